@@ -1,0 +1,22 @@
+# The language level and warnings of everything that the project compiles.
+function(skerry_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wsign-conversion
+                         $<$<BOOL:${SKERRY_WERROR}>:-Werror>)
+endfunction()
+
+# One layer: the target skerry_<name>, from every source under the calling folder's src/ or from
+# the sources listed.
+function(skerry_layer name)
+  set(sources ${ARGN})
+  if(NOT sources)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+  endif()
+  add_library(skerry_${name} STATIC ${sources})
+  add_library(skerry::${name} ALIAS skerry_${name})
+  set_target_properties(skerry_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(skerry_${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(skerry_${name} PUBLIC include PRIVATE src)
+  target_link_libraries(skerry_${name} PRIVATE fmt::fmt)
+  skerry_compile_options(skerry_${name})
+endfunction()

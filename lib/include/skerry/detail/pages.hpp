@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+
+namespace skerry::detail {
+
+/// Zeroed memory that starts on a page, which is what OpenCL drivers need to use it in place.
+class Pages {
+ public:
+  /// This many readable bytes follow the last item, so that vector loads may run past it.
+  static constexpr std::size_t slack = 64;
+
+  Pages() = default;
+  Pages(std::size_t count, std::size_t item_bytes);
+  Pages(Pages&& other) noexcept { swap(other); }
+  Pages& operator=(Pages&& other) noexcept;
+  ~Pages();
+
+  void* data() const { return data_; }
+  void release_front(std::size_t bytes);
+
+ private:
+  void swap(Pages& other) noexcept;
+
+  void* data_ = nullptr;
+  std::size_t mapped_ = 0;  // 0 for a small allocation, which comes from the heap.
+  std::size_t released_ = 0;
+};
+
+}  // namespace skerry::detail

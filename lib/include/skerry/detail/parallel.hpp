@@ -1,0 +1,69 @@
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <exception>
+
+#include "skerry/detail/arithmetic.hpp"
+
+namespace skerry::detail {
+
+/// Calls `task(t)` for each t < count, handing them out in order to at most `threads` threads.
+/// One task or one thread starts no team. The exception of the lowest failed task is rethrown.
+template <class Task>
+void parallel_tasks(int threads, std::size_t count, Task&& task) {
+  if (threads == 1 || count <= 1) {
+    for (std::size_t t = 0; t < count; ++t) task(t);
+    return;
+  }
+  std::exception_ptr failure;
+  std::size_t failed_task = count;
+#pragma omp parallel for num_threads(threads) schedule(dynamic, 1)
+  for (std::size_t t = 0; t < count; ++t) {
+    try {
+      task(t);
+    } catch (...) {
+#pragma omp critical(skerry_task_failure)
+      if (t < failed_task) {
+        failed_task = t;
+        failure = std::current_exception();
+      }
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+/// Calls `body(begin, end)` on consecutive chunks of [0, count), each at most `chunk` long.
+template <class Body>
+void parallel_chunks(int threads, std::size_t count, std::size_t chunk, Body&& body) {
+  parallel_tasks(threads, divide_up(count, chunk),
+                 [&](std::size_t t) { body(t * chunk, std::min(count, (t + 1) * chunk)); });
+}
+
+/// Calls `body(i)` for each i < count, where one call is cheap.
+template <class Body>
+void parallel_for(int threads, std::size_t count, Body&& body) {
+  constexpr std::size_t chunk = 1 << 14;
+  parallel_chunks(threads, count, chunk, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) body(i);
+  });
+}
+
+/// Calls `body(part, begin, end)` on `parts` even shares of [0, count), a thread to each.
+template <class Body>
+void parallel_shares(int parts, std::size_t count, Body&& body) {
+  parallel_tasks(parts, to_size(parts), [&](std::size_t t) {
+    const int part = static_cast<int>(t);
+    body(t, share_start(count, part, parts), share_start(count, part + 1, parts));
+  });
+}
+
+/// How many of `threads` are worth starting for `count` cheap items.
+inline int threads_for(std::size_t count, int threads) {
+  constexpr std::size_t items_per_thread = 1 << 13;
+  return static_cast<int>(std::clamp<std::size_t>(count / items_per_thread, 1, to_size(threads)));
+}
+
+}  // namespace skerry::detail

@@ -1,0 +1,55 @@
+#include "skerry/plan.hpp"
+
+#include <fmt/core.h>
+
+#include "skerry/error.hpp"
+#include "skerry/text.hpp"
+
+namespace skerry {
+namespace {
+
+constexpr int most_ranks = 1 << 24;
+
+}  // namespace
+
+GridShape parse_grid(std::string_view text) {
+  const std::size_t cross = text.find_first_of("xX");
+  if (cross == text.npos) {
+    throw Error(Fault::bad_input, fmt::format("a grid is written RxC, as in 2x3, not '{}'", text));
+  }
+  const auto side = [](std::string_view digits) {
+    return static_cast<int>(parse_integer("each side of the grid", digits, 1, most_ranks));
+  };
+  return {side(text.substr(0, cross)), side(text.substr(cross + 1))};
+}
+
+DeviceChoice parse_device(std::string_view text) {
+  constexpr std::string_view numbered = "opencl:";
+  if (text == "cpu") return {DeviceKind::cpu};
+  if (text == "gpu") return {DeviceKind::gpu};
+  if (text == "opencl") return {DeviceKind::opencl};
+  if (text.starts_with(numbered)) {
+    const auto number = parse_integer("a device's number", text.substr(numbered.size()), 0, 9999);
+    return {DeviceKind::opencl, static_cast<int>(number)};
+  }
+  throw Error(Fault::bad_input,
+              fmt::format("there is no device '{}'; choose cpu, gpu, opencl or opencl:N", text));
+}
+
+Order parse_order(std::string_view text) {
+  for (const Order order : {Order::natural, Order::degree}) {
+    if (text == to_string(order)) return order;
+  }
+  throw Error(Fault::bad_input,
+              fmt::format("there is no order '{}'; choose natural or degree", text));
+}
+
+std::string to_string(GridShape grid) {
+  return fmt::format("{}x{}", grid.rows, grid.columns);
+}
+
+std::string to_string(Order order) {
+  return order == Order::natural ? "natural" : "degree";
+}
+
+}  // namespace skerry

@@ -1,0 +1,56 @@
+#include "skerry/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+#include "skerry/error.hpp"
+
+namespace skerry {
+
+std::int64_t parse_integer(std::string_view what, std::string_view text, std::int64_t least,
+                           std::int64_t most) {
+  std::int64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, failure] = std::from_chars(text.data(), end, value);
+  if (failure != std::errc() || stop != end || value < least || value > most) {
+    throw Error(Fault::bad_input, fmt::format("{} must be a whole number from {} to {}, not '{}'",
+                                              what, least, most, text));
+  }
+  return value;
+}
+
+std::size_t parse_bytes(std::string_view what, std::string_view text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, failure] = std::from_chars(text.data(), end, number);
+
+  std::string unit(stop, end);
+  std::erase(unit, ' ');
+  std::transform(unit.begin(), unit.end(), unit.begin(),
+                 [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+  const std::size_t prefix = unit.empty() ? unit.npos : std::string_view("KMGT").find(unit[0]);
+  if (prefix != unit.npos) {
+    number *= std::pow(1024.0, static_cast<double>(prefix + 1));
+    unit.erase(0, unit.ends_with("IB") ? 2 : 1);
+  }
+  if (failure != std::errc() || !(unit.empty() || unit == "B") || !(number >= 1 && number < 1e18)) {
+    throw Error(Fault::bad_input,
+                fmt::format("{} must be a size such as 512M or 16G, not '{}'", what, text));
+  }
+  return static_cast<std::size_t>(number);
+}
+
+std::string format_bytes(double bytes) {
+  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  if (bytes < 1024) return fmt::format("{:.0f} bytes", bytes);
+  std::size_t unit = 0;
+  for (bytes /= 1024; bytes >= 1024 && unit + 1 < units.size(); bytes /= 1024) ++unit;
+  return fmt::format("{:.1f} {}", bytes, units[unit]);
+}
+
+}  // namespace skerry
