@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "skerry/communicator.hpp"
+#include "skerry/trace.hpp"
+
+namespace skerry {
+
+struct ContextOptions {
+  /// Threads per rank. By default OMP_NUM_THREADS, or else the rank's share of its processors.
+  std::optional<int> threads{};
+  /// Bytes that each rank may take. By default its share of what the node or cgroup has free.
+  std::optional<std::size_t> memory{};
+  std::size_t message_limit = Communicator::default_message_limit;
+  /// Whether to record each phase in `Context::trace()`.
+  bool trace = false;
+  /// The library never prints. These are called instead, on rank 0 alone.
+  std::function<void(std::string_view message)> on_warning{};
+  std::function<void(std::string_view task, double fraction_done)> on_progress{};
+};
+
+/// The ranks that work together, and what each may use. Copies share one state. An MPI_Comm
+/// converts to a Context with the default options.
+class Context {
+ public:
+  /// Collective.
+  Context(MPI_Comm ranks, ContextOptions options = {});
+
+  const Communicator& world() const;
+  /// The ranks of `world()` on this rank's node.
+  const Communicator& node() const;
+  /// The same on every rank.
+  int threads() const;
+  Trace& trace() const;
+
+  /// Both pass on what rank 0 says, and ignore the other ranks.
+  void warn(std::string_view message) const;
+  void progress(std::string_view task, double fraction_done) const;
+
+  /// Bytes of this rank's budget that it has not taken yet.
+  std::size_t free_memory() const;
+
+  /// Collective. Throws an Error that names `purpose` unless each rank has its `bytes` free.
+  void require_memory(double bytes, std::string_view purpose) const;
+
+  /// Collective. The most memory that each rank has held, summed over the ranks.
+  std::size_t peak_memory() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace skerry

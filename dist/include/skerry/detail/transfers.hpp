@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "skerry/communicator.hpp"
+
+namespace skerry::detail {
+
+/// Point-to-point transfers in flight, each split into messages within the communicator's limit.
+/// Both ends must know a transfer's length; an empty one sends nothing.
+class Transfers {
+ public:
+  explicit Transfers(const Communicator& ranks) : ranks_(ranks) {}
+
+  void send(int to, std::span<const std::byte> data);
+  void receive(int from, std::span<std::byte> data);
+  void wait();
+
+ private:
+  const Communicator& ranks_;
+  std::vector<MPI_Request> requests_;
+};
+
+}  // namespace skerry::detail

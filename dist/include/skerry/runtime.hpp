@@ -1,0 +1,20 @@
+#pragma once
+
+namespace skerry {
+
+/// Keeps MPI running for as long as it lives. If the caller has started MPI, it does nothing.
+class Runtime {
+ public:
+  Runtime(int& argc, char**& argv);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  /// Ends every rank of the job at once, for a failure that the other ranks cannot know of.
+  [[noreturn]] static void abort(int status);
+
+ private:
+  bool started_mpi_ = false;
+};
+
+}  // namespace skerry

@@ -1,0 +1,87 @@
+#include "skerry/context.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "binding.hpp"
+#include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/host.hpp"
+#include "skerry/error.hpp"
+#include "skerry/text.hpp"
+
+namespace skerry {
+
+struct Context::State {
+  ContextOptions options;
+  Communicator world;
+  Communicator node = world.split_by_node();
+  Trace trace{options.trace};
+  int threads = 1;
+  std::size_t budget = 0;
+  std::size_t resident_at_start = detail::resident_memory();
+};
+
+Context::Context(MPI_Comm ranks, ContextOptions options) {
+  const Communicator world(ranks, options.message_limit);
+  state_ = std::make_shared<State>(State{std::move(options), world});
+  state_->budget =
+      state_->options.memory.value_or(detail::available_memory() / detail::to_size(node().size()));
+
+  std::optional<int> chosen = state_->options.threads;
+  if (!chosen && std::getenv("OMP_NUM_THREADS") != nullptr) chosen = omp_get_max_threads();
+  const detail::Binding binding = detail::survey_binding(node());
+  state_->threads = world.min(chosen.value_or(binding.share));
+  if (threads() < 1) throw Error(Fault::bad_input, "each rank needs at least one thread");
+  if (const auto advice = binding_advice(binding, threads(), chosen.has_value())) warn(*advice);
+}
+
+const Communicator& Context::world() const {
+  return state_->world;
+}
+
+const Communicator& Context::node() const {
+  return state_->node;
+}
+
+int Context::threads() const {
+  return state_->threads;
+}
+
+Trace& Context::trace() const {
+  return state_->trace;
+}
+
+void Context::warn(std::string_view message) const {
+  if (world().rank() == 0 && state_->options.on_warning) state_->options.on_warning(message);
+}
+
+void Context::progress(std::string_view task, double fraction_done) const {
+  if (world().rank() == 0 && state_->options.on_progress) {
+    state_->options.on_progress(task, fraction_done);
+  }
+}
+
+std::size_t Context::free_memory() const {
+  const std::size_t ceiling = state_->resident_at_start + state_->budget;
+  return std::min(state_->budget, ceiling - std::min(ceiling, detail::resident_memory()));
+}
+
+void Context::require_memory(double bytes, std::string_view purpose) const {
+  world().together([&] {
+    const auto free = static_cast<double>(free_memory());
+    if (bytes <= free) return;
+    throw Error(Fault::resources,
+                fmt::format("not enough memory: {} needs about {} on a rank that has {} free; {}",
+                            purpose, format_bytes(bytes), format_bytes(free),
+                            state_->options.memory ? "raise --memory" : "use more nodes"));
+  });
+}
+
+std::size_t Context::peak_memory() const {
+  return world().sum(detail::peak_resident_memory());
+}
+
+}  // namespace skerry
