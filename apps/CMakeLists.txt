@@ -1,0 +1,19 @@
+# Linked statically where that is possible, so that the command also runs on nodes without Boost.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost QUIET COMPONENTS program_options)
+if(NOT Boost_FOUND)
+  set(Boost_USE_STATIC_LIBS OFF)
+  find_package(Boost REQUIRED COMPONENTS program_options)
+endif()
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+add_executable(skerry_command ${sources})
+set_target_properties(skerry_command PROPERTIES OUTPUT_NAME skerry)
+target_compile_definitions(skerry_command PRIVATE SKERRY_VERSION="${PROJECT_VERSION}")
+target_include_directories(skerry_command PRIVATE src)
+target_link_libraries(skerry_command PRIVATE skerry::skerry Boost::program_options fmt::fmt
+                      nlohmann_json::nlohmann_json)
+skerry_compile_options(skerry_command)
+# Parsing options and printing reports gain nothing from the optimiser's slowest passes.
+target_compile_options(skerry_command PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace skerry::app {
+
+class Job;
+
+struct Option {
+  std::string name;
+  std::string value;  ///< What `--help` calls its value; empty for a flag.
+  std::string help;
+};
+
+/// One subcommand. Besides its own options, each takes those of `job_options()`.
+struct Command {
+  std::string name;
+  std::vector<std::string> operands;
+  std::string summary;
+  std::vector<Option> options;
+  void (*run)(Job&);
+};
+
+Command bfs_command();
+Command devices_command();
+Command generate_command();
+Command graph500_command();
+
+}  // namespace skerry::app

@@ -1,0 +1,109 @@
+#include "job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <vector>
+
+#include "options.hpp"
+#include "skerry/error.hpp"
+#include "skerry/io.hpp"
+
+namespace skerry::app {
+namespace {
+
+constexpr int most_repeats = 1'000'000;
+
+}  // namespace
+
+Job::Job(const Command& command, Arguments arguments, MPI_Comm ranks)
+    : arguments_(std::move(arguments)), context_(ranks, options_with_terminal()) {
+  report_ = {
+      {"command", command.name},
+      {"plan", {{"threads", context_.threads()}}},
+      {"seconds", {{"read", 0.0}, {"build", 0.0}, {"run", 0.0}, {"write", 0.0}}},
+      {"peak_bytes", 0},
+      {"result", Json::object()},
+  };
+  arguments_.integer("repeat", 1, most_repeats, 1);
+  for (const char* option : {"output", "trace"}) {
+    if (const auto path = arguments_.text(option)) require_writable(context_, *path);
+  }
+}
+
+ContextOptions Job::options_with_terminal() {
+  ContextOptions options = context_options_from(arguments_);
+  options.on_warning = [this](std::string_view message) { terminal_.warn(message); };
+  options.on_progress = [this](std::string_view task, double fraction_done) {
+    terminal_.show_progress(task, fraction_done);
+  };
+  return options;
+}
+
+double Job::measure(const char* phase, const std::function<void()>& work) {
+  context_.world().barrier();
+  const Trace::Span span(context_.trace(), phase);
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return context_.world().max(elapsed.count());
+}
+
+void Job::timed_runs(const std::function<void()>& work) {
+  if (arguments_.has("repeat")) measure("warm-up", work);
+  const auto runs = static_cast<std::size_t>(arguments_.integer("repeat", 1, most_repeats, 1));
+  std::vector<double> times;
+  while (times.size() < runs) {
+    context_.progress("running", static_cast<double>(times.size()) / static_cast<double>(runs));
+    times.push_back(measure("run", work));
+  }
+  std::sort(times.begin(), times.end());
+  add_seconds("run", (times[(runs - 1) / 2] + times[runs / 2]) / 2);
+}
+
+void Job::add_seconds(const char* phase, double seconds) {
+  report_["seconds"][phase] = this->seconds(phase) + seconds;
+}
+
+double Job::seconds(const char* phase) const {
+  return report_["seconds"].value(phase, 0.0);
+}
+
+std::string Job::report_plan(const Plan& plan, const std::string& device_name) {
+  const GridShape grid = plan.grid.value();
+  const int threads = plan.threads.value();
+  report_["plan"] = {
+      {"grid", {grid.rows, grid.columns}},
+      {"threads", threads},
+      {"device", plan.device.kind == DeviceKind::cpu ? "cpu" : "opencl"},
+      {"device_name", device_name},
+      {"variant", plan.variant},
+      {"order", to_string(plan.order)},
+  };
+  return fmt::format("{} in {} order, grid {}, {} thread{} per rank, on {}", plan.variant,
+                     to_string(plan.order), to_string(grid), threads, threads == 1 ? "" : "s",
+                     device_name);
+}
+
+void Job::finish() {
+  const Communicator& world = context_.world();
+  if (const auto path = arguments_.text("trace")) {
+    write_text(context_, context_.trace().json_part(world.rank(), world.size()), *path);
+  }
+  report_["peak_bytes"] = context_.peak_memory();
+  terminal_.clear_progress();
+  world.together([&] {
+    if (world.rank() != 0) return;
+    // Names in an input need not be UTF-8.
+    const std::string text =
+        arguments_.has("json") ? report_.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'
+                               : summary_;
+    if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
+      throw Error(Fault::resources, "cannot write the report to standard output");
+    }
+  });
+}
+
+}  // namespace skerry::app

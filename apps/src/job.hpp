@@ -1,0 +1,68 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "arguments.hpp"
+#include "skerry/context.hpp"
+#include "skerry/plan.hpp"
+#include "terminal.hpp"
+
+namespace skerry::app {
+
+using Json = nlohmann::ordered_json;
+
+/// One run of one command on all ranks: its arguments, its clock and its report.
+class Job {
+ public:
+  /// Refuses an `--output` or a `--trace` that cannot be written, before any work is done.
+  Job(const Command& command, Arguments arguments, MPI_Comm ranks);
+
+  const Arguments& arguments() const { return arguments_; }
+  const Context& context() const { return context_; }
+
+  /// Runs `work` and returns its result. The slowest rank's time is added to `seconds.<phase>`.
+  template <class Work>
+  auto timed(const char* phase, Work&& work) {
+    if constexpr (std::is_void_v<decltype(work())>) {
+      add_seconds(phase, measure(phase, work));
+    } else {
+      std::optional<decltype(work())> result;
+      timed(phase, [&] { result.emplace(work()); });
+      return std::move(*result);
+    }
+  }
+
+  /// Times `work` as `seconds.run`: once, or as the median of `--repeat` runs after a warm-up.
+  void timed_runs(const std::function<void()>& work);
+
+  void add_seconds(const char* phase, double seconds);
+  double seconds(const char* phase) const;
+
+  /// Records what really ran, and returns a line that says so to people.
+  std::string report_plan(const Plan& plan, const std::string& device_name);
+
+  /// The `result` object of `--json`.
+  Json& result() { return report_["result"]; }
+  /// Adds a line to what is printed without `--json`.
+  void say(const std::string& line) { summary_ += line + '\n'; }
+
+  /// Writes the trace and prints the report.
+  void finish();
+
+ private:
+  double measure(const char* phase, const std::function<void()>& work);
+  ContextOptions options_with_terminal();
+
+  Arguments arguments_;
+  Terminal terminal_;
+  Context context_;
+  Json report_;
+  std::string summary_;
+};
+
+}  // namespace skerry::app

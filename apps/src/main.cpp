@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <optional>
+
+#include "job.hpp"
+#include "skerry/error.hpp"
+#include "skerry/runtime.hpp"
+
+namespace skerry::app {
+namespace {
+
+std::vector<Command> all_commands() {
+  return {
+      generate_command(),
+  };
+}
+
+std::string overview() {
+  std::string text = "Usage: [mpirun -np P] skerry COMMAND [options]\n\nCommands:\n";
+  for (const Command& command : all_commands()) {
+    text += fmt::format("  {:<10}{}\n", command.name, command.summary);
+  }
+  return text + "\n`skerry COMMAND --help` lists a command's options.\n";
+}
+
+void dispatch(const Communicator& world, const std::vector<std::string>& words) {
+  const auto print = [&](const std::string& text) {
+    if (world.rank() == 0) std::fputs(text.c_str(), stdout);
+  };
+  if (words.empty()) throw Error(Fault::bad_input, "no command given\n\n" + overview());
+  const std::string& name = words.front();
+  if (name == "--help" || name == "-h" || name == "help") return print(overview());
+  if (name == "--version") return print("skerry " SKERRY_VERSION "\n");
+
+  for (const Command& command : all_commands()) {
+    if (command.name != name) continue;
+    Arguments arguments(command, {words.begin() + 1, words.end()});
+    if (arguments.has("help")) return print(Arguments::help(command));
+    Job job(command, std::move(arguments), world.handle());
+    command.run(job);
+    return job.finish();
+  }
+  throw Error(Fault::bad_input, fmt::format("there is no command '{}'; see `skerry --help`", name));
+}
+
+int run(int argc, char** argv) {
+  const Runtime runtime(argc, argv);
+  const Communicator world(MPI_COMM_WORLD);
+  std::optional<Error> shared_error;
+  bool failed_alone = false;
+  try {
+    dispatch(world, {argv + 1, argv + argc});
+  } catch (const Error& error) {
+    shared_error = error;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "skerry: rank {} failed: {}\n", world.rank(), error.what());
+    failed_alone = true;
+  }
+  // The other ranks may be waiting for this one.
+  if (failed_alone) Runtime::abort(static_cast<int>(Fault::resources));
+  if (!shared_error) return 0;
+  if (world.rank() == 0) fmt::print(stderr, "skerry: {}\n", shared_error->what());
+  // The launcher ends the job at the first failed rank, which must not cut the message off.
+  world.barrier();
+  return static_cast<int>(shared_error->fault());
+}
+
+}  // namespace
+}  // namespace skerry::app
+
+int main(int argc, char** argv) {
+  return skerry::app::run(argc, argv);
+}

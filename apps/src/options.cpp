@@ -1,0 +1,45 @@
+#include "options.hpp"
+
+#include "skerry/text.hpp"
+
+namespace skerry::app {
+
+std::vector<Option> operator+(std::vector<Option> first, const std::vector<Option>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::vector<Option> job_options() {
+  return {
+      {"threads", "N", "threads per rank; by default the rank's share of its processors"},
+      {"memory", "SIZE", "budget per rank, such as 8G; by default its share of what is free"},
+      {"trace", "FILE", "write each phase of each rank as Trace Event JSON"},
+      {"json", "", "print one JSON object in place of the summary"},
+      {"help", "", "show this help"},
+  };
+}
+
+ContextOptions context_options_from(const Arguments& arguments) {
+  constexpr int most_threads = 4096;
+  ContextOptions options;
+  if (arguments.choice("threads")) {
+    options.threads = static_cast<int>(arguments.integer("threads", 1, most_threads));
+  }
+  if (const auto size = arguments.choice("memory")) options.memory = parse_bytes("--memory", *size);
+  options.trace = arguments.has("trace");
+  return options;
+}
+
+std::vector<Option> input_options() {
+  return {
+      {"format", "NAME", "mtx or edges; detected by default"},
+      {"undirected", "", "every edge also runs the other way"},
+  };
+}
+
+ReadOptions read_options_from(const Arguments& arguments) {
+  return {.format = arguments.choice("format").value_or(""),
+          .undirected = arguments.has("undirected")};
+}
+
+}  // namespace skerry::app

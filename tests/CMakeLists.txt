@@ -1,0 +1,46 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+# One program from every source in the given folders.
+function(skerry_test_program name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE . ../lib/src ../node/src ../dist/src)
+  target_link_libraries(${name} PRIVATE GTest::gmock fmt::fmt)
+  skerry_compile_options(${name})
+  # Optimising GoogleTest's macros takes longer than running them.
+  target_compile_options(${name} PRIVATE -O0)
+  target_precompile_headers(${name} PRIVATE <gmock/gmock.h>)
+endfunction()
+
+skerry_test_program(local_tests lib node)
+target_link_libraries(local_tests PRIVATE skerry::node GTest::gmock_main)
+
+skerry_test_program(parallel_tests support dist autotune)
+target_link_libraries(parallel_tests PRIVATE skerry::skerry)
+
+# Many ranks on few cores, talking through shared memory alone. Other MPIs ignore these.
+set(environment
+    OMPI_ALLOW_RUN_AS_ROOT=1
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_btl=self,vader
+    OMPI_MCA_pml=ob1
+    OMPI_MCA_hwloc_base_binding_policy=none
+    OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_rmaps_base_oversubscribe=1
+    OMP_WAIT_POLICY=passive
+    POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
+
+add_test(NAME local COMMAND local_tests --gtest_brief=1)
+foreach(ranks 1 2 3 4 6 7 9)
+  add_test(NAME ranks_${ranks}
+           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                   $<TARGET_FILE:parallel_tests> --gtest_brief=1)
+endforeach()
+add_test(NAME command COMMAND Python3::Interpreter -B -m unittest discover
+                              -s ${CMAKE_CURRENT_SOURCE_DIR}/apps)
+
+get_property(all_tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600 ENVIRONMENT
+  "${environment};SKERRY=$<TARGET_FILE:skerry_command>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
