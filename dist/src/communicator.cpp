@@ -119,7 +119,7 @@ std::vector<std::string> Communicator::allgather(const std::string& text) const 
   const std::vector<char> joined = concatenate<char>(text);
   std::vector<std::string> texts;
   for (const Extent part : back_to_back(allgather(text.size()))) {
-    texts.emplace_back(joined.data() + part.offset, joined.data() + part.offset + part.count);
+    texts.emplace_back(joined.data() + part.offset, joined.data() + part.end());
   }
   return texts;
 }
@@ -128,7 +128,7 @@ void Communicator::allgather_parts(void* items, std::span<const Extent> parts,
                                    std::size_t item_bytes) const {
   if (size_ == 1) return;
   const bool fits = std::all_of(parts.begin(), parts.end(), [&](Extent part) {
-    return (part.offset + part.count) * item_bytes <= message_limit_;
+    return part.end() * item_bytes <= message_limit_;
   });
   if (fits) {
     std::vector<int> counts;

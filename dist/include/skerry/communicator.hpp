@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -12,18 +13,14 @@
 #include <type_traits>
 #include <vector>
 
+#include "skerry/index.hpp"
+
 namespace skerry {
 
 /// What one rank has sent to others.
 struct Traffic {
   std::uint64_t bytes = 0;
   std::uint64_t messages = 0;
-};
-
-/// A stretch of an array.
-struct Extent {
-  std::size_t offset = 0;
-  std::size_t count = 0;
 };
 
 /// A group of ranks, with typed collectives of any size. Copies share one MPI communicator.
@@ -50,8 +47,8 @@ class Communicator {
 
   void barrier() const;
 
-  /// Runs `work`, which must not communicate, and returns its result. If it throws on any rank,
-  /// every rank throws the lowest such rank's failure, as an Error.
+  /// Runs `work` and returns its result. If it throws on any rank, every rank throws the lowest
+  /// such rank's failure, as an Error. It may communicate only within groups that fail together.
   template <class Work>
   auto together(Work&& work) const {
     if constexpr (std::is_void_v<decltype(work())>) {
@@ -128,7 +125,7 @@ class Communicator {
   template <class T>
   std::vector<T> concatenate(std::span<const T> mine) const {
     const std::vector<Extent> parts = back_to_back(allgather(mine.size()));
-    auto all = together([&] { return std::vector<T>(parts.back().offset + parts.back().count); });
+    auto all = together([&] { return std::vector<T>(parts.back().end()); });
     std::copy(mine.begin(), mine.end(), all.data() + parts[static_cast<std::size_t>(rank_)].offset);
     allgather(all.data(), parts);
     return all;

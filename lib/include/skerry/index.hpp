@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace skerry {
@@ -15,6 +16,14 @@ inline constexpr Index unreached = -1;
 
 /// The most rows or columns that a matrix can have.
 inline constexpr Index max_dimension = Index{1} << 48;
+
+/// A stretch of an array.
+struct Extent {
+  std::size_t offset = 0;
+  std::size_t count = 0;
+
+  constexpr std::size_t end() const { return offset + count; }
+};
 
 /// An entry's place in a matrix, or the edge row → column: two 48-bit indices in 12 bytes.
 class Tuple {

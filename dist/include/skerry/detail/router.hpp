@@ -56,7 +56,7 @@ class Router {
   template <class Answer, class Take>
   void reply(Answer&& answer, Take&& take) {
     using Item = decltype(answer(std::size_t{}));
-    const std::size_t count = sent_.back().offset + sent_.back().count;
+    const std::size_t count = sent_.back().end();
     ranks_.together([&] {
       reserve<Item>(returned_, count);
       Item* answers = reserve<Item>(answers_, arrived());
@@ -103,7 +103,7 @@ class Router {
     return items<T>(buffer);
   }
 
-  std::size_t arrived() const { return received_.back().offset + received_.back().count; }
+  std::size_t arrived() const { return received_.back().end(); }
 
   // A stable counting sort by destination, which leaves each item's new place in `slots_`.
   template <class Destination, class MakeItem, class Item>

@@ -1,0 +1,62 @@
+#include "skerry/detail/degrees.hpp"
+
+#include <atomic>
+#include <limits>
+
+#include "skerry/detail/router.hpp"
+
+namespace skerry::detail {
+namespace {
+
+constexpr LocalIndex no_position = std::numeric_limits<LocalIndex>::max();
+constexpr LocalIndex ceiling = LocalIndex{1} << 31;
+
+void tally(std::span<const LocalIndex> positions, Buffer<LocalIndex>& degrees, int threads) {
+  constexpr std::size_t lookahead = 24;
+  const int parts = threads_for(positions.size(), threads);
+  parallel_shares(parts, positions.size(), [&](std::size_t, std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      if (i + lookahead < end && positions[i + lookahead] != no_position) {
+        __builtin_prefetch(&degrees[positions[i + lookahead]], 1);
+      }
+      if (positions[i] == no_position) continue;
+      const std::atomic_ref<LocalIndex> degree(degrees[positions[i]]);
+      const LocalIndex seen = degree.load(std::memory_order_relaxed);
+      if (seen >= ceiling) continue;
+      if (parts == 1) {
+        degree.store(seen + 1, std::memory_order_relaxed);
+      } else {
+        degree.fetch_add(1, std::memory_order_relaxed);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+Buffer<LocalIndex> count_degrees(const Entries& entries, const Partition& partition, Ends ends,
+                                 int threads, Loops loops) {
+  const Communicator& world = entries.context.world();
+  const std::size_t piece = partition.piece_size(world.rank());
+  entries.context.require_memory(static_cast<double>(piece * sizeof(LocalIndex)),
+                                 "counting the degrees");
+  auto degrees = world.together([&] { return Buffer<LocalIndex>(piece); });
+  Router router(world, threads);
+  in_batches(world, threads, entries.tuples.size(), [&](std::size_t begin, std::size_t count) {
+    const Tuple* tuples = entries.tuples.data() + begin;
+    const auto count_end = [&](auto index_of) {
+      const auto positions = router.send(
+          count, [&](std::size_t i) { return partition.owner(index_of(tuples[i])); },
+          [&](std::size_t i, int owner) {
+            const bool skipped = loops == Loops::ignored && tuples[i].is_loop();
+            return skipped ? no_position : partition.position(index_of(tuples[i]), owner);
+          });
+      tally(positions, degrees, threads);
+    };
+    if (ends != Ends::columns) count_end([](const Tuple& tuple) { return tuple.row(); });
+    if (ends != Ends::rows) count_end([](const Tuple& tuple) { return tuple.column(); });
+  });
+  return degrees;
+}
+
+}  // namespace skerry::detail

@@ -1,0 +1,85 @@
+#include "placement.hpp"
+
+#include <numeric>
+#include <vector>
+
+#include "skerry/detail/router.hpp"
+
+namespace skerry::detail {
+namespace {
+
+// Each index weighs its degree and 1, so that empty rows are shared out too.
+Partition balanced_ranges(const Entries& entries, Index size, Ends ends, int threads) {
+  const Communicator& world = entries.context.world();
+  Partition even = Partition::even(size, world.size());
+  if (world.size() == 1) return even;
+
+  const Buffer<LocalIndex> degrees = count_degrees(entries, even, ends, threads);
+  const Index mine =
+      std::accumulate(degrees.begin(), degrees.end(), static_cast<Index>(degrees.size()));
+  const Index total = world.sum(mine);
+  Index before = world.sum_before(mine);
+
+  // Every rank counts how many of its indices each new owner gets.
+  std::vector<Index> starts(to_size(world.size()) + 1);
+  int owner = 0;
+  Index next_owner_from = share_start(total, 1, world.size());
+  for (const LocalIndex degree : degrees) {
+    while (before >= next_owner_from)
+      next_owner_from = share_start(total, ++owner + 1, world.size());
+    ++starts[to_size(owner) + 1];
+    before += Index{degree} + 1;
+  }
+  world.sum_each(std::span(starts));
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return Partition::ranges(std::move(starts));
+}
+
+}  // namespace
+
+std::shared_ptr<const Distribution> place(const Grid& grid, const Entries& entries, Ends ends,
+                                          Order order, int threads) {
+  const Index size = ends == Ends::columns ? entries.columns : entries.rows;
+  if (order == Order::natural) {
+    return std::make_shared<Distribution>(grid, balanced_ranges(entries, size, ends, threads));
+  }
+  const Partition dealt = Partition::dealt(size, grid.world().size());
+  const Buffer<LocalIndex> degrees = count_degrees(entries, dealt, ends, threads);
+  grid.context().require_memory(2.0 * static_cast<double>(degrees.size() * sizeof(LocalIndex)),
+                                "ordering by degree");
+  return grid.world().together(
+      [&] { return std::make_shared<Distribution>(grid, dealt, degrees); });
+}
+
+Buffer<Index> meet_owners(const Pattern& pattern, const Communicator& owners,
+                          const Distribution& distribution, int threads,
+                          const HearStoredRows& hear) {
+  const Communicator& world = distribution.grid().world();
+  const std::size_t stored = pattern.stored.size();
+  auto rows = world.together([&] { return Buffer<LocalIndex>(stored); });
+  auto indices = world.together([&] { return Buffer<Index>(stored); });
+  pattern.stored.for_each([&](LocalIndex row, LocalIndex slot) { rows[slot] = row; });
+
+  Router router(owners, threads);
+  const auto meet = [&](std::size_t first, std::size_t count) {
+    const auto arrived = router.send(
+        count, [&](std::size_t i) { return pattern.rows.piece_of(rows[first + i]); },
+        [&](std::size_t i, int) {
+          const auto slot = static_cast<LocalIndex>(first + i);
+          return StoredRow{pattern.rows.place_of(rows[slot]),
+                           static_cast<LocalIndex>(pattern.row_at(slot).size())};
+        });
+    owners.together([&] {
+      for (int rank = 0; hear && rank < owners.size(); ++rank) {
+        const Extent part = router.received()[to_size(rank)];
+        if (part.count > 0) hear(rank, arrived.subspan(part.offset, part.count));
+      }
+    });
+    router.reply([&](std::size_t k) { return distribution.index_at(arrived[k].place); },
+                 [&](std::size_t i, Index index) { indices[first + i] = index; });
+  };
+  world.together([&] { in_batches(owners, threads, stored, meet); });
+  return indices;
+}
+
+}  // namespace skerry::detail

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace skerry {
+
+/// What becomes of the values of entries that stand in the same place.
+enum class Repeats { add, keep_lightest };
+
+}  // namespace skerry

@@ -1,0 +1,138 @@
+#include "skerry/detail/pattern.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <limits>
+#include <numeric>
+
+#include "skerry/detail/parallel.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry::detail {
+namespace {
+
+// Calls `visit(row, column)` for the entries whose column has a place in [first, end), with the
+// rows in the order that a row's entries take.
+template <class Visit>
+void for_each_entry_in(const Pattern& pattern, LocalIndex first, LocalIndex end, Visit&& visit) {
+  const Buffer<Word>& stored = pattern.stored.members();
+  for (LocalIndex base = 0; base < pattern.rows.places; base += word_bits) {
+    Word in_any_piece = 0;
+    for (int piece = 0; piece < pattern.rows.pieces; ++piece) {
+      in_any_piece |= stored[(pattern.rows.start(piece) + base) / word_bits];
+    }
+    for_each_bit(in_any_piece, [&](LocalIndex bit) {
+      for (int piece = 0; piece < pattern.rows.pieces; ++piece) {
+        const LocalIndex row = pattern.rows.start(piece) + base + bit;
+        if (!pattern.stored.contains(row)) continue;
+        const auto columns = pattern.row_at(pattern.stored.slot(row));
+        const LocalIndex* column = first == 0 ? columns.data() : pattern.first_from(columns, first);
+        for (; column != columns.data() + columns.size(); ++column) {
+          if (pattern.columns.place_of(*column) >= end) break;
+          visit(row, *column);
+        }
+      }
+    });
+  }
+}
+
+// Cuts the columns' places, at whole words, into ranges with about equal numbers of entries.
+std::vector<LocalIndex> balanced_place_ranges(const Pattern& pattern, int parts) {
+  constexpr std::size_t sampling = 61;
+  std::vector<LocalIndex> sample;
+  for (const Shard& shard : pattern.shards) {
+    const std::size_t step = std::max(sampling, shard.columns.size() >> 16);
+    for (std::size_t i = 0; i < shard.columns.size(); i += step) {
+      sample.push_back(pattern.columns.place_of(shard.columns[i]) / word_bits * word_bits);
+    }
+  }
+  std::sort(sample.begin(), sample.end());
+  std::vector<LocalIndex> starts{0};
+  for (int part = 1; part < parts; ++part) {
+    starts.push_back(sample[share_start(sample.size(), part, parts)]);
+  }
+  starts.push_back(pattern.columns.places);
+  return starts;
+}
+
+}  // namespace
+
+Axis Axis::of(int pieces, std::size_t longest_piece) {
+  const std::size_t places = round_up(std::max<std::size_t>(longest_piece, 1), word_bits);
+  const int shift = std::countr_zero(std::bit_ceil(places));
+  if (to_size(pieces) << shift > std::numeric_limits<LocalIndex>::max()) {
+    throw Error(Fault::resources,
+                fmt::format("{} pieces of {} rows along one side of the grid do not fit 32-bit "
+                            "local indices; use a squarer grid, or more ranks",
+                            pieces, longest_piece));
+  }
+  return {pieces, static_cast<LocalIndex>(places), shift};
+}
+
+IndexSet::IndexSet(Buffer<Word> members)
+    : members_(std::move(members)), before_(members_.size() + 1) {
+  for (std::size_t word = 0; word < members_.size(); ++word) {
+    before_[word + 1] = before_[word] + count_bits(members_[word]);
+  }
+}
+
+std::size_t Pattern::entries() const {
+  std::size_t count = 0;
+  for (const Shard& shard : shards) count += shard.columns.size();
+  return count;
+}
+
+void cut_into_shards(Pattern& pattern, const Buffer<LocalIndex>& lengths,
+                     Buffer<LocalIndex> columns, std::size_t limit) {
+  limit = std::min<std::size_t>(limit, std::numeric_limits<std::int32_t>::max());
+  std::vector<Shard>& shards = pattern.shards;
+  std::size_t entries = 0;
+  pattern.stored.for_each([&](LocalIndex row, LocalIndex slot) {
+    // Strictly less, since the offsets number one more than the rows.
+    if (shards.empty() || entries + lengths[slot] >= limit) {
+      shards.push_back({row, row, slot, {}, {}});
+      entries = 0;
+    }
+    entries += lengths[slot];
+    shards.back().end_row = row + 1;
+  });
+  for (std::size_t s = 0; s < shards.size(); ++s) {
+    const LocalIndex first = shards[s].first_slot;
+    const LocalIndex end = s + 1 < shards.size() ? shards[s + 1].first_slot : pattern.stored.size();
+    shards[s].offsets = Buffer<LocalIndex>(end - first + 1);
+    std::partial_sum(lengths.data() + first, lengths.data() + end, shards[s].offsets.data() + 1);
+  }
+  auto parts = deal_to_shards(shards, std::move(columns));
+  for (std::size_t s = 0; s < shards.size(); ++s) shards[s].columns = std::move(parts[s]);
+}
+
+// Each thread takes a range of the columns, so it needs neither atomics nor counters of its own,
+// and the new rows come out sorted.
+Pattern transposed(const Pattern& pattern, std::size_t shard_limit, int threads) {
+  const int parts = threads_for(pattern.entries(), threads);
+  const std::vector<LocalIndex> starts = balanced_place_ranges(pattern, parts);
+  const auto for_each_entry = [&](auto visit) {
+    parallel_tasks(parts, to_size(parts), [&](std::size_t part) {
+      for_each_entry_in(pattern, starts[part], starts[part + 1], visit);
+    });
+  };
+
+  Buffer<Word> used(pattern.columns.words());
+  for_each_entry([&](LocalIndex, LocalIndex column) { set_bit(used.data(), column); });
+  Pattern result{pattern.columns, pattern.rows, IndexSet(std::move(used)), {}};
+  const IndexSet& stored = result.stored;
+
+  Buffer<LocalIndex> lengths(stored.size());
+  for_each_entry([&](LocalIndex, LocalIndex column) { ++lengths[stored.slot(column)]; });
+  Buffer<std::size_t> cursors(stored.size());
+  std::exclusive_scan(lengths.begin(), lengths.end(), cursors.begin(), std::size_t{0});
+  Buffer<LocalIndex> rows(pattern.entries());
+  for_each_entry(
+      [&](LocalIndex row, LocalIndex column) { rows[cursors[stored.slot(column)]++] = row; });
+
+  cut_into_shards(result, lengths, std::move(rows), shard_limit);
+  return result;
+}
+
+}  // namespace skerry::detail
