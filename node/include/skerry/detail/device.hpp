@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "skerry/buffer.hpp"
+#include "skerry/devices.hpp"
+#include "skerry/index.hpp"
+#include "skerry/plan.hpp"
+
+namespace skerry::detail {
+
+class BfsKernels;
+struct BfsGraph;
+struct BfsState;
+
+/// What the host will do with a stretch of an array. `write` replaces all of the stretch.
+enum class Access { read, write, update };
+
+/// A device's side of some host memory. Between `lend` and `take_back` the host may use the bytes.
+class DeviceMemory {
+ public:
+  virtual ~DeviceMemory() = default;
+  virtual void lend(Extent bytes, Access access) = 0;
+  virtual void take_back(Extent bytes, Access access) = 0;
+};
+
+/// The processor that runs one rank's kernels, one after the other.
+///
+/// A kernel or a copy that fails does not throw, since other ranks may be waiting for this one.
+/// The device then does nothing more, reads give zeros, and `wait` throws.
+class Device {
+ public:
+  /// Ranks that name no device number are dealt over the GPUs by `rank_on_node`.
+  static std::unique_ptr<Device> open(DeviceChoice choice, const DeviceLimits& limits, int threads,
+                                      int rank_on_node);
+
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+
+  /// Bytes moved so far between host and device, which stays 0 on unified memory.
+  virtual std::size_t bytes_copied() const = 0;
+
+  /// Gives the device a side of a Buffer's memory, or returns null if it needs none. The contents
+  /// start undefined.
+  virtual std::unique_ptr<DeviceMemory> attach(void* host, std::size_t bytes) = 0;
+
+  /// Waits until the kernels have ended, without reporting a failure.
+  virtual void drain() = 0;
+  /// The same, but throws an Error if anything has failed.
+  virtual void wait() = 0;
+
+  /// Makes `graph` resident. It and `state` must outlive the kernels.
+  virtual std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) = 0;
+};
+
+/// The host's loan of a stretch of an Array, during which no kernel may use that array.
+template <class T>
+class HostView : public std::span<T> {
+ public:
+  HostView(T* array, DeviceMemory* memory, Extent items, Access access)
+      : std::span<T>(array + items.offset, items.count),
+        memory_(items.count > 0 ? memory : nullptr),
+        bytes_{items.offset * sizeof(T), items.count * sizeof(T)},
+        access_(access) {
+    if (memory_ != nullptr) memory_->lend(bytes_, access_);
+  }
+  HostView(HostView&& other) noexcept
+      : std::span<T>(other),
+        memory_(std::exchange(other.memory_, nullptr)),
+        bytes_(other.bytes_),
+        access_(other.access_) {}
+  ~HostView() {
+    if (memory_ != nullptr) memory_->take_back(bytes_, access_);
+  }
+
+ private:
+  DeviceMemory* memory_;
+  Extent bytes_;
+  Access access_;
+};
+
+/// An array that kernels work on. It stays on its device; the host borrows stretches of it.
+template <class T>
+class Array {
+ public:
+  Array(Device& device, std::size_t size)
+      : host_(size), memory_(device.attach(host_.data(), size * sizeof(T))) {}
+
+  std::size_t size() const { return host_.size(); }
+
+  HostView<const T> read(Extent items) const {
+    return {host_.data(), memory_.get(), items, Access::read};
+  }
+  HostView<T> write(Extent items) { return {host_.data(), memory_.get(), items, Access::write}; }
+  HostView<T> update(Extent items) { return {host_.data(), memory_.get(), items, Access::update}; }
+
+  /// For the CPU's kernels.
+  T* data() { return host_.data(); }
+  const T* data() const { return host_.data(); }
+  /// For a device's kernels.
+  DeviceMemory* memory() const { return memory_.get(); }
+
+ private:
+  Buffer<T> host_;
+  std::unique_ptr<DeviceMemory> memory_;
+};
+
+}  // namespace skerry::detail

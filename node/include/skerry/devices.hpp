@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace skerry {
+
+/// A processor that kernels can run on.
+struct DeviceInfo {
+  std::string name;
+  std::string platform{};  ///< The OpenCL platform; empty for the CPU's own kernels.
+  bool gpu = false;
+  int compute_units = 1;
+  std::size_t memory = 0;
+  std::size_t largest_allocation = 0;
+  bool unified_memory = true;  ///< It works on the host's memory in place.
+  bool fp64 = true;
+  bool atomics64 = true;
+  std::string simd{};  ///< The instruction set that the CPU's kernels use.
+};
+
+std::string node_name();
+
+DeviceInfo cpu_info();
+
+bool built_with_opencl();
+
+/// This node's OpenCL devices, GPUs first. `opencl:N` names the N-th.
+std::vector<DeviceInfo> opencl_devices();
+
+}  // namespace skerry

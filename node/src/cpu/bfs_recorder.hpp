@@ -1,0 +1,126 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/bfs_kernels.hpp"
+
+namespace skerry::detail::cpu {
+
+/// Adds to a counter that all threads share, and returns its old value.
+template <class T>
+T add_to(T& counter, std::type_identity_t<T> amount) {
+  return std::atomic_ref<T>(counter).fetch_add(amount, std::memory_order_relaxed);
+}
+
+/// A search's graph and state, as the plain pointers that the kernels use.
+template <class Label>
+struct Search {
+  Search(const BfsGraph& searched, BfsState& state)
+      : graph(searched),
+        labels(as_labels(searched.labels)),
+        visited(state.visited.data()),
+        settled(state.settled.data()),
+        queue(state.queue.data()),
+        parents(reinterpret_cast<Label*>(state.parents.data())),
+        outbox(reinterpret_cast<Discovery<Label>*>(state.outbox.data())),
+        posted(state.posted.data()),
+        counters(*state.counters.data()) {}
+
+  static const Label* as_labels(const Labels& bytes) {
+    return reinterpret_cast<const Label*>(bytes.data());
+  }
+
+  Label label_of(LocalIndex column) const { return labels[graph.outgoing->stored.slot(column)]; }
+
+  const BfsGraph& graph;
+  const Label* labels;
+  Word* visited;
+  Word* settled;
+  LocalIndex* queue;
+  Label* parents;
+  std::int32_t* levels = nullptr;  ///< Null if the search keeps none.
+  Discovery<Label>* outbox;
+  LocalIndex* posted;
+  BfsCounters& counters;
+};
+
+/// One thread's discoveries, staged by piece. That spares the kernels a branch on who owns a row,
+/// and the threads touch the shared counters only once for each batch.
+template <class Label>
+class alignas(64) Recorder {
+ public:
+  /// The most discoveries that one `room` has space for.
+  static constexpr LocalIndex burst = 64;
+
+  explicit Recorder(Search<Label>& search)
+      : search_(search),
+        rows_(search.graph.incoming->rows),
+        staged_(to_size(rows_.pieces) * capacity),
+        counts_(to_size(rows_.pieces)) {}
+
+  void begin(BfsStep step) { step_ = step; }
+  void count_examined(std::size_t edges) { examined_ += edges; }
+
+  void add(LocalIndex row, Label parent) {
+    const LocalIndex piece = rows_.piece_of(row);
+    *room(piece) = {row, parent};
+    filled(piece, 1);
+  }
+
+  /// Where to write a piece's next discoveries, before saying how many were `filled`.
+  Discovery<Label>* room(LocalIndex piece) {
+    return &staged_[std::size_t{piece} * capacity + counts_[piece]];
+  }
+  void filled(LocalIndex piece, LocalIndex count) {
+    if ((counts_[piece] += count) > capacity - burst) flush(piece);
+  }
+
+  void flush() {
+    for (LocalIndex piece = 0; piece < counts_.size(); ++piece) {
+      if (counts_[piece] > 0) flush(piece);
+    }
+    add_to(search_.counters.examined, std::exchange(examined_, 0));
+  }
+
+ private:
+  static constexpr LocalIndex capacity = 256;
+
+  [[gnu::noinline]] void flush(LocalIndex piece) {
+    const std::span<const Discovery<Label>> batch(&staged_[std::size_t{piece} * capacity],
+                                                  std::exchange(counts_[piece], 0));
+    if (static_cast<int>(piece) == search_.graph.own_row_piece) return keep(batch);
+    const std::size_t first = search_.graph.outbox_of(static_cast<int>(piece)).offset +
+                              add_to(search_.posted[piece], static_cast<LocalIndex>(batch.size()));
+    std::copy(batch.begin(), batch.end(), search_.outbox + first);
+  }
+
+  void keep(std::span<const Discovery<Label>> batch) const {
+    const LocalIndex first_row = search_.graph.first_own_row();
+    Label* parents = search_.parents;
+    for (const auto [row, parent] : batch) parents[row - first_row] = parent;
+    if (std::int32_t* levels = search_.levels) {
+      const std::int32_t depth = step_.depth;
+      for (const auto& found : batch) levels[found.row - first_row] = depth;
+    }
+    if (!step_.listed) return;
+    const auto count = static_cast<LocalIndex>(batch.size());
+    const LocalIndex* degrees = search_.graph.degrees.data();
+    LocalIndex* queued = search_.queue + add_to(search_.counters.queued, count);
+    std::uint64_t edges = 0;
+    for (const auto& found : batch) edges += degrees[*queued++ = found.row - first_row];
+    add_to(search_.counters.found, count);
+    add_to(search_.counters.found_edges, edges);
+  }
+
+  Search<Label>& search_;
+  Axis rows_;
+  Buffer<Discovery<Label>> staged_;
+  Buffer<LocalIndex> counts_;
+  BfsStep step_{};
+  std::uint64_t examined_ = 0;
+};
+
+}  // namespace skerry::detail::cpu

@@ -1,0 +1,57 @@
+#include "cpu/cpu_device.hpp"
+
+#include <limits>
+
+#include "cpu/simd.hpp"
+#include "skerry/detail/bfs_kernels.hpp"
+#include "skerry/detail/host.hpp"
+
+namespace skerry {
+namespace detail::cpu {
+namespace {
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(const DeviceLimits& limits, int threads)
+      : resources_{threads, limits.simd && has_avx2()} {
+    info_.largest_allocation = limits.allocation.value_or(std::numeric_limits<std::size_t>::max());
+    if (!resources_.avx2) info_.simd = "none";
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+  std::size_t bytes_copied() const override { return 0; }
+  std::unique_ptr<DeviceMemory> attach(void*, std::size_t) override { return nullptr; }
+  void drain() override {}
+  void wait() override {}
+
+  std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) override {
+    return make_bfs_kernels(graph, state, resources_);
+  }
+
+ private:
+  Resources resources_;
+  DeviceInfo info_ = cpu_info();
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(const DeviceLimits& limits, int threads) {
+  return std::make_unique<CpuDevice>(limits, threads);
+}
+
+}  // namespace detail::cpu
+
+std::string node_name() {
+  return detail::host_name();
+}
+
+DeviceInfo cpu_info() {
+  const std::size_t memory = detail::available_memory();
+  return {.name = detail::processor_name(),
+          .compute_units = detail::usable_processors(),
+          .memory = memory,
+          .largest_allocation = memory,
+          .simd = detail::cpu::has_avx2() ? "avx2" : "none"};
+}
+
+}  // namespace skerry

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+
+#include "skerry/detail/device.hpp"
+
+namespace skerry::detail::cpu {
+
+/// What the kernels may use.
+struct Resources {
+  int threads;
+  bool avx2;
+};
+
+std::unique_ptr<Device> open_device(const DeviceLimits& limits, int threads);
+
+std::unique_ptr<BfsKernels> make_bfs_kernels(const BfsGraph& graph, BfsState& state,
+                                             Resources resources);
+
+}  // namespace skerry::detail::cpu

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "skerry/detail/device.hpp"
+
+namespace skerry::detail::opencl {
+
+std::unique_ptr<Device> open_device(DeviceChoice choice, const DeviceLimits& limits,
+                                    int rank_on_node);
+
+}  // namespace skerry::detail::opencl

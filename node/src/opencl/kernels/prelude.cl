@@ -1,0 +1,103 @@
+// Begins every program. A feature that the device lacks, or that its limits hide, becomes a
+// compile error, so that no kernel comes to rely on it by accident.
+
+#if !HAS_FP64
+#define double this_device_has_no_fp64
+#endif
+
+#if !HAS_ATOMICS64
+#undef atom_add
+#undef atom_cmpxchg
+#undef atom_inc
+#undef atom_max
+#undef atom_min
+#undef atom_or
+#define atom_add this_device_has_no_64_bit_atomics
+#define atom_cmpxchg atom_add
+#define atom_inc atom_add
+#define atom_max atom_add
+#define atom_min atom_add
+#define atom_or atom_add
+#endif
+
+#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+
+// Bitmaps are the host's 64-bit words, read as 32-bit ones.
+uint bit_of(uint i) {
+  return 1u << (i & 31);
+}
+
+bool test_bit(global const uint* bitmap, uint i) {
+  return (bitmap[i >> 5] & bit_of(i)) != 0;
+}
+
+// Sets a bit. True for the one work-item that changed it.
+bool claim_bit(volatile global uint* bitmap, uint i) {
+  return (bitmap[i >> 5] & bit_of(i)) == 0 &&
+         (atomic_or(&bitmap[i >> 5], bit_of(i)) & bit_of(i)) == 0;
+}
+
+uint lowest_bit(uint word) {
+  return 31 - clz(word & -word);
+}
+
+uint floor_power_of_two(uint x) {
+  return 1u << (31 - clz(max(x, 1u)));
+}
+
+// A 64-bit sum kept by 32-bit atomics. It is whole once all adders have finished.
+typedef struct {
+  uint low;
+  uint high;
+} Sum;
+
+#define DEFINE_ADD_TO(name, space)                                                    \
+  void name(volatile space Sum* sum, ulong amount) {                                  \
+    if (amount == 0) return;                                                          \
+    const uint low = (uint)amount;                                                    \
+    const uint high = (uint)(amount >> 32) + (atomic_add(&sum->low, low) + low < low); \
+    if (high != 0) atomic_add(&sum->high, high);                                      \
+  }
+DEFINE_ADD_TO(add_to_local, local)
+DEFINE_ADD_TO(add_to_global, global)
+
+ulong value_of(Sum sum) {
+  return upsample(sum.high, sum.low);
+}
+
+// The host's IndexSet.
+typedef struct {
+  global const ulong* members;
+  global const uint* before;
+} IndexSet;
+
+bool contains(IndexSet set, uint i) {
+  return (set.members[i >> 6] >> (i & 63) & 1) != 0;
+}
+
+uint slot_of(IndexSet set, uint i) {
+  return set.before[i >> 6] + (uint)popcount(set.members[i >> 6] & (((ulong)1 << (i & 63)) - 1));
+}
+
+// The host's Shard.
+typedef struct {
+  global const uint* offsets;
+  global const uint* entries;
+  uint first_row;
+  uint end_row;
+  uint first_slot;
+} Shard;
+
+#define SHARD_PARAMETERS \
+  global const uint *offsets, global const uint *entries, uint first_row, uint end_row, uint first_slot
+#define SHARD {offsets, entries, first_row, end_row, first_slot}
+
+bool covers(const Shard* shard, uint row) {
+  return row >= shard->first_row && row < shard->end_row;
+}
+
+// Where a stored row's entries begin (x) and end (y).
+uint2 bounds_of(const Shard* shard, uint slot) {
+  return (uint2)(shard->offsets[slot - shard->first_slot],
+                 shard->offsets[slot - shard->first_slot + 1]);
+}

@@ -1,0 +1,181 @@
+#include "opencl/opencl_device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "opencl/kernel_sources.hpp"
+#include "skerry/detail/arithmetic.hpp"
+#include "skerry/error.hpp"
+#include "skerry/text.hpp"
+
+namespace skerry::detail::opencl {
+namespace {
+
+// Intel's drivers use host memory in place only if its size is a multiple of this.
+constexpr std::size_t size_multiple = 64;
+
+std::string size_text(std::size_t bytes) {
+  return format_bytes(static_cast<double>(bytes));
+}
+
+}  // namespace
+
+Memory::Memory(OpenClDevice& device, void* host, std::size_t bytes, cl_mem_flags kernel_access)
+    : device_(device),
+      host_(static_cast<std::byte*>(host)),
+      size_(round_up(std::max<std::size_t>(bytes, 1), size_multiple)) {
+  const DeviceInfo& info = device.info();
+  if (size_ > info.largest_allocation) {
+    throw Error(Fault::resources,
+                fmt::format("an array of {} exceeds the {} that {} allows in one; use more ranks",
+                            size_text(size_), size_text(info.largest_allocation), info.name));
+  }
+  if (device.bytes_allocated_ + size_ > info.memory) {
+    throw Error(Fault::resources,
+                fmt::format("not enough device memory: this needs more than the {} that it may "
+                            "use on {}; use more devices, or --device cpu",
+                            size_text(info.memory), info.name));
+  }
+  const bool in_place = info.unified_memory && host != nullptr;
+  cl_int status = CL_SUCCESS;
+  buffer_ = cl::Buffer(device.context_, kernel_access | (in_place ? CL_MEM_USE_HOST_PTR : 0), size_,
+                       in_place ? host : nullptr, &status);
+  device.require(status, "allocating a buffer");
+  device.bytes_allocated_ += size_;
+}
+
+// The host's memory goes next, and a kernel may still be using it.
+Memory::~Memory() {
+  device_.drain();
+  device_.bytes_allocated_ -= size_;
+}
+
+void Memory::lend(Extent bytes, Access access) {
+  const cl::CommandQueue& queue = device_.queue_;
+  cl_int status = CL_SUCCESS;
+  if (!device_.failed() && device_.info().unified_memory) {
+    const cl_map_flags flags = access == Access::read    ? CL_MAP_READ
+                               : access == Access::write ? CL_MAP_WRITE_INVALIDATE_REGION
+                                                         : CL_MAP_READ | CL_MAP_WRITE;
+    queue.enqueueMapBuffer(buffer_, CL_TRUE, flags, bytes.offset, bytes.count, nullptr, nullptr,
+                           &status);
+  } else if (!device_.failed() && access != Access::write) {
+    status =
+        queue.enqueueReadBuffer(buffer_, CL_TRUE, bytes.offset, bytes.count, host_ + bytes.offset);
+    device_.bytes_copied_ += bytes.count;
+  }
+  device_.note(status, "reading a buffer");
+  if (device_.failed()) std::memset(host_ + bytes.offset, 0, bytes.count);
+}
+
+void Memory::take_back(Extent bytes, Access access) {
+  const cl::CommandQueue& queue = device_.queue_;
+  if (device_.failed()) return;
+  cl_int status = CL_SUCCESS;
+  if (device_.info().unified_memory) {
+    status = queue.enqueueUnmapMemObject(buffer_, host_ + bytes.offset);
+  } else if (access != Access::read) {
+    status =
+        queue.enqueueWriteBuffer(buffer_, CL_TRUE, bytes.offset, bytes.count, host_ + bytes.offset);
+    device_.bytes_copied_ += bytes.count;
+  }
+  device_.note(status, "writing a buffer");
+}
+
+OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info)
+    : device_(std::move(device)), info_(std::move(info)) {
+  cl_int status = CL_SUCCESS;
+  context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
+  require(status, "creating a context");
+  queue_ = cl::CommandQueue(context_, device_, 0, &status);
+  require(status, "creating a queue");
+  // A processor runs a group's items in a loop, where large groups gain nothing.
+  const std::size_t preferred = info_.gpu ? 256 : 64;
+  group_size_ =
+      std::bit_floor(std::min(preferred, device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()));
+}
+
+std::unique_ptr<DeviceMemory> OpenClDevice::attach(void* host, std::size_t bytes) {
+  return std::make_unique<Memory>(*this, host, bytes, CL_MEM_READ_WRITE);
+}
+
+Resident OpenClDevice::upload(const void* host, std::size_t bytes) {
+  auto memory = std::make_unique<Memory>(*this, const_cast<void*>(host), bytes, CL_MEM_READ_ONLY);
+  if (!info_.unified_memory && bytes > 0) memory->take_back({0, bytes}, Access::write);
+  return memory;
+}
+
+void OpenClDevice::drain() {
+  note(queue_.finish(), "running kernels");
+}
+
+void OpenClDevice::wait() {
+  drain();
+  require(failure_, failed_action_);
+}
+
+std::size_t OpenClDevice::resident_groups() const {
+  return to_size(info_.compute_units) * 8;
+}
+
+cl::Program OpenClDevice::build(std::initializer_list<std::string_view> files,
+                                const std::string& options) {
+  std::string source(kernel_source("prelude.cl"));
+  for (const std::string_view file : files) {
+    source += fmt::format("#line 1 \"{}\"\n{}\n", file, kernel_source(file));
+  }
+  cl_int status = CL_SUCCESS;
+  cl::Program program(context_, source, false, &status);
+  require(status, "loading kernels");
+  const std::string flags =
+      fmt::format("-cl-std=CL1.2 -w -DGROUP={} -DHAS_FP64={:d} -DHAS_ATOMICS64={:d} {}",
+                  group_size_, info_.fp64, info_.atomics64, options);
+  if (program.build({device_}, flags.c_str()) != CL_SUCCESS) {
+    throw Error(Fault::resources, fmt::format("the kernels do not build on {}:\n{}", info_.name,
+                                              program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+  }
+  return program;
+}
+
+Kernel OpenClDevice::kernel(const cl::Program& program, const char* name) const {
+  cl_int status = CL_SUCCESS;
+  cl::Kernel handle(program, name, &status);
+  require(status, name);
+  return {name, std::move(handle), group_size_};
+}
+
+Kernel OpenClDevice::single_group_kernel(const cl::Program& program, const char* name) const {
+  Kernel single = kernel(program, name);
+  if (info_.gpu) {
+    single.group_size =
+        std::bit_floor(single.handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_));
+  }
+  return single;
+}
+
+void OpenClDevice::enqueue(const Kernel& kernel, std::size_t groups) {
+  if (failed()) return;
+  const std::size_t items = std::max<std::size_t>(groups, 1) * kernel.group_size;
+  note(queue_.enqueueNDRangeKernel(kernel.handle, cl::NullRange, items, kernel.group_size),
+       kernel.name);
+}
+
+void OpenClDevice::note(cl_int status, const char* action) {
+  if (failed() || status == CL_SUCCESS) return;
+  failure_ = status;
+  failed_action_ = action;
+}
+
+void OpenClDevice::require(cl_int status, const char* action) const {
+  if (status == CL_SUCCESS) return;
+  const bool no_memory =
+      status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
+  throw Error(Fault::resources, fmt::format("{} on {}: OpenCL error {} in {}",
+                                            no_memory ? "not enough memory" : "a failure",
+                                            info_.name, status, action));
+}
+
+}  // namespace skerry::detail::opencl

@@ -1,0 +1,125 @@
+#pragma once
+
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+
+#include "skerry/detail/device.hpp"
+
+namespace skerry::detail::opencl {
+
+class OpenClDevice;
+
+/// A buffer that is the host's memory itself where that is unified, and a copy elsewhere.
+class Memory final : public DeviceMemory {
+ public:
+  Memory(OpenClDevice& device, void* host, std::size_t bytes, cl_mem_flags kernel_access);
+  Memory(const Memory&) = delete;
+  Memory& operator=(const Memory&) = delete;
+  ~Memory() override;
+
+  void lend(Extent bytes, Access access) override;
+  void take_back(Extent bytes, Access access) override;
+
+  const cl::Buffer& buffer() const { return buffer_; }
+
+ private:
+  OpenClDevice& device_;
+  std::byte* host_;
+  std::size_t size_;
+  cl::Buffer buffer_;
+};
+
+/// A read-only array that stays on the device.
+using Resident = std::unique_ptr<Memory>;
+
+struct Kernel {
+  const char* name;
+  cl::Kernel handle;
+  std::size_t group_size;
+};
+
+class OpenClDevice final : public Device {
+ public:
+  OpenClDevice(cl::Device device, DeviceInfo info);
+
+  const DeviceInfo& info() const override { return info_; }
+  std::size_t bytes_copied() const override { return bytes_copied_; }
+  std::unique_ptr<DeviceMemory> attach(void* host, std::size_t bytes) override;
+  void drain() override;
+  void wait() override;
+  std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) override;
+
+  /// `host` must outlive the result, and not change.
+  template <class T>
+  Resident upload(const Buffer<T>& host) {
+    return upload(host.data(), host.size() * sizeof(T));
+  }
+
+  /// The work-group size that suits the device, a power of two. Kernels know it as GROUP.
+  std::size_t group_size() const { return group_size_; }
+  /// About how many such groups the device runs at once.
+  std::size_t resident_groups() const;
+
+  /// Compiles embedded files as one program.
+  cl::Program build(std::initializer_list<std::string_view> files, const std::string& options);
+  /// A kernel for groups of `group_size()`.
+  Kernel kernel(const cl::Program& program, const char* name) const;
+  /// A kernel that runs as one group, as large as is useful.
+  Kernel single_group_kernel(const cl::Program& program, const char* name) const;
+
+  /// Queues a kernel over `groups` work-groups, and at least one. Arguments are Arrays, Residents,
+  /// 32- or 64-bit numbers, and tuples of those.
+  template <class... Arguments>
+  void launch(Kernel& kernel, std::size_t groups, const Arguments&... arguments) {
+    cl_uint next = 0;
+    (pass(kernel, next, arguments), ...);
+    enqueue(kernel, groups);
+  }
+
+ private:
+  friend class Memory;
+
+  template <class T>
+  void pass(Kernel& kernel, cl_uint& next, const T& number) {
+    static_assert(std::is_arithmetic_v<T> && sizeof(T) >= 4);
+    note(kernel.handle.setArg(next++, number), kernel.name);
+  }
+  template <class T>
+  void pass(Kernel& kernel, cl_uint& next, const Array<T>& array) {
+    note(kernel.handle.setArg(next++, static_cast<Memory*>(array.memory())->buffer()), kernel.name);
+  }
+  void pass(Kernel& kernel, cl_uint& next, const Resident& resident) {
+    note(kernel.handle.setArg(next++, resident->buffer()), kernel.name);
+  }
+  template <class... Parts>
+  void pass(Kernel& kernel, cl_uint& next, const std::tuple<Parts...>& parts) {
+    std::apply([&](const auto&... part) { (pass(kernel, next, part), ...); }, parts);
+  }
+
+  Resident upload(const void* host, std::size_t bytes);
+  void enqueue(const Kernel& kernel, std::size_t groups);
+  /// Remembers the first failure, for `wait` to throw.
+  void note(cl_int status, const char* action);
+  void require(cl_int status, const char* action) const;
+  bool failed() const { return failure_ != CL_SUCCESS; }
+
+  cl::Device device_;
+  DeviceInfo info_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::size_t group_size_;
+  std::size_t bytes_allocated_ = 0;
+  std::size_t bytes_copied_ = 0;
+  cl_int failure_ = CL_SUCCESS;
+  const char* failed_action_ = "";
+};
+
+}  // namespace skerry::detail::opencl
