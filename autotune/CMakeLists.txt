@@ -1,5 +1,5 @@
-add_library(skerry_autotune INTERFACE)
-target_link_libraries(skerry_autotune INTERFACE skerry::dist)
+skerry_layer(autotune)
+target_link_libraries(skerry_autotune PUBLIC skerry::dist)
 
 # The top layer brings all the others with it.
 add_library(skerry::skerry ALIAS skerry_autotune)

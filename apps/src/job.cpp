@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <vector>
 
@@ -17,6 +16,10 @@ namespace {
 constexpr int most_repeats = 1'000'000;
 
 }  // namespace
+
+std::string to_text(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 Job::Job(const Command& command, Arguments arguments, MPI_Comm ranks)
     : arguments_(std::move(arguments)), context_(ranks, options_with_terminal()) {
@@ -42,22 +45,13 @@ ContextOptions Job::options_with_terminal() {
   return options;
 }
 
-double Job::measure(const char* phase, const std::function<void()>& work) {
-  context_.world().barrier();
-  const Trace::Span span(context_.trace(), phase);
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return context_.world().max(elapsed.count());
-}
-
 void Job::timed_runs(const std::function<void()>& work) {
-  if (arguments_.has("repeat")) measure("warm-up", work);
+  if (arguments_.has("repeat")) context_.time("warm-up", work);
   const auto runs = static_cast<std::size_t>(arguments_.integer("repeat", 1, most_repeats, 1));
   std::vector<double> times;
   while (times.size() < runs) {
     context_.progress("running", static_cast<double>(times.size()) / static_cast<double>(runs));
-    times.push_back(measure("run", work));
+    times.push_back(context_.time("run", work));
   }
   std::sort(times.begin(), times.end());
   add_seconds("run", (times[(runs - 1) / 2] + times[runs / 2]) / 2);
@@ -96,14 +90,12 @@ void Job::finish() {
   terminal_.clear_progress();
   world.together([&] {
     if (world.rank() != 0) return;
-    // Names in an input need not be UTF-8.
-    const std::string text =
-        arguments_.has("json") ? report_.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'
-                               : summary_;
+    const std::string text = arguments_.has("json") ? to_text(report_) + '\n' : summary_;
     if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
       throw Error(Fault::resources, "cannot write the report to standard output");
     }
   });
+  if (failed_check_) throw Error(Fault::check_failed, *failed_check_);
 }
 
 }  // namespace skerry::app

@@ -16,6 +16,9 @@ namespace skerry::app {
 
 using Json = nlohmann::ordered_json;
 
+/// On one line. Bytes that are not UTF-8, which names may have, are replaced.
+std::string to_text(const Json& json);
+
 /// One run of one command on all ranks: its arguments, its clock and its report.
 class Job {
  public:
@@ -29,7 +32,7 @@ class Job {
   template <class Work>
   auto timed(const char* phase, Work&& work) {
     if constexpr (std::is_void_v<decltype(work())>) {
-      add_seconds(phase, measure(phase, work));
+      add_seconds(phase, context_.time(phase, work));
     } else {
       std::optional<decltype(work())> result;
       timed(phase, [&] { result.emplace(work()); });
@@ -51,11 +54,13 @@ class Job {
   /// Adds a line to what is printed without `--json`.
   void say(const std::string& line) { summary_ += line + '\n'; }
 
+  /// Makes `finish` throw, once it has printed the report.
+  void fail_check(const std::string& reason) { failed_check_ = reason; }
+
   /// Writes the trace and prints the report.
   void finish();
 
  private:
-  double measure(const char* phase, const std::function<void()>& work);
   ContextOptions options_with_terminal();
 
   Arguments arguments_;
@@ -63,6 +68,7 @@ class Job {
   Context context_;
   Json report_;
   std::string summary_;
+  std::optional<std::string> failed_check_;
 };
 
 }  // namespace skerry::app

@@ -12,7 +12,10 @@ namespace {
 
 std::vector<Command> all_commands() {
   return {
+      graph500_command(),
+      bfs_command(),
       generate_command(),
+      devices_command(),
   };
 }
 

@@ -64,6 +64,14 @@ void Context::progress(std::string_view task, double fraction_done) const {
   }
 }
 
+double Context::time(const char* phase, const std::function<void()>& work) const {
+  world().barrier();
+  const Trace::Span span(trace(), phase);
+  const double start = MPI_Wtime();
+  work();
+  return world().max(MPI_Wtime() - start);
+}
+
 std::size_t Context::free_memory() const {
   const std::size_t ceiling = state_->resident_at_start + state_->budget;
   return std::min(state_->budget, ceiling - std::min(ceiling, detail::resident_memory()));

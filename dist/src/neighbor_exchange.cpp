@@ -16,13 +16,13 @@ constexpr std::size_t slot_alignment = 16;
 
 // On a communicator of its own, so that rounds of several exchanges can overlap.
 NeighborExchange::NeighborExchange(const Communicator& ranks,
-                                   std::span<const std::size_t> most_bytes)
+                                   std::span<const std::size_t> most_items, std::size_t item_bytes)
     : ranks_(ranks.split(0)) {
-  const std::vector<Extent> incoming = ranks_.announce(Communicator::back_to_back(most_bytes));
+  const std::vector<Extent> incoming = ranks_.announce(Communicator::back_to_back(most_items));
   std::size_t inbox_bytes = 0;
   for (int rank = 0; rank < ranks_.size(); ++rank) {
-    if (most_bytes[to_size(rank)] > 0) targets_.push_back(rank);
-    if (const std::size_t bytes = incoming[to_size(rank)].count; bytes > 0) {
+    if (most_items[to_size(rank)] > 0) targets_.push_back(rank);
+    if (const std::size_t bytes = incoming[to_size(rank)].count * item_bytes; bytes > 0) {
       arrivals_.push_back({rank, {}});
       slots_.push_back({inbox_bytes, bytes});
       inbox_bytes += round_up(bytes, slot_alignment);

@@ -43,6 +43,10 @@ class Context {
   void warn(std::string_view message) const;
   void progress(std::string_view task, double fraction_done) const;
 
+  /// Collective. Starts `work` on all ranks at once, and returns the seconds that the slowest took.
+  /// The trace shows it as `phase`, which must be a literal.
+  double time(const char* phase, const std::function<void()>& work) const;
+
   /// Bytes of this rank's budget that it has not taken yet.
   std::size_t free_memory() const;
 

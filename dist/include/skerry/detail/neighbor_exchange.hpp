@@ -23,8 +23,9 @@ class NeighborExchange {
     }
   };
 
-  /// Collective. `most_bytes[r]` bounds one round's data for rank r; 0 means it is no neighbour.
-  NeighborExchange(const Communicator& ranks, std::span<const std::size_t> most_bytes);
+  /// Collective. `most_items[r]` bounds one round's data for rank r; 0 means it is no neighbour.
+  NeighborExchange(const Communicator& ranks, std::span<const std::size_t> most_items,
+                   std::size_t item_bytes);
 
   /// The ranks that this one sends to, ascending.
   const std::vector<int>& targets() const { return targets_; }

@@ -1,0 +1,75 @@
+#include "skerry/bfs.hpp"
+
+#include <fmt/core.h>
+
+#include "job.hpp"
+#include "options.hpp"
+#include "plan_options.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry::app {
+namespace {
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments();
+  const std::string source_id = arguments.required("source");
+  const autotune::Wishes wishes = wishes_from(arguments);
+  autotune::require_feasible(job.context(), Kernel::bfs, wishes);
+
+  ReadOptions read_options = read_options_from(arguments);
+  read_options.values = false;
+  Entries edges = job.timed(
+      "read", [&] { return read_edges(job.context(), arguments.operand(0), read_options); });
+  const Index source = edges.ids.find(source_id);
+
+  const Graph graph =
+      job.timed("build", [&] { return Graph(edges, autotune::plan(edges, Kernel::bfs, wishes)); });
+  if (!arguments.has("check")) edges.tuples = {};
+  Bfs bfs = job.timed("build", [&] { return Bfs(graph); });
+
+  BfsSummary summary;
+  job.timed_runs([&] { summary = bfs.run(source); });
+
+  if (arguments.has("check")) {
+    const BfsVerdict verdict = job.timed("check", [&] { return check_bfs(edges, bfs.tree()); });
+    if (!verdict.valid()) throw Error(Fault::check_failed, "the check failed: " + verdict.reason);
+    job.result()["checked"] = true;
+  }
+  if (const auto path = arguments.text("output")) {
+    job.timed("write", [&] {
+      const BfsTree tree = bfs.tree();
+      write_vertex_table(graph.ids(), tree.partition,
+                         {{"level", VertexColumn::Numbers{tree.levels}},
+                          {"parent", VertexColumn::Vertices{tree.parents}}},
+                         *path);
+    });
+  }
+
+  job.result().update({{"reached", summary.reached},
+                       {"depth", summary.depth},
+                       {"vertices", graph.vertices()},
+                       {"edges_examined", summary.edges_examined}});
+  job.say(fmt::format("reached {} of {} vertices from {}, to depth {}{}", summary.reached,
+                      graph.vertices(), source_id, summary.depth,
+                      arguments.has("check") ? ", checked" : ""));
+  job.say(fmt::format("searched in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
+                      1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build")));
+  job.say(job.report_plan(graph.plan(), graph.device_info().name));
+}
+
+}  // namespace
+
+Command bfs_command() {
+  const std::vector<Option> own{
+      {"source", "V", "the vertex to start from, by its id in the input"},
+      {"output", "FILE", "write each vertex's level and parent"},
+      {"repeat", "N", "time N searches after a warm-up, and report the median"},
+  };
+  return {"bfs",
+          {"GRAPH"},
+          "Search a graph breadth-first",
+          own + input_options() + plan_options(bfs_variants),
+          run};
+}
+
+}  // namespace skerry::app

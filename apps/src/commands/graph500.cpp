@@ -1,0 +1,94 @@
+#include "skerry/graph500.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "job.hpp"
+#include "options.hpp"
+#include "plan_options.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry::app {
+namespace {
+
+graph500::Problem problem_from(const Arguments& arguments) {
+  if (const std::string kernels = arguments.choice("kernels").value_or("bfs"); kernels != "bfs") {
+    throw Error(Fault::bad_input,
+                fmt::format("--kernels {} cannot be run; the one kernel is bfs", kernels));
+  }
+  return {.scale = static_cast<int>(arguments.integer("scale", 1, 48)),
+          .edgefactor = static_cast<int>(arguments.integer("edgefactor", 1, 1 << 14, 16)),
+          .seed = arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1)};
+}
+
+Json to_json(const graph500::Result& result, const graph500::Result& largest) {
+  Json searches = Json::array();
+  for (const graph500::Search& search : result.searches) {
+    searches.push_back({{"root", search.root},
+                        {"seconds", search.seconds},
+                        {"edges", search.edges},
+                        {"reached", search.reached},
+                        {"edges_examined", search.edges_examined}});
+  }
+  return {{"harmonic_mean_teps", result.harmonic_mean_teps()},
+          {"validated", result.failure.empty()},
+          {"largest_component",
+           {{"searches", largest.searches.size()},
+            {"harmonic_mean_teps", largest.harmonic_mean_teps()}}},
+          {"searches", searches}};
+}
+
+void run(Job& job) {
+  const graph500::Problem problem = problem_from(job.arguments());
+  const Plan plan = autotune::plan(job.context(), autotune::features_of(problem), Kernel::bfs,
+                                   wishes_from(job.arguments()));
+  const graph500::Result result = graph500::run(job.context(), problem, plan);
+  const graph500::Result largest = result.in_largest_component();
+
+  job.add_seconds("read", result.generation_seconds);
+  job.add_seconds("build", result.construction_seconds);
+  for (const graph500::Search& search : result.searches) {
+    job.add_seconds("run", search.seconds);
+    job.add_seconds("check", search.validation_seconds);
+  }
+  job.result() = {{"scale", problem.scale},
+                  {"edgefactor", problem.edgefactor},
+                  {"seed", problem.seed},
+                  {"bfs", to_json(result, largest)}};
+  const std::string how = job.report_plan(result.plan, result.device_name);
+  if (!result.failure.empty()) return job.fail_check("validation failed: " + result.failure);
+
+  std::string text = graph500::report(result);
+  text += fmt::format("\nAll {} searches are valid: {}.", result.searches.size(), how);
+  if (const std::size_t strays = result.searches.size() - largest.searches.size(); strays > 0) {
+    text += fmt::format(
+        "\n{} of the roots lay outside the largest component, which sinks the harmonic mean. "
+        "Within it the mean is {:g} edges per second.",
+        strays, largest.harmonic_mean_teps());
+  }
+  job.say(text);
+  if (const auto path = job.arguments().text("output")) {
+    const bool mine = job.context().world().rank() == 0;
+    job.timed("write", [&] { write_text(job.context(), mine ? text + '\n' : "", *path); });
+  }
+}
+
+}  // namespace
+
+Command graph500_command() {
+  const std::vector<Option> own{
+      {"scale", "S", "the graph has 2^S vertices"},
+      {"edgefactor", "E", "tuples per vertex; 16 by default"},
+      {"seed", "N", "for the graph and the roots; 1 by default"},
+      {"kernels", "LIST", "bfs"},
+      {"output", "FILE", "write the text report there too"},
+  };
+  return {"graph500",
+          {},
+          "Run and validate the Graph500 benchmark",
+          own + plan_options(bfs_variants),
+          run};
+}
+
+}  // namespace skerry::app

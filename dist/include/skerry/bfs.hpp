@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "skerry/graph.hpp"
+
+namespace skerry {
+
+enum class BfsVariant {
+  /// Pushes from the frontier or pulls into the unvisited vertices, whichever is cheaper.
+  direction_optimizing,
+  /// Always pushes. The parent with the smallest id wins, so the tree is the same on every grid.
+  top_down,
+  /// For meshes and roads: a level costs only what its frontier holds.
+  lockstep,
+};
+
+/// The empty name is `direction-optimizing`. An unknown one is an Error.
+BfsVariant parse_bfs_variant(std::string_view name);
+std::string to_string(BfsVariant variant);
+
+/// A search's result for this rank's piece of the vertices, by position, in indices.
+struct BfsTree {
+  Partition partition;
+  Index source;
+  std::vector<Index> parents;  ///< The source is its own parent; `unreached` if there is none.
+  std::vector<Index> levels;   ///< Empty if the search kept none.
+};
+
+/// What a search found and what it cost, over all ranks.
+struct BfsSummary {
+  Index reached = 0;
+  Index depth = 0;  ///< The highest level.
+  std::uint64_t edges_examined = 0;
+};
+
+struct BfsOptions {
+  /// The graph's plan names it by default.
+  std::optional<BfsVariant> variant{};
+  /// Parents take 8 bytes on the way, as they must past 2^31 vertices, even if 4 would do.
+  bool wide_labels = false;
+};
+
+/// Breadth-first searches of one graph: prepared once, and then run from any number of sources.
+/// Every call is collective.
+class Bfs {
+ public:
+  enum class Record { parents, parents_and_levels };
+
+  explicit Bfs(const Graph& graph, BfsOptions options = {});
+  Bfs(Bfs&&) noexcept;
+  Bfs& operator=(Bfs&&) noexcept;
+  ~Bfs();
+
+  BfsVariant variant() const;
+
+  /// Resets all state and searches from the vertex with index `source`. When it returns, each rank
+  /// has its vertices' parents, in the original labels and order, in its device's memory.
+  BfsSummary run(Index source, Record record = Record::parents_and_levels);
+
+  /// A copy of the last run's result.
+  BfsTree tree() const;
+
+ private:
+  class Search;
+  std::unique_ptr<Search> search_;
+};
+
+/// This rank's part of a search tree, in the input's own ids, which ascend.
+struct BfsResult {
+  std::vector<VertexId> vertices;
+  std::vector<Index> levels;      ///< `unreached` where the search did not get.
+  std::vector<VertexId> parents;  ///< Likewise.
+  BfsSummary summary;
+};
+
+/// Collective. One search, from the vertex with the id `source`. For many, prepare a Bfs.
+BfsResult bfs(const Graph& graph, VertexId source);
+
+/// What a check of a search tree found.
+struct BfsVerdict {
+  int broken_rule = 0;  ///< The lowest of Graph500's five rules that the tree breaks, or 0.
+  std::string reason;
+  /// The tuples that are no loops and start at a reached vertex, repeats included.
+  Index edges = 0;
+
+  bool valid() const { return broken_rule == 0; }
+};
+
+/// Collective. Checks a tree with levels against the tuples that its graph was built from, by a
+/// method that shares nothing with the search.
+BfsVerdict check_bfs(const Entries& edges, const BfsTree& tree);
+
+}  // namespace skerry

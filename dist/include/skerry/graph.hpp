@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "skerry/devices.hpp"
+#include "skerry/entries.hpp"
+#include "skerry/matrix.hpp"
+#include "skerry/plan.hpp"
+
+namespace skerry {
+
+namespace detail {
+class Device;
+}
+
+/// A graph laid out by a plan, with its ids: one load that serves every algorithm. Of repeated
+/// edges it keeps the lightest. Copies share everything.
+class Graph {
+ public:
+  /// Collective. `edges` must be square; the graph keeps no reference to it.
+  Graph(const Entries& edges, Plan plan);
+
+  /// Collective. Throws the Error that a graph would, if the plan's grid or device cannot be had.
+  static void require_feasible(const Context& context, const Plan& plan);
+
+  const Context& context() const;
+  const IdTable& ids() const;
+  /// With the grid and the threads filled in.
+  const Plan& plan() const;
+  /// This rank's device.
+  const DeviceInfo& device_info() const;
+
+  Index vertices() const { return matrix().rows(); }
+  /// Distinct edges, an undirected one counted once each way.
+  Index edges() const { return matrix().entries(); }
+  bool is_directed() const;
+
+  /// Row v holds the edges into v, so that a product carries values along the edges.
+  const Matrix<double>& matrix() const;
+
+  // What follows is for algorithms, and is not promised.
+  detail::Device& device() const;
+  /// Collective. The transpose of this rank's block, made when it is first asked for.
+  const detail::Pattern& outgoing() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace skerry

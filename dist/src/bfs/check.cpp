@@ -1,0 +1,240 @@
+// Graph500's five rules for a search tree:
+//
+//   1. The tree is a tree: following parents leads from every reached vertex to the source.
+//   2. Each tree edge joins vertices whose levels differ by exactly one.
+//   3. Each input edge joins reached vertices whose levels differ by at most one.
+//   4. The tree spans the source's whole component.
+//   5. Each vertex and its parent are joined by an input edge.
+//
+// For a directed graph, rules 3 to 5 hold along the edges' direction. The tuples stay where they
+// are, and each rank fetches what it needs to know of their ends from the owners.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+
+#include "skerry/bfs.hpp"
+#include "skerry/detail/router.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry {
+namespace {
+
+using detail::in_batches;
+using detail::parallel_chunks;
+using detail::parallel_for;
+
+// A vertex's level and parent in one word, which halves the cache misses and the traffic.
+class Packing {
+ public:
+  explicit Packing(Index vertices)
+      : parent_bits_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(vertices)))) {}
+
+  Index deepest() const { return (Index{1} << (63 - parent_bits_)) - 2; }
+  Index pack(Index level, Index parent) const { return (level + 1) << parent_bits_ | (parent + 1); }
+  Index level(Index packed) const { return (packed >> parent_bits_) - 1; }
+  Index parent(Index packed) const { return (packed & ((Index{1} << parent_bits_) - 1)) - 1; }
+
+ private:
+  int parent_bits_;
+};
+
+class Checker {
+ public:
+  Checker(const Entries& edges, const BfsTree& tree)
+      : edges_(edges),
+        tree_(tree),
+        world_(edges.context.world()),
+        threads_(edges.context.threads()) {}
+
+  BfsVerdict verdict() {
+    for (const auto rule : {&Checker::check_parents_are_vertices, &Checker::check_no_cycles,
+                            &Checker::check_tree_levels, &Checker::check_tuples}) {
+      (this->*rule)();
+      constexpr int none = 6;
+      const int lowest = world_.min(verdict_.valid() ? none : verdict_.broken_rule);
+      if (lowest == none) continue;
+      const int witness =
+          world_.min(verdict_.broken_rule == lowest ? world_.rank() : world_.size());
+      return {lowest, world_.broadcast(verdict_.reason, witness), 0};
+    }
+    verdict_.edges = world_.sum(verdict_.edges);
+    return verdict_;
+  }
+
+ private:
+  std::size_t size() const { return tree_.parents.size(); }
+  Index vertex_at(std::size_t position) const {
+    return tree_.partition.index(world_.rank(), position);
+  }
+
+  template <class... Facts>
+  [[gnu::cold]] void broken(int rule, fmt::format_string<Facts&...> reason, Facts... facts) {
+    const std::lock_guard lock(mutex_);
+    if (verdict_.valid() || rule < verdict_.broken_rule) {
+      verdict_.broken_rule = rule;
+      verdict_.reason = fmt::format(reason, facts...);
+    }
+  }
+
+  // `values[index(position)]` for each of this rank's vertices.
+  template <class IndexOf>
+  Buffer<Index> fetch_each(const Index* values, IndexOf&& index) {
+    auto fetched = world_.together([&] { return Buffer<Index>(size()); });
+    in_batches(world_, threads_, size(), [&](std::size_t first, std::size_t count) {
+      router_.fetch(
+          tree_.partition, values, [&](std::size_t i) { return index(first + i); },
+          std::span(fetched.data() + first, count));
+    });
+    return fetched;
+  }
+
+  Index parent_or_self(std::size_t position) const {
+    return tree_.parents[position] == unreached ? vertex_at(position) : tree_.parents[position];
+  }
+
+  void check_parents_are_vertices() {
+    parallel_for(threads_, size(), [&](std::size_t position) {
+      const Index vertex = vertex_at(position);
+      const Index parent = tree_.parents[position];
+      if (parent < unreached || parent >= edges_.rows) {
+        broken(1, "the parent of index {} is {}, which is no vertex", vertex, parent);
+      } else if (vertex == tree_.source && parent != vertex) {
+        broken(1, "the source, index {}, is not its own parent", vertex);
+      }
+    });
+  }
+
+  // Each round doubles how far up the tree a vertex sees. The source and the unreached vertices
+  // see themselves, and so in the end may those on a cycle.
+  void check_no_cycles() {
+    auto ancestors = world_.together([&] { return Buffer<Index>(size()); });
+    parallel_for(threads_, size(), [&](std::size_t i) { ancestors[i] = parent_or_self(i); });
+    const auto is_astray = [&](std::size_t i) {
+      return tree_.parents[i] != unreached && ancestors[i] != tree_.source;
+    };
+    for (Index sight = 1;; sight *= 2) {
+      std::size_t astray = 0;
+      while (astray < size() && !is_astray(astray)) ++astray;
+      if (!world_.any(astray < size())) return;
+      if (sight >= edges_.rows) {
+        if (astray == size()) return;
+        return broken(1, "the parents of index {} never lead to the source", vertex_at(astray));
+      }
+      ancestors = fetch_each(ancestors.data(), [&](std::size_t i) { return ancestors[i]; });
+    }
+  }
+
+  void check_tree_levels() {
+    const Buffer<Index> above =
+        fetch_each(tree_.levels.data(), [&](std::size_t i) { return parent_or_self(i); });
+    parallel_for(threads_, size(), [&](std::size_t i) {
+      const Index right = tree_.parents[i] == unreached  ? unreached
+                          : vertex_at(i) == tree_.source ? 0
+                                                         : std::min(above[i], edges_.rows) + 1;
+      if (tree_.levels[i] == right) return;
+      broken(2, "index {} has level {}, but its parent gives it level {}", vertex_at(i),
+             tree_.levels[i], right);
+    });
+  }
+
+  void check_tuples() {
+    auto packed = world_.together([&] {
+      Buffer<Index> words(size());
+      parallel_for(threads_, size(), [&](std::size_t i) {
+        if (tree_.levels[i] > packing_.deepest()) {
+          throw Error(Fault::resources, "the tree is too deep to check at this size");
+        }
+        words[i] = packing_.pack(tree_.levels[i], tree_.parents[i]);
+      });
+      return words;
+    });
+    auto witnessed = world_.together([&] { return Buffer<bool>(size()); });
+    std::vector<Index> ends;
+    std::vector<Index> children;
+    in_batches(world_, threads_, edges_.tuples.size(), [&](std::size_t first, std::size_t count) {
+      const Tuple* tuples = edges_.tuples.data() + first;
+      world_.together([&] { ends.resize(2 * count); });
+      const std::span<Index> from(ends.data(), count);
+      const std::span<Index> to(ends.data() + count, count);
+      router_.fetch(
+          tree_.partition, packed.data(), [&](std::size_t i) { return tuples[i].row(); }, from);
+      router_.fetch(
+          tree_.partition, packed.data(), [&](std::size_t i) { return tuples[i].column(); }, to);
+
+      children.clear();
+      world_.together([&] {
+        parallel_chunks(threads_, count, 1 << 13, [&](std::size_t begin, std::size_t end) {
+          check_edges({tuples + begin, end - begin}, &from[begin], &to[begin], children);
+        });
+      });
+      const auto positions = router_.send_positions(tree_.partition, children.size(),
+                                                    [&](std::size_t i) { return children[i]; });
+      for (const LocalIndex position : positions) witnessed[position] = true;
+    });
+    parallel_for(threads_, size(), [&](std::size_t i) {
+      if (witnessed[i] || tree_.levels[i] <= 0) return;
+      broken(5, "no edge leads to index {} from its parent {}", vertex_at(i), tree_.parents[i]);
+    });
+  }
+
+  // Also adds to `children` the vertices whose tree edge is among these tuples.
+  void check_edges(std::span<const Tuple> tuples, const Index* from, const Index* to,
+                   std::vector<Index>& children) {
+    const bool undirected = edges_.symmetry != Symmetry::general;
+    const Packing packing = packing_;
+    std::vector<Index> found;
+    Index traversed = 0;
+    const auto follow = [&](Index u, Index at_u, Index v, Index at_v) {
+      if (packing.level(at_u) == unreached) return;
+      if (packing.level(at_v) == unreached) {
+        broken(4, "index {} is not reached, though its neighbour {} is", v, u);
+      } else if (packing.level(at_v) > packing.level(at_u) + 1) {
+        broken(3, "an edge joins index {} on level {} to index {} on level {}", u,
+               packing.level(at_u), v, packing.level(at_v));
+      }
+      if (packing.parent(at_v) == u) found.push_back(v);
+    };
+    for (std::size_t i = 0; i < tuples.size(); ++i) {
+      if (tuples[i].is_loop()) continue;
+      traversed += packing.level(from[i]) != unreached;
+      follow(tuples[i].row(), from[i], tuples[i].column(), to[i]);
+      if (undirected) follow(tuples[i].column(), to[i], tuples[i].row(), from[i]);
+    }
+    const std::lock_guard lock(mutex_);
+    verdict_.edges += traversed;
+    children.insert(children.end(), found.begin(), found.end());
+  }
+
+  const Entries& edges_;
+  const BfsTree& tree_;
+  const Communicator& world_;
+  int threads_;
+  detail::Router router_{world_, threads_};
+  Packing packing_{edges_.rows};
+  std::mutex mutex_;
+  BfsVerdict verdict_;
+};
+
+}  // namespace
+
+BfsVerdict check_bfs(const Entries& edges, const BfsTree& tree) {
+  const Communicator& world = edges.context.world();
+  world.together([&] {
+    const Partition& partition = tree.partition;
+    const bool fits = partition.pieces() == world.size() && partition.size() == edges.rows &&
+                      edges.rows == edges.columns && tree.source >= 0 && tree.source < edges.rows &&
+                      tree.parents.size() == partition.piece_size(world.rank()) &&
+                      tree.levels.size() == tree.parents.size();
+    if (fits) return;
+    throw Error(Fault::bad_input,
+                "a tree to check needs a source, and a parent and a level for each of the graph's "
+                "vertices");
+  });
+  const Trace::Span span(edges.context.trace(), "validate");
+  return Checker(edges, tree).verdict();
+}
+
+}  // namespace skerry

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "skerry/detail/bfs_kernels.hpp"
+#include "skerry/grid.hpp"
+
+namespace skerry::detail {
+
+/// A level's frontier, over all ranks.
+struct Frontier {
+  std::uint64_t vertices = 0;
+  std::uint64_t edges = 0;
+  std::uint64_t earlier_edges = 0;  ///< Of the frontiers before it.
+};
+
+/// Which way a level goes: rows before `place` pull, and the frontier pushes to the others.
+struct Split {
+  LocalIndex place = 0;
+  double pushed_share = 1;  ///< Of the frontier's edges.
+};
+
+/// Chooses each level's direction. A vertex of high degree soon finds a parent by pulling, while
+/// pushes would reach it many times over; for one of low degree it is the other way round. Places
+/// go by falling degree, so the cheapest level pulls up to some place and pushes beyond it.
+/// Top-down and bottom-up are the two ends of that choice.
+class DirectionModel {
+ public:
+  /// Collective.
+  DirectionModel(const Grid& grid, const Pattern& incoming, std::size_t active_places,
+                 BfsCosts costs);
+
+  /// Whether the frontier's edges are too few to repay any pass over a bitmap.
+  bool is_thin(const Frontier& frontier) const;
+
+  /// Collective, since ranks with different processors must still agree.
+  Split choose(const Frontier& frontier) const;
+
+ private:
+  // The vertices of all pieces between two places.
+  struct Band {
+    LocalIndex end_place;
+    double vertices;
+    double edges;
+  };
+
+  Split cheapest(const Frontier& frontier) const;
+
+  const Grid& grid_;
+  BfsCosts costs_;
+  LocalIndex places_;
+  std::vector<Band> bands_;
+  double edges_ = 0;
+};
+
+}  // namespace skerry::detail

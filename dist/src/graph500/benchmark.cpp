@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "skerry/bfs.hpp"
+#include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/degrees.hpp"
+#include "skerry/error.hpp"
+#include "skerry/graph500.hpp"
+
+namespace skerry::graph500 {
+namespace {
+
+constexpr std::size_t search_count = 64;
+
+// A random subset of the vertices that have an edge to another: each draws a lot from the seed,
+// and the lowest lots win. So the roots do not depend on the ranks.
+std::vector<Index> draw_roots(const Entries& tuples, std::int64_t seed) {
+  struct Lot {
+    std::uint64_t number;
+    Index vertex;
+    auto operator<=>(const Lot&) const = default;
+  };
+  const auto keep_lowest = [](std::vector<Lot>& lots) {
+    std::sort(lots.begin(), lots.end());
+    lots.resize(std::min(lots.size(), search_count));
+  };
+
+  const Communicator& world = tuples.context.world();
+  const Partition partition = Partition::dealt(tuples.rows, world.size());
+  const Buffer<LocalIndex> degrees = detail::count_degrees(
+      tuples, partition, detail::Ends::both, tuples.context.threads(), detail::Loops::ignored);
+  const std::uint64_t salt = detail::mix(~static_cast<std::uint64_t>(seed));
+  std::vector<Lot> lots;
+  for (std::size_t position = 0; position < degrees.size(); ++position) {
+    const Index vertex = partition.index(world.rank(), position);
+    const Lot lot{detail::mix(salt + static_cast<std::uint64_t>(vertex)), vertex};
+    if (degrees[position] == 0 || (lots.size() == search_count && lots.back() < lot)) continue;
+    lots.push_back(lot);
+    keep_lowest(lots);
+  }
+  lots = world.concatenate<Lot>(lots);
+  keep_lowest(lots);
+
+  std::vector<Index> roots(lots.size());
+  std::transform(lots.begin(), lots.end(), roots.begin(), [](Lot lot) { return lot.vertex; });
+  return roots;
+}
+
+// Building takes the most: the tuples, both directions of each, and a few arrays by vertex.
+void require_memory(const Context& context, const Problem& problem) {
+  const double per_edge = sizeof(Tuple) + (context.world().size() > 1 ? 18 : 16);
+  const double per_vertex = per_edge * problem.edgefactor + 32;
+  context.require_memory(std::ldexp(per_vertex, problem.scale) / context.world().size(),
+                         fmt::format("scale {}", problem.scale));
+}
+
+}  // namespace
+
+std::string Problem::spec() const {
+  return fmt::format("kronecker:scale={},edgefactor={},seed={}", scale, edgefactor, seed);
+}
+
+Result run(const Context& context, const Problem& problem, const Plan& plan) {
+  const auto generator = Generator::from_spec(problem.spec());
+  parse_bfs_variant(plan.variant);
+  Graph::require_feasible(context, plan);
+  require_memory(context, problem);
+
+  Result result{problem, context.world().size()};
+  std::optional<Entries> tuples;
+  result.generation_seconds =
+      context.time("generate", [&] { tuples = generate(context, *generator, false); });
+  const std::vector<Index> roots = draw_roots(*tuples, problem.seed);
+  if (roots.empty()) {
+    throw Error(Fault::bad_input, "the graph has nothing but loops to search; raise the scale");
+  }
+
+  std::optional<Graph> graph;
+  std::optional<Bfs> bfs;
+  result.construction_seconds =
+      context.time("construct", [&] { bfs.emplace(graph.emplace(*tuples, plan)); });
+  result.plan = graph->plan();
+  result.plan.variant = to_string(bfs->variant());
+  result.device_name = graph->device_info().name;
+
+  for (const Index root : roots) {
+    context.progress("searching and validating", static_cast<double>(result.searches.size()) /
+                                                     static_cast<double>(roots.size()));
+    BfsSummary summary;
+    const double seconds =
+        context.time("search", [&] { summary = bfs->run(root, Bfs::Record::parents); });
+
+    // The timed search gives parents alone. Levels worked out from those could never break the
+    // second rule, so they come from a search of their own.
+    BfsVerdict verdict;
+    const double validation_seconds = context.time("check", [&] {
+      BfsTree tree = bfs->tree();
+      bfs->run(root, Bfs::Record::parents_and_levels);
+      tree.levels = bfs->tree().levels;
+      verdict = check_bfs(*tuples, tree);
+    });
+    result.searches.push_back({root, seconds, verdict.edges, summary.reached,
+                               summary.edges_examined, validation_seconds});
+    if (!verdict.valid()) {
+      result.failure = fmt::format("the search from {} breaks rule {}: {}", root,
+                                   verdict.broken_rule, verdict.reason);
+      break;
+    }
+  }
+  return result;
+}
+
+}  // namespace skerry::graph500
