@@ -32,14 +32,20 @@ ContextOptions context_options_from(const Arguments& arguments) {
 
 std::vector<Option> input_options() {
   return {
-      {"format", "NAME", "mtx or edges; detected by default"},
+      {"format", "NAME", "mtx, edges, adjacency, dimacs, metis or binary; detected by default"},
       {"undirected", "", "every edge also runs the other way"},
+      {"ids", "KIND", "numbers or names: what a list's vertices are; detected by default"},
+      {"columns", "LIST", "an edge list's SOURCE,TARGET[,WEIGHT], by header word or from 1"},
+      {"decimal", "MARK", "point or comma; the other may then group thousands"},
   };
 }
 
 ReadOptions read_options_from(const Arguments& arguments) {
   return {.format = arguments.choice("format").value_or(""),
-          .undirected = arguments.has("undirected")};
+          .undirected = arguments.has("undirected"),
+          .ids = arguments.choice("ids").value_or(""),
+          .columns = arguments.choice("columns").value_or(""),
+          .decimal = arguments.choice("decimal").value_or("")};
 }
 
 }  // namespace skerry::app

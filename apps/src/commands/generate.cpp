@@ -8,10 +8,10 @@ namespace {
 
 void run(Job& job) {
   const auto generator = Generator::from_spec(job.arguments().operand(0));
+  const auto path = job.arguments().text("output");
+  if (path) require_entries_format(*path);
   const Entries entries = job.timed("run", [&] { return generate(job.context(), *generator); });
-  if (const auto path = job.arguments().text("output")) {
-    job.timed("write", [&] { write_entries(entries, *path); });
-  }
+  if (path) job.timed("write", [&] { write_entries(entries, *path); });
 
   const std::size_t tuples = job.context().world().sum(entries.tuples.size());
   const bool undirected = entries.symmetry != Symmetry::general;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,11 +12,15 @@
 
 namespace skerry {
 
-/// A vertex as the input names it.
+namespace detail {
+struct IdPiece;
+}
+
+/// A vertex as the input numbers it. An id from 2^63 up has the same bits as its unsigned self.
 using VertexId = std::int64_t;
 
-/// The input's own vertex ids. Index i stands for the i-th smallest id, so both have one order.
-/// Copies share one table.
+/// The input's own vertex ids or names. Index i stands for the i-th smallest id, or the i-th name
+/// in byte order. The table is spread over the ranks, and copies share it.
 class IdTable {
  public:
   /// The ids first, first + 1, ... of `size` vertices.
@@ -22,20 +28,30 @@ class IdTable {
 
   const Context& context() const { return context_; }
   Index size() const { return size_; }
+  bool has_names() const;
 
   /// Collective. The index of a vertex that all ranks name, or an Error if there is none.
   Index find(VertexId id) const;
   Index find(std::string_view text) const;
 
-  /// Collective. The ids of any indices; `unreached` stays as it is.
+  /// Collective. The ids of any indices; `unreached` stays as it is. An Error if there are names.
   std::vector<VertexId> ids_of(std::span<const Index> indices) const;
+  /// Collective. The same as text, for ids and names alike.
+  std::vector<std::string> labels_of(std::span<const Index> indices) const;
+
+  // For the readers and writers; not promised.
+  IdTable(Context context, std::shared_ptr<const detail::IdPiece> piece);
+  /// Null if the ids are consecutive from `first()`.
+  const detail::IdPiece* piece() const { return piece_.get(); }
+  VertexId first() const { return first_; }
 
  private:
   IdTable(Context context, Index size, VertexId first);
 
   Context context_;
   Index size_;
-  VertexId first_;
+  VertexId first_ = 0;
+  std::shared_ptr<const detail::IdPiece> piece_;
 };
 
 }  // namespace skerry

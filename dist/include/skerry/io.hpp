@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,29 +8,29 @@
 
 #include "skerry/entries.hpp"
 #include "skerry/partition.hpp"
+#include "skerry/read_options.hpp"
 
 // Every function here is collective.
 namespace skerry {
 
-struct ReadOptions {
-  /// `mtx` or `edges`; detected if empty.
-  std::string format{};
-  /// Every edge also runs the other way.
-  bool undirected = false;
-  /// Without them, the values are checked but not kept.
-  bool values = true;
-};
+/// Reads a file, a folder or a glob of parts, or runs a generator such as `mesh:100x100`.
+Entries read_entries(const Context& context, const std::string& input,
+                     const ReadOptions& options = {});
 
-/// Reads a file, or runs a generator such as `mesh:100x100`, as a graph: the matrix must be square.
+/// The same for a graph: the matrix must be square.
 Entries read_edges(const Context& context, const std::string& input,
                    const ReadOptions& options = {});
 
 /// Throws the Error that writing to `path` would, so that a long computation need not be lost.
 void require_writable(const Context& context, const std::string& path);
 
+/// Throws the Error that `write_entries` would if the name says no format.
+void require_entries_format(const std::string& path);
+
 // Each writer leaves the whole new file at `path`, or else whatever was there before.
 
-/// Writes the raw tuples, in the format that the file's name says.
+/// Writes the raw tuples, in the format that the file's name says: `.mtx`, `.skb`, `.csv`, or
+/// `.tsv` and its like. A further `.gz` packs any text.
 void write_entries(const Entries& entries, const std::string& path);
 
 /// Writes the ranks' texts one after the other.

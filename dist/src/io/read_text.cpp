@@ -1,0 +1,188 @@
+// From the records that the ranks have parsed to Entries: whatever needs a view of the whole text.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ids/compaction.hpp"
+#include "io/readers.hpp"
+#include "io/text_share.hpp"
+#include "skerry/detail/io/file.hpp"
+#include "skerry/detail/parallel.hpp"
+
+namespace skerry::detail {
+namespace {
+
+class TextReading {
+ public:
+  TextReading(Context context, const std::vector<Part>& parts, const ReadOptions& options)
+      : context_(std::move(context)),
+        parts_(parts),
+        options_(options),
+        layout_(world().together([&] { return read_layout(path(), options); })),
+        claim_(layout_.claim.value_or(Claim{.binding = false})) {}
+
+  Entries run(Purpose purpose) {
+    refuse_impossible_claim();
+    if (layout_.bipartite && purpose == Purpose::graph) {
+      throw content_error(path(),
+                          "is bipartite, with two sets of vertices that are numbered "
+                          "apart; it can be read as a matrix, but not as a graph");
+    }
+    share_ = parse_share(context_, parts_, layout_, options_);
+    if (share_.total.directed_rows && layout_.symmetry != Symmetry::general) {
+      // The head had undirected rows alone. Each has to become two arcs after all.
+      layout_.symmetry = Symmetry::general;
+      share_ = {};
+      share_ = parse_share(context_, parts_, layout_, options_);
+    }
+    if (layout_.format != Format::metis) check_count(share_.total.records, "entries");
+
+    Entries entries{context_, layout_.rows, layout_.columns, layout_.symmetry};
+    entries.ids = IdTable::numbered(context_, layout_.rows, 1);
+    entries.values = take_values();
+    entries.tuples = share_.records.tuples.take();
+    if (layout_.is_positional()) place_by_line(entries.tuples);
+    if (layout_.format == Format::metis) finish_metis(entries);
+    if (layout_.lists_ids()) layout_.bipartite ? number_two_sides(entries) : compact(entries);
+
+    if (share_.total.ignored_values) {
+      layout_.warnings.push_back(
+          path() + ": the header says there are no values; ignored those that follow the indices");
+    }
+    for (const std::string& warning : layout_.warnings) context_.warn(warning);
+    return entries;
+  }
+
+ private:
+  const Communicator& world() const { return context_.world(); }
+  const std::string& path() const { return parts_.front().path; }
+
+  Error claim_error(const std::string& problem) const {
+    return content_error(path(), claim_.line, problem);
+  }
+
+  // So that a wild count is refused without reading a long file first.
+  void refuse_impossible_claim() const {
+    constexpr double best_gzip_ratio = 1032;
+    double bytes = 0;
+    for (const Part& part : parts_) bytes += static_cast<double>(part.bytes);
+    if (!claim_.binding || static_cast<double>(claim_.count) <= bytes * best_gzip_ratio) return;
+    throw claim_error(
+        fmt::format("expected {} entries, but found only {} bytes, which cannot hold them",
+                    claim_.count, bytes));
+  }
+
+  void check_count(std::uint64_t found, const char* what) {
+    if (!layout_.claim || found == share_.claimed) return;
+    const Error error = claim_error(
+        fmt::format("expected {} {} as stated here, but found {}{}", share_.claimed, what, found,
+                    found < share_.claimed ? "; is the file cut off?" : ""));
+    if (claim_.binding) throw Error(error);
+    layout_.warnings.emplace_back(error.what());
+  }
+
+  Values take_values() {
+    Records& records = share_.records;
+    if (!layout_.keep_values) return {};
+    if (layout_.lists_ids()) {
+      const std::size_t given = records.reals.size();
+      if (!world().any(given > 0)) return {};
+      const std::size_t missing = records.tally.edges - given;
+      context_.require_memory(static_cast<double>(missing * sizeof(double)), "the weights");
+      world().together([&] { records.reals.resize(given + missing); });
+      std::fill_n(records.reals.data() + given, missing, 1.0);
+    }
+    if (layout_.value_kind == ValueKind::real) return records.reals.take();
+    if (layout_.value_kind == ValueKind::integer) return records.integers.take();
+    if (layout_.value_kind == ValueKind::complex) return records.complexes.take();
+    return {};
+  }
+
+  // Each tuple's row so far counts this rank's lines.
+  void place_by_line(Buffer<Tuple>& tuples) const {
+    const auto first = static_cast<Index>(world().sum_before(share_.records.tally.records));
+    parallel_for(context_.threads(), tuples.size(), [&](std::size_t i) {
+      const Index line = first + tuples[i].row();
+      tuples[i] = layout_.format == Format::array ? array_place(layout_, line)
+                                                  : Tuple(line, tuples[i].column());
+    });
+  }
+
+  void finish_metis(Entries& entries) {
+    // Empty lines may follow the last vertex, whose own line may be empty and have no end.
+    const Buffer<Tuple>& tuples = entries.tuples;
+    const auto lines = static_cast<Index>(share_.total.records);
+    const bool counts_exactly = layout_.vertex_fields > 0;
+    const Index filled = world().max(tuples.empty() ? 0 : tuples.end()[-1].row() + 1);
+    const Index found = counts_exactly ? lines : std::clamp(entries.rows, filled, lines + 1);
+    if (found != entries.rows) {
+      throw claim_error(
+          fmt::format("expected a line for each of {} vertices, but found {}; if this "
+                      "is no METIS file, give its --format",
+                      entries.rows, std::min(found, lines)));
+    }
+    // Writers differ on whether a loop is a whole edge or a half.
+    const auto [edges, loops] = keep_lower_triangle(entries, path());
+    if (edges + loops / 2 != share_.claimed) check_count(edges + loops, "edges");
+    if (!options_.values) entries.values = {};
+  }
+
+  void compact(Entries& entries) {
+    Records& records = share_.records;
+    if (share_.total.negative_ids && share_.total.unsigned_ids) {
+      throw content_error(path(),
+                          "found negative ids and ids of 2^63 or more, which no 64-bit "
+                          "type holds together; give --ids names");
+    }
+    const IdKind kind =
+        share_.total.unsigned_ids ? IdKind::unsigned_numbers : IdKind::signed_numbers;
+    Compacted compacted =
+        layout_.named ? compact_names(context_, records.end_names.take(), records.lone_names.take())
+                      : compact_numbers(context_, records.ends.take(), records.lone.take(), kind);
+    entries.rows = entries.columns = compacted.ids.size();
+    entries.tuples = std::move(compacted.tuples);
+    entries.ids = std::move(compacted.ids);
+    if (parts_.back().lists_vertices && to_size(entries.rows) > share_.listed_vertices) {
+      throw content_error(parts_.back().path,
+                          fmt::format("found {} vertices, but expected {} to cover the edges of {}",
+                                      share_.listed_vertices, entries.rows, path()));
+    }
+  }
+
+  void number_two_sides(Entries& entries) {
+    const auto from_one = [&](std::span<VertexId> batch) {
+      world().together([&] {
+        for (std::size_t i = 0; i < batch.size(); ++i) {
+          if (batch[i] < 1 || batch[i] > max_dimension) {
+            throw content_error(path(), fmt::format("found the id {}, expected 1 to 2^48 on each "
+                                                    "side of a bipartite graph",
+                                                    batch[i]));
+          }
+          Index& side = i % 2 == 0 ? entries.rows : entries.columns;
+          side = std::max(side, batch[i]--);
+        }
+      });
+    };
+    entries.tuples = pair_up(context_, share_.records.ends.take(), from_one);
+    entries.rows = world().max(entries.rows);
+    entries.columns = world().max(entries.columns);
+    entries.ids = IdTable::numbered(context_, entries.rows, 1);
+  }
+
+  Context context_;
+  const std::vector<Part>& parts_;
+  const ReadOptions& options_;
+  Layout layout_;
+  Claim claim_;
+  TextShare share_;
+};
+
+}  // namespace
+
+Entries read_text(const Context& context, const std::vector<Part>& parts,
+                  const ReadOptions& options, Purpose purpose) {
+  return TextReading(context, parts, options).run(purpose);
+}
+
+}  // namespace skerry::detail

@@ -1,0 +1,180 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <complex>
+
+#include "ids/labels.hpp"
+#include "io/binary.hpp"
+#include "io/output_file.hpp"
+#include "skerry/io.hpp"
+#include "sound_entries.hpp"
+
+namespace skerry {
+namespace {
+
+using detail::append_number;
+using Complex = std::complex<double>;
+
+enum class OutputFormat { matrix_market, binary, tabs, spaces, commas };
+
+OutputFormat format_named_by(const std::string& path) {
+  const std::string name = detail::plain_name(path);
+  if (name.ends_with(".mtx") || name.ends_with(".mm")) return OutputFormat::matrix_market;
+  if (name.ends_with(".csv")) return OutputFormat::commas;
+  if (name.ends_with(".e") || name.ends_with(".el")) return OutputFormat::spaces;
+  for (const char* ending : {".tsv", ".txt", ".edges", ".edgelist"}) {
+    if (name.ends_with(ending)) return OutputFormat::tabs;
+  }
+  if (detail::plain_name(path + ".").ends_with(".skb.")) return OutputFormat::binary;
+  throw Error(Fault::bad_input,
+              fmt::format("the name {} says no format; end it with .mtx, .tsv or .csv, each with "
+                          "or without .gz, or with .skb",
+                          path));
+}
+
+// Appends the value of tuple i, or else that of its mirror image.
+void append_value(const Entries& entries, std::size_t i, bool mirrored, char separator,
+                  std::string& text) {
+  const auto append = [&]<class Kind>(const Kind& values) {
+    if constexpr (!std::is_same_v<Kind, std::monostate>) {
+      auto value = mirrored && entries.symmetry == Symmetry::skew ? -values[i] : values[i];
+      text += separator;
+      if constexpr (std::is_same_v<Kind, Buffer<Complex>>) {
+        if (mirrored && entries.symmetry == Symmetry::hermitian) value = std::conj(value);
+        append_number(value.real(), text);
+        text += separator;
+        append_number(value.imag(), text);
+      } else {
+        append_number(value, text);
+      }
+    }
+  };
+  std::visit(append, entries.values);
+}
+
+void write_matrix_market(const Entries& entries, const std::string& path) {
+  constexpr std::array fields{"pattern", "real", "integer", "complex"};
+  constexpr std::array symmetries{"general", "symmetric", "skew-symmetric", "hermitian"};
+  detail::TextOutput output(entries.context, path);
+  output.append_once(fmt::format(
+      "%%MatrixMarket matrix coordinate {} {}\n{} {} {}\n", fields[entries.values.index()],
+      symmetries[detail::to_size(entries.symmetry)], entries.rows, entries.columns,
+      entries.context.world().sum(entries.tuples.size())));
+  std::size_t first = 0;
+  output.stream_lines(
+      entries.tuples.size(), [&](std::size_t begin, std::size_t) { first = begin; },
+      [&](std::size_t i, std::string& text) {
+        // The format keeps the lower triangle.
+        const Tuple tuple = entries.tuples[first + i];
+        const bool mirrored = entries.symmetry != Symmetry::general && tuple.row() < tuple.column();
+        append_number((mirrored ? tuple.column() : tuple.row()) + 1, text);
+        text += ' ';
+        append_number((mirrored ? tuple.row() : tuple.column()) + 1, text);
+        append_value(entries, first + i, mirrored, ' ', text);
+        text += '\n';
+      });
+  output.commit();
+}
+
+void append_field(std::string_view name, std::string& text) {
+  if (name.find_first_of(" \",;|#%") == name.npos) {
+    text += name;
+    return;
+  }
+  text += '"';
+  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
+  text += '"';
+}
+
+// Whether a reader might take the names for numbers.
+bool has_numeric_names(const IdTable& ids) {
+  if (!ids.has_names()) return false;
+  const detail::NameList& names = ids.piece()->names;
+  bool found = false;
+  for (std::size_t i = 0; i < names.size() && !found; ++i) {
+    found = names[i].find_first_not_of("+-.:0123456789eEdD") == std::string_view::npos;
+  }
+  return ids.context().world().any(found);
+}
+
+// All that a reader needs to get the same graph back.
+std::string edge_list_head(const Entries& entries, char separator) {
+  const bool is_table = separator == ',';
+  const bool undirected = entries.symmetry == Symmetry::symmetric;
+  const bool empty = !entries.context.world().any(!entries.tuples.empty());
+  std::string head = is_table ? "" : undirected ? "% sym\n" : empty ? "% asym\n" : "";
+  if (has_numeric_names(entries.ids)) head += "% names\n";
+  if (!is_table && !entries.ids.has_names()) return head;
+  head += fmt::format("source{}target", separator);
+  if (entries.values.index() != 0) head += fmt::format("{}weight", separator);
+  return head + (is_table && undirected ? ",type\n" : "\n");
+}
+
+void write_edge_list(const Entries& entries, const std::string& path, char separator) {
+  if (std::holds_alternative<Buffer<Complex>>(entries.values)) {
+    throw Error(Fault::bad_input,
+                fmt::format("{} cannot hold complex values; write .mtx or .skb", path));
+  }
+  const Context& context = entries.context;
+  detail::TextOutput output(context, path);
+  output.append_once(edge_list_head(entries, separator));
+  const bool typed = separator == ',' && entries.symmetry == Symmetry::symmetric;
+
+  std::size_t first = 0;
+  std::vector<Index> ends;
+  detail::Labels labels(entries.ids);
+  const auto prepare = [&](std::size_t begin, std::size_t count) {
+    first = begin;
+    context.world().together([&] { ends.resize(2 * count); });
+    detail::parallel_for(context.threads(), count, [&](std::size_t i) {
+      ends[2 * i] = entries.tuples[begin + i].row();
+      ends[2 * i + 1] = entries.tuples[begin + i].column();
+    });
+    labels.fetch(ends);
+  };
+  const bool named = entries.ids.has_names();
+  const auto append_edge = [&](std::size_t i, bool mirrored, std::string& text) {
+    const auto append_end = [&](std::size_t end) {
+      named ? append_field(labels.name(end), text) : labels.append(end, text);
+    };
+    append_end(2 * i + (mirrored ? 1 : 0));
+    text += separator;
+    append_end(2 * i + (mirrored ? 0 : 1));
+    append_value(entries, first + i, mirrored, separator, text);
+    if (typed) text += ",Undirected";
+    text += '\n';
+  };
+  output.stream_lines(entries.tuples.size(), prepare, [&](std::size_t i, std::string& text) {
+    append_edge(i, false, text);
+    // An edge list has no word for skew symmetry.
+    const bool implied = entries.symmetry == Symmetry::skew && !entries.tuples[first + i].is_loop();
+    if (implied) append_edge(i, true, text);
+  });
+  output.commit();
+}
+
+}  // namespace
+
+void require_entries_format(const std::string& path) {
+  format_named_by(path);
+}
+
+void write_entries(const Entries& entries, const std::string& path) {
+  const OutputFormat format = format_named_by(path);
+  detail::require_sound(entries);
+  switch (format) {
+    case OutputFormat::matrix_market:
+      return write_matrix_market(entries, path);
+    case OutputFormat::binary:
+      return detail::write_binary(entries, path);
+    case OutputFormat::tabs:
+      return write_edge_list(entries, path, '\t');
+    case OutputFormat::spaces:
+      return write_edge_list(entries, path, ' ');
+    case OutputFormat::commas:
+      return write_edge_list(entries, path, ',');
+  }
+}
+
+}  // namespace skerry

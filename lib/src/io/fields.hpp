@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace skerry::detail {
+
+constexpr bool is_blank(char c) {
+  return c == ' ' || c == '\t';
+}
+
+constexpr bool is_comment_mark(char c) {
+  return c == '%' || c == '#';
+}
+
+/// Without the spaces at its ends, and without the invisible marks that pasting leaves there.
+std::string_view trim(std::string_view text);
+
+/// Whether a line is blank, or starts with `%` or `#`.
+bool is_remark(std::string_view line);
+
+std::string lower_case(std::string_view text);
+
+/// A text from a file, made fit for a one-line message: quoted, short and printable.
+std::string shown(std::string_view text);
+
+struct Field {
+  std::string_view text;  ///< Trimmed. If it was quoted, the quotes within are still doubled.
+  bool quoted = false;
+};
+
+/// The fields of one line at a time.
+class Fields {
+ public:
+  /// A blank stands for any run of blanks and tabs.
+  explicit Fields(char separator) : separator_(separator) {}
+
+  /// Empty fields at the end are dropped. Throws BadLine if a quote is not closed.
+  void split(std::string_view line);
+  /// The same, but a line that cannot be split has no fields.
+  Fields& try_split(std::string_view line);
+  /// Drops a comment that follows the data.
+  void drop_comment();
+
+  std::size_t size() const { return fields_.size(); }
+  bool empty() const { return fields_.empty(); }
+  /// Past the last field, an empty one.
+  Field field(std::size_t i) const { return i < size() ? fields_[i] : Field{}; }
+  std::string_view operator[](std::size_t i) const { return field(i).text; }
+
+ private:
+  bool is_separator(char c) const { return separator_ == ' ' ? is_blank(c) : c == separator_; }
+  bool split_unless_broken(std::string_view line);
+
+  char separator_;
+  std::vector<Field> fields_;
+};
+
+}  // namespace skerry::detail

@@ -1,0 +1,94 @@
+#include "skerry/detail/io/file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+#include "io/fields.hpp"
+#include "skerry/detail/arithmetic.hpp"
+
+namespace skerry::detail {
+
+Error file_error(std::string_view action, std::string_view path, int code) {
+  const bool exhausted = code == ENOSPC || code == EDQUOT || code == EFBIG || code == ENOMEM ||
+                         code == EMFILE || code == ENFILE || code == EIO;
+  return {exhausted ? Fault::resources : Fault::bad_input,
+          fmt::format("cannot {} {}: {}", action, path, std::generic_category().message(code))};
+}
+
+Error content_error(std::string_view path, std::uint64_t line, std::string_view problem) {
+  return {Fault::bad_input, fmt::format("{}, line {}: {}", path, line, problem)};
+}
+
+Error content_error(std::string_view path, std::string_view problem) {
+  return {Fault::bad_input, fmt::format("{}: {}", path, problem)};
+}
+
+File File::for_reading(const std::string& path) {
+  // Opening a pipe that nobody writes to would otherwise wait for ever.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) throw file_error("read", path, errno);
+  File file(descriptor, path);
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+    throw content_error(path, "is not a regular file; save a pipe's data to a file first");
+  }
+  return file;
+}
+
+File File::for_writing(const std::string& path, const std::string& name) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) throw file_error("write", name, errno);
+  return {descriptor, name};
+}
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+std::uint64_t File::size() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) throw file_error("read", name_, errno);
+  return to_size(status.st_size);
+}
+
+std::size_t File::read(std::uint64_t offset, void* data, std::size_t bytes) const {
+  std::size_t done = 0;
+  while (done < bytes) {
+    const ssize_t got = pread(descriptor_, static_cast<char*>(data) + done, bytes - done,
+                              static_cast<off_t>(offset + done));
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) throw file_error("read", name_, errno);
+    if (got > 0) done += to_size(got);
+  }
+  return done;
+}
+
+void File::write(std::uint64_t offset, std::string_view bytes) const {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t put = pwrite(descriptor_, bytes.data() + done, bytes.size() - done,
+                               static_cast<off_t>(offset + done));
+    if (put < 0 && errno != EINTR) throw file_error("write", name_, errno);
+    if (put > 0) done += to_size(put);
+  }
+}
+
+void File::flush() const {
+  if (fdatasync(descriptor_) != 0 && errno != EINVAL) throw file_error("write", name_, errno);
+}
+
+std::string plain_name(std::string_view path) {
+  std::string name = lower_case(path.substr(path.rfind('/') + 1));
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  return name;
+}
+
+}  // namespace skerry::detail

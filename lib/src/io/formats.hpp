@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "io/fields.hpp"
+#include "io/head.hpp"
+#include "skerry/detail/io/records.hpp"
+
+// Each text format has two halves. `describe_*` reads a head into a Layout, or throws an Error.
+// `parse_*` adds a block of the body to a Chunk, or throws a BadLine.
+namespace skerry::detail {
+
+template <class T>
+using Vector = std::vector<T>;
+using Chunk = RecordsIn<Vector>;
+
+std::optional<std::size_t> find_banner(const Head& head);
+void describe_matrix_market(const Head& head, Layout& layout);
+
+std::optional<std::size_t> find_problem_line(const Head& head);
+void describe_dimacs(const Head& head, Layout& layout);
+
+void parse_coordinates(std::string_view block, const Layout& layout, Chunk& chunk);
+void parse_array(std::string_view block, const Layout& layout, Chunk& chunk);
+
+void describe_metis(const Head& head, Layout& layout);
+void parse_metis(std::string_view block, const Layout& layout, Chunk& chunk);
+
+void describe_edges(const Head& head, const ReadOptions& options, Layout& layout);
+/// Adapts the first part's layout to a later part.
+void describe_more_edges(const Head& head, const ReadOptions& options, Layout& layout);
+void parse_edges(std::string_view block, const Layout& layout, Chunk& chunk);
+
+void describe_adjacency(const Head& head, const ReadOptions& options, Layout& layout);
+void parse_adjacency(std::string_view block, const Layout& layout, Chunk& chunk);
+
+/// The separator of a line of numbers.
+char separator_in(std::string_view line);
+
+/// Splits a line of an edge list or an adjacency list. False if it holds no data.
+bool split_listing(std::string_view line, const Layout& layout, Fields& fields);
+
+/// Adds a vertex to `ids` or to `names`, as the layout says.
+void add_vertex(Field field, std::string_view what, const Layout& layout,
+                std::vector<std::int64_t>& ids, std::vector<char>& names, Tally& tally);
+
+}  // namespace skerry::detail

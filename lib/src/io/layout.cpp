@@ -1,0 +1,106 @@
+#include "skerry/detail/io/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "io/formats.hpp"
+#include "skerry/detail/io/file.hpp"
+
+namespace skerry::detail {
+namespace {
+
+using Words = std::initializer_list<std::string_view>;
+
+void check_choice(std::string_view option, std::string_view value, Words choices) {
+  if (value.empty() || std::find(choices.begin(), choices.end(), value) != choices.end()) return;
+  throw Error(Fault::bad_input, fmt::format("--{} must be one of {}, not '{}'", option,
+                                            fmt::join(choices, ", "), value));
+}
+
+// The format that the option names, or else the one that the file's name suggests.
+Format named_format(const std::string& path, const std::string& option) {
+  const std::string name = option.empty() ? plain_name(open_text(path).name) : "." + option;
+  const auto ends_with = [&](Words endings) {
+    return std::any_of(endings.begin(), endings.end(),
+                       [&](std::string_view ending) { return name.ends_with(ending); });
+  };
+  if (ends_with({".mtx", ".mm"})) return Format::coordinate;
+  if (ends_with({".gr", ".dimacs"})) return Format::dimacs;
+  if (ends_with({".graph", ".mgraph", ".metis"})) return Format::metis;
+  if (ends_with({".adj", ".adjlist", ".adjacency"})) return Format::adjacency;
+  return Format::edges;
+}
+
+}  // namespace
+
+void check(const ReadOptions& options) {
+  check_choice("format", options.format,
+               {"mtx", "edges", "adjacency", "dimacs", "metis", "binary"});
+  check_choice("ids", options.ids, {"numbers", "names"});
+  check_choice("decimal", options.decimal, {"point", "comma"});
+}
+
+std::size_t longest_line(Format format) {
+  // These two have all of a hub's neighbours on one line.
+  return format == Format::metis || format == Format::adjacency ? 128 << 20 : 1 << 20;
+}
+
+char separator_in(std::string_view line) {
+  if (line.find(';') != line.npos) return ';';
+  return line.find(',') != line.npos ? ',' : ' ';
+}
+
+Layout read_layout(const std::string& path, const ReadOptions& options) {
+  Layout layout{.format = named_format(path, options.format), .keep_values = options.values};
+  layout.decimal = {options.decimal == "comma" ? ',' : '.', !options.decimal.empty()};
+  const Head head(path, longest_line(layout.format));
+  if (head.size() == 0) throw content_error(path, "is empty");
+  if (options.format.empty()) {
+    if (find_problem_line(head)) layout.format = Format::dimacs;
+    if (find_banner(head)) layout.format = Format::coordinate;
+  }
+
+  if (layout.format == Format::coordinate) describe_matrix_market(head, layout);
+  if (layout.format == Format::dimacs) describe_dimacs(head, layout);
+  if (layout.format == Format::metis) describe_metis(head, layout);
+  if (layout.format == Format::edges) describe_edges(head, options, layout);
+  if (layout.format == Format::adjacency) describe_adjacency(head, options, layout);
+
+  if (!options.columns.empty() && layout.format != Format::edges) {
+    throw content_error(path, "--columns is for edge lists, and this is none");
+  }
+  if (options.ids == "names" && !layout.named) {
+    throw content_error(path, "--ids names does not apply: this format numbers its vertices");
+  }
+  return layout;
+}
+
+Layout read_later_layout(const std::string& path, const Layout& first, const ReadOptions& options) {
+  const Head head(path, longest_line(first.format));
+  Layout layout = first;
+  layout.claim.reset();
+  head.start_body(0, layout);
+  if (find_banner(head) || find_problem_line(head)) {
+    layout = read_layout(path, options);
+    const auto kind = [](const Layout& part) {
+      return std::tie(part.format, part.rows, part.columns, part.symmetry, part.value_kind);
+    };
+    if (kind(layout) != kind(first) || layout.is_positional()) {
+      throw content_error(path, "its header does not continue the matrix of the first part");
+    }
+  } else if (first.format == Format::edges) {
+    describe_more_edges(head, options, layout);
+  }
+  return layout;
+}
+
+Layout read_vertices_layout(const std::string& path, const Layout& edges) {
+  const Head head(path, longest_line(Format::vertices));
+  Layout layout{.format = Format::vertices, .separator = edges.separator, .named = edges.named};
+  head.start_body(head.skip_remarks(0), layout);
+  return layout;
+}
+
+}  // namespace skerry::detail

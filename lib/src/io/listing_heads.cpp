@@ -1,0 +1,293 @@
+// Edge lists and adjacency lists have no standard, so their first lines have to show how they are
+// built: the separator, a title, a header, and whether the vertices are numbers or names.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "io/formats.hpp"
+#include "io/header_row.hpp"
+#include "io/numbers.hpp"
+
+namespace skerry::detail {
+namespace {
+
+constexpr std::string_view separators = "\t;,| ";
+constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
+
+// Calls `visit(i, fields)` on each line from `first` on that has any fields.
+template <class Visit>
+void for_each_row(const Head& head, std::size_t first, char separator, Visit&& visit) {
+  Fields fields(separator);
+  for (std::size_t i = head.skip_remarks(first); i < head.size(); i = head.skip_remarks(i + 1)) {
+    if (!fields.try_split(head[i]).empty()) visit(i, fields);
+  }
+}
+
+template <class Test>
+std::size_t count_rows(const Head& head, std::size_t first, char separator, Test&& test) {
+  std::size_t count = 0;
+  for_each_row(head, first, separator,
+               [&](std::size_t, const Fields& row) { count += test(row) ? 1U : 0U; });
+  return count;
+}
+
+std::size_t numeric_ends(const Fields& row, const Columns& table) {
+  return (whole_number(row[table.source]) ? 1U : 0U) + (whole_number(row[table.target]) ? 1U : 0U);
+}
+
+// The separator that leaves the most pairs of numbers, or else the first that splits most lines.
+char guess_separator(const Head& head, std::size_t first, const Columns& table) {
+  const std::size_t rows = count_rows(head, first, '\n', [](const Fields&) { return true; });
+  for (const char separator : {' ', ';', ',', '|'}) {
+    const auto is_numeric = [&](const Fields& row) { return numeric_ends(row, table) == 2; };
+    if (2 * count_rows(head, first, separator, is_numeric) > rows) return separator;
+  }
+  for (const char separator : separators) {
+    const auto is_split = [](const Fields& row) { return row.size() > 1; };
+    if (2 * count_rows(head, first, separator, is_split) > rows) return separator;
+  }
+  // The last line is the least likely to be a title.
+  std::size_t last = first;
+  for_each_row(head, first, '\n', [&](std::size_t i, const Fields&) { last = i; });
+  return separator_in(head[last]);
+}
+
+// A few words among numbers are more likely mistakes than names, and are then reported.
+bool has_names(const Head& head, std::size_t first, const ReadOptions& options,
+               const Layout& layout) {
+  if (!options.ids.empty()) return options.ids == "names";
+  std::size_t ends = 0;
+  std::size_t numbers = 0;
+  for_each_row(head, first, layout.separator, [&](std::size_t, const Fields& row) {
+    for (const std::size_t column : {layout.table.source, layout.table.target}) {
+      std::string_view text = row[column];
+      if (text.ends_with(':')) text.remove_suffix(1);
+      ends += text.empty() ? 0U : 1U;
+      numbers += whole_number(text) ? 1U : 0U;
+    }
+  });
+  return layout.named || 2 * numbers < ends;
+}
+
+// KONECT opens with `% sym unweighted` and `% EDGES ROWS COLUMNS`, and SNAP remarks on its size.
+// Returns whether this is KONECT's.
+bool read_comments(const Head& head, Layout& layout) {
+  bool konect = false;
+  Fields words(' ');
+  for (std::size_t i = 0, end = head.skip_remarks(0); i < end; ++i) {
+    const std::string line = lower_case(trim(head[i]));
+    if (line.empty()) continue;
+    words.try_split(std::string_view(line).substr(1, line.find_first_of(",;") - 1));
+    const auto count = whole_number(words[konect ? 0 : 3]);
+    if (line.front() == '%' && (words[0] == "sym" || words[0] == "asym" || words[0] == "bip")) {
+      konect = true;
+      layout.symmetry = words[0] == "sym" ? Symmetry::symmetric : Symmetry::general;
+      layout.bipartite = words[0] == "bip";
+    } else if (line.front() == '%' && words.size() == 1 && words[0] == "names") {
+      layout.named = true;
+    } else if (count && !layout.claim && (konect ? words.size() == 3 : words[2] == "edges:")) {
+      layout.claim = {count->bits, i + 1, konect};
+    }
+  }
+  return konect;
+}
+
+// A sentence such as "Ferries from port to port" is not as wide as the rows below it.
+bool is_prose(const Head& head, std::size_t i, std::size_t words) {
+  const auto fits = [&](const Fields& row) { return row.size() == words; };
+  return words > 3 && count_rows(head, i + 1, ' ', fits) == 0;
+}
+
+// Finds the line that names both a source and a target, and with it the separator.
+std::optional<std::size_t> find_header(const Head& head, const ReadOptions& options,
+                                       Layout& layout) {
+  std::size_t i = head.skip_remarks(0);
+  for (std::size_t title = 0; i < head.size() && title <= longest_title; ++title) {
+    for (const char separator : separators) {
+      Fields row(separator);
+      const auto table = columns_named_by(row.try_split(head[i]), options.columns);
+      if (!table || (separator == ' ' && is_prose(head, i, row.size()))) continue;
+      layout.separator = separator;
+      layout.table = *table;
+      return i;
+    }
+    i = head.skip_remarks(i + 1);
+  }
+  return std::nullopt;
+}
+
+// The first line that looks like the edges below it. A line that is only half right counts, so
+// that a mistake in it is reported and not skipped.
+std::size_t find_first_edge(const Head& head, const Layout& layout) {
+  const Columns& table = layout.table;
+  const auto has_weight = [&](const Fields& row) {
+    return table.weight && is_real(row[*table.weight]);
+  };
+  const bool weighted = count_rows(head, 0, layout.separator, has_weight) > 0;
+  const std::size_t first = head.skip_remarks(0);
+  Fields row(layout.separator);
+  std::size_t i = first;
+  for (std::size_t title = 0; i < head.size() && title <= longest_title; ++title) {
+    row.try_split(head[i]);
+    const bool heads_weights =
+        weighted && table.weight && !row[*table.weight].empty() && !has_weight(row);
+    if (layout.named ? row.size() > 1 && !heads_weights : numeric_ends(row, table) > 0) return i;
+    i = head.skip_remarks(i + 1);
+  }
+  return first;
+}
+
+// Returns the first line of the body.
+std::size_t describe_without_known_header(const Head& head, const ReadOptions& options, bool konect,
+                                          Layout& layout) {
+  if (!options.columns.empty()) {
+    head.blame(head.skip_remarks(0), [&] { layout.table = numbered_columns(options.columns); });
+  }
+  layout.separator = guess_separator(head, 0, layout.table);
+  const bool declared_names = layout.named;
+  layout.named =
+      has_names(head, head.skip_remarks(0) + 1, options, layout) ||
+      (options.ids.empty() && head.skip_remarks(head.skip_remarks(0) + 1) == head.size() &&
+       has_names(head, 0, options, layout));
+  const std::size_t first = find_first_edge(head, layout);
+
+  std::size_t fewest = any_number;
+  std::size_t most = 0;
+  for_each_row(head, first, layout.separator, [&](std::size_t, Fields& row) {
+    if (!layout.named) row.drop_comment();
+    fewest = std::min(fewest, row.size());
+    most = std::max(most, row.size());
+  });
+
+  std::size_t above = first;
+  while (above > 0 && is_remark(head[above - 1])) --above;
+  Fields header(layout.separator);
+  if (above > 0 && header.try_split(head[above - 1]).size() >= std::max<std::size_t>(most, 2)) {
+    layout.header_row = trim(head[--above]);
+    head.warn_of_title(above, layout);
+    if (!options.columns.empty()) return first;
+    head.blame(above, [&] { layout.table = columns_guessed_from(header); });
+    head.warn(above,
+              fmt::format("took {} for the sources, {} for the targets and {} for the weights; "
+                          "--columns says otherwise",
+                          shown(header[layout.table.source]), shown(header[layout.table.target]),
+                          shown(header[layout.table.weight.value_or(any_number)])),
+              layout);
+    return first;
+  }
+
+  head.warn_of_title(first, layout);
+  if (!options.columns.empty()) return first;
+  if (most > 3 && fewest < most && !konect && options.format.empty()) {
+    throw head.error(first,
+                     fmt::format("the lines from here on have {} to {} fields, so this is "
+                                 "no plain edge list; give --format adjacency, metis or edges",
+                                 fewest, most));
+  }
+  layout.table.most = std::max<std::size_t>(most, konect ? 4 : 3);
+  if (most > 3 && !konect) {
+    head.warn(first,
+              "took the third column for the weights, and ignored those after it; "
+              "--columns says otherwise",
+              layout);
+  } else if (layout.named && !declared_names && options.ids.empty() && first < head.size()) {
+    head.warn(first,
+              fmt::format("took {} for an edge; if it is a header, give its words as --columns",
+                          shown(trim(head[first]))),
+              layout);
+  }
+  return first;
+}
+
+// A comma is the decimal mark if some weight can mean nothing else, or if semicolons separate.
+void guess_decimal(const Head& head, std::size_t first, Layout& layout) {
+  if (layout.decimal.stated || !layout.table.weight) return;
+  const std::size_t column = *layout.table.weight;
+  const auto count_marked = [&](char mark, bool surely) {
+    return count_rows(head, first, layout.separator, [&](const Fields& row) {
+      return row[column].find(mark) != std::string_view::npos &&
+             !(surely && may_group_thousands(row[column], mark));
+    });
+  };
+  if (count_marked('.', true) > 0) return;
+  if (count_marked(',', layout.separator != ';') > 0) layout.decimal.mark = ',';
+}
+
+// A column called `Type` is Gephi's only if it speaks of direction.
+void read_directions(const Head& head, std::size_t first, const ReadOptions& options,
+                     Layout& layout) {
+  if (!layout.table.direction) return;
+  const std::size_t column = *layout.table.direction;
+  const auto count = [&](std::string_view word) {
+    return count_rows(head, first, layout.separator,
+                      [&](const Fields& row) { return lower_case(row[column]) == word; });
+  };
+  const bool directed = count("directed") > 0;
+  const bool undirected = count("undirected") > 0;
+  if (options.undirected || (!directed && !undirected)) layout.table.direction.reset();
+  if (undirected && !directed) layout.symmetry = Symmetry::symmetric;
+}
+
+}  // namespace
+
+void describe_edges(const Head& head, const ReadOptions& options, Layout& layout) {
+  const bool konect = read_comments(head, layout);
+  std::size_t first = 0;
+  if (const auto header = find_header(head, options, layout)) {
+    const bool only_excel_hint = *header == 1 && lower_case(trim(head[0])).starts_with("sep=");
+    if (!only_excel_hint) head.warn_of_title(*header, layout);
+    layout.header_row = trim(head[*header]);
+    first = *header + 1;
+    layout.named = has_names(head, first, options, layout);
+  } else {
+    first = describe_without_known_header(head, options, konect, layout);
+  }
+  guess_decimal(head, first, layout);
+  read_directions(head, first, options, layout);
+  head.start_body(first, layout);
+  if (layout.bipartite && layout.named) {
+    throw head.error(first, "found names, but a bipartite KONECT graph numbers its vertices");
+  }
+}
+
+void describe_more_edges(const Head& head, const ReadOptions& options, Layout& layout) {
+  Layout own;
+  const bool konect = read_comments(head, own);
+  layout.claim = own.claim;
+  if (konect && (own.symmetry != layout.symmetry || own.bipartite != layout.bipartite)) {
+    throw head.error(0, "found another kind of graph than in the first part");
+  }
+  const auto header = layout.header_row.empty() ? std::nullopt : find_header(head, options, own);
+  if (!header) return;
+  if (!layout.table.direction) own.table.direction.reset();
+  layout.separator = own.separator;
+  layout.table = own.table;
+  head.start_body(*header + 1, layout);
+}
+
+void describe_adjacency(const Head& head, const ReadOptions& options, Layout& layout) {
+  read_comments(head, layout);
+  layout.claim.reset();
+  layout.bipartite = false;
+  layout.value_kind = ValueKind::none;
+  // Many lines may hold a lone vertex, so one that is split settles it.
+  for (const char separator : {'\t', ',', ';'}) {
+    const auto is_split = [](const Fields& row) { return row.size() > 1; };
+    if (count_rows(head, 0, separator, is_split) > 0) layout.separator = separator;
+  }
+  Layout blank_separated = layout;
+  blank_separated.separator = ' ';
+  if (!has_names(head, 0, options, blank_separated)) layout.separator = ' ';
+  layout.named = has_names(head, 0, options, layout);
+
+  std::size_t first = head.skip_remarks(0);
+  Fields row(layout.separator);
+  const bool has_title = !layout.named && !is_real(row.try_split(head[first])[0].substr(0, 1)) &&
+                         numeric_ends(row, layout.table) == 0;
+  if (has_title) head.warn_of_title(++first, layout);
+  head.start_body(first, layout);
+}
+
+}  // namespace skerry::detail
