@@ -23,8 +23,10 @@ struct Command {
 };
 
 Command bfs_command();
+Command convert_command();
 Command devices_command();
 Command generate_command();
 Command graph500_command();
+Command info_command();
 
 }  // namespace skerry::app

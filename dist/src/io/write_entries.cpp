@@ -7,6 +7,7 @@
 #include "ids/labels.hpp"
 #include "io/binary.hpp"
 #include "io/output_file.hpp"
+#include "skerry/detail/degrees.hpp"
 #include "skerry/io.hpp"
 #include "sound_entries.hpp"
 
@@ -154,7 +155,37 @@ void write_edge_list(const Entries& entries, const std::string& path, char separ
   output.commit();
 }
 
+std::ptrdiff_t count_isolated(const Entries& entries) {
+  const Communicator& world = entries.context.world();
+  const Buffer<LocalIndex> degrees =
+      detail::count_degrees(entries, Partition::even(entries.rows, world.size()),
+                            detail::Ends::both, entries.context.threads());
+  return world.sum(std::count(degrees.begin(), degrees.end(), 0U));
+}
+
 }  // namespace
+
+std::optional<std::string> loss_in_writing(const Entries& entries, const std::string& path) {
+  const OutputFormat format = format_named_by(path);
+  if (format == OutputFormat::binary || entries.rows == 0) return std::nullopt;
+  if (format == OutputFormat::matrix_market) {
+    if (entries.ids.piece() == nullptr && entries.ids.first() == 1) return std::nullopt;
+    return fmt::format(
+        "{} numbers the vertices from 1, in the order of their ids; a .skb or an "
+        "edge list keeps the ids",
+        path);
+  }
+  if (entries.rows != entries.columns) {
+    return fmt::format("{} does not record that the matrix is {} x {}; a .mtx or a .skb does", path,
+                       entries.rows, entries.columns);
+  }
+  detail::require_sound(entries);
+  // Counting takes memory for every vertex, which a very sparse matrix does not warrant.
+  const std::size_t ends = 2 * entries.context.world().sum(entries.tuples.size());
+  if (detail::to_size(entries.rows) <= ends && count_isolated(entries) == 0) return std::nullopt;
+  return fmt::format("{} leaves out the vertices that have no edge; a .mtx or a .skb keeps them",
+                     path);
+}
 
 void require_entries_format(const std::string& path) {
   format_named_by(path);

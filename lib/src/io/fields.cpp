@@ -39,9 +39,21 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+bool starts_comment(std::string_view text) {
+  if (!text.starts_with('#')) return text.starts_with('%');
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
+  return std::none_of(errors.begin(), errors.end(),
+                      [&](const char* error) { return text.starts_with(error); });
+}
+
 bool is_remark(std::string_view line) {
   line = trim(line);
-  return line.empty() || is_comment_mark(line.front());
+  return line.empty() || starts_comment(line);
+}
+
+char separator_in(std::string_view line) {
+  if (line.find(';') != line.npos) return ';';
+  return line.find(',') != line.npos ? ',' : ' ';
 }
 
 std::string lower_case(std::string_view text) {
@@ -101,16 +113,11 @@ bool Fields::split_unless_broken(std::string_view line) {
 }
 
 void Fields::drop_comment() {
-  const auto starts_comment = [](const Field& field) {
-    return !field.quoted && !field.text.empty() && is_comment_mark(field.text.front());
-  };
-  // In a spreadsheet's cell, `#N/A` is a missing value.
   if (separator_ != ' ') return;
-  const auto comment = std::find_if(fields_.begin(), fields_.end(), starts_comment);
-  if (comment != fields_.end() && !comment->text.starts_with("#N/A") &&
-      !comment->text.ends_with('!') && !comment->text.ends_with('?')) {
-    fields_.erase(comment, fields_.end());
-  }
+  const auto is_comment = [](const Field& field) {
+    return !field.quoted && starts_comment(field.text);
+  };
+  fields_.erase(std::find_if(fields_.begin(), fields_.end(), is_comment), fields_.end());
 }
 
 }  // namespace skerry::detail

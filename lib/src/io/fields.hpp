@@ -10,15 +10,17 @@ constexpr bool is_blank(char c) {
   return c == ' ' || c == '\t';
 }
 
-constexpr bool is_comment_mark(char c) {
-  return c == '%' || c == '#';
-}
+/// Whether it starts with `%` or `#`, other than as a spreadsheet's `#N/A` and its like do.
+bool starts_comment(std::string_view text);
 
 /// Without the spaces at its ends, and without the invisible marks that pasting leaves there.
 std::string_view trim(std::string_view text);
 
-/// Whether a line is blank, or starts with `%` or `#`.
+/// Whether a line is blank or a comment.
 bool is_remark(std::string_view line);
+
+/// The separator of a line of numbers.
+char separator_in(std::string_view line);
 
 std::string lower_case(std::string_view text);
 

@@ -36,9 +36,6 @@ void parse_edges(std::string_view block, const Layout& layout, Chunk& chunk);
 void describe_adjacency(const Head& head, const ReadOptions& options, Layout& layout);
 void parse_adjacency(std::string_view block, const Layout& layout, Chunk& chunk);
 
-/// The separator of a line of numbers.
-char separator_in(std::string_view line);
-
 /// Splits a line of an edge list or an adjacency list. False if it holds no data.
 bool split_listing(std::string_view line, const Layout& layout, Fields& fields);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/fields.hpp"
+#include "io/numbers.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/io/file.hpp"
 
@@ -30,6 +31,12 @@ Head::Head(std::string path, std::size_t longest_line) : path_(std::move(path)) 
   }
   lines_.reserve(lines);
   for (const char* at = text_.data(); lines_.size() < lines;) lines_.push_back(take_line(at));
+}
+
+bool is_title(std::string_view line) {
+  Fields words(separator_in(line));
+  return !words.try_split(line).empty() && words[0].find_first_of("+-0123456789") != 0 &&
+         !whole_number(words[1]);
 }
 
 std::size_t Head::skip_remarks(std::size_t i) const {

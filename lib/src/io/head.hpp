@@ -47,6 +47,9 @@ class Head {
 /// How far below the top a header or a banner may stand, in lines that are not remarks.
 inline constexpr std::size_t longest_title = 10;
 
+/// Whether a line above nothing but numbers opens with words.
+bool is_title(std::string_view line);
+
 template <class Read>
 void Head::blame(std::size_t i, Read&& read) const {
   try {

@@ -47,11 +47,6 @@ std::size_t longest_line(Format format) {
   return format == Format::metis || format == Format::adjacency ? 128 << 20 : 1 << 20;
 }
 
-char separator_in(std::string_view line) {
-  if (line.find(';') != line.npos) return ';';
-  return line.find(',') != line.npos ? ',' : ' ';
-}
-
 Layout read_layout(const std::string& path, const ReadOptions& options) {
   Layout layout{.format = named_format(path, options.format), .keep_values = options.values};
   layout.decimal = {options.decimal == "comma" ? ',' : '.', !options.decimal.empty()};

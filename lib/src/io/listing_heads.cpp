@@ -164,7 +164,8 @@ std::size_t describe_without_known_header(const Head& head, const ReadOptions& o
   std::size_t above = first;
   while (above > 0 && is_remark(head[above - 1])) --above;
   Fields header(layout.separator);
-  if (above > 0 && header.try_split(head[above - 1]).size() >= std::max<std::size_t>(most, 2)) {
+  const std::size_t width = above > 0 ? header.try_split(head[above - 1]).size() : 0;
+  if (width >= 2 && (layout.separator == ' ' ? width == most : width >= most)) {
     layout.header_row = trim(head[--above]);
     head.warn_of_title(above, layout);
     if (!options.columns.empty()) return first;
@@ -283,10 +284,7 @@ void describe_adjacency(const Head& head, const ReadOptions& options, Layout& la
   layout.named = has_names(head, 0, options, layout);
 
   std::size_t first = head.skip_remarks(0);
-  Fields row(layout.separator);
-  const bool has_title = !layout.named && !is_real(row.try_split(head[first])[0].substr(0, 1)) &&
-                         numeric_ends(row, layout.table) == 0;
-  if (has_title) head.warn_of_title(++first, layout);
+  if (!layout.named && is_title(head[first])) head.warn_of_title(++first, layout);
   head.start_body(first, layout);
 }
 

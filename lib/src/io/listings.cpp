@@ -84,10 +84,10 @@ void parse_edge(const Fields& fields, const Layout& layout, Chunk& chunk) {
 bool split_listing(std::string_view line, const Layout& layout, Fields& fields) {
   const std::string_view text = trim(line);
   if (text.empty()) return false;
-  if (is_comment_mark(text.front())) {
+  if (starts_comment(text)) {
     // A name can be a #hashtag, whereas a comment has a space or a second mark.
     const bool may_be_name =
-        layout.named && text.size() > 1 && !is_blank(text[1]) && !is_comment_mark(text[1]);
+        layout.named && text.size() > 1 && !is_blank(text[1]) && text[1] != text[0];
     return may_be_name && fields.try_split(line).size() >= (layout.format == Format::edges ? 2 : 1);
   }
   fields.split(line);

@@ -1,0 +1,39 @@
+#include <fmt/core.h>
+
+#include "job.hpp"
+#include "options.hpp"
+#include "skerry/io.hpp"
+
+namespace skerry::app {
+namespace {
+
+void run(Job& job) {
+  const std::string path = job.arguments().required("output");
+  require_entries_format(path);
+  const Entries entries = job.timed("read", [&] {
+    return read_entries(job.context(), job.arguments().operand(0),
+                        read_options_from(job.arguments()));
+  });
+  job.timed("write", [&] { write_entries(entries, path); });
+  if (const auto loss = loss_in_writing(entries, path)) job.context().warn(*loss);
+
+  const std::size_t tuples = job.context().world().sum(entries.tuples.size());
+  job.result() = {{"rows", entries.rows}, {"columns", entries.columns}, {"tuples", tuples}};
+  job.say(fmt::format("{} x {} with {} tuples, read in {:.3g} s and written to {} in {:.3g} s",
+                      entries.rows, entries.columns, tuples, job.seconds("read"), path,
+                      job.seconds("write")));
+}
+
+}  // namespace
+
+Command convert_command() {
+  const std::vector<Option> output{
+      {"output", "FILE", "a .mtx, .tsv or .csv, each with or without .gz, or a .skb"}};
+  return {"convert",
+          {"INPUT"},
+          "Write a matrix or graph in another format",
+          output + input_options(),
+          run};
+}
+
+}  // namespace skerry::app
