@@ -100,11 +100,9 @@ Columns columns_guessed_from(const Fields& header) {
         header.size() > 2 && (header[i].empty() || normalized(header[i]) == "id");
     if (i != table.weight && !numbers_rows) others.push_back(i);
   }
-  const auto source = find_column(header, source_words);
-  const auto target = find_column(header, target_words);
-  if (others.size() < 2 || source.value_or(others[0]) != others[0] ||
-      target.value_or(others[1]) != others[1]) {
-    throw BadLine("found a header that names no source and target; give --columns");
+  // With a word for only one end, the other's column may be missing.
+  if (others.size() < 2 || find_column(header, source_words) || find_column(header, target_words)) {
+    throw BadLine("found a header that does not name both a source and a target; give --columns");
   }
   table.source = others[0];
   table.target = others[1];

@@ -11,17 +11,17 @@ namespace skerry::detail {
 namespace {
 
 void add_name(Field field, std::string_view what, std::vector<char>& names) {
-  const auto is_control = [](char c) { return static_cast<unsigned char>(c) < ' '; };
-  if (field.text.empty() || std::any_of(field.text.begin(), field.text.end(), is_control)) {
-    throw BadLine(fmt::format("found {}, expected {}: a name without tabs or control characters",
-                              shown(field.text), what));
-  }
-  if (field.quoted) {
-    for (std::size_t i = 0; i < field.text.size(); i += field.text[i] == '"' ? 2U : 1U) {
-      names.push_back(field.text[i]);
+  const std::string_view name = field.text;
+  if (name.empty()) throw BadLine(fmt::format("found nothing, expected {}", what));
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (static_cast<unsigned char>(name[i]) < ' ') {
+      throw BadLine(fmt::format("found {}, expected {}: a name without tabs or control characters",
+                                shown(name), what));
     }
-  } else {
-    names.insert(names.end(), field.text.begin(), field.text.end());
+    // A no-break space, as pasted from a web page, would make two vertices that look alike.
+    const bool no_break = name.substr(i).starts_with("\xC2\xA0");
+    names.push_back(no_break ? ' ' : name[i]);
+    if (no_break || (field.quoted && name[i] == '"')) ++i;
   }
   names.push_back('\n');
 }

@@ -74,6 +74,7 @@ TEST_F(SavedFiles, TablesInAnyDialect) {
 TEST_F(SavedFiles, NamesInAnyScriptFromExcel) {
   const std::u16string sheet = u"\uFEFFFrom\tTo\r\nОстров Б\t灯台𝄞\r\n";
   EXPECT_EQ(listed(read("a.txt", utf16(sheet, false))), Lines{"Остров Б>灯台𝄞"});
+  EXPECT_EQ(vertices(read("a.csv", "from,to\nFar Stack,Far\u00A0Stack\n")), Lines{"Far Stack"});
   expect_refused("a.txt", utf16(sheet, false) + "x", "cut off");
   expect_refused("a.txt", utf16(sheet + u'\xDC00' + u"\n", false), "no UTF-16 character");
 }
@@ -126,7 +127,7 @@ TEST_F(SavedFiles, NoLineIsSkippedInSilence) {
   expect_refused("a.csv", "from,to\n1,2\n2,1.2E+11\n", "line 3: found '1.2E+11'");
   expect_refused("a.csv", "from,to\n1,2\n#N/A,3\n4,5\n", "line 3: found '#N/A'");
   expect_refused("a.txt", "1 2 #DIV/0!\n", "line 1: found '#DIV/0!'");
-  expect_refused("a.csv", "from,weight\n1,2\n", "--columns");
+  expect_refused("a.csv", "from,year,weight\n1,2020,2\n", "--columns");
 }
 
 TEST_F(SavedFiles, NumbersAtTheEdgesOfDouble) {
