@@ -18,7 +18,7 @@ namespace skerry::detail::cpu {
 namespace {
 
 // Chunks of work: long enough to hide taking one, short enough to balance the threads.
-constexpr std::size_t words_per_chunk = 256;
+constexpr std::size_t words_per_chunk = 512;
 constexpr std::size_t items_per_chunk = 8192;
 
 template <class Label>
@@ -27,6 +27,10 @@ class CpuBfs final : public BfsKernels {
   CpuBfs(const BfsGraph& graph, BfsState& state, Resources resources)
       : graph_(graph), state_(state), resources_(resources), search_(graph, state) {
     for (int thread = 0; thread < resources.threads; ++thread) recorders_.emplace_back(search_);
+    if (resources.threads > 1 && graph.incoming->rows.pieces == 1) {
+      own_bitmaps_.resize(recorders_.size());
+      for (Buffer<Word>& bitmap : own_bitmaps_) bitmap = Buffer<Word>(own_words());
+    }
     // So that the first search does not pay for the pages.
     std::fill_n(search_.parents, graph.places() + 1, unreached);
     std::fill_n(state.tree_parents.data(), state.tree_parents.size(), unreached);
@@ -35,7 +39,7 @@ class CpuBfs final : public BfsKernels {
 
   BfsCosts costs() const override {
     return {
-        .source = 60, .push = 1.5, .claim = 3, .word = 1, .probe = 1.5, .open = 15, .scan = 0.7};
+        .source = 250, .push = 3.5, .claim = 10, .word = 3, .probe = 2, .open = 10, .scan = 0.7};
   }
 
   void start(const BfsRoot& root, bool with_levels) override {
@@ -55,13 +59,19 @@ class CpuBfs final : public BfsKernels {
 
   void push(const Array<LocalIndex>& columns, Extent range, std::uint64_t edges,
             LocalIndex first_place, BfsStep step) override {
-    const int threads = threads_for(edges + range.count, resources_.threads);
+    const int threads = threads_for((edges + range.count) / 2, resources_.threads);
     const std::size_t shares = 16 * to_size(threads);
     const std::size_t longest = threads == 1 ? std::numeric_limits<std::size_t>::max()
                                              : std::max(items_per_chunk, edges / shares);
+    // Threads that set bits in one bitmap spend their time passing its cache lines around. Where a
+    // row may be found twice, each takes a copy instead.
+    const bool apart = threads > 1 && !step.listed && !own_bitmaps_.empty();
     const auto pusher = [&]<class Isa>(Isa, Recorder<Label>& recorder) {
-      return Pusher<Isa, Label>(search_, recorder, first_place, threads > 1);
+      Word* visited =
+          apart ? own_bitmaps_[to_size(&recorder - recorders_.data())].data() : search_.visited;
+      return Pusher<Isa, Label>(search_, recorder, first_place, visited, threads > 1 && !apart);
     };
+    if (apart) copy_visited(threads, first_place / word_bits);
     hub_runs_.clear();
     record(step, threads, range.count, divide_up(range.count + 1, threads == 1 ? 1 : shares),
            [&](auto isa, Recorder<Label>& recorder, std::size_t begin, std::size_t end) {
@@ -73,6 +83,7 @@ class CpuBfs final : public BfsKernels {
            [&](auto isa, Recorder<Label>& recorder, std::size_t run, std::size_t) {
              pusher(isa, recorder).along(hub_runs_[run]);
            });
+    if (apart) merge_visited(threads, first_place / word_bits);
   }
 
   void pull(int piece, LocalIndex end_place, std::int32_t depth) override {
@@ -189,7 +200,7 @@ class CpuBfs final : public BfsKernels {
   void record(BfsStep step, int threads, std::size_t count, std::size_t chunk, Body&& body) {
     const std::size_t team = std::min(to_size(threads), divide_up(count, chunk));
     std::size_t taken = 0;
-    parallel_tasks(threads, team, [&](std::size_t member) {
+    parallel_members(threads, team, [&](std::size_t member) {
       Recorder<Label>& recorder = recorders_[member];
       recorder.begin(step);
       for (std::size_t begin = 0; (begin = add_to(taken, chunk)) < count;) {
@@ -198,6 +209,24 @@ class CpuBfs final : public BfsKernels {
       }
       recorder.flush();
     });
+  }
+
+  void copy_visited(int threads, std::size_t first_word) {
+    parallel_members(threads, to_size(threads), [&](std::size_t member) {
+      std::copy(search_.visited + first_word, search_.visited + own_words(),
+                &own_bitmaps_[member][first_word]);
+    });
+  }
+
+  void merge_visited(int threads, std::size_t first_word) {
+    for_chunks(own_words() - first_word, items_per_chunk / 4,
+               [&](auto, std::size_t begin, std::size_t end) {
+                 Word* visited = search_.visited;
+                 for (const Buffer<Word>& copy : std::span(own_bitmaps_).first(to_size(threads))) {
+                   for (std::size_t w = first_word + begin; w < first_word + end; ++w)
+                     visited[w] |= copy[w];
+                 }
+               });
   }
 
   // Cuts a hub's edges into runs for all threads to take.
@@ -261,6 +290,7 @@ class CpuBfs final : public BfsKernels {
   Resources resources_;
   Search<Label> search_;
   std::vector<Recorder<Label>> recorders_;
+  std::vector<Buffer<Word>> own_bitmaps_;  // By thread, if all rows are this rank's own.
   std::vector<EdgeRun<Label>> hub_runs_;
   std::mutex hub_runs_mutex_;
 };

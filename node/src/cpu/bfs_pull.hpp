@@ -27,6 +27,7 @@ class Puller {
   void over_words(std::size_t first, std::size_t end) {
     const Word* stored = incoming_.stored.members().data();
     for (std::size_t word = first; word < end; ++word) {
+      if (word + lookahead < end) prefetch_heads(word + lookahead);
       const Word unvisited = stored[word] & ~search_.visited[word];
       if (unvisited == 0) continue;
       try_heads(word, stored[word], unvisited);
@@ -36,6 +37,8 @@ class Puller {
   }
 
  private:
+  static constexpr std::size_t lookahead = 6;  // Words.
+
   // Some rows of one word, both as bits of that word and as bits of its stored rows.
   struct Rows {
     LocalIndex first_row;
@@ -56,6 +59,22 @@ class Puller {
     LocalIndex count;
     LocalIndex row;
   };
+
+  // Words with few rows left leave gaps, at which the processor's own prefetcher gives up.
+  void prefetch_heads(std::size_t word) const {
+    const Word stored = incoming_.stored.members()[word];
+    Word wanted = Isa::pack(stored & ~search_.visited[word], stored);
+    const Head& head = search_.graph.heads.front();
+    const LocalIndex first_slot = incoming_.stored.before()[word];
+    const std::size_t first_place = word * word_bits - search_.graph.first_own_row();
+    constexpr LocalIndex per_line = 16;
+    for (LocalIndex b = 0; wanted != 0; b += per_line, wanted >>= per_line) {
+      if ((wanted & 0xffff) == 0) continue;
+      __builtin_prefetch(&head.columns[first_slot + b]);
+      __builtin_prefetch(Search<Label>::as_labels(head.labels) + first_slot + b);
+      if (own_) __builtin_prefetch(search_.parents + first_place + b, 1);
+    }
+  }
 
   void try_heads(std::size_t word, Word stored, Word unvisited) {
     const Rows rows{static_cast<LocalIndex>(word * word_bits), incoming_.stored.before()[word],

@@ -22,18 +22,19 @@ class Pusher {
  public:
   /// `shared` says whether other threads set bits in `visited` too.
   Pusher(const Search<Label>& search, Recorder<Label>& recorder, LocalIndex first_place,
-         bool shared)
+         Word* visited, bool shared)
       : search_(search),
         outgoing_(*search.graph.outgoing),
         recorder_(recorder),
         first_place_(first_place),
+        visited_(visited),
         shared_(shared) {}
 
   /// Pushes from each column, but hands those with more than `longest` edges to `defer`.
   template <class Defer>
   void from_columns(std::span<const LocalIndex> columns, std::size_t longest, Defer&& defer) {
     // Looking a batch up before using it lets the cache misses overlap.
-    std::array<EdgeRun<Label>, 16> runs;
+    std::array<EdgeRun<Label>, 32> runs;
     for (std::size_t first = 0; first < columns.size(); first += runs.size()) {
       std::size_t count = 0;
       for (std::size_t i = first; i < std::min(columns.size(), first + runs.size()); ++i) {
@@ -42,11 +43,12 @@ class Pusher {
         runs[count] = {outgoing_.row_at(slot), search_.labels[slot]};
         __builtin_prefetch(&runs[count++].rows.back());
       }
-      for (const EdgeRun<Label>& run : std::span(runs.data(), count)) {
-        if (run.rows.size() > longest) {
-          defer(run);
+      for (std::size_t i = 0; i < count; ++i) {
+        if (i + 1 < count) prefetch_end(runs[i + 1].rows, lookahead);
+        if (runs[i].rows.size() > longest) {
+          defer(runs[i]);
         } else {
-          along(run);
+          along(runs[i]);
         }
       }
     }
@@ -63,13 +65,15 @@ class Pusher {
         rows = rows.subspan(count_before_first_place(rows));
         run.rows = {};
       }
+      if (run.rows.size() + batch > lookahead) {
+        prefetch_end(run.rows.first(run.rows.size() + batch - lookahead), batch);
+      }
       recorder_.count_examined(rows.size());
-      const std::size_t count =
-          Isa::keep_clear(rows.data(), rows.size(), search_.visited, fresh.data());
+      const std::size_t count = Isa::keep_clear(rows.data(), rows.size(), visited_, fresh.data());
       for (const LocalIndex row : std::span(fresh.data(), count)) {
         if (!shared_) {
-          set_bit(search_.visited, row);
-        } else if (!claim_bit(search_.visited, row)) {
+          set_bit(visited_, row);
+        } else if (!claim_bit(visited_, row)) {
           continue;
         }
         recorder_.add(row, run.parent);
@@ -78,6 +82,15 @@ class Pusher {
   }
 
  private:
+  static constexpr std::size_t lookahead = 192;  // Edges.
+
+  static void prefetch_end(std::span<const LocalIndex> rows, std::size_t count) {
+    constexpr std::size_t per_line = 16;
+    for (std::size_t back = 0; back < std::min(count, rows.size()); back += per_line) {
+      __builtin_prefetch(&rows.back() - back);
+    }
+  }
+
   std::size_t count_before_first_place(std::span<const LocalIndex> rows) const {
     LocalIndex count = 0;
     for (const LocalIndex row : rows) count += outgoing_.columns.place_of(row) < first_place_;
@@ -88,6 +101,7 @@ class Pusher {
   const Pattern& outgoing_;
   Recorder<Label>& recorder_;
   LocalIndex first_place_;
+  Word* visited_;
   bool shared_;
 };
 

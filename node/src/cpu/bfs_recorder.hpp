@@ -100,10 +100,15 @@ class alignas(64) Recorder {
   void keep(std::span<const Discovery<Label>> batch) const {
     const LocalIndex first_row = search_.graph.first_own_row();
     Label* parents = search_.parents;
-    for (const auto [row, parent] : batch) parents[row - first_row] = parent;
+    for (const auto [row, parent] : batch) {
+      // Threads that push into bitmaps of their own may both find a row. Either parent will do.
+      std::atomic_ref(parents[row - first_row]).store(parent, std::memory_order_relaxed);
+    }
     if (std::int32_t* levels = search_.levels) {
       const std::int32_t depth = step_.depth;
-      for (const auto& found : batch) levels[found.row - first_row] = depth;
+      for (const auto& found : batch) {
+        std::atomic_ref(levels[found.row - first_row]).store(depth, std::memory_order_relaxed);
+      }
     }
     if (!step_.listed) return;
     const auto count = static_cast<LocalIndex>(batch.size());

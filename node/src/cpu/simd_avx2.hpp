@@ -77,6 +77,11 @@ class Avx2 : public Portable {
                                      std::size_t count, Index* out) {
     std::size_t i = 0;
     for (; i + lanes <= count; i += lanes) {
+      // The indices are many ascending streams, too many for the processor to follow.
+      __builtin_prefetch(values + indices[i] + 32);
+      __builtin_prefetch(values + indices[i + 3] + 32);
+      __builtin_prefetch(values + indices[i + 6] + 32);
+      __builtin_prefetch(indices + i + 512);
       const __m256i batch = _mm256_i32gather_epi32(values, load(indices + i), 4);
       auto* line = reinterpret_cast<__m256i*>(out + i);
       _mm256_stream_si256(line, _mm256_cvtepi32_epi64(_mm256_castsi256_si128(batch)));

@@ -92,9 +92,9 @@ class OpenClBfs final : public BfsKernels {
   BfsCosts costs() const override {
     // Measured on a large GPU, and scaled by the compute units.
     const double scale = (device_.info().gpu ? 1.0 : 4.0) / device_.info().compute_units;
-    return {.source = 60 * scale,
-            .push = 1.5 * scale,
-            .claim = 1.5 * scale,
+    return {.source = 100 * scale,
+            .push = 4.5 * scale,
+            .claim = 4.5 * scale,
             .word = 5 * scale,
             .probe = 1 * scale,
             .open = 5 * scale,

@@ -127,17 +127,20 @@ cl::Program OpenClDevice::build(std::initializer_list<std::string_view> files,
   for (const std::string_view file : files) {
     source += fmt::format("#line 1 \"{}\"\n{}\n", file, kernel_source(file));
   }
-  cl_int status = CL_SUCCESS;
-  cl::Program program(context_, source, false, &status);
-  require(status, "loading kernels");
   const std::string flags =
       fmt::format("-cl-std=CL1.2 -w -DGROUP={} -DHAS_FP64={:d} -DHAS_ATOMICS64={:d} {}",
                   group_size_, info_.fp64, info_.atomics64, options);
+  const std::string key = flags + source;
+  if (const auto built = programs_.find(key); built != programs_.end()) return built->second;
+
+  cl_int status = CL_SUCCESS;
+  cl::Program program(context_, source, false, &status);
+  require(status, "loading kernels");
   if (program.build({device_}, flags.c_str()) != CL_SUCCESS) {
     throw Error(Fault::resources, fmt::format("the kernels do not build on {}:\n{}", info_.name,
                                               program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
   }
-  return program;
+  return programs_[key] = program;
 }
 
 Kernel OpenClDevice::kernel(const cl::Program& program, const char* name) const {

@@ -5,6 +5,7 @@
 #include <CL/opencl.hpp>
 
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -68,7 +69,7 @@ class OpenClDevice final : public Device {
   /// About how many such groups the device runs at once.
   std::size_t resident_groups() const;
 
-  /// Compiles embedded files as one program.
+  /// Compiles embedded files as one program, once for each set of options.
   cl::Program build(std::initializer_list<std::string_view> files, const std::string& options);
   /// A kernel for groups of `group_size()`.
   Kernel kernel(const cl::Program& program, const char* name) const;
@@ -115,6 +116,7 @@ class OpenClDevice final : public Device {
   DeviceInfo info_;
   cl::Context context_;
   cl::CommandQueue queue_;
+  std::map<std::string, cl::Program> programs_;
   std::size_t group_size_;
   std::size_t bytes_allocated_ = 0;
   std::size_t bytes_copied_ = 0;

@@ -35,6 +35,16 @@ void parallel_tasks(int threads, std::size_t count, Task&& task) {
   if (failure) std::rethrow_exception(failure);
 }
 
+/// Calls `member(m)` for each m < count, which must not throw. The same m runs on the same thread
+/// every time, so that its data stays in that thread's cache.
+template <class Member>
+void parallel_members(int threads, std::size_t count, Member&& member) {
+  if (count == 1) return member(0);
+  if (count == 0) return;
+#pragma omp parallel for num_threads(threads) schedule(static, 1)
+  for (std::size_t m = 0; m < count; ++m) member(m);
+}
+
 /// Calls `body(begin, end)` on consecutive chunks of [0, count), each at most `chunk` long.
 template <class Body>
 void parallel_chunks(int threads, std::size_t count, std::size_t chunk, Body&& body) {

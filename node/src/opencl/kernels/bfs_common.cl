@@ -40,18 +40,18 @@ typedef struct {
   uint listed;
 } Search;
 
-#define SEARCH_PARAMETERS                                                                         \
-  global uint *visited, global Label *parents, global int *levels, global uint *queue,            \
-      global Discovery *outbox, global uint *posted, global Counters *counters,                   \
-      global const uint *degrees, global const Label *labels, global const ulong *row_members,    \
-      global const uint *rows_before, global const ulong *column_members,                         \
-      global const uint *columns_before, uint row_shift, uint first_own_row, uint with_levels,    \
+#define SEARCH_PARAMETERS                                                                      \
+  global uint *visited, global Label *parents, global int *levels, global uint *queue,         \
+      global Discovery *outbox, global uint *posted, global Counters *counters,                \
+      global const uint *degrees, global const Label *labels, global const ulong *row_members, \
+      global const uint *rows_before, global const ulong *column_members,                      \
+      global const uint *columns_before, uint row_shift, uint first_own_row, uint with_levels, \
       int depth, uint listed
-#define SEARCH                                                                                    \
-  {                                                                                               \
-    visited, parents, levels, queue, outbox, posted, counters, degrees, labels,                   \
-        {row_members, rows_before}, {column_members, columns_before}, row_shift, first_own_row,   \
-        with_levels, depth, listed                                                                \
+#define SEARCH                                                                                  \
+  {                                                                                             \
+    visited, parents, levels, queue, outbox, posted, counters, degrees, labels,                 \
+        {row_members, rows_before}, {column_members, columns_before}, row_shift, first_own_row, \
+        with_levels, depth, listed                                                              \
   }
 
 Label label_of(const Search* search, uint column) {

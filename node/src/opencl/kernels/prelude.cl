@@ -51,12 +51,12 @@ typedef struct {
   uint high;
 } Sum;
 
-#define DEFINE_ADD_TO(name, space)                                                    \
-  void name(volatile space Sum* sum, ulong amount) {                                  \
-    if (amount == 0) return;                                                          \
-    const uint low = (uint)amount;                                                    \
+#define DEFINE_ADD_TO(name, space)                                                     \
+  void name(volatile space Sum* sum, ulong amount) {                                   \
+    if (amount == 0) return;                                                           \
+    const uint low = (uint)amount;                                                     \
     const uint high = (uint)(amount >> 32) + (atomic_add(&sum->low, low) + low < low); \
-    if (high != 0) atomic_add(&sum->high, high);                                      \
+    if (high != 0) atomic_add(&sum->high, high);                                       \
   }
 DEFINE_ADD_TO(add_to_local, local)
 DEFINE_ADD_TO(add_to_global, global)
@@ -88,9 +88,11 @@ typedef struct {
   uint first_slot;
 } Shard;
 
-#define SHARD_PARAMETERS \
-  global const uint *offsets, global const uint *entries, uint first_row, uint end_row, uint first_slot
-#define SHARD {offsets, entries, first_row, end_row, first_slot}
+#define SHARD_PARAMETERS                                                                \
+  global const uint *offsets, global const uint *entries, uint first_row, uint end_row, \
+      uint first_slot
+#define SHARD \
+  { offsets, entries, first_row, end_row, first_slot }
 
 bool covers(const Shard* shard, uint row) {
   return row >= shard->first_row && row < shard->end_row;
