@@ -16,9 +16,14 @@ endfunction()
 
 skerry_test_program(local_tests lib node)
 target_link_libraries(local_tests PRIVATE skerry::node GTest::gmock_main)
+target_compile_definitions(local_tests PRIVATE $<TARGET_PROPERTY:skerry_node,COMPILE_DEFINITIONS>)
 
 skerry_test_program(parallel_tests support dist autotune)
 target_link_libraries(parallel_tests PRIVATE skerry::skerry)
+
+add_library(faulty_network MODULE apps/faulty_network.cpp)
+target_link_libraries(faulty_network PRIVATE MPI::MPI_CXX)
+skerry_compile_options(faulty_network)
 
 # Many ranks on few cores, talking through shared memory alone. Other MPIs ignore these.
 set(environment
@@ -29,6 +34,7 @@ set(environment
     OMPI_MCA_hwloc_base_binding_policy=none
     OMPI_MCA_mpi_yield_when_idle=1
     OMPI_MCA_rmaps_base_oversubscribe=1
+    FAULTY_NETWORK=$<TARGET_FILE:faulty_network>
     OMP_WAIT_POLICY=passive
     POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
 

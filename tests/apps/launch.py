@@ -22,11 +22,11 @@ class CommandTest(unittest.TestCase):
         path.write_text(text)
         return path
 
-    def launch(self, *words, ranks=1, status=0, env=None):
+    def launch(self, *words, ranks=1, status=0, env=None, preload=""):
         """Runs the command, and asserts that every rank exits with `status`."""
         statuses = self.write(".statuses", "")
         command = [os.environ["MPIEXEC"], "-n", ranks, "sh", "-c", NOTE_STATUS, statuses]
-        command += [os.environ["SKERRY"], *words]
+        command += ["env", f"LD_PRELOAD={preload}", os.environ["SKERRY"], *words]
         done = subprocess.run(
             [str(word) for word in command],
             capture_output=True,

@@ -1,0 +1,76 @@
+#include <functional>
+
+#include "skerry/bfs.hpp"
+#include "support/errors.hpp"
+#include "support/graphs.hpp"
+
+namespace skerry::test {
+namespace {
+
+// A ring of five with a tail, a loop and a repeat, and a pair apart from them.
+const PlainGraph ring{
+    "ring", 8, false, {{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 0}, {2, 5}, {1, 1}, {1, 0}, {6, 7}}};
+
+BfsVerdict check(const PlainGraph& graph, const std::function<void(PlainTree&)>& damage) {
+  const Context context(MPI_COMM_WORLD);
+  PlainTree whole = serial_bfs(graph, 0);
+  damage(whole);
+  const Partition partition = Partition::dealt(graph.vertices, context.world().size());
+  const int rank = context.world().rank();
+  return check_bfs(deal(context, graph), {partition, 0, piece_of(whole.parents, partition, rank),
+                                          piece_of(whole.levels, partition, rank)});
+}
+
+int broken_rule(const std::function<void(PlainTree&)>& damage) {
+  return check(ring, damage).broken_rule;
+}
+
+TEST(BfsCheck, AcceptsARightTreeAndCountsItsTuplesWithRepeatsButNoLoops) {
+  const BfsVerdict verdict = check(ring, [](PlainTree&) {});
+  EXPECT_TRUE(verdict.valid()) << verdict.reason;
+  EXPECT_EQ(verdict.edges, 7);
+}
+
+TEST(BfsCheck, Rule1RejectsWhatIsNoTree) {
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[2] = 3, t.parents[3] = 2; }), 1);
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[5] = 5; }), 1);
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[0] = 1; }), 1);
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[6] = 7; }), 1);
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[3] = 8; }), 1);
+}
+
+TEST(BfsCheck, Rule2RejectsLevelsThatDoNotFollowTheTree) {
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[3] = 2; }), 2);
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.levels[5] = 4; }), 2);
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.levels[7] = 1; }), 2);
+}
+
+TEST(BfsCheck, Rule3RejectsATreeThatIsNotBreadthFirst) {
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[3] = 2, t.levels[3] = 3; }), 3);
+}
+
+TEST(BfsCheck, Rule4RejectsATreeThatStopsShort) {
+  const BfsVerdict verdict = check(ring, [](PlainTree& t) { t.parents[5] = t.levels[5] = -1; });
+  EXPECT_EQ(verdict.broken_rule, 4);
+  EXPECT_EQ(verdict.reason, "index 5 is not reached, though its neighbour 2 is");
+}
+
+TEST(BfsCheck, Rule5RejectsAParentThatIsNoNeighbour) {
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[5] = 3; }), 5);
+}
+
+TEST(BfsCheck, HoldsADirectedGraphToItsDirections) {
+  const PlainGraph graph{"directed", 5, true, {{0, 1}, {1, 2}, {2, 3}, {3, 0}, {4, 0}}};
+  EXPECT_TRUE(check(graph, [](PlainTree&) {}).valid());
+  EXPECT_EQ(check(graph, [](PlainTree& t) { t.parents[4] = 0, t.levels[4] = 1; }).broken_rule, 5);
+}
+
+TEST(BfsCheck, RefusesATreeOfAnotherGraph) {
+  const Context context(MPI_COMM_WORLD);
+  const BfsTree tree{Partition::dealt(3, context.world().size()), 0, {}, {}};
+  EXPECT_THAT([&] { check_bfs(deal(context, ring), tree); },
+              fails_with(Fault::bad_input, "a parent and a level"));
+}
+
+}  // namespace
+}  // namespace skerry::test

@@ -1,0 +1,125 @@
+#include <numeric>
+
+#include "skerry/detail/neighbor_exchange.hpp"
+#include "skerry/detail/router.hpp"
+#include "support/errors.hpp"
+
+namespace skerry::test {
+namespace {
+
+using detail::to_size;
+
+// What one rank has for another: often nothing, and never the same as for a third.
+std::vector<int> letter(int from, int to) {
+  std::vector<int> items(to_size((from + 2 * to) % 4 * 3));
+  std::iota(items.begin(), items.end(), 1000 * from + 100 * to);
+  return items;
+}
+
+void append(std::vector<int>& to, const std::vector<int>& items) {
+  to.insert(to.end(), items.begin(), items.end());
+}
+
+// The limits split items in the middle, at their ends, and not at all.
+class Collectives : public testing::TestWithParam<std::size_t> {
+ protected:
+  Communicator world{MPI_COMM_WORLD, GetParam()};
+  int rank = world.rank();
+  int size = world.size();
+};
+
+TEST_P(Collectives, ReduceAndBroadcast) {
+  EXPECT_EQ(world.sum(Index{rank} << 40), Index{size} * (size - 1) / 2 << 40);
+  EXPECT_EQ(world.sum_before(2), 2 * rank);
+  EXPECT_EQ(world.max(rank + 0.5), size - 0.5);
+  EXPECT_EQ(world.broadcast("from rank " + std::to_string(rank), size - 1),
+            "from rank " + std::to_string(size - 1));
+}
+
+TEST_P(Collectives, AllgatherJoinsUnevenParts) {
+  std::vector<int> all;
+  for (int from = 0; from < size; ++from) append(all, letter(from, 0));
+  EXPECT_EQ(world.concatenate<int>(letter(rank, 0)), all);
+}
+
+TEST_P(Collectives, AllToAllDeliversAndCountsItsMessages) {
+  std::vector<int> outgoing;
+  std::vector<int> expected;
+  std::vector<Extent> sent;
+  std::uint64_t messages = 0;
+  for (int other = 0; other < size; ++other) {
+    sent.push_back({outgoing.size(), letter(rank, other).size()});
+    append(outgoing, letter(rank, other));
+    append(expected, letter(other, rank));
+    if (other != rank) messages += detail::divide_up(sent.back().count * sizeof(int), GetParam());
+  }
+  const std::vector<Extent> received = world.announce(sent);
+  std::vector<int> incoming(received.back().end());
+  const std::uint64_t before = world.traffic().messages;
+  world.all_to_all(outgoing.data(), sent, incoming.data(), received);
+  EXPECT_EQ(incoming, expected);
+  EXPECT_EQ(world.traffic().messages - before, messages);
+}
+
+TEST_P(Collectives, NeighborsExchangeRoundsOfAnyLength) {
+  std::vector<std::size_t> most(to_size(size));
+  for (int to = 0; to < size; ++to) most[to_size(to)] = letter(rank, to).size();
+  detail::NeighborExchange exchange(world, most, sizeof(int));
+  for (const std::size_t share : {3U, 0U, 1U}) {
+    const auto part = [&](int from, int to) {
+      std::vector<int> items = letter(from, to);
+      items.resize(items.size() / 3 * share);
+      return items;
+    };
+    std::vector<std::vector<int>> letters;
+    std::vector<std::span<const std::byte>> outgoing;
+    for (const int to : exchange.targets()) {
+      outgoing.push_back(std::as_bytes(std::span(letters.emplace_back(part(rank, to)))));
+    }
+    exchange.start(outgoing);
+    std::vector<int> arrived;
+    for (const auto& arrival : exchange.finish()) {
+      EXPECT_FALSE(letter(arrival.from, rank).empty());
+      append(arrived, {arrival.as<int>().begin(), arrival.as<int>().end()});
+    }
+    std::vector<int> expected;
+    for (int from = 0; from < size; ++from) append(expected, part(from, rank));
+    EXPECT_EQ(arrived, expected);
+  }
+}
+
+TEST_P(Collectives, RouterFetchesFromEveryKindOfPartition) {
+  std::vector<Index> starts(to_size(size) + 1, 50);
+  starts[0] = 0;
+  for (const Partition& partition :
+       {Partition::dealt(50, size), Partition::even(50, size), Partition::ranges(starts)}) {
+    std::vector<Index> squares(partition.piece_size(rank));
+    for (std::size_t p = 0; p < squares.size(); ++p) {
+      squares[p] = partition.index(rank, p) * partition.index(rank, p);
+    }
+    const auto index = [&](std::size_t i) {
+      return static_cast<Index>(i * 7 + to_size(rank)) % 50;
+    };
+    std::vector<Index> fetched(rank == 1 ? 0 : 60);
+    detail::Router(world, 2).fetch(partition, squares.data(), index, std::span(fetched));
+    for (std::size_t i = 0; i < fetched.size(); ++i) EXPECT_EQ(fetched[i], index(i) * index(i));
+  }
+}
+
+TEST_P(Collectives, AFailureOnOneRankIsThrownOnAll) {
+  const auto from_the_middle_on = [&] {
+    if (rank >= size / 2) throw Error(Fault::bad_input, "rank " + std::to_string(rank) + " failed");
+  };
+  EXPECT_THAT([&] { world.together(from_the_middle_on); },
+              fails_with(Fault::bad_input, "rank " + std::to_string(size / 2) + " failed"));
+  const auto too_much_on_the_last = [&] { return Buffer<Index>(rank + 1 == size ? 1UL << 62 : 1); };
+  EXPECT_THAT([&] { world.together(too_much_on_the_last); },
+              fails_with(Fault::resources, "out of memory"));
+  EXPECT_EQ(world.together([&] { return rank; }), rank);
+}
+
+INSTANTIATE_TEST_SUITE_P(Limit, Collectives,
+                         testing::Values(3, 12, Communicator::default_message_limit));
+
+}  // namespace
+}  // namespace skerry::test

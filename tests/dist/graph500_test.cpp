@@ -1,0 +1,69 @@
+#include "skerry/graph500.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "skerry/detail/arithmetic.hpp"
+#include "support/errors.hpp"
+#include "support/graphs.hpp"
+
+namespace skerry::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::vector<Index> roots_of(const graph500::Result& result) {
+  std::vector<Index> roots;
+  for (const graph500::Search& search : result.searches) roots.push_back(search.root);
+  return roots;
+}
+
+TEST(Graph500, Searches64RootsThatDoNotDependOnTheRanks) {
+  const Context context(MPI_COMM_WORLD);
+  const graph500::Problem problem{.scale = 8, .edgefactor = 2, .seed = 5};
+  const graph500::Result result =
+      graph500::run(context, problem, {.grid = all_grids(context.world().size()).front()});
+  EXPECT_EQ(result.failure, "");
+  const std::vector<Index> roots = roots_of(result);
+  EXPECT_EQ(std::set(roots.begin(), roots.end()).size(), 64);
+  EXPECT_EQ(roots, roots_of(graph500::run(MPI_COMM_SELF, problem, {})));
+
+  const PlainGraph graph = generated(problem.spec());
+  for (const graph500::Search& search : result.searches) {
+    const std::vector<Index> levels = serial_bfs(graph, search.root).levels;
+    EXPECT_GT(search.edges, 0);
+    EXPECT_EQ(search.edges, std::ranges::count_if(graph.edges, [&](Tuple edge) {
+                return !edge.is_loop() && levels[detail::to_size(edge.row())] != unreached;
+              }));
+  }
+}
+
+TEST(Graph500, TakesEveryRootThereIsWhenThereAreFewer) {
+  const graph500::Problem problem{.scale = 4, .edgefactor = 1};
+  std::set<Index> joined;
+  for (const Tuple edge : generated(problem.spec()).edges) {
+    if (!edge.is_loop()) joined.insert({edge.row(), edge.column()});
+  }
+  EXPECT_THAT(roots_of(graph500::run(MPI_COMM_WORLD, problem, {})),
+              testing::UnorderedElementsAreArray(joined));
+}
+
+TEST(Graph500, ReportsTheStatisticsOfTheSpecification) {
+  graph500::Result result{.problem = {.scale = 3}, .ranks = 2};
+  for (const double seconds : {1.0, 2.0, 4.0, 9.0})
+    result.searches.push_back({0, seconds, 8, 0, 0, 0});
+  const std::string report = graph500::report(result);
+  EXPECT_THAT(report, HasSubstr("bfs  firstquartile_time:        1.5\n"));
+  EXPECT_THAT(report, HasSubstr("bfs  median_time:               3\n"));
+  EXPECT_THAT(report, HasSubstr("bfs  thirdquartile_time:        6.5\n"));
+  EXPECT_THAT(report, HasSubstr("bfs  stddev_time:               3.55903\n"));
+  EXPECT_THAT(report, HasSubstr("bfs  max_TEPS:                  8\n"));
+  EXPECT_THAT(report, HasSubstr("bfs  harmonic_mean_TEPS:     !  2\n"));
+
+  result.searches.push_back({0, 1, 1, 0, 0, 0});
+  EXPECT_DOUBLE_EQ(result.harmonic_mean_teps(), 5.0 / 3);
+  EXPECT_DOUBLE_EQ(result.in_largest_component().harmonic_mean_teps(), 2);
+}
+
+}  // namespace
+}  // namespace skerry::test

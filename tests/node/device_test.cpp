@@ -1,0 +1,74 @@
+#include "skerry/detail/device.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/errors.hpp"
+
+#ifdef SKERRY_HAS_OPENCL
+#include "opencl/opencl_device.hpp"
+
+namespace skerry::test {
+namespace {
+
+using namespace detail;
+
+std::unique_ptr<Device> open(const DeviceLimits& limits) {
+  return Device::open({DeviceKind::opencl}, limits, 1, 0);
+}
+
+TEST(OpenCl, SeparateMemoryCopiesJustWhatIsLent) {
+  const auto device = open({.unified_memory = false});
+  Array<int> array(*device, 100);
+  {
+    const auto all = array.write({0, 100});
+    std::iota(all.begin(), all.end(), 0);
+  }
+  std::fill_n(array.data(), 100, -1);
+  const auto part = array.read({10, 3});
+  EXPECT_THAT(std::vector(part.begin(), part.end()), testing::ElementsAre(10, 11, 12));
+  EXPECT_EQ(device->bytes_copied(), 103 * sizeof(int));
+}
+
+TEST(OpenCl, LimitsBoundOneAllocationAndAllOfThem) {
+  const auto device = open({.memory = 1024, .allocation = 640});
+  EXPECT_THAT([&] { Array<char>(*device, 641); }, fails_with(Fault::resources, "allows in one"));
+  for (int round = 0; round < 2; ++round) {
+    const Array<char> first(*device, 640);
+    EXPECT_THAT([&] { Array<char>(*device, 640); }, fails_with(Fault::resources, "device memory"));
+  }
+}
+
+TEST(OpenCl, HiddenFeaturesDoNotCompile) {
+  const auto device = open({.fp64 = false, .atomics64 = false});
+  auto& opencl = static_cast<opencl::OpenClDevice&>(*device);
+  const auto with_label = [&](const std::string& type) {
+    opencl.build({"bfs_common.cl"}, "-DLABEL=" + type);
+  };
+  with_label("long");
+  EXPECT_THAT([&] { with_label("double"); }, fails_with(Fault::resources, "no_fp64"));
+}
+
+TEST(OpenCl, AFailedLaunchReadsAsZerosAndThrowsOnlyAtTheWait) {
+  const auto device = open({});
+  auto& opencl = static_cast<opencl::OpenClDevice&>(*device);
+  Array<int> array(*device, 4);
+  std::ranges::fill(array.write({0, 4}), 7);
+  opencl::Kernel mark = opencl.kernel(
+      opencl.build({"bfs_common.cl", "bfs_frontier.cl"}, "-DLABEL=int -DFINISH_BATCH=1"), "mark");
+  opencl.launch(mark, 1, array);  // Its other arguments are missing.
+  EXPECT_EQ(array.read({0, 4})[2], 0);
+  EXPECT_THAT([&] { device->wait(); }, fails_with(Fault::resources, "in mark"));
+}
+
+TEST(OpenCl, AnAbsentDeviceIsAnError) {
+  EXPECT_THAT(
+      [] {
+        Device::open({DeviceKind::opencl, 99}, {}, 1, 0);
+      },
+      fails_with(Fault::resources, "no OpenCL device 99"));
+}
+
+}  // namespace
+}  // namespace skerry::test
+#endif

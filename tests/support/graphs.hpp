@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "skerry/entries.hpp"
+#include "skerry/partition.hpp"
+#include "skerry/plan.hpp"
+
+namespace skerry::test {
+
+/// A whole small graph, which every rank holds.
+struct PlainGraph {
+  std::string name;
+  Index vertices;
+  bool directed;
+  std::vector<Tuple> edges;
+};
+
+PlainGraph generated(const std::string& spec);
+PlainGraph star(Index vertices, Index centre);
+PlainGraph path(Index vertices, bool directed);
+
+/// Deals the edges over all ranks but the first, which so holds nothing unless it is alone.
+Entries deal(const Context& context, const PlainGraph& graph);
+
+/// The serial reference: each vertex's level, and its smallest possible parent.
+struct PlainTree {
+  std::vector<Index> levels;
+  std::vector<Index> parents;
+};
+PlainTree serial_bfs(const PlainGraph& graph, Index source);
+
+/// Every R × C with so many ranks.
+std::vector<GridShape> all_grids(int ranks);
+
+/// The CPU, and OpenCL if the build has it.
+std::vector<DeviceKind> all_devices();
+
+/// This rank's piece of a whole vector.
+std::vector<Index> piece_of(const std::vector<Index>& whole, const Partition& partition, int rank);
+
+}  // namespace skerry::test
