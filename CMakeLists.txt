@@ -4,7 +4,7 @@ project(skerry VERSION 0.1.0 LANGUAGES CXX
 
 option(SKERRY_OPENCL "Build the OpenCL kernels if OpenCL is found" ON)
 option(SKERRY_TESTS "Build the tests" OFF)
-option(SKERRY_FUZZ "Build the libFuzzer targets; see fuzz/run" OFF)
+option(SKERRY_FUZZ "Build the libFuzzer targets; see scripts/fuzz" OFF)
 option(SKERRY_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -30,6 +30,6 @@ if(SKERRY_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-if(SKERRY_FUZZ)
+if(SKERRY_TESTS OR SKERRY_FUZZ)
   add_subdirectory(fuzz)
 endif()

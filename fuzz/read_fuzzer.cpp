@@ -1,5 +1,5 @@
-// Reads any bytes as the format SKERRY_PARSER, on one rank. The reader must either throw an Error
-// or return entries that fit together. `packed` stands for detection and the decoders.
+// Reads any bytes on one rank, in the format that ends the program's name. The reader must either
+// throw an Error or return entries that fit together. `packed` stands for detection and decoders.
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -22,7 +22,7 @@ namespace {
 using namespace skerry;
 using detail::BinaryHeader;
 
-constexpr std::string_view parser = SKERRY_PARSER;
+std::string_view parser;
 
 void require(bool holds) {
   if (!holds) std::abort();
@@ -88,6 +88,8 @@ void check(const Entries& entries) {
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer sets these names.
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  parser = **argv;
+  parser.remove_prefix(parser.rfind('_') + 1);
   static const Runtime runtime(*argc, *argv);
   return 0;
 }

@@ -22,21 +22,26 @@ class alignas(128) NameSet {
     return text_.size() + starts_.size() * sizeof(std::size_t) + slots_.size() * sizeof(Slot);
   }
   std::string_view operator[](std::size_t number) const {
-    return {text_.data() + starts_[number], starts_[number + 1] - starts_[number]};
+    return {text_.data() + starts_[number], starts_[number + 1] - starts_[number] - 1};
   }
 
-  void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_[home(hash)]); }
+  // The two places that a search is likely to read; to find the second, it reads the first.
+  const void* slot_for(std::uint32_t hash) const { return &slots_[home(hash)]; }
+  const void* text_for(std::uint32_t hash) const { return text_.data() + slots_[home(hash)].start; }
 
+  // The name must be followed by its line feed.
   std::size_t number_of(std::string_view name, std::uint32_t hash) {
     if (2 * size() >= slots_.size()) grow();
+    const std::string_view line(name.data(), name.size() + 1);
     for (std::size_t s = home(hash);; s = home(s + 1)) {
       Slot& slot = slots_[s];
       if (slot.count == 0) {
-        text_ += name;
+        slot = {hash, static_cast<std::uint32_t>(size() + 1), text_.size()};
+        text_ += line;
         starts_.push_back(text_.size());
-        slot = {hash, static_cast<std::uint32_t>(size())};
       }
-      if (slot.hash == hash && (*this)[slot.count - 1] == name) return slot.count - 1;
+      if (slot.hash == hash && text_.compare(slot.start, line.size(), line) == 0)
+        return slot.count - 1;
     }
   }
 
@@ -44,6 +49,7 @@ class alignas(128) NameSet {
   struct Slot {
     std::uint32_t hash;
     std::uint32_t count;  // The name's number plus 1, so that 0 marks a free slot.
+    std::size_t start;
   };
 
   std::size_t home(std::size_t hash) const { return hash & (slots_.size() - 1); }
@@ -85,7 +91,10 @@ class Registry {
       const auto hash = [&](std::size_t k) { return static_cast<std::uint32_t>(hashes[mine[k]]); };
       constexpr std::size_t distance = 16;
       for (std::size_t k = 0; k < count; ++k) {
-        if (k + distance < count) sets_[set].prefetch(hash(k + distance));
+        if (k + 2 * distance < count) {
+          __builtin_prefetch(sets_[set].slot_for(hash(k + 2 * distance)));
+          __builtin_prefetch(sets_[set].text_for(hash(k + distance)));
+        }
         tickets[mine[k]] = sets_[set].number_of(names[mine[k]], hash(k)) * sets_.size() + set;
       }
     });
@@ -99,7 +108,7 @@ class Registry {
     std::size_t largest = 0;
     for (std::size_t set = 0; set < sets_.size(); ++set) {
       for (std::size_t n = 0; n < sets_[set].size(); ++n) tickets.push_back(n * sets_.size() + set);
-      bytes += sets_[set].text_bytes() + sets_[set].size();
+      bytes += sets_[set].text_bytes();
       largest = std::max(largest, sets_[set].size());
     }
     parallel_sort(threads_, std::span(tickets),
@@ -149,19 +158,21 @@ NameList sample_of(const Communicator& world, std::initializer_list<std::string_
   return world.together([&] { return NameList(Buffer<char>(all)); });
 }
 
-// Returns each name's ticket times the number of ranks, plus its owner. Frees `text` as it goes.
-Buffer<VertexId> register_all(const Context& context, Buffer<char> text,
-                              const KeyRanges<std::string_view>& owners, Registry& registry) {
+// Returns each name's ticket times the number of ranks, plus its owner, two to a tuple. Frees
+// `text` as it goes.
+Buffer<Tuple> register_all(const Context& context, Buffer<char> text,
+                           const KeyRanges<std::string_view>& owners, Registry& registry) {
   const Communicator& world = context.world();
   const std::size_t ranks = to_size(world.size());
   const auto total = to_size(std::count(text.begin(), text.end(), '\n'));
   context.require_memory(
-      static_cast<double>(total * sizeof(VertexId)) - static_cast<double>(text.size()), purpose);
-  auto tickets = world.together([&] { return Buffer<VertexId>(total); });
+      static_cast<double>(total / 2 * sizeof(Tuple)) - static_cast<double>(text.size()), purpose);
+  auto tickets = world.together([&] { return Buffer<Tuple>(total / 2); });
   Router router(world, context.threads());
   std::string_view rest = view_of(text);
   std::vector<std::string_view> names;
   std::vector<int> destinations;
+  std::vector<std::uint64_t> replies;
   std::vector<std::string> outgoing(ranks);
   in_batches(world, context.threads(), total, [&](std::size_t begin, std::size_t count) {
     // Growing may double the registry.
@@ -169,6 +180,7 @@ Buffer<VertexId> register_all(const Context& context, Buffer<char> text,
     world.together([&] {
       names.resize(count);
       destinations.resize(count);
+      replies.resize(count);
       for (std::string_view& name : names) name = take_name(rest);
       parallel_for(context.threads(), count,
                    [&](std::size_t i) { destinations[i] = owners.owner(names[i]); });
@@ -184,8 +196,11 @@ Buffer<VertexId> register_all(const Context& context, Buffer<char> text,
     const auto issued = world.together([&] { return registry.tickets_for(arrived, hashes); });
     router.reply([&](std::size_t k) { return issued[k]; },
                  [&](std::size_t i, std::size_t ticket) {
-                   tickets[begin + i] = static_cast<VertexId>(ticket * ranks) + destinations[i];
+                   replies[i] = ticket * ranks + to_size(destinations[i]);
                  });
+    parallel_for(context.threads(), count / 2, [&](std::size_t i) {
+      tickets[begin / 2 + i] = IdPair{replies[2 * i], replies[2 * i + 1]}.low();
+    });
     text.release_front(text.size() - rest.size());
   });
   return tickets;
@@ -202,19 +217,20 @@ Compacted compact_names(const Context& context, Buffer<char> ends, Buffer<char> 
 
   Registry registry(context.threads());
   register_all(context, std::move(lone), owners, registry);
-  Buffer<VertexId> tickets = register_all(context, std::move(ends), owners, registry);
+  IdPairs tickets{register_all(context, std::move(ends), owners, registry), {}};
   context.require_memory(static_cast<double>(registry.bytes()), purpose);
   auto sorted = world.together([&] { return registry.sorted(); });
   Partition partition = ranges_of(world, sorted.first.size());
 
   Router router(world, context.threads());
-  Buffer<Tuple> tuples = pair_up(context, std::move(tickets), [&](std::span<VertexId> batch) {
+  const std::size_t ranks = to_size(world.size());
+  Buffer<Tuple> tuples = renumber(context, std::move(tickets), [&](std::span<std::uint64_t> batch) {
     const auto asked = router.send(
-        batch.size(), [&](std::size_t i) { return batch[i] % world.size(); },
-        [&](std::size_t i, int) { return to_size(batch[i] / world.size()); });
+        batch.size(), [&](std::size_t i) { return batch[i] % ranks; },
+        [&](std::size_t i, int) { return batch[i] / ranks; });
     router.reply(
         [&](std::size_t k) { return partition.index(world.rank(), sorted.second[asked[k]]); },
-        [&](std::size_t i, Index index) { batch[i] = index; });
+        [&](std::size_t i, Index index) { batch[i] = to_size(index); });
   });
   IdPiece piece{IdKind::names, std::move(partition), {}, std::move(sorted.first)};
   return {std::move(tuples), {context, std::make_shared<IdPiece>(std::move(piece))}};

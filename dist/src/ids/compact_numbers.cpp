@@ -16,7 +16,7 @@ namespace skerry::detail {
 namespace {
 
 using Offset = std::uint64_t;
-using Lists = std::array<std::span<const VertexId>, 2>;
+using Lists = std::array<const IdPairs*, 2>;
 
 constexpr std::size_t chunk = 1 << 14;
 constexpr const char* purpose = "numbering the vertices";
@@ -26,24 +26,27 @@ struct IdRange {
   std::uint64_t least;  // Both as sort keys.
   std::uint64_t most;
 
-  Offset offset(VertexId id) const { return sort_key(static_cast<Offset>(id), kind) - least; }
+  Offset offset(std::uint64_t id) const { return sort_key(id, kind) - least; }
   VertexId id(Offset offset) const { return static_cast<VertexId>(sort_key(least + offset, kind)); }
 };
 
 IdRange range_of(const Context& context, const Lists& lists, IdKind kind) {
   IdRange range{kind, std::numeric_limits<std::uint64_t>::max(), 0};
   std::mutex turn;
-  for (const auto ids : lists) {
-    parallel_chunks(context.threads(), ids.size(), chunk, [&](std::size_t begin, std::size_t end) {
-      std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
-      std::uint64_t most = 0;
-      for (std::size_t i = begin; i < end; ++i) {
-        least = std::min(least, sort_key(static_cast<Offset>(ids[i]), kind));
-        most = std::max(most, sort_key(static_cast<Offset>(ids[i]), kind));
-      }
-      const std::lock_guard lock(turn);
-      range = {kind, std::min(least, range.least), std::max(most, range.most)};
-    });
+  for (const IdPairs* pairs : lists) {
+    parallel_chunks(context.threads(), pairs->size(), chunk,
+                    [&](std::size_t begin, std::size_t end) {
+                      std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
+                      std::uint64_t most = 0;
+                      for (std::size_t i = begin; i < end; ++i) {
+                        const std::uint64_t source = sort_key((*pairs)[i].source, kind);
+                        const std::uint64_t target = sort_key((*pairs)[i].target, kind);
+                        least = std::min(least, std::min(source, target));
+                        most = std::max(most, std::max(source, target));
+                      }
+                      const std::lock_guard lock(turn);
+                      range = {kind, std::min(least, range.least), std::max(most, range.most)};
+                    });
   }
   // Not every MPI compares unsigned numbers rightly.
   for (const IdRange& theirs : context.world().allgather(range)) {
@@ -77,15 +80,26 @@ Extent merge_bitmaps(const Communicator& world, Buffer<Word>& bitmap) {
   return mine;
 }
 
-Compacted compact_close(const Context& context, Buffer<VertexId> ends, const Lists& lists,
+// Without a flag for the processor, std::popcount is a call, which would take most of the time.
+constexpr std::uint64_t ones_in(Word word) {
+  word -= word >> 1 & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+  return ((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56;
+}
+
+Compacted compact_close(const Context& context, IdPairs& edges, const Lists& lists,
                         const IdRange& range) {
   const Communicator& world = context.world();
   const std::size_t width = range.most - range.least + 1;
   context.require_memory(3.0 * static_cast<double>(words_for(width) * sizeof(Word)), purpose);
   auto present = world.together([&] { return Buffer<Word>(words_for(width)); });
-  for (const auto ids : lists) {
-    parallel_for(context.threads(), ids.size(),
-                 [&](std::size_t i) { claim_bit(present.data(), range.offset(ids[i])); });
+  for (const IdPairs* pairs : lists) {
+    parallel_for(context.threads(), pairs->size(),
+                 [pairs, range, bits = present.data()](std::size_t i) {
+                   const IdPair ids = (*pairs)[i];
+                   claim_bit(bits, range.offset(ids.source));
+                   claim_bit(bits, range.offset(ids.target));
+                 });
   }
   const Extent mine = merge_bitmaps(world, present);
   auto before = world.together([&] { return Buffer<std::size_t>(present.size() + 1); });
@@ -93,14 +107,16 @@ Compacted compact_close(const Context& context, Buffer<VertexId> ends, const Lis
     before[w + 1] = before[w] + count_bits(present[w]);
 
   const bool gapless = before[present.size()] == width && range.kind == IdKind::signed_numbers;
-  Buffer<Tuple> tuples = pair_up(context, std::move(ends), [&](std::span<VertexId> batch) {
-    parallel_for(context.threads(), batch.size(), [&](std::size_t i) {
-      const Offset offset = range.offset(batch[i]);
-      const std::size_t w = offset / word_bits;
-      batch[i] = static_cast<Index>(
-          gapless ? offset : before[w] + count_bits(present[w] & (bit_of(offset) - 1)));
-    });
+  const auto index_of = [&](std::uint64_t id) {
+    const Offset offset = range.offset(id);
+    const std::size_t w = offset / word_bits;
+    return static_cast<Index>(gapless ? offset
+                                      : before[w] + ones_in(present[w] & (bit_of(offset) - 1)));
+  };
+  parallel_for(context.threads(), edges.size(), [&](std::size_t i) {
+    edges.low[i] = {index_of(edges[i].source), index_of(edges[i].target)};
   });
+  Buffer<Tuple> tuples = std::move(edges.low);
   if (gapless) {
     return {std::move(tuples), IdTable::numbered(context, static_cast<Index>(width), range.id(0))};
   }
@@ -121,7 +137,7 @@ class OffsetTable {
  public:
   struct Slot {
     Offset offset;
-    Index index;
+    std::size_t index;
   };
 
   explicit OffsetTable(int threads) : threads_(threads) {}
@@ -169,7 +185,8 @@ class OffsetTable {
   std::size_t home(Offset offset) const { return mix(offset) & (slots_.size() - 1); }
   std::size_t after(std::size_t s) const { return (s + 1) & (slots_.size() - 1); }
 
-  void prefetch(std::span<const Offset> offsets, std::size_t i) const {
+  // GCC drops a call that does nothing but prefetch.
+  [[gnu::always_inline]] void prefetch(std::span<const Offset> offsets, std::size_t i) const {
     constexpr std::size_t distance = 24;
     if (i + distance < offsets.size()) __builtin_prefetch(&slots_[home(offsets[i + distance])]);
   }
@@ -192,33 +209,35 @@ class OffsetTable {
 
 KeyRanges<Offset> share_out(const Communicator& world, const Lists& lists, const IdRange& range) {
   std::vector<Offset> sample;
-  for (const auto ids : lists) {
-    const std::size_t count = std::min(ids.size(), KeyRanges<Offset>::sample_size(world.size()));
-    for (std::size_t i = 0; i < count; ++i)
-      sample.push_back(range.offset(ids[mix(i) % ids.size()]));
+  for (const IdPairs* pairs : lists) {
+    const std::size_t ends = 2 * pairs->size();
+    for (std::size_t i = 0; i < std::min(ends, KeyRanges<Offset>::sample_size(world.size())); ++i) {
+      sample.push_back(range.offset(pairs->end(mix(i) % ends)));
+    }
   }
   return {world.concatenate<Offset>(sample), world.size()};
 }
 
-Compacted compact_scattered(const Context& context, Buffer<VertexId> ends, const Lists& lists,
+Compacted compact_scattered(const Context& context, IdPairs& edges, const Lists& lists,
                             const IdRange& range) {
   const Communicator& world = context.world();
   const KeyRanges<Offset> owners = share_out(world, lists, range);
   Router router(world, context.threads());
-  const auto send = [&](std::span<const VertexId> ids) {
+  const auto send = [&](std::size_t count, auto id_at) {
     return router.send(
-        ids.size(), [&](std::size_t i) { return owners.owner(range.offset(ids[i])); },
-        [&](std::size_t i, int) { return range.offset(ids[i]); });
+        count, [&](std::size_t i) { return owners.owner(range.offset(id_at(i))); },
+        [&](std::size_t i, int) { return range.offset(id_at(i)); });
   };
 
   OffsetTable table(context.threads());
-  for (const auto ids : lists) {
-    in_batches(world, context.threads(), ids.size(), [&](std::size_t begin, std::size_t count) {
-      const auto arrived = send(ids.subspan(begin, count));
-      const std::size_t bytes = table.slots_wanted(arrived.size()) * sizeof(OffsetTable::Slot);
-      if (world.any(bytes > 0)) context.require_memory(static_cast<double>(bytes), purpose);
-      world.together([&] { table.insert(arrived); });
-    });
+  for (const IdPairs* pairs : lists) {
+    in_batches(
+        world, context.threads(), 2 * pairs->size(), [&](std::size_t begin, std::size_t count) {
+          const auto arrived = send(count, [&](std::size_t i) { return pairs->end(begin + i); });
+          const std::size_t bytes = table.slots_wanted(arrived.size()) * sizeof(OffsetTable::Slot);
+          if (world.any(bytes > 0)) context.require_memory(static_cast<double>(bytes), purpose);
+          world.together([&] { table.insert(arrived); });
+        });
   }
 
   const std::size_t zeros = world.rank() == 0 ? 1 : 0;
@@ -227,44 +246,54 @@ Compacted compact_scattered(const Context& context, Buffer<VertexId> ends, const
   const std::span sorted(reinterpret_cast<Offset*>(numbers.data()), numbers.size());
   table.copy_sorted(sorted.data() + zeros);
   const std::size_t first = world.sum_before(numbers.size());
-  parallel_for(context.threads(), table.size(), [&](std::size_t i) {
-    table.slot(sorted, zeros + i).index = static_cast<Index>(first + zeros + i);
-  });
+  parallel_for(context.threads(), table.size(),
+               [&](std::size_t i) { table.slot(sorted, zeros + i).index = first + zeros + i; });
   for (VertexId& number : numbers) number = range.id(static_cast<Offset>(number));
 
-  Buffer<Tuple> tuples = pair_up(context, std::move(ends), [&](std::span<VertexId> batch) {
-    const auto asked = send(batch);
+  Buffer<Tuple> tuples = renumber(context, std::move(edges), [&](std::span<std::uint64_t> batch) {
+    const auto asked = send(batch.size(), [&](std::size_t i) { return batch[i]; });
     router.reply([&](std::size_t k) { return table.slot(asked, k).index; },
-                 [&](std::size_t i, Index index) { batch[i] = index; });
+                 [&](std::size_t i, std::size_t index) { batch[i] = index; });
   });
   return {std::move(tuples), table_of(context, range, std::move(numbers))};
 }
 
 }  // namespace
 
-Buffer<Tuple> pair_up(const Context& context, Buffer<VertexId> ends,
-                      const std::function<void(std::span<VertexId>)>& translate) {
-  auto tuples = context.world().together([&] { return Buffer<Tuple>(ends.size() / 2); });
-  const auto pair_batch = [&](std::size_t begin, std::size_t count) {
-    const std::span batch(ends.data() + 2 * begin, 2 * count);
+Buffer<Tuple> renumber(const Context& context, IdPairs edges,
+                       const std::function<void(std::span<std::uint64_t>)>& translate) {
+  // A batch has an even number of ends.
+  std::vector<std::uint64_t> batch;
+  const auto renumber_batch = [&](std::size_t begin, std::size_t count) {
+    context.world().together([&] { batch.resize(count); });
+    parallel_for(context.threads(), count, [&](std::size_t i) { batch[i] = edges.end(begin + i); });
     translate(batch);
-    parallel_for(context.threads(), count,
-                 [&](std::size_t i) { tuples[begin + i] = Tuple(batch[2 * i], batch[2 * i + 1]); });
-    ends.release_front(2 * (begin + count));
+    parallel_for(context.threads(), count / 2, [&](std::size_t i) {
+      edges.low[begin / 2 + i] = IdPair{batch[2 * i], batch[2 * i + 1]}.low();
+    });
   };
-  in_batches(context.world(), context.threads(), tuples.size(), pair_batch);
-  return tuples;
+  in_batches(context.world(), context.threads(), 2 * edges.size(), renumber_batch);
+  return std::move(edges.low);
 }
 
-Compacted compact_numbers(const Context& context, Buffer<VertexId> ends,
-                          const Buffer<VertexId>& lone, IdKind kind) {
-  const Lists lists{std::span<const VertexId>(ends), std::span<const VertexId>(lone)};
-  const std::size_t total = context.world().sum(ends.size() + lone.size());
+Compacted compact_numbers(const Context& context, IdPairs edges,
+                          std::span<const std::uint64_t> lone, IdKind kind) {
+  context.require_memory(2.0 * static_cast<double>(lone.size_bytes()), purpose);
+  const IdPairs loops = context.world().together([&] {
+    IdPairs pairs{Buffer<Tuple>(lone.size()), Buffer<std::uint32_t>(lone.size())};
+    for (std::size_t i = 0; i < lone.size(); ++i) {
+      pairs.low[i] = IdPair{lone[i], lone[i]}.low();
+      pairs.high[i] = IdPair{lone[i], lone[i]}.high();
+    }
+    return pairs;
+  });
+  const Lists lists{&edges, &loops};
+  const std::size_t total = context.world().sum(2 * edges.size() + lone.size());
   if (total == 0) return {{}, IdTable::numbered(context, 0, 0)};
   const IdRange range = range_of(context, lists, kind);
   // Every rank holds the bitmap, so it must be small beside the rank's own share of the ids.
   const bool close = (range.most - range.least) / 4 <= total / to_size(context.world().size());
-  return (close ? compact_close : compact_scattered)(context, std::move(ends), lists, range);
+  return (close ? compact_close : compact_scattered)(context, edges, lists, range);
 }
 
 }  // namespace skerry::detail

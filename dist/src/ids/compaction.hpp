@@ -5,9 +5,10 @@
 
 #include "ids/id_piece.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/io/id_pair.hpp"
 
 // Numbers the vertices that occur in a list of edges from 0, in the order of their ids or names.
-// `ends` has each edge's source and then its target; `lone` has further vertices. All collective.
+// `lone` has further vertices. Every function is collective.
 namespace skerry::detail {
 
 struct Compacted {
@@ -15,16 +16,31 @@ struct Compacted {
   IdTable ids;
 };
 
-Compacted compact_numbers(const Context& context, Buffer<VertexId> ends,
-                          const Buffer<VertexId>& lone, IdKind kind);
+/// An array of IdPairs. `high` may stop short of `low`.
+struct IdPairs {
+  Buffer<Tuple> low;
+  Buffer<std::uint32_t> high;
 
-/// Each name is followed by a line feed.
+  std::size_t size() const { return low.size(); }
+  IdPair operator[](std::size_t i) const {
+    return IdPair::joined(low[i], i < high.size() ? high[i] : 0);
+  }
+  /// Counts each source and then its target.
+  std::uint64_t end(std::size_t k) const {
+    return k % 2 == 0 ? (*this)[k / 2].source : (*this)[k / 2].target;
+  }
+};
+
+Compacted compact_numbers(const Context& context, IdPairs edges,
+                          std::span<const std::uint64_t> lone, IdKind kind);
+
+/// `ends` has each edge's source and then its target. Each name is followed by a line feed.
 Compacted compact_names(const Context& context, Buffer<char> ends, Buffer<char> lone);
 
-/// Makes the tuples a batch at a time, and frees `ends` as it goes. `translate(batch)` replaces
-/// each of a span of ends by its index, and may communicate.
-Buffer<Tuple> pair_up(const Context& context, Buffer<VertexId> ends,
-                      const std::function<void(std::span<VertexId>)>& translate);
+/// Turns the ids into indices in place. `translate(batch)` does so for a span of ends at a time,
+/// and may communicate.
+Buffer<Tuple> renumber(const Context& context, IdPairs edges,
+                       const std::function<void(std::span<std::uint64_t>)>& translate);
 
 /// Gives each rank a range of keys, such that all get about equally many of a sample.
 template <class Key>

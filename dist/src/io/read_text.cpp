@@ -90,8 +90,7 @@ class TextReading {
       if (!world().any(given > 0)) return {};
       const std::size_t missing = records.tally.edges - given;
       context_.require_memory(static_cast<double>(missing * sizeof(double)), "the weights");
-      world().together([&] { records.reals.resize(given + missing); });
-      std::fill_n(records.reals.data() + given, missing, 1.0);
+      world().together([&] { records.reals.pad(given + missing, 1); });
     }
     if (layout_.value_kind == ValueKind::real) return records.reals.take();
     if (layout_.value_kind == ValueKind::integer) return records.integers.take();
@@ -128,6 +127,10 @@ class TextReading {
     if (!options_.values) entries.values = {};
   }
 
+  IdPairs take_ids(Entries& entries) {
+    return {std::move(entries.tuples), share_.records.high_bits.take()};
+  }
+
   void compact(Entries& entries) {
     Records& records = share_.records;
     if (share_.total.negative_ids && share_.total.unsigned_ids) {
@@ -139,7 +142,7 @@ class TextReading {
         share_.total.unsigned_ids ? IdKind::unsigned_numbers : IdKind::signed_numbers;
     Compacted compacted =
         layout_.named ? compact_names(context_, records.end_names.take(), records.lone_names.take())
-                      : compact_numbers(context_, records.ends.take(), records.lone.take(), kind);
+                      : compact_numbers(context_, take_ids(entries), records.lone.take(), kind);
     entries.rows = entries.columns = compacted.ids.size();
     entries.tuples = std::move(compacted.tuples);
     entries.ids = std::move(compacted.ids);
@@ -151,20 +154,21 @@ class TextReading {
   }
 
   void number_two_sides(Entries& entries) {
-    const auto from_one = [&](std::span<VertexId> batch) {
+    const auto from_one = [&](std::span<std::uint64_t> batch) {
       world().together([&] {
         for (std::size_t i = 0; i < batch.size(); ++i) {
-          if (batch[i] < 1 || batch[i] > max_dimension) {
+          const auto id = static_cast<VertexId>(batch[i]--);
+          if (id < 1 || id > max_dimension) {
             throw content_error(path(), fmt::format("found the id {}, expected 1 to 2^48 on each "
                                                     "side of a bipartite graph",
-                                                    batch[i]));
+                                                    id));
           }
           Index& side = i % 2 == 0 ? entries.rows : entries.columns;
-          side = std::max(side, batch[i]--);
+          side = std::max(side, id);
         }
       });
     };
-    entries.tuples = pair_up(context_, share_.records.ends.take(), from_one);
+    entries.tuples = renumber(context_, take_ids(entries), from_one);
     entries.rows = world().max(entries.rows);
     entries.columns = world().max(entries.columns);
     entries.ids = IdTable::numbered(context_, entries.rows, 1);

@@ -36,11 +36,4 @@ void parse_edges(std::string_view block, const Layout& layout, Chunk& chunk);
 void describe_adjacency(const Head& head, const ReadOptions& options, Layout& layout);
 void parse_adjacency(std::string_view block, const Layout& layout, Chunk& chunk);
 
-/// Splits a line of an edge list or an adjacency list. False if it holds no data.
-bool split_listing(std::string_view line, const Layout& layout, Fields& fields);
-
-/// Adds a vertex to `ids` or to `names`, as the layout says.
-void add_vertex(Field field, std::string_view what, const Layout& layout,
-                std::vector<std::int64_t>& ids, std::vector<char>& names, Tally& tally);
-
 }  // namespace skerry::detail

@@ -6,6 +6,7 @@
 
 #include "io/numbers.hpp"
 #include "io/scanner.hpp"
+#include "skerry/detail/io/id_pair.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -26,18 +27,47 @@ void add_name(Field field, std::string_view what, std::vector<char>& names) {
   names.push_back('\n');
 }
 
-// Counts an edge whose ends have been added.
-void add_edge(std::optional<double> weight, const Layout& layout, Chunk& chunk) {
-  if (weight && layout.keep_values) {
-    if (chunk.reals.size() < chunk.tally.edges) chunk.reals.resize(chunk.tally.edges, 1.0);
-    chunk.reals.push_back(*weight);
+std::uint64_t read_id(Field field, std::string_view what, Tally& tally) {
+  const auto id = whole_number(field.text);
+  if (!id) {
+    throw BadLine(fmt::format(
+        "found {}, expected {}: a whole number of at most 64 bits{}", shown(field.text), what,
+        field.text.empty() ? "" : "; if the vertices have names, give --ids names"));
   }
-  ++chunk.tally.edges;
+  tally.negative_ids |= id->negative;
+  tally.unsigned_ids |= id->needs_unsigned();
+  return id->bits;
 }
 
-void add_ends(Field source, Field target, const Layout& layout, Chunk& chunk) {
-  add_vertex(source, "the source", layout, chunk.ends, chunk.end_names, chunk.tally);
-  add_vertex(target, "the target", layout, chunk.ends, chunk.end_names, chunk.tally);
+// Sets the item of the next edge in an array that earlier edges may have done without.
+template <class T>
+void put(std::vector<T>& items, const Tally& tally, T item, T filler) {
+  if (items.size() < tally.edges) items.resize(tally.edges, filler);
+  items.push_back(item);
+}
+
+inline void add_ids(IdPair ids, Chunk& chunk) {
+  chunk.tuples.push_back(ids.low());
+  if (ids.high() != 0) put(chunk.high_bits, chunk.tally, ids.high(), 0U);
+}
+
+// Returns whether the two are one vertex.
+bool add_ends(Field source, Field target, const Layout& layout, Chunk& chunk) {
+  if (layout.named) {
+    add_name(source, "the source", chunk.end_names);
+    add_name(target, "the target", chunk.end_names);
+    return source.text == target.text;
+  }
+  const IdPair ids{read_id(source, "the source", chunk.tally),
+                   read_id(target, "the target", chunk.tally)};
+  add_ids(ids, chunk);
+  return ids.source == ids.target;
+}
+
+// Completes an edge whose ends have been added.
+inline void end_edge(const std::optional<double>& weight, const Layout& layout, Chunk& chunk) {
+  if (weight && layout.keep_values) put(chunk.reals, chunk.tally, *weight, 1.0);
+  ++chunk.tally.edges;
 }
 
 bool says_undirected(std::string_view type) {
@@ -45,10 +75,6 @@ bool says_undirected(std::string_view type) {
   if (word == "undirected" || word == "mutual") return true;
   if (word == "directed" || word.empty()) return false;
   throw BadLine(fmt::format("found {}, expected the type: Directed or Undirected", shown(type)));
-}
-
-bool is_loop(Field source, Field target, const Layout& layout, const Chunk& chunk) {
-  return layout.named ? source.text == target.text : chunk.ends.back() == chunk.ends.end()[-2];
 }
 
 void parse_edge(const Fields& fields, const Layout& layout, Chunk& chunk) {
@@ -61,26 +87,25 @@ void parse_edge(const Fields& fields, const Layout& layout, Chunk& chunk) {
   }
   const Field source = fields.field(table.source);
   const Field target = fields.field(table.target);
-  add_ends(source, target, layout, chunk);
+  const bool is_loop = add_ends(source, target, layout, chunk);
   std::optional<double> weight;
   if (table.weight && !fields[*table.weight].empty()) {
     weight = read_real(fields[*table.weight], "the weight (--columns says which column that is)",
                        layout.decimal);
   }
-  add_edge(weight, layout, chunk);
+  end_edge(weight, layout, chunk);
   ++chunk.tally.records;
 
   if (!table.direction) return;
   if (!says_undirected(fields[*table.direction])) {
     chunk.tally.directed_rows = true;
-  } else if (layout.symmetry == Symmetry::general && !is_loop(source, target, layout, chunk)) {
+  } else if (layout.symmetry == Symmetry::general && !is_loop) {
     add_ends(fields.field(table.target), fields.field(table.source), layout, chunk);
-    add_edge(weight, layout, chunk);
+    end_edge(weight, layout, chunk);
   }
 }
 
-}  // namespace
-
+// False if the line holds no data.
 bool split_listing(std::string_view line, const Layout& layout, Fields& fields) {
   const std::string_view text = trim(line);
   if (text.empty()) return false;
@@ -95,66 +120,79 @@ bool split_listing(std::string_view line, const Layout& layout, Fields& fields) 
   return !fields.empty();
 }
 
-void add_vertex(Field field, std::string_view what, const Layout& layout,
-                std::vector<std::int64_t>& ids, std::vector<char>& names, Tally& tally) {
-  if (layout.named) return add_name(field, what, names);
-  const auto id = whole_number(field.text);
-  if (!id) {
-    throw BadLine(fmt::format(
-        "found {}, expected {}: a whole number of at most 64 bits{}", shown(field.text), what,
-        field.text.empty() ? "" : "; if the vertices have names, give --ids names"));
+// Scans what follows an edge's two ends, to the end of the line.
+inline bool scan_weight(Scanner& line, const Columns& table, std::optional<double>& weight) {
+  for (std::size_t field = 2; !line.line_end(); ++field) {
+    double number = 0;
+    if (field == table.most || !line.separator() || !line.number(number)) return false;
+    if (field == table.weight) weight = number;
   }
-  tally.negative_ids |= id->negative;
-  tally.unsigned_ids |= id->needs_unsigned();
-  ids.push_back(id->as_signed());
+  return true;
 }
+
+}  // namespace
 
 void parse_edges(std::string_view block, const Layout& layout, Chunk& chunk) {
   const Columns& table = layout.table;
-  const bool plain = !layout.named && table.source == 0 && table.target == 1 &&
-                     table.weight.value_or(2) == 2 && !table.direction;
-  const auto scan = [&](Scanner& line) {
-    std::int64_t source = 0;
-    std::int64_t target = 0;
-    if (!plain || !line.natural(source) || !line.separator() || !line.natural(target)) return false;
+  const bool in_order =
+      table.source == 0 && table.target == 1 && table.weight.value_or(2) == 2 && !table.direction;
+  const auto scan_numbers = [&](Scanner& line) {
+    IdPair ids;
     std::optional<double> weight;
-    for (std::size_t field = 2; !line.line_end(); ++field) {
-      double number = 0;
-      if (field == table.most || !line.separator() || !line.number(number)) return false;
-      if (field == table.weight) weight = number;
+    if (!in_order || !line.natural(ids.source) || !line.separator() || !line.natural(ids.target) ||
+        !scan_weight(line, table, weight)) {
+      return false;
     }
-    chunk.ends.push_back(source);
-    chunk.ends.push_back(target);
-    add_edge(weight, layout, chunk);
+    add_ids(ids, chunk);
+    end_edge(weight, layout, chunk);
+    ++chunk.tally.records;
+    return true;
+  };
+  const auto scan_names = [&](Scanner& line) {
+    std::string_view source;
+    std::string_view target;
+    std::optional<double> weight;
+    if (!in_order || !line.name(source) || layout.header_row.starts_with(source) ||
+        !line.separator() || !line.name(target) || !scan_weight(line, table, weight)) {
+      return false;
+    }
+    for (const std::string_view name : {source, target}) {
+      chunk.end_names.insert(chunk.end_names.end(), name.begin(), name.end());
+      chunk.end_names.push_back('\n');
+    }
+    end_edge(weight, layout, chunk);
     ++chunk.tally.records;
     return true;
   };
   Fields fields(layout.separator);
-  for_each_line(block, layout, chunk, scan, [&](std::string_view line) {
+  const auto parse = [&](std::string_view line) {
     // Files that were joined end to end repeat their header.
     const bool is_header = !layout.header_row.empty() && trim(line) == layout.header_row;
     if (!is_header && split_listing(line, layout, fields)) parse_edge(fields, layout, chunk);
-  });
+  };
+  if (layout.named) {
+    for_each_line(block, layout, chunk, scan_names, parse);
+  } else {
+    for_each_line(block, layout, chunk, scan_numbers, parse);
+  }
 }
 
 void parse_adjacency(std::string_view block, const Layout& layout, Chunk& chunk) {
   // In a list of vertices, their properties may follow.
   const bool has_neighbors = layout.format == Format::adjacency;
+  std::vector<std::uint64_t> neighbors;
   const auto scan = [&](Scanner& line) {
-    std::int64_t vertex = 0;
+    std::uint64_t vertex = 0;
     if (layout.named || !line.natural(vertex)) return false;
-    const std::size_t before = chunk.ends.size();
-    while (!line.line_end()) {
-      std::int64_t neighbor = 0;
-      if (!has_neighbors || !line.separator() || !line.natural(neighbor)) {
-        chunk.ends.resize(before);
+    for (neighbors.clear(); !line.line_end();) {
+      if (!has_neighbors || !line.separator() || !line.natural(neighbors.emplace_back()))
         return false;
-      }
-      chunk.ends.push_back(vertex);
-      chunk.ends.push_back(neighbor);
     }
-    if (chunk.ends.size() == before) chunk.lone.push_back(vertex);
-    chunk.tally.edges = chunk.ends.size() / 2;
+    if (neighbors.empty()) chunk.lone.push_back(vertex);
+    for (const std::uint64_t neighbor : neighbors) {
+      add_ids({vertex, neighbor}, chunk);
+      end_edge(std::nullopt, layout, chunk);
+    }
     ++chunk.tally.records;
     return true;
   };
@@ -162,11 +200,17 @@ void parse_adjacency(std::string_view block, const Layout& layout, Chunk& chunk)
   for_each_line(block, layout, chunk, scan, [&](std::string_view line) {
     if (!split_listing(line, layout, fields)) return;
     Field vertex = fields.field(0);
-    if (!vertex.quoted && vertex.text.ends_with(':')) vertex.text.remove_suffix(1);
-    add_vertex(vertex, "a vertex", layout, chunk.lone, chunk.lone_names, chunk.tally);
+    if (!vertex.quoted && vertex.text.ends_with(':')) {
+      vertex.text = trim(vertex.text.substr(0, vertex.text.size() - 1));
+    }
+    if (layout.named) {
+      add_name(vertex, "a vertex", chunk.lone_names);
+    } else {
+      chunk.lone.push_back(read_id(vertex, "a vertex", chunk.tally));
+    }
     for (std::size_t i = 1; has_neighbors && i < fields.size(); ++i) {
       add_ends(vertex, fields.field(i), layout, chunk);
-      add_edge(std::nullopt, layout, chunk);
+      end_edge(std::nullopt, layout, chunk);
     }
     ++chunk.tally.records;
   });

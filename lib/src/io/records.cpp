@@ -94,10 +94,9 @@ void RecordReader::join(std::span<Slot> slots, const Layout& layout, std::uint64
     records_.tally += slot.chunk.tally;
     if (slot.failure) std::rethrow_exception(slot.failure);
 
-    const std::size_t weights = records_.reals.size();
-    if (!slot.chunk.reals.empty() && weights < before.edges) {
-      records_.reals.resize(before.edges, growth);
-      std::fill_n(records_.reals.data() + weights, before.edges - weights, 1.0);
+    if (layout.lists_ids()) {
+      if (!slot.chunk.reals.empty()) records_.reals.pad(before.edges, 1, growth);
+      if (!slot.chunk.high_bits.empty()) records_.high_bits.pad(before.edges, 0, growth);
     }
     slot.offsets.clear();
     bytes = 0;

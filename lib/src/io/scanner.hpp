@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <string_view>
 
 #include "io/fields.hpp"
@@ -21,7 +22,7 @@ class Scanner {
       : at_(at),
         block_end_(block_end),
         separator_(layout.separator),
-        decimal_point_(layout.decimal.mark == '.') {}
+        decimal_mark_(layout.decimal.mark) {}
 
   const char* position() const { return at_; }
 
@@ -52,12 +53,26 @@ class Scanner {
   }
 
   /// A number below 2^63, without a sign.
-  bool natural(std::int64_t& value) {
-    const char* start = at_;
+  template <class Integer>
+  bool natural(Integer& value) {
     std::uint64_t sum = 0;
-    append_digits(sum);
-    value = static_cast<std::int64_t>(sum);
-    return at_ != start && at_ - start <= most_digits && value >= 0;
+    const std::ptrdiff_t digits = append_digits(sum);
+    value = static_cast<Integer>(sum);
+    return digits > 0 && digits <= most_digits && sum >> 63 == 0;
+  }
+
+  /// A name that has no quotes, nothing to trim and no look of a comment.
+  bool name(std::string_view& text) {
+    const char* start = at_;
+    for (;; ++at_) {
+      // These two bytes may start an invisible character.
+      if (static_cast<unsigned char>(*at_) < ' ' || *at_ == separator_ || *at_ == '"' ||
+          *at_ == '\xC2' || *at_ == '\xEF') {
+        break;
+      }
+    }
+    text = {start, at_};
+    return !text.empty() && *start != '#' && *start != '%' && *start != ' ' && at_[-1] != ' ';
   }
 
   /// One of 1..size, as counted from 0.
@@ -71,16 +86,11 @@ class Scanner {
   }
 
   bool number(double& value) {
-    // Most weights are small whole numbers, which need no rounding.
     const char* start = at_;
-    std::int64_t whole = 0;
-    if (natural(whole) && *at_ <= ' ') {
-      value = static_cast<double>(whole);
-      return true;
-    }
+    if (short_decimal(value)) return true;
     const auto [stop, failure] = std::from_chars(start, block_end_, value);
     at_ = stop;
-    return failure == std::errc() && decimal_point_;
+    return failure == std::errc() && decimal_mark_ == '.';
   }
 
   bool number(std::complex<double>& value) {
@@ -94,38 +104,80 @@ class Scanner {
  private:
   static constexpr std::ptrdiff_t most_digits = 19;  // Any more may not fit in 64 bits.
 
+  // Up to 19 digits and a power of ten up to 27 are both exact in a 64-bit significand, so one
+  // operation rounds them rightly. Rounding once more, to a double, can go wrong only from the
+  // very middle between two doubles. Twice as fast as std::from_chars, which does the rest.
+  bool short_decimal(double& value) {
+    static constexpr auto powers = [] {
+      std::array<long double, 28> table{1};
+      for (std::size_t i = 1; i < table.size(); ++i) table[i] = table[i - 1] * 10;
+      return table;
+    }();
+    if (std::numeric_limits<long double>::digits != 64) return false;
+    const bool minus = letter('-');
+    std::uint64_t sum = 0;
+    const std::ptrdiff_t whole_digits = append_digits(sum);
+    const bool below_one = whole_digits == 1 && sum == 0;
+    const bool has_fraction = decimal_mark_ != separator_ && letter(decimal_mark_);
+    std::ptrdiff_t power = has_fraction ? -append_digits(sum) : 0;
+    const std::ptrdiff_t digits = (below_one ? 0 : whole_digits) - power;
+    if (whole_digits - power == 0 || digits > most_digits) return false;
+    if (letter('e') || letter('E')) {
+      const bool falls = !letter('+') && letter('-');
+      std::ptrdiff_t exponent = 0;
+      if (!natural(exponent) || exponent > 100) return false;
+      power += falls ? -exponent : exponent;
+    }
+    const auto step = static_cast<std::size_t>(std::abs(power));
+    if (step >= powers.size()) return false;
+    const auto exact = static_cast<long double>(sum);
+    const long double wide = power < 0 ? exact / powers[step] : exact * powers[step];
+    std::uint64_t significand = 0;
+    std::memcpy(&significand, &wide, sizeof significand);
+    value = static_cast<double>(wide) * (minus ? -1 : 1);
+    return (significand & 0x7FF) != 0x400;
+  }
+
   // Takes eight characters at a time, so that a number's length costs no mispredicted branch.
-  void append_digits(std::uint64_t& sum) {
+  std::ptrdiff_t append_digits(std::uint64_t& sum) {
     static_assert(std::endian::native == std::endian::little);
     static constexpr std::array<std::uint64_t, 9> powers{
         1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
     constexpr std::uint64_t each_byte = 0x0101010101010101;
+    const char* start = at_;
     for (std::size_t length = 8; length == 8; at_ += length) {
       std::uint64_t word = 0;
       std::memcpy(&word, at_, sizeof word);
       word ^= '0' * each_byte;
       const std::uint64_t others = ((word + 0x76 * each_byte) | word) & 0x80 * each_byte;
       length = static_cast<std::size_t>(std::countr_zero(others)) / 8;
-      if (length == 0) return;
+      if (length == 0) break;
       // Neighbouring digits join into pairs, the pairs into fours, and the fours into the number.
       word <<= 64 - 8 * length;
       word = (word * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
       word = (word * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
       sum = sum * powers[length] + (word * (1 + (10'000ULL << 32)) >> 32);
     }
+    return at_ - start;
   }
 
   const char* at_;
   const char* block_end_;
   char separator_;
-  bool decimal_point_;
+  char decimal_mark_;
 };
 
+template <class Parse>
+[[gnu::noinline]] void out_of_line(Parse& parse, std::string_view line) {
+  parse(line);
+}
+
 /// Offers each line of a block to `scan(Scanner&)`, and those that it declines to `parse(line)`.
-/// A scan that declines must leave the chunk as it was.
+/// A scan that declines must leave the chunk as it was. The scan is inlined whole, which keeps the
+/// scanner in registers.
 template <class Scan, class Parse>
-void for_each_line(std::string_view block, const Layout& layout, Chunk& chunk, Scan&& scan,
-                   Parse&& parse) {
+[[gnu::flatten]] void for_each_line(std::string_view block, const Layout& layout, Chunk& chunk,
+                                    Scan&& scan, Parse&& parse) {
   const char* end = block.data() + block.size();
   for (const char* at = block.data(); at != end; ++chunk.tally.lines) {
     Scanner scanner(at, end, layout);
@@ -133,7 +185,7 @@ void for_each_line(std::string_view block, const Layout& layout, Chunk& chunk, S
     if (scan(scanner)) {
       at = scanner.position();
     } else {
-      parse(take_line(at));
+      out_of_line(parse, take_line(at));
     }
   }
 }

@@ -29,10 +29,11 @@ struct Tally {
 /// The data of a run of lines. A format fills only a few of the arrays.
 template <template <class> class Array>
 struct RecordsIn {
-  Array<Tuple> tuples;       ///< A positional format's rows count the records of this run.
-  Array<std::int64_t> ends;  ///< Each edge's source id and target id.
-  Array<std::int64_t> lone;  ///< Ids that need not have an edge.
-  Array<char> end_names;     ///< The same two for names, each followed by a line feed.
+  /// A positional format's rows count the records of this run. Edges between ids are IdPairs.
+  Array<Tuple> tuples;
+  Array<std::uint32_t> high_bits;  ///< May stop short of the tuples, whose high bits are then 0.
+  Array<std::uint64_t> lone;       ///< Ids that need not have an edge.
+  Array<char> end_names;           ///< Each edge's source and target, each followed by a line feed.
   Array<char> lone_names;
   Array<double> reals;  ///< May stop short of the edges, whose weights are then 1.
   Array<std::int64_t> integers;
@@ -43,7 +44,7 @@ struct RecordsIn {
   template <class Other, class Visit>
   void pair_with(Other& other, Visit&& visit) {
     visit(tuples, other.tuples);
-    visit(ends, other.ends);
+    visit(high_bits, other.high_bits);
     visit(lone, other.lone);
     visit(end_names, other.end_names);
     visit(lone_names, other.lone_names);
@@ -72,6 +73,13 @@ class GrowingBuffer {
       items_ = std::move(larger);
     }
     size_ = size;
+  }
+
+  /// Appends copies of `filler` up to the given size.
+  void pad(std::size_t size, T filler, double growth = 1) {
+    const std::size_t filled = size_;
+    resize(size, growth);
+    std::fill(data() + filled, data() + size, filler);
   }
 
   Buffer<T> take() {
