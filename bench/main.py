@@ -1,0 +1,62 @@
+"""Runs Skerry and its peers in turn, checks that their answers agree, and prints a table."""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import bfs
+from harness import Bench, Benchmark, Failure, Row
+
+BENCHMARKS: dict[str, Benchmark] = {**bfs.BENCHMARKS}
+PEERS: dict[str, str] = {**bfs.PEERS}
+
+
+def parse_arguments() -> argparse.Namespace:
+    listing = "\n".join(f"  {name:<16}{run.__doc__}" for name, run in BENCHMARKS.items())
+    parser = argparse.ArgumentParser(
+        prog="bench/run",
+        description=__doc__,
+        epilog=f"benchmarks:\n{listing}\n\nA peer that is not given is left out.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("benchmarks", nargs="*", help="all of them by default")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--cores", type=int, default=len(os.sched_getaffinity(0)))
+    built = Path(__file__).parent.parent / "build/bin/skerry"
+    parser.add_argument("--skerry", type=Path, default=built)
+    for name, program in PEERS.items():
+        parser.add_argument(f"--{name}", dest=name, type=Path, metavar="PATH", help=program)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.benchmarks) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
+    if arguments.rounds < 1 or arguments.cores < 1:
+        parser.error("--rounds and --cores must be at least 1")
+    for name in ["skerry", *PEERS]:
+        if (path := getattr(arguments, name)) and not path.exists():
+            parser.error(f"--{name}: {path} does not exist")
+    return arguments
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    peers = {name: path.resolve() for name in PEERS if (path := getattr(arguments, name))}
+    failed = False
+    print(Row.HEADER)
+    for name in arguments.benchmarks or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as scratch:
+            bench = Bench(
+                arguments.skerry.resolve(), peers, arguments.rounds, arguments.cores, Path(scratch)
+            )
+            try:
+                for row in BENCHMARKS[name](bench):
+                    print(row, flush=True)
+            except Failure as failure:
+                print(f"{name}: {failure}", file=sys.stderr)
+                failed = True
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
