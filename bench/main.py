@@ -7,10 +7,11 @@ import tempfile
 from pathlib import Path
 
 import bfs
+import files
 from harness import Bench, Benchmark, Failure, Row
 
-BENCHMARKS: dict[str, Benchmark] = {**bfs.BENCHMARKS}
-PEERS: dict[str, str] = {**bfs.PEERS}
+BENCHMARKS: dict[str, Benchmark] = {**bfs.BENCHMARKS, **files.BENCHMARKS}
+PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS}
 
 
 def parse_arguments() -> argparse.Namespace:

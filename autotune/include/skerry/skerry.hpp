@@ -1,6 +1,7 @@
 #pragma once
 
 // The whole library.
+#include "skerry/arrays.hpp"
 #include "skerry/autotune.hpp"
 #include "skerry/bfs.hpp"
 #include "skerry/devices.hpp"
@@ -8,3 +9,4 @@
 #include "skerry/graph500.hpp"
 #include "skerry/io.hpp"
 #include "skerry/runtime.hpp"
+#include "skerry/summary.hpp"
