@@ -19,7 +19,9 @@ TEST_F(Huge, DISABLED_OneExchangeOfMoreThan2GiB) {
   ASSERT_GE(world().size(), 2);
 
   // Rank 0 sends rank 1 the bulk, and the last rank's few bytes land behind it.
-  const std::size_t mine = world().rank() == 0 ? count : world().rank() + 1 == world().size() ? 3 : 0;
+  const std::size_t mine = world().rank() == 0                    ? count
+                           : world().rank() + 1 == world().size() ? 3
+                                                                  : 0;
   Buffer<char> outgoing(mine);
   for (std::size_t i = 0; i < mine; i += stride) {
     std::memset(&outgoing[i], mark(i), std::min(stride, mine - i));
@@ -34,7 +36,8 @@ TEST_F(Huge, DISABLED_OneExchangeOfMoreThan2GiB) {
   ASSERT_EQ(incoming.size(), count + 3);
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < count; i += stride) {
-    wrong += incoming[i] == mark(i) && incoming[std::min(i + stride, count) - 1] == mark(i) ? 0U : 1U;
+    wrong +=
+        incoming[i] == mark(i) && incoming[std::min(i + stride, count) - 1] == mark(i) ? 0U : 1U;
   }
   EXPECT_EQ(wrong, 0);
   EXPECT_EQ(incoming[count + 2], mark(0));

@@ -27,7 +27,7 @@ class alignas(128) NameSet {
 
   // The two places that a search is likely to read; to find the second, it reads the first.
   const void* slot_for(std::uint32_t hash) const { return &slots_[home(hash)]; }
-  const void* text_for(std::uint32_t hash) const { return text_.data() + slots_[home(hash)].start; }
+  const char* text_for(std::uint32_t hash) const { return text_.data() + slots_[home(hash)].start; }
 
   // The name must be followed by its line feed.
   std::size_t number_of(std::string_view name, std::uint32_t hash) {
@@ -78,7 +78,8 @@ class Registry {
                                  std::mem_fn(&NameSet::bytes));
   }
 
-  std::vector<std::size_t> tickets_for(const NameList& names, std::span<const std::size_t> hashes) {
+  template <class Names>
+  std::vector<std::size_t> tickets_for(const Names& names, std::span<const std::size_t> hashes) {
     std::vector<std::size_t> tickets(names.size());
     parallel_tasks(threads_, sets_.size(), [&](std::size_t set) {
       // The high half of a hash picks the set, and the low half the slot.
@@ -93,7 +94,10 @@ class Registry {
       for (std::size_t k = 0; k < count; ++k) {
         if (k + 2 * distance < count) {
           __builtin_prefetch(sets_[set].slot_for(hash(k + 2 * distance)));
-          __builtin_prefetch(sets_[set].text_for(hash(k + distance)));
+          // The C library compares 32 bytes at once, which may span two cache lines.
+          const char* text = sets_[set].text_for(hash(k + distance));
+          __builtin_prefetch(text);
+          __builtin_prefetch(text + 31);
         }
         tickets[mine[k]] = sets_[set].number_of(names[mine[k]], hash(k)) * sets_.size() + set;
       }
@@ -158,6 +162,18 @@ NameList sample_of(const Communicator& world, std::initializer_list<std::string_
   return world.together([&] { return NameList(Buffer<char>(all)); });
 }
 
+// They arrive in the same order as a Router's items do.
+NameList send_names(const Communicator& world, std::span<const std::string_view> names,
+                    std::span<const int> destinations) {
+  std::vector<std::string> outgoing(to_size(world.size()));
+  world.together([&] {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      outgoing[to_size(destinations[i])].append(names[i]).push_back('\n');
+    }
+  });
+  return exchange_names(world, outgoing);
+}
+
 // Returns each name's ticket times the number of ranks, plus its owner, two to a tuple. Frees
 // `text` as it goes.
 Buffer<Tuple> register_all(const Context& context, Buffer<char> text,
@@ -173,7 +189,6 @@ Buffer<Tuple> register_all(const Context& context, Buffer<char> text,
   std::vector<std::string_view> names;
   std::vector<int> destinations;
   std::vector<std::uint64_t> replies;
-  std::vector<std::string> outgoing(ranks);
   in_batches(world, context.threads(), total, [&](std::size_t begin, std::size_t count) {
     // Growing may double the registry.
     context.require_memory(static_cast<double>(registry.bytes()), purpose);
@@ -184,16 +199,14 @@ Buffer<Tuple> register_all(const Context& context, Buffer<char> text,
       for (std::string_view& name : names) name = take_name(rest);
       parallel_for(context.threads(), count,
                    [&](std::size_t i) { destinations[i] = owners.owner(names[i]); });
-      for (std::string& lines : outgoing) lines.clear();
-      for (std::size_t i = 0; i < count; ++i) {
-        outgoing[to_size(destinations[i])].append(names[i].data(), names[i].size() + 1);
-      }
     });
-    const NameList arrived = exchange_names(world, outgoing);
     const auto hashes = router.send(
         count, [&](std::size_t i) { return destinations[i]; },
         [&](std::size_t i, int) { return std::hash<std::string_view>()(names[i]); });
-    const auto issued = world.together([&] { return registry.tickets_for(arrived, hashes); });
+    const auto issue = [&](const auto& arrived) {
+      return world.together([&] { return registry.tickets_for(arrived, hashes); });
+    };
+    const auto issued = ranks == 1 ? issue(names) : issue(send_names(world, names, destinations));
     router.reply([&](std::size_t k) { return issued[k]; },
                  [&](std::size_t i, std::size_t ticket) {
                    replies[i] = ticket * ranks + to_size(destinations[i]);

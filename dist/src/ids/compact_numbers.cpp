@@ -38,12 +38,12 @@ IdRange range_of(const Context& context, const Lists& lists, IdKind kind) {
                     [&](std::size_t begin, std::size_t end) {
                       std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
                       std::uint64_t most = 0;
-                      for (std::size_t i = begin; i < end; ++i) {
-                        const std::uint64_t source = sort_key((*pairs)[i].source, kind);
-                        const std::uint64_t target = sort_key((*pairs)[i].target, kind);
+                      pairs->for_each(begin, end, [&](std::size_t, IdPair ids) {
+                        const std::uint64_t source = sort_key(ids.source, kind);
+                        const std::uint64_t target = sort_key(ids.target, kind);
                         least = std::min(least, std::min(source, target));
                         most = std::max(most, std::max(source, target));
-                      }
+                      });
                       const std::lock_guard lock(turn);
                       range = {kind, std::min(least, range.least), std::max(most, range.most)};
                     });
@@ -59,6 +59,32 @@ IdTable table_of(const Context& context, const IdRange& range, Buffer<VertexId> 
   Partition partition = ranges_of(context.world(), numbers.size());
   return {context,
           std::make_shared<IdPiece>(IdPiece{range.kind, std::move(partition), std::move(numbers)})};
+}
+
+// Each thread marks a bitmap of its own, since a shared one would bounce between their caches.
+Buffer<Word> mark_offsets(const Context& context, const Lists& lists, const IdRange& range) {
+  const std::size_t words = words_for(range.most - range.least + 1);
+  const std::size_t copies =
+      std::clamp<std::size_t>(lists[0]->size() / (4 * words), 1, to_size(context.threads()));
+  context.require_memory(static_cast<double>((copies + 2) * words * sizeof(Word)), purpose);
+  return context.world().together([&] {
+    std::vector<Buffer<Word>> bitmaps(copies);
+    for (Buffer<Word>& bitmap : bitmaps) bitmap = Buffer<Word>(words);
+    for (const IdPairs* pairs : lists) {
+      const auto mark = [&](std::size_t copy, std::size_t begin, std::size_t end) {
+        Word* bits = bitmaps[copy].data();
+        pairs->for_each(begin, end, [bits, range](std::size_t, IdPair ids) {
+          set_bit(bits, range.offset(ids.source));
+          set_bit(bits, range.offset(ids.target));
+        });
+      };
+      parallel_shares(static_cast<int>(copies), pairs->size(), mark);
+    }
+    parallel_for(context.threads(), words, [&](std::size_t w) {
+      for (std::size_t copy = 1; copy < copies; ++copy) bitmaps[0][w] |= bitmaps[copy][w];
+    });
+    return std::move(bitmaps[0]);
+  });
 }
 
 // Sets each bit that any rank has set. Returns the words that this rank merged.
@@ -91,30 +117,23 @@ Compacted compact_close(const Context& context, IdPairs& edges, const Lists& lis
                         const IdRange& range) {
   const Communicator& world = context.world();
   const std::size_t width = range.most - range.least + 1;
-  context.require_memory(3.0 * static_cast<double>(words_for(width) * sizeof(Word)), purpose);
-  auto present = world.together([&] { return Buffer<Word>(words_for(width)); });
-  for (const IdPairs* pairs : lists) {
-    parallel_for(context.threads(), pairs->size(),
-                 [pairs, range, bits = present.data()](std::size_t i) {
-                   const IdPair ids = (*pairs)[i];
-                   claim_bit(bits, range.offset(ids.source));
-                   claim_bit(bits, range.offset(ids.target));
-                 });
-  }
+  Buffer<Word> present = mark_offsets(context, lists, range);
   const Extent mine = merge_bitmaps(world, present);
   auto before = world.together([&] { return Buffer<std::size_t>(present.size() + 1); });
   for (std::size_t w = 0; w < present.size(); ++w)
     before[w + 1] = before[w] + count_bits(present[w]);
 
   const bool gapless = before[present.size()] == width && range.kind == IdKind::signed_numbers;
-  const auto index_of = [&](std::uint64_t id) {
+  const auto index_of = [=, before = before.data(), present = present.data()](std::uint64_t id) {
     const Offset offset = range.offset(id);
     const std::size_t w = offset / word_bits;
     return static_cast<Index>(gapless ? offset
                                       : before[w] + ones_in(present[w] & (bit_of(offset) - 1)));
   };
-  parallel_for(context.threads(), edges.size(), [&](std::size_t i) {
-    edges.low[i] = {index_of(edges[i].source), index_of(edges[i].target)};
+  parallel_chunks(context.threads(), edges.size(), chunk, [&](std::size_t begin, std::size_t end) {
+    edges.for_each(begin, end, [index_of, tuples = edges.low.data()](std::size_t i, IdPair ids) {
+      tuples[i] = {index_of(ids.source), index_of(ids.target)};
+    });
   });
   Buffer<Tuple> tuples = std::move(edges.low);
   if (gapless) {

@@ -25,6 +25,15 @@ struct IdPairs {
   IdPair operator[](std::size_t i) const {
     return IdPair::joined(low[i], i < high.size() ? high[i] : 0);
   }
+  /// Calls `visit(i, pair)` for each i in [begin, end), in loops that have no branches.
+  template <class Visit>
+  void for_each(std::size_t begin, std::size_t end, Visit visit) const {
+    const Tuple* lows = low.data();
+    const std::uint32_t* highs = high.data();
+    const std::size_t narrow = std::clamp(high.size(), begin, end);
+    for (std::size_t i = begin; i < narrow; ++i) visit(i, IdPair::joined(lows[i], highs[i]));
+    for (std::size_t i = narrow; i < end; ++i) visit(i, IdPair::joined(lows[i], 0));
+  }
   /// Counts each source and then its target.
   std::uint64_t end(std::size_t k) const {
     return k % 2 == 0 ? (*this)[k / 2].source : (*this)[k / 2].target;

@@ -13,7 +13,13 @@ using detail::Purpose;
 
 Entries read_as_stored(const Context& context, const std::string& input, const ReadOptions& options,
                        Purpose purpose) {
-  if (Generator::is_spec(input)) {
+  const auto refuse_text_options = [&] {
+    if (options.ids.empty() && options.columns.empty() && options.decimal.empty()) return;
+    throw detail::content_error(input,
+                                "is no text, so --ids, --columns and --decimal do not apply");
+  };
+  if (Generator::is_spec(input) && options.format.empty()) {
+    refuse_text_options();
     return generate(context, *Generator::from_spec(input), options.values);
   }
   const std::vector<detail::Part> parts = detail::list_parts(context, input);
@@ -22,6 +28,7 @@ Entries read_as_stored(const Context& context, const std::string& input, const R
                           ? context.world().together([&] { return detail::looks_binary(path); })
                           : options.format == "binary";
   if (!binary) return detail::read_text(context, parts, options, purpose);
+  refuse_text_options();
   if (parts.size() > 1) throw detail::content_error(input, "a binary input must be one file");
   return detail::read_binary(context, path, options.values);
 }

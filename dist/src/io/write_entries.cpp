@@ -79,7 +79,8 @@ void write_matrix_market(const Entries& entries, const std::string& path) {
 }
 
 void append_field(std::string_view name, std::string& text) {
-  if (name.find_first_of(" \",;|#%") == name.npos) {
+  // A line that is spelt like the header would be skipped.
+  if (name.find_first_of(" \",;|#%") == name.npos && name != "source") {
     text += name;
     return;
   }

@@ -61,7 +61,8 @@ void Head::warn_of_title(std::size_t i, Layout& layout) const {
   const std::size_t title = skip_remarks(0);
   if (title >= i) return;
   warn(title,
-       fmt::format("skipped {} as a title, up to line {}", shown(trim(lines_[title])), i + 1),
+       fmt::format("skipped {} as a title; reading starts at line {}", shown(trim(lines_[title])),
+                   i + 1),
        layout);
 }
 

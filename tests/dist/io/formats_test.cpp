@@ -201,6 +201,8 @@ TEST_F(Formats, GeneratorsStandInForFiles) {
   const Entries mesh = read_edges(context, "mesh:2x1", {.values = false});
   EXPECT_EQ(mesh.symmetry, Symmetry::symmetric);
   EXPECT_EQ(listed(mesh), (Lines{"0>0", "1>0", "1>1"}));
+  EXPECT_THAT([&] { read_edges(context, "mesh:2x1", {.ids = "names"}); },
+              fails_with(Fault::bad_input, "do not apply"));
 }
 
 TEST_F(Formats, WhatIsNoInputIsRefused) {

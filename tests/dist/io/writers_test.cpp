@@ -34,6 +34,11 @@ TEST_F(Writers, EachFormatHasItsOwnSpelling) {
   EXPECT_THAT([&] { written("a.xml"); }, fails_with(Fault::bad_input, "says no format"));
 }
 
+TEST_F(Writers, AnEdgeIsNeverSpeltLikeTheHeader) {
+  write_entries(read("a.csv", "from,to\nsource,target\n"), path("b.csv"));
+  EXPECT_EQ(listed(read_edges(context, path("b.csv"))), Lines{"source>target"});
+}
+
 TEST_F(Writers, MirrorImagesGetTheirOwnValues) {
   const std::string banner = "%%MatrixMarket matrix coordinate ";
   const Entries skew = read("a.mtx", banner + "integer skew-symmetric\n2 2 1\n1 2 5\n");
