@@ -1,9 +1,9 @@
-"""The benchmarks of reading files. Each file has just been written, so it lies in the page cache."""
+"""The benchmarks of reading files, which have just been written and lie in the page cache."""
 
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,8 @@ def read(bench: Bench, path: Path) -> tuple[float, int]:
 
 
 def mmread(bench: Bench, path: Path) -> tuple[float, int]:
-    seconds, entries = bench.run(bench.peers["scipy"] / "bin/python", "-c", MMREAD, path).split()[:2]
+    python = bench.peers["scipy"] / "bin/python"
+    seconds, entries = bench.run(python, "-c", MMREAD, path).split()[:2]
     return megabytes(path) / float(seconds), int(entries)
 
 
@@ -80,17 +81,18 @@ def matrix_market(bench: Bench) -> Iterator[Row]:
 def edge_lists(bench: Bench) -> Iterator[Row]:
     """One graph as four kinds of edge list, the numbering of its vertices included."""
     weighted = generated(bench, KRONECKER, "weighted.tsv")
+    widen = '{print $1 "00314159265", $2 "00314159265"}'
+    name = 'BEGIN {print "from,to"} {print "user" $1 ",user" $2}'
     paths = {
         "weighted edge list": weighted,
         "plain edge list": rewritten(weighted, "plain.txt", "{print $1, $2}"),
-        "edge list of scattered 64-bit ids":
-            rewritten(weighted, "wide.txt", '{print $1 "00314159265", $2 "00314159265"}'),
-        "edge list of names":
-            rewritten(weighted, "names.csv", 'BEGIN {print "from,to"} {print "user" $1 ",user" $2}'),
+        "edge list of scattered 64-bit ids": rewritten(weighted, "wide.txt", widen),
+        "edge list of names": rewritten(weighted, "names.csv", name),
     }
-    rates = rates_of(bench.in_turn({what: partial(read, bench, path) for what, path in paths.items()}))
-    for what, path in paths.items():
-        yield Row(f"read {what}, {megabytes(path):.0f} MB", "MB/s", rates[what], target=at_least(500))
+    contenders = {what: partial(read, bench, path) for what, path in paths.items()}
+    for what, rates in rates_of(bench.in_turn(contenders)).items():
+        yield Row(f"read {what}, {megabytes(paths[what]):.0f} MB", "MB/s", rates,
+                  target=at_least(500))
 
 
 def plain_read(path: Path, keep: bool) -> float:
@@ -106,11 +108,12 @@ def plain_read(path: Path, keep: bool) -> float:
 def binary(bench: Bench) -> Iterator[Row]:
     """A .skb, with its checksums and indices checked, beside plain reads of the same file."""
     path = generated(bench, "kronecker:scale=20", "a.skb")
-    rates = bench.in_turn({
+    contenders: dict[str, Callable[[], float]] = {
         "Skerry": lambda: read(bench, path)[0],
         "a read into memory": partial(plain_read, path, True),
         "a read that keeps nothing": partial(plain_read, path, False),
-    })
+    }
+    rates = bench.in_turn(contenders)
     ours = rates.pop("Skerry")
     for peer, theirs in rates.items():
         yield Row(f"read .skb, {megabytes(path):.0f} MB", "MB/s", ours, peer, theirs, at_least(0.5))
@@ -139,9 +142,10 @@ def read_scaling(bench: Bench) -> Iterator[Row]:
     yield Row(f"{what}, peak of info", "MiB", peaks["large"], tenth, peaks["small"], at_most(11))
 
     for words in (["info", large], ["convert", large, "--output", bench.scratch / "a.skb"]):
-        peaks = bench.in_turn({f"{p} ranks": partial(largest_peak, bench, p, *words) for p in (4, 1)})
+        peaks = bench.in_turn({"4 ranks": partial(largest_peak, bench, 4, *words),
+                               "1 rank": partial(largest_peak, bench, 1, *words)})
         yield Row(f"{what}, largest peak of 4 ranks in {words[0]}", "MiB", peaks["4 ranks"],
-                  "1 rank", peaks["1 ranks"], at_most(0.4))
+                  "1 rank", peaks["1 rank"], at_most(0.4))
 
 
 BENCHMARKS: dict[str, Benchmark] = {

@@ -39,14 +39,15 @@ class ConvertTest(CommandTest):
     def test_the_binary_file_is_as_documented(self):
         binary = self.folder / "a.skb"
         self.launch("convert", self.write("a.txt", "7 -5 0.5\n"), "--output", binary, ranks=2)
-        sections = [struct.pack("<IIHH", 1, 0, 0, 0), struct.pack("<d", 0.5), struct.pack("<2q", -5, 7)]
+        tuples = struct.pack("<IIHH", 1, 0, 0, 0)
+        sections = [tuples, struct.pack("<d", 0.5), struct.pack("<2q", -5, 7)]
         header = b"\x89SKB\r\n\x1a\n" + struct.pack("<I4B2Qq", 1, 0, 1, 1, 0, 2, 2, 0)
         header += struct.pack("<3Q3I", *map(len, sections), *map(zlib.crc32, sections))
         header += struct.pack("<I", zlib.crc32(header))
         self.assertEqual(binary.read_bytes(), header + b"".join(sections))
 
     def test_says_what_a_format_cannot_keep(self):
-        done = self.launch("convert", self.write("a.mtx", MATRIX), "--output", self.folder / "a.tsv")
+        done = self.launch("convert", self.write("a", MATRIX), "--output", self.folder / "a.tsv")
         self.assertIn("leaves out the vertices that have no edge", done.stderr)
         done = self.launch("convert", self.write("b", "5 9\n"), "--output", self.folder / "b.mtx")
         self.assertIn("numbers the vertices from 1", done.stderr)

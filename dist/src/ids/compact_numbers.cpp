@@ -41,9 +41,10 @@ IdRange range_of(const Context& context, const Lists& lists, IdKind kind) {
                       pairs->for_each(begin, end, [&](std::size_t, IdPair ids) {
                         const std::uint64_t source = sort_key(ids.source, kind);
                         const std::uint64_t target = sort_key(ids.target, kind);
-                        least = std::min(least, std::min(source, target));
-                        most = std::max(most, std::max(source, target));
-                      });
+                        // Comparing the two with each other would be a branch that cannot be predicted.
+least = std::min(std::min(least, source), target);
+most = std::max(std::max(most, source), target);
+});
                       const std::lock_guard lock(turn);
                       range = {kind, std::min(least, range.least), std::max(most, range.most)};
                     });

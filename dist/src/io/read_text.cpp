@@ -132,6 +132,7 @@ class TextReading {
   }
 
   void compact(Entries& entries) {
+    const Trace::Span span(context_.trace(), "number the vertices");
     Records& records = share_.records;
     if (share_.total.negative_ids && share_.total.unsigned_ids) {
       throw content_error(path(),

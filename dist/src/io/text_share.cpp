@@ -67,6 +67,7 @@ RecordReader::Observer watchman(const Context& context, const std::string& path)
 TextShare parse_share(const Context& context, const std::vector<Part>& parts, const Layout& layout,
                       const ReadOptions& options) {
   const Communicator& world = context.world();
+  const Trace::Span span(context.trace(), "parse");
   const std::vector<Stretch> stretches = stretches_of(world, parts);
   std::uint64_t bytes = 0;
   for (const Stretch& stretch : stretches) bytes += stretch.range.end - stretch.range.begin;
