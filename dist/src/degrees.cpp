@@ -3,6 +3,7 @@
 #include <atomic>
 #include <limits>
 
+#include "skerry/detail/prefetch.hpp"
 #include "skerry/detail/router.hpp"
 
 namespace skerry::detail {
@@ -17,7 +18,7 @@ void tally(std::span<const LocalIndex> positions, Buffer<LocalIndex>& degrees, i
   parallel_shares(parts, positions.size(), [&](std::size_t, std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       if (i + lookahead < end && positions[i + lookahead] != no_position) {
-        __builtin_prefetch(&degrees[positions[i + lookahead]], 1);
+        prefetch(&degrees[positions[i + lookahead]]);
       }
       if (positions[i] == no_position) continue;
       const std::atomic_ref<LocalIndex> degree(degrees[positions[i]]);

@@ -2,20 +2,28 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <bit>
 #include <limits>
 #include <numeric>
 
 #include "skerry/detail/parallel.hpp"
+#include "skerry/detail/prefetch.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::detail {
 namespace {
 
-// Calls `visit(row, column)` for the entries whose column has a place in [first, end), with the
-// rows in the order that a row's entries take.
+constexpr std::size_t batch_size = 256;
+
+struct Cell {
+  LocalIndex row;
+  LocalIndex column;
+};
+
+// Calls `visit(row)` for each stored row, in the order that a row's entries take.
 template <class Visit>
-void for_each_entry_in(const Pattern& pattern, LocalIndex first, LocalIndex end, Visit&& visit) {
+void for_each_row_by_place(const Pattern& pattern, Visit&& visit) {
   const Buffer<Word>& stored = pattern.stored.members();
   for (LocalIndex base = 0; base < pattern.rows.places; base += word_bits) {
     Word in_any_piece = 0;
@@ -25,15 +33,36 @@ void for_each_entry_in(const Pattern& pattern, LocalIndex first, LocalIndex end,
     for_each_bit(in_any_piece, [&](LocalIndex bit) {
       for (int piece = 0; piece < pattern.rows.pieces; ++piece) {
         const LocalIndex row = pattern.rows.start(piece) + base + bit;
-        if (!pattern.stored.contains(row)) continue;
-        const auto columns = pattern.row_at(pattern.stored.slot(row));
-        const LocalIndex* column = first == 0 ? columns.data() : pattern.first_from(columns, first);
-        for (; column != columns.data() + columns.size(); ++column) {
-          if (pattern.columns.place_of(*column) >= end) break;
-          visit(row, *column);
-        }
+        if (pattern.stored.contains(row)) visit(row);
       }
     });
+  }
+}
+
+// Calls `visit(cells)` on the entries whose column has a place in [first, end), in that order.
+// They come in batches, whose cache misses can overlap.
+template <class Visit>
+void for_each_batch_in(const Pattern& pattern, LocalIndex first, LocalIndex end, Visit&& visit) {
+  std::array<Cell, batch_size> batch;
+  std::size_t count = 0;
+  for_each_row_by_place(pattern, [&](LocalIndex row) {
+    const auto columns = pattern.row_at(pattern.stored.slot(row));
+    const LocalIndex* column = first == 0 ? columns.data() : pattern.first_from(columns, first);
+    for (; column != columns.data() + columns.size(); ++column) {
+      if (pattern.columns.place_of(*column) >= end) break;
+      batch[count++] = {row, *column};
+      if (count == batch.size()) visit(std::span(batch.data(), std::exchange(count, 0)));
+    }
+  });
+  visit(std::span(batch.data(), count));
+}
+
+// Replaces each cell's column by its slot, and starts to fetch that item of `by_slot`.
+template <class T>
+void look_up_slots(std::span<Cell> cells, const IndexSet& columns, const Buffer<T>& by_slot) {
+  for (Cell& cell : cells) {
+    cell.column = columns.slot(cell.column);
+    prefetch(&by_slot[cell.column]);
   }
 }
 
@@ -112,24 +141,36 @@ void cut_into_shards(Pattern& pattern, const Buffer<LocalIndex>& lengths,
 Pattern transposed(const Pattern& pattern, std::size_t shard_limit, int threads) {
   const int parts = threads_for(pattern.entries(), threads);
   const std::vector<LocalIndex> starts = balanced_place_ranges(pattern, parts);
-  const auto for_each_entry = [&](auto visit) {
+  const auto for_each_batch = [&](auto visit) {
     parallel_tasks(parts, to_size(parts), [&](std::size_t part) {
-      for_each_entry_in(pattern, starts[part], starts[part + 1], visit);
+      for_each_batch_in(pattern, starts[part], starts[part + 1], visit);
     });
   };
 
   Buffer<Word> used(pattern.columns.words());
-  for_each_entry([&](LocalIndex, LocalIndex column) { set_bit(used.data(), column); });
+  for_each_batch([&](std::span<Cell> cells) {
+    for (const Cell cell : cells) set_bit(used.data(), cell.column);
+  });
   Pattern result{pattern.columns, pattern.rows, IndexSet(std::move(used)), {}};
   const IndexSet& stored = result.stored;
 
   Buffer<LocalIndex> lengths(stored.size());
-  for_each_entry([&](LocalIndex, LocalIndex column) { ++lengths[stored.slot(column)]; });
+  for_each_batch([&](std::span<Cell> cells) {
+    look_up_slots(cells, stored, lengths);
+    for (const Cell cell : cells) ++lengths[cell.column];
+  });
   Buffer<std::size_t> cursors(stored.size());
   std::exclusive_scan(lengths.begin(), lengths.end(), cursors.begin(), std::size_t{0});
   Buffer<LocalIndex> rows(pattern.entries());
-  for_each_entry(
-      [&](LocalIndex row, LocalIndex column) { rows[cursors[stored.slot(column)]++] = row; });
+  for_each_batch([&](std::span<Cell> cells) {
+    look_up_slots(cells, stored, cursors);
+    std::array<LocalIndex*, batch_size> targets;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      targets[i] = &rows[cursors[cells[i].column]++];
+      prefetch(targets[i]);
+    }
+    for (std::size_t i = 0; i < cells.size(); ++i) *targets[i] = cells[i].row;
+  });
 
   cut_into_shards(result, lengths, std::move(rows), shard_limit);
   return result;

@@ -59,6 +59,17 @@ TEST(BfsCheck, Rule5RejectsAParentThatIsNoNeighbour) {
   EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[5] = 3; }), 5);
 }
 
+TEST(BfsCheck, TellsApartParentsAndLevelsThatShareTheirLowBits) {
+  const PlainGraph deep = path(600, false);
+  EXPECT_TRUE(check(deep, [](PlainTree&) {}).valid());
+  PlainGraph shortcut = deep;
+  shortcut.edges.emplace_back(0, 257);
+  EXPECT_EQ(check(shortcut, [&](PlainTree& t) { t = serial_bfs(deep, 0); }).broken_rule, 3);
+
+  const PlainGraph fork{"fork", 300, false, {{0, 1}, {0, 257}, {1, 2}}};
+  EXPECT_EQ(check(fork, [](PlainTree& t) { t.parents[2] = 257; }).broken_rule, 5);
+}
+
 TEST(BfsCheck, HoldsADirectedGraphToItsDirections) {
   const PlainGraph graph{"directed", 5, true, {{0, 1}, {1, 2}, {2, 3}, {3, 0}, {4, 0}}};
   EXPECT_TRUE(check(graph, [](PlainTree&) {}).valid());

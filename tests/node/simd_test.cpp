@@ -36,7 +36,7 @@ std::vector<Word> outcomes(Isa, unsigned seed) {
   Buffer<LocalIndex> clear(count);
   clear.truncate(Isa::keep_clear(indices.data(), count, bitmap.data(), clear.data()));
   results.insert(results.end(), clear.begin(), clear.end());
-  Isa::copy_where(mask, values.data() + 64, values.data());
+  Isa::spread(values.data() + 64, mask, mask & ~bitmap[1], values.data());
   Buffer<Index> gathered(count);
   Isa::gather(values.data(), indices.data(), count, gathered.data());
   results.insert(results.end(), values.begin(), values.end());

@@ -12,7 +12,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
+#include <atomic>
 #include <mutex>
 
 #include "skerry/bfs.hpp"
@@ -23,22 +23,31 @@ namespace skerry {
 namespace {
 
 using detail::in_batches;
-using detail::parallel_chunks;
 using detail::parallel_for;
+using detail::parallel_shares;
+using detail::threads_for;
 
-// A vertex's level and parent in one word, which halves the cache misses and the traffic.
-class Packing {
+// A vertex's level, with the low bits of its parent. The pass over the tuples looks up two of these
+// at random for each, so they are kept as small as the tree's depth allows.
+template <class Bits>
+class Sketch {
  public:
-  explicit Packing(Index vertices)
-      : parent_bits_(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(vertices)))) {}
+  static constexpr int parent_bits = 8;
+  static constexpr Index deepest = (Index{1} << (8 * sizeof(Bits) - parent_bits)) - 2;
 
-  Index deepest() const { return (Index{1} << (63 - parent_bits_)) - 2; }
-  Index pack(Index level, Index parent) const { return (level + 1) << parent_bits_ | (parent + 1); }
-  Index level(Index packed) const { return (packed >> parent_bits_) - 1; }
-  Index parent(Index packed) const { return (packed & ((Index{1} << parent_bits_) - 1)) - 1; }
+  Sketch() = default;
+  Sketch(Index level, Index parent)
+      : bits_(static_cast<Bits>(static_cast<Bits>(level + 1) << parent_bits | hint(parent))) {}
+
+  Index level() const { return static_cast<Index>(bits_ >> parent_bits) - 1; }
+  bool may_be_child_of(Index vertex) const {
+    return static_cast<std::uint8_t>(bits_) == hint(vertex);
+  }
 
  private:
-  int parent_bits_;
+  static std::uint8_t hint(Index vertex) { return static_cast<std::uint8_t>(vertex); }
+
+  Bits bits_;
 };
 
 class Checker {
@@ -141,38 +150,38 @@ class Checker {
   }
 
   void check_tuples() {
-    auto packed = world_.together([&] {
-      Buffer<Index> words(size());
-      parallel_for(threads_, size(), [&](std::size_t i) {
-        if (tree_.levels[i] > packing_.deepest()) {
-          throw Error(Fault::resources, "the tree is too deep to check at this size");
-        }
-        words[i] = packing_.pack(tree_.levels[i], tree_.parents[i]);
-      });
-      return words;
+    const Index depth = world_.max(size() == 0 ? 0 : std::ranges::max(tree_.levels));
+    if (depth <= Sketch<std::uint16_t>::deepest) return check_tuples_by<Sketch<std::uint16_t>>();
+    check_tuples_by<Sketch<std::uint64_t>>();
+  }
+
+  template <class Brief>
+  void check_tuples_by() {
+    auto briefs = world_.together([&] { return Buffer<Brief>(size()); });
+    parallel_for(threads_, size(), [&](std::size_t i) {
+      briefs[i] = {tree_.levels[i], tree_.parents[i]};
     });
     auto witnessed = world_.together([&] { return Buffer<bool>(size()); });
-    std::vector<Index> ends;
-    std::vector<Index> children;
+    std::vector<Brief> ends;
+    std::vector<Tuple> candidates;
     in_batches(world_, threads_, edges_.tuples.size(), [&](std::size_t first, std::size_t count) {
       const Tuple* tuples = edges_.tuples.data() + first;
       world_.together([&] { ends.resize(2 * count); });
-      const std::span<Index> from(ends.data(), count);
-      const std::span<Index> to(ends.data() + count, count);
+      const std::span<Brief> from(ends.data(), count);
+      const std::span<Brief> to(ends.data() + count, count);
       router_.fetch(
-          tree_.partition, packed.data(), [&](std::size_t i) { return tuples[i].row(); }, from);
+          tree_.partition, briefs.data(), [=](std::size_t i) { return tuples[i].row(); }, from);
       router_.fetch(
-          tree_.partition, packed.data(), [&](std::size_t i) { return tuples[i].column(); }, to);
-
-      children.clear();
+          tree_.partition, briefs.data(), [=](std::size_t i) { return tuples[i].column(); }, to);
+      candidates.clear();
       world_.together([&] {
-        parallel_chunks(threads_, count, 1 << 13, [&](std::size_t begin, std::size_t end) {
-          check_edges({tuples + begin, end - begin}, &from[begin], &to[begin], children);
-        });
+        parallel_shares(threads_for(count, threads_), count,
+                        [&](std::size_t, std::size_t begin, std::size_t end) {
+                          check_edges({tuples + begin, end - begin}, from.data() + begin,
+                                      to.data() + begin, candidates);
+                        });
       });
-      const auto positions = router_.send_positions(tree_.partition, children.size(),
-                                                    [&](std::size_t i) { return children[i]; });
-      for (const LocalIndex position : positions) witnessed[position] = true;
+      witness(candidates, witnessed);
     });
     parallel_for(threads_, size(), [&](std::size_t i) {
       if (witnessed[i] || tree_.levels[i] <= 0) return;
@@ -180,32 +189,45 @@ class Checker {
     });
   }
 
-  // Also adds to `children` the vertices whose tree edge is among these tuples.
-  void check_edges(std::span<const Tuple> tuples, const Index* from, const Index* to,
-                   std::vector<Index>& children) {
+  // Also adds to `candidates` the edges that may be in the tree.
+  template <class Brief>
+  void check_edges(std::span<const Tuple> tuples, const Brief* from, const Brief* to,
+                   std::vector<Tuple>& candidates) {
     const bool undirected = edges_.symmetry != Symmetry::general;
-    const Packing packing = packing_;
-    std::vector<Index> found;
+    std::vector<Tuple> found;
     Index traversed = 0;
-    const auto follow = [&](Index u, Index at_u, Index v, Index at_v) {
-      if (packing.level(at_u) == unreached) return;
-      if (packing.level(at_v) == unreached) {
+    const auto follow = [&](Index u, Brief at_u, Index v, Brief at_v) {
+      if (at_u.level() == unreached) return;
+      if (at_v.level() == unreached) {
         broken(4, "index {} is not reached, though its neighbour {} is", v, u);
-      } else if (packing.level(at_v) > packing.level(at_u) + 1) {
-        broken(3, "an edge joins index {} on level {} to index {} on level {}", u,
-               packing.level(at_u), v, packing.level(at_v));
+      } else if (at_v.level() > at_u.level() + 1) {
+        broken(3, "an edge joins index {} on level {} to index {} on level {}", u, at_u.level(), v,
+               at_v.level());
       }
-      if (packing.parent(at_v) == u) found.push_back(v);
+      if (at_v.may_be_child_of(u)) found.emplace_back(u, v);
     };
     for (std::size_t i = 0; i < tuples.size(); ++i) {
       if (tuples[i].is_loop()) continue;
-      traversed += packing.level(from[i]) != unreached;
+      traversed += from[i].level() != unreached;
       follow(tuples[i].row(), from[i], tuples[i].column(), to[i]);
       if (undirected) follow(tuples[i].column(), to[i], tuples[i].row(), from[i]);
     }
     const std::lock_guard lock(mutex_);
     verdict_.edges += traversed;
-    children.insert(children.end(), found.begin(), found.end());
+    candidates.insert(candidates.end(), found.begin(), found.end());
+  }
+
+  // The owner of each edge's target notes whether the edge comes from that vertex's parent.
+  void witness(const std::vector<Tuple>& edges, Buffer<bool>& witnessed) {
+    const Partition& partition = tree_.partition;
+    const auto arrived = router_.send(
+        edges.size(), [&](std::size_t i) { return partition.owner(edges[i].column()); },
+        [&](std::size_t i, int) { return edges[i]; });
+    parallel_for(threads_, arrived.size(), [&](std::size_t i) {
+      const LocalIndex position = partition.position(arrived[i].column(), world_.rank());
+      if (tree_.parents[position] != arrived[i].row()) return;
+      std::atomic_ref(witnessed[position]).store(true, std::memory_order_relaxed);
+    });
   }
 
   const Entries& edges_;
@@ -213,7 +235,6 @@ class Checker {
   const Communicator& world_;
   int threads_;
   detail::Router router_{world_, threads_};
-  Packing packing_{edges_.rows};
   std::mutex mutex_;
   BfsVerdict verdict_;
 };

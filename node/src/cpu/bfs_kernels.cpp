@@ -39,7 +39,7 @@ class CpuBfs final : public BfsKernels {
 
   BfsCosts costs() const override {
     return {
-        .source = 250, .push = 3.5, .claim = 10, .word = 3, .probe = 2, .open = 10, .scan = 0.7};
+        .source = 200, .push = 2.5, .claim = 12, .word = 3, .probe = 2, .open = 12, .scan = 0.7};
   }
 
   void start(const BfsRoot& root, bool with_levels) override {
@@ -119,7 +119,9 @@ class CpuBfs final : public BfsKernels {
     record(
         step, threads, range.count, items_per_chunk,
         [&](auto, Recorder<Label>& recorder, std::size_t begin, std::size_t end) {
-          for (const auto [row, parent] : std::span(inbox + range.offset + begin, end - begin)) {
+          const std::span offers(inbox + range.offset + begin, end - begin);
+          if (threads == 1 && !step.listed) return recorder.take_all(offers);
+          for (const auto [row, parent] : offers) {
             if (threads > 1 ? claim_bit(search_.visited, row) : !test_bit(search_.visited, row)) {
               if (threads == 1) set_bit(search_.visited, row);
               recorder.add(row, parent);
@@ -200,7 +202,7 @@ class CpuBfs final : public BfsKernels {
   void record(BfsStep step, int threads, std::size_t count, std::size_t chunk, Body&& body) {
     const std::size_t team = std::min(to_size(threads), divide_up(count, chunk));
     std::size_t taken = 0;
-    parallel_members(threads, team, [&](std::size_t member) {
+    parallel_tasks(threads, team, [&](std::size_t member) {
       Recorder<Label>& recorder = recorders_[member];
       recorder.begin(step);
       for (std::size_t begin = 0; (begin = add_to(taken, chunk)) < count;) {
@@ -212,7 +214,7 @@ class CpuBfs final : public BfsKernels {
   }
 
   void copy_visited(int threads, std::size_t first_word) {
-    parallel_members(threads, to_size(threads), [&](std::size_t member) {
+    parallel_tasks(threads, to_size(threads), [&](std::size_t member) {
       std::copy(search_.visited + first_word, search_.visited + own_words(),
                 &own_bitmaps_[member][first_word]);
     });

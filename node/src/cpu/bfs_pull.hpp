@@ -6,6 +6,7 @@
 #include <span>
 
 #include "cpu/bfs_recorder.hpp"
+#include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail::cpu {
 
@@ -63,16 +64,28 @@ class Puller {
   // Words with few rows left leave gaps, at which the processor's own prefetcher gives up.
   void prefetch_heads(std::size_t word) const {
     const Word stored = incoming_.stored.members()[word];
-    Word wanted = Isa::pack(stored & ~search_.visited[word], stored);
-    const Head& head = search_.graph.heads.front();
+    const Word unvisited = stored & ~search_.visited[word];
+    if (unvisited == 0) return;
+    const Word wanted = Isa::pack(unvisited, stored);
     const LocalIndex first_slot = incoming_.stored.before()[word];
-    const std::size_t first_place = word * word_bits - search_.graph.first_own_row();
-    constexpr LocalIndex per_line = 16;
-    for (LocalIndex b = 0; wanted != 0; b += per_line, wanted >>= per_line) {
-      if ((wanted & 0xffff) == 0) continue;
-      __builtin_prefetch(&head.columns[first_slot + b]);
-      __builtin_prefetch(Search<Label>::as_labels(head.labels) + first_slot + b);
-      if (own_) __builtin_prefetch(search_.parents + first_place + b, 1);
+    for (const Head& head :
+         std::span(search_.graph.heads).first(deep_ ? BfsGraph::head_count : 1)) {
+      prefetch_items(&head.columns[first_slot], wanted);
+      prefetch_items(Search<Label>::as_labels(head.labels) + first_slot, wanted);
+    }
+    if (own_)
+      prefetch_items(search_.parents + (word * word_bits - search_.graph.first_own_row()),
+                     unvisited);
+  }
+
+  // Without branches: a stretch with no wanted item repeats the one before.
+  template <class T>
+  static void prefetch_items(const T* items, Word wanted) {
+    constexpr int per_line = 16;
+    const T* line = items + std::countr_zero(wanted);
+    for (int b = 0; b < static_cast<int>(word_bits); b += per_line) {
+      line = (wanted >> b & 0xffff) != 0 ? items + b + per_line - 1 : line;
+      prefetch(line);
     }
   }
 
@@ -87,12 +100,13 @@ class Puller {
       recorder_.count_examined(count_bits(wanted));
       record(rows, hits, Search<Label>::as_labels(head.labels));
       found |= hits;
+      deep_ = k > 0;
       wanted &= ~hits & head.continues[word];
     }
     search_.visited[word] |= Isa::unpack(found, stored);
     rows.for_each(wanted, [&](LocalIndex row, LocalIndex slot) {
       const auto rest = incoming_.row_at(slot).subspan(BfsGraph::head_count);
-      __builtin_prefetch(rest.data());
+      prefetch(rest.data());
       pending_[waiting_++] = {rest.data(), static_cast<LocalIndex>(rest.size()), row};
     });
   }
@@ -104,13 +118,8 @@ class Puller {
       return recorder_.filled(piece_, count_bits(hits));
     }
     const LocalIndex first_own = search_.graph.first_own_row();
-    Label* parents = search_.parents;
-    if (rows.stored == ~Word{0}) {
-      Isa::copy_where(hits, labels + rows.first_slot, parents + (rows.first_row - first_own));
-    } else {
-      rows.for_each(
-          hits, [&](LocalIndex row, LocalIndex slot) { parents[row - first_own] = labels[slot]; });
-    }
+    Isa::spread(labels + rows.first_slot, rows.stored, Isa::unpack(hits, rows.stored),
+                search_.parents + (rows.first_row - first_own));
     if (std::int32_t* levels = search_.levels) {
       rows.for_each(hits, [&](LocalIndex row, LocalIndex) { levels[row - first_own] = depth_; });
     }
@@ -132,6 +141,7 @@ class Puller {
   LocalIndex piece_;
   bool own_;
   std::int32_t depth_;
+  bool deep_ = false;  // Whether the last word needed more than its first heads.
   std::array<Pending, 192> pending_;
   std::size_t waiting_ = 0;
 };

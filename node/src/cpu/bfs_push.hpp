@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cpu/bfs_recorder.hpp"
+#include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail::cpu {
 
@@ -41,7 +42,7 @@ class Pusher {
         if (!outgoing_.stored.contains(columns[i])) continue;
         const LocalIndex slot = outgoing_.stored.slot(columns[i]);
         runs[count] = {outgoing_.row_at(slot), search_.labels[slot]};
-        __builtin_prefetch(&runs[count++].rows.back());
+        prefetch(&runs[count++].rows.back());
       }
       for (std::size_t i = 0; i < count; ++i) {
         if (i + 1 < count) prefetch_end(runs[i + 1].rows, lookahead);
@@ -87,7 +88,7 @@ class Pusher {
   static void prefetch_end(std::span<const LocalIndex> rows, std::size_t count) {
     constexpr std::size_t per_line = 16;
     for (std::size_t back = 0; back < std::min(count, rows.size()); back += per_line) {
-      __builtin_prefetch(&rows.back() - back);
+      prefetch(&rows.back() - back);
     }
   }
 

@@ -6,6 +6,7 @@
 
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
+#include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail::cpu {
 
@@ -70,6 +71,19 @@ class alignas(64) Recorder {
     filled(piece, 1);
   }
 
+  /// Takes in offers for own rows without asking whether each is the first, on a single thread.
+  void take_all(std::span<const Discovery<Label>> offers) const {
+    for (std::size_t first = 0; first < offers.size(); first += capacity) {
+      const auto batch =
+          offers.subspan(first, std::min<std::size_t>(capacity, offers.size() - first));
+      for (const auto& offer : batch) {
+        prefetch(&offer + capacity);
+        set_bit(search_.visited, offer.row);
+      }
+      keep(batch);
+    }
+  }
+
   /// Where to write a piece's next discoveries, before saying how many were `filled`.
   Discovery<Label>* room(LocalIndex piece) {
     return &staged_[std::size_t{piece} * capacity + counts_[piece]];
@@ -100,6 +114,7 @@ class alignas(64) Recorder {
   void keep(std::span<const Discovery<Label>> batch) const {
     const LocalIndex first_row = search_.graph.first_own_row();
     Label* parents = search_.parents;
+    for (const auto& found : batch) prefetch(parents + (found.row - first_row));
     for (const auto [row, parent] : batch) {
       // Threads that push into bitmaps of their own may both find a row. Either parent will do.
       std::atomic_ref(parents[row - first_row]).store(parent, std::memory_order_relaxed);

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "cpu/bfs_recorder.hpp"
+#include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail::cpu {
 
@@ -29,6 +30,11 @@ LocalIndex take_step(const Search<Label>& search, std::span<const LocalIndex> fr
     parents[target] = static_cast<Label>(source);
     if (levels != nullptr) levels[target] = depth;
     found[count++] = target;
+    // The wave tends to go on the same way, and the next level would wait for each new line.
+    const std::ptrdiff_t beyond = std::ptrdiff_t{target} + static_cast<std::int32_t>(step);
+    prefetch(masks + target);
+    prefetch(parents + beyond);
+    if (levels != nullptr) prefetch(levels + beyond);
   }
   examined += edges;
   return count;

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "cpu/simd_portable.hpp"
+#include "skerry/detail/prefetch.hpp"
 
 #define SKERRY_AVX2 gnu::target("avx2,bmi,bmi2,popcnt")
 
@@ -53,22 +54,24 @@ class Avx2 : public Portable {
     for (; i + lanes <= count; i += lanes) {
       const __m256i batch = load(indices + i);
       const unsigned clear = ~test(batch, bitmap) & 0xff;
-      const auto order = static_cast<long long>(packing_orders[clear]);
-      store(out + kept,
-            _mm256_permutevar8x32_epi32(batch, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(order))));
+      store(out + kept, permute(batch, packing_orders[clear]));
       kept += count_bits(clear);
     }
     return kept + Portable::keep_clear(indices + i, count - i, bitmap, out + kept);
   }
 
-  using Portable::copy_where;
-  [[SKERRY_AVX2]] static void copy_where(Word mask, const std::int32_t* from, std::int32_t* to) {
-    if (count_bits(mask) < lanes) return Portable::copy_where(mask, from, to);
+  using Portable::spread;
+  [[SKERRY_AVX2]] static void spread(const std::int32_t* from, Word stored, Word wanted,
+                                     std::int32_t* to) {
+    if (count_bits(wanted) < lanes) return Portable::spread(from, stored, wanted, to);
     const __m256i to_sign = _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24);
     for (LocalIndex b = 0; b < word_bits; b += lanes) {
+      const Word present = stored >> b & 0xff;
+      const __m256i items = permute(load(from), spreading_orders[present]);
+      from += count_bits(present);
       const __m256i signs =
-          _mm256_sllv_epi32(_mm256_set1_epi32(static_cast<int>(mask >> b)), to_sign);
-      store(to + b, _mm256_blendv_epi8(load(to + b), load(from + b), _mm256_srai_epi32(signs, 31)));
+          _mm256_sllv_epi32(_mm256_set1_epi32(static_cast<int>(wanted >> b)), to_sign);
+      store(to + b, _mm256_blendv_epi8(load(to + b), items, _mm256_srai_epi32(signs, 31)));
     }
   }
 
@@ -78,10 +81,10 @@ class Avx2 : public Portable {
     std::size_t i = 0;
     for (; i + lanes <= count; i += lanes) {
       // The indices are many ascending streams, too many for the processor to follow.
-      __builtin_prefetch(values + indices[i] + 32);
-      __builtin_prefetch(values + indices[i + 3] + 32);
-      __builtin_prefetch(values + indices[i + 6] + 32);
-      __builtin_prefetch(indices + i + 512);
+      prefetch(values + indices[i] + 32);
+      prefetch(values + indices[i + 3] + 32);
+      prefetch(values + indices[i + 6] + 32);
+      prefetch(indices + i + 512);
       const __m256i batch = _mm256_i32gather_epi32(values, load(indices + i), 4);
       auto* line = reinterpret_cast<__m256i*>(out + i);
       _mm256_stream_si256(line, _mm256_cvtepi32_epi64(_mm256_castsi256_si128(batch)));
@@ -104,6 +107,22 @@ class Avx2 : public Portable {
     }
     return orders;
   }();
+
+  // For each set of lanes, how many of them come before each lane.
+  static constexpr auto spreading_orders = [] {
+    std::array<std::uint64_t, 1 << lanes> orders{};
+    for (std::size_t set = 0; set < orders.size(); ++set) {
+      for (LocalIndex lane = lanes; lane-- > 0;) {
+        orders[set] = orders[set] << 8 | count_bits(set & (bit_of(lane) - 1));
+      }
+    }
+    return orders;
+  }();
+
+  [[SKERRY_AVX2]] static __m256i permute(__m256i batch, std::uint64_t order) {
+    const __m128i bytes = _mm_cvtsi64_si128(static_cast<long long>(order));
+    return _mm256_permutevar8x32_epi32(batch, _mm256_cvtepu8_epi32(bytes));
+  }
 
   [[SKERRY_AVX2]] static __m256i load(const void* from) {
     return _mm256_loadu_si256(static_cast<const __m256i*>(from));

@@ -59,10 +59,11 @@ struct Portable {
     return kept;
   }
 
-  /// `to[b] = from[b]` for each bit b of `mask`. It may rewrite the rest of those 64 items.
+  /// `from` has an item for each bit of `stored`. Copies it to `to[b]` for the bits b that are also
+  /// in `wanted`. It may rewrite the rest of those 64 items.
   template <class T>
-  static void copy_where(Word mask, const T* from, T* to) {
-    for_each_bit(mask, [&](LocalIndex b) { to[b] = from[b]; });
+  static void spread(const T* from, Word stored, Word wanted, T* to) {
+    for_each_bit(wanted, [&](LocalIndex b) { to[b] = from[count_bits(stored & (bit_of(b) - 1))]; });
   }
 
   /// `out[i] = values[indices[i]]`, for a result that will not be read soon. `out` is aligned.

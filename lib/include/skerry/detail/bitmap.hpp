@@ -20,7 +20,11 @@ constexpr Word bit_of(std::size_t i) {
 }
 
 constexpr std::uint32_t count_bits(Word word) {
-  return static_cast<std::uint32_t>(std::popcount(word));
+  // Compilers make this one instruction where they may; std::popcount is a call where they may not.
+  word -= word >> 1 & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+  return static_cast<std::uint32_t>(
+      ((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
 }
 
 inline bool test_bit(const Word* bitmap, std::size_t i) {

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <exception>
 
@@ -11,6 +12,7 @@
 namespace skerry::detail {
 
 /// Calls `task(t)` for each t < count, handing them out in order to at most `threads` threads.
+/// If there is a thread for each, task t always runs on thread t, where its data may be cached.
 /// One task or one thread starts no team. The exception of the lowest failed task is rethrown.
 template <class Task>
 void parallel_tasks(int threads, std::size_t count, Task&& task) {
@@ -20,29 +22,23 @@ void parallel_tasks(int threads, std::size_t count, Task&& task) {
   }
   std::exception_ptr failure;
   std::size_t failed_task = count;
-#pragma omp parallel for num_threads(threads) schedule(dynamic, 1)
-  for (std::size_t t = 0; t < count; ++t) {
-    try {
-      task(t);
-    } catch (...) {
+  std::atomic<std::size_t> handed_out = 0;
+#pragma omp parallel num_threads(threads)
+  {
+    const std::size_t team = to_size(omp_get_num_threads());
+    for (std::size_t t = to_size(omp_get_thread_num()); t < count; t = team + handed_out++) {
+      try {
+        task(t);
+      } catch (...) {
 #pragma omp critical(skerry_task_failure)
-      if (t < failed_task) {
-        failed_task = t;
-        failure = std::current_exception();
+        if (t < failed_task) {
+          failed_task = t;
+          failure = std::current_exception();
+        }
       }
     }
   }
   if (failure) std::rethrow_exception(failure);
-}
-
-/// Calls `member(m)` for each m < count, which must not throw. The same m runs on the same thread
-/// every time, so that its data stays in that thread's cache.
-template <class Member>
-void parallel_members(int threads, std::size_t count, Member&& member) {
-  if (count == 1) return member(0);
-  if (count == 0) return;
-#pragma omp parallel for num_threads(threads) schedule(static, 1)
-  for (std::size_t m = 0; m < count; ++m) member(m);
 }
 
 /// Calls `body(begin, end)` on consecutive chunks of [0, count), each at most `chunk` long.
@@ -50,15 +46,6 @@ template <class Body>
 void parallel_chunks(int threads, std::size_t count, std::size_t chunk, Body&& body) {
   parallel_tasks(threads, divide_up(count, chunk),
                  [&](std::size_t t) { body(t * chunk, std::min(count, (t + 1) * chunk)); });
-}
-
-/// Calls `body(i)` for each i < count, where one call is cheap.
-template <class Body>
-void parallel_for(int threads, std::size_t count, Body&& body) {
-  constexpr std::size_t chunk = 1 << 14;
-  parallel_chunks(threads, count, chunk, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) body(i);
-  });
 }
 
 /// Calls `body(part, begin, end)` on `parts` even shares of [0, count), a thread to each.
@@ -74,6 +61,15 @@ void parallel_shares(int parts, std::size_t count, Body&& body) {
 inline int threads_for(std::size_t count, int threads) {
   constexpr std::size_t items_per_thread = 1 << 13;
   return static_cast<int>(std::clamp<std::size_t>(count / items_per_thread, 1, to_size(threads)));
+}
+
+/// Calls `body(i)` for each i < count, where every call is about equally cheap.
+template <class Body>
+void parallel_for(int threads, std::size_t count, Body&& body) {
+  parallel_shares(threads_for(count, threads), count,
+                  [&](std::size_t, std::size_t begin, std::size_t end) {
+                    for (std::size_t i = begin; i < end; ++i) body(i);
+                  });
 }
 
 }  // namespace skerry::detail

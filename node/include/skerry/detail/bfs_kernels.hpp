@@ -115,7 +115,8 @@ class BfsKernels {
   virtual void minimize_own_parents(Extent range) = 0;
   virtual void minimize_posted_parents(Extent range) = 0;
 
-  /// Takes in a range of the inbox. With `keep_smallest`, the range names no row twice, and a
+  /// Takes in a range of the inbox. Unless the step is listed, no row in it may have been visited
+  /// before this level. With `keep_smallest`, the range names no row twice, and a
   /// row found in this level keeps the smaller of two parents.
   virtual void accept(Extent range, BfsStep step, bool keep_smallest) = 0;
 
