@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/fields.hpp"
+#include "io/numbers.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/io/file.hpp"
 
@@ -32,6 +33,12 @@ Head::Head(std::string path, std::size_t longest_line) : path_(std::move(path)) 
   for (const char* at = text_.data(); lines_.size() < lines;) lines_.push_back(take_line(at));
 }
 
+bool is_title(std::string_view line) {
+  Fields words(separator_in(line));
+  return !words.try_split(line).empty() && words[0].find_first_of("+-0123456789") != 0 &&
+         !whole_number(words[1]);
+}
+
 std::size_t Head::skip_remarks(std::size_t i) const {
   while (i < size() && is_remark(lines_[i])) ++i;
   return std::min(i, size());
@@ -54,7 +61,8 @@ void Head::warn_of_title(std::size_t i, Layout& layout) const {
   const std::size_t title = skip_remarks(0);
   if (title >= i) return;
   warn(title,
-       fmt::format("skipped {} as a title, up to line {}", shown(trim(lines_[title])), i + 1),
+       fmt::format("skipped {} as a title; reading starts at line {}", shown(trim(lines_[title])),
+                   i + 1),
        layout);
 }
 
