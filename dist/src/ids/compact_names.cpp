@@ -6,6 +6,7 @@
 
 #include "ids/compaction.hpp"
 #include "skerry/detail/parallel_sort.hpp"
+#include "skerry/detail/prefetch.hpp"
 #include "skerry/detail/router.hpp"
 
 namespace skerry::detail {
@@ -93,11 +94,11 @@ class Registry {
       constexpr std::size_t distance = 16;
       for (std::size_t k = 0; k < count; ++k) {
         if (k + 2 * distance < count) {
-          __builtin_prefetch(sets_[set].slot_for(hash(k + 2 * distance)));
+          prefetch(sets_[set].slot_for(hash(k + 2 * distance)));
           // The C library compares 32 bytes at once, which may span two cache lines.
           const char* text = sets_[set].text_for(hash(k + distance));
-          __builtin_prefetch(text);
-          __builtin_prefetch(text + 31);
+          prefetch(text);
+          prefetch(text + 31);
         }
         tickets[mine[k]] = sets_[set].number_of(names[mine[k]], hash(k)) * sets_.size() + set;
       }

@@ -10,6 +10,7 @@
 #include "ids/compaction.hpp"
 #include "skerry/detail/bitmap.hpp"
 #include "skerry/detail/parallel_sort.hpp"
+#include "skerry/detail/prefetch.hpp"
 #include "skerry/detail/router.hpp"
 
 namespace skerry::detail {
@@ -41,10 +42,11 @@ IdRange range_of(const Context& context, const Lists& lists, IdKind kind) {
                       pairs->for_each(begin, end, [&](std::size_t, IdPair ids) {
                         const std::uint64_t source = sort_key(ids.source, kind);
                         const std::uint64_t target = sort_key(ids.target, kind);
-                        // Comparing the two with each other would be a branch that cannot be predicted.
-least = std::min(std::min(least, source), target);
-most = std::max(std::max(most, source), target);
-});
+                        // Comparing the two with each other would be a branch that cannot be
+                        // predicted.
+                        least = std::min(std::min(least, source), target);
+                        most = std::max(std::max(most, source), target);
+                      });
                       const std::lock_guard lock(turn);
                       range = {kind, std::min(least, range.least), std::max(most, range.most)};
                     });
@@ -176,7 +178,7 @@ class OffsetTable {
     parallel_chunks(threads_, offsets.size(), chunk, [&](std::size_t begin, std::size_t end) {
       std::size_t added = 0;
       for (std::size_t i = begin; i < end; ++i) {
-        prefetch(offsets, i);
+        look_ahead(offsets, i);
         added += claim(offsets[i]) ? 1U : 0U;
       }
       size_ += added;
@@ -195,7 +197,7 @@ class OffsetTable {
 
   // The slot of the i-th of some offsets that are all in the table, and are visited in order.
   Slot& slot(std::span<const Offset> offsets, std::size_t i) {
-    prefetch(offsets, i);
+    look_ahead(offsets, i);
     std::size_t s = home(offsets[i]);
     while (slots_[s].offset != offsets[i]) s = after(s);
     return slots_[s];
@@ -205,10 +207,9 @@ class OffsetTable {
   std::size_t home(Offset offset) const { return mix(offset) & (slots_.size() - 1); }
   std::size_t after(std::size_t s) const { return (s + 1) & (slots_.size() - 1); }
 
-  // GCC drops a call that does nothing but prefetch.
-  [[gnu::always_inline]] void prefetch(std::span<const Offset> offsets, std::size_t i) const {
+  void look_ahead(std::span<const Offset> offsets, std::size_t i) const {
     constexpr std::size_t distance = 24;
-    if (i + distance < offsets.size()) __builtin_prefetch(&slots_[home(offsets[i + distance])]);
+    if (i + distance < offsets.size()) prefetch(&slots_[home(offsets[i + distance])]);
   }
 
   // True for the one call that adds the offset.

@@ -15,14 +15,14 @@ bool is_comment(std::string_view line) {
   return is_remark(line) || start == "c" || start == "c " || start == "c\t";
 }
 
-std::size_t skip_comments(const Head& head, std::size_t i) {
+std::size_t skip_comments(const TextHead& head, std::size_t i) {
   while (i < head.size() && is_comment(head[i])) ++i;
   return i;
 }
 
 }  // namespace
 
-std::optional<std::size_t> find_problem_line(const Head& head) {
+std::optional<std::size_t> find_problem_line(const TextHead& head) {
   std::size_t i = skip_comments(head, 0);
   for (std::size_t title = 0; i < head.size() && title <= longest_title; ++title) {
     const std::string line = lower_case(head[i].substr(0, 200));
@@ -35,7 +35,7 @@ std::optional<std::size_t> find_problem_line(const Head& head) {
   return std::nullopt;
 }
 
-void describe_dimacs(const Head& head, Layout& layout) {
+void describe_dimacs(const TextHead& head, Layout& layout) {
   const std::size_t first = skip_comments(head, 0);
   const auto found = find_problem_line(head);
   if (!found) {

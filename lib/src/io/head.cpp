@@ -11,7 +11,7 @@
 
 namespace skerry::detail {
 
-Head::Head(std::string path, std::size_t longest_line) : path_(std::move(path)) {
+TextHead::TextHead(std::string path, std::size_t longest_line) : path_(std::move(path)) {
   constexpr std::size_t sample_lines = 1000;
   constexpr std::size_t most_bytes = 16 << 20;
   LineBlocks blocks(path_, {0, File::for_reading(path_).size()}, 0, longest_line);
@@ -39,25 +39,25 @@ bool is_title(std::string_view line) {
          !whole_number(words[1]);
 }
 
-std::size_t Head::skip_remarks(std::size_t i) const {
+std::size_t TextHead::skip_remarks(std::size_t i) const {
   while (i < size() && is_remark(lines_[i])) ++i;
   return std::min(i, size());
 }
 
-void Head::start_body(std::size_t i, Layout& layout) const {
+void TextHead::start_body(std::size_t i, Layout& layout) const {
   layout.head_lines = std::min(i, size());
   layout.head_bytes = i < size() ? to_size(lines_[i].data() - text_.data()) : text_.size();
 }
 
-Error Head::error(std::size_t i, std::string_view problem) const {
+Error TextHead::error(std::size_t i, std::string_view problem) const {
   return content_error(path_, i + 1, problem);
 }
 
-void Head::warn(std::size_t i, std::string_view guess, Layout& layout) const {
+void TextHead::warn(std::size_t i, std::string_view guess, Layout& layout) const {
   layout.warnings.emplace_back(error(i, guess).what());
 }
 
-void Head::warn_of_title(std::size_t i, Layout& layout) const {
+void TextHead::warn_of_title(std::size_t i, Layout& layout) const {
   const std::size_t title = skip_remarks(0);
   if (title >= i) return;
   warn(title,

@@ -12,11 +12,11 @@
 namespace skerry::detail {
 
 /// The first lines of a text: all its opening comments, and a sample of what follows.
-class Head {
+class TextHead {
  public:
-  Head(std::string path, std::size_t longest_line);
-  Head(const Head&) = delete;
-  Head& operator=(const Head&) = delete;
+  TextHead(std::string path, std::size_t longest_line);
+  TextHead(const TextHead&) = delete;
+  TextHead& operator=(const TextHead&) = delete;
 
   const std::string& path() const { return path_; }
   std::size_t size() const { return lines_.size(); }
@@ -51,7 +51,7 @@ inline constexpr std::size_t longest_title = 10;
 bool is_title(std::string_view line);
 
 template <class Read>
-void Head::blame(std::size_t i, Read&& read) const {
+void TextHead::blame(std::size_t i, Read&& read) const {
   try {
     read();
   } catch (const BadLine& bad) {

@@ -50,7 +50,7 @@ std::size_t longest_line(Format format) {
 Layout read_layout(const std::string& path, const ReadOptions& options) {
   Layout layout{.format = named_format(path, options.format), .keep_values = options.values};
   layout.decimal = {options.decimal == "comma" ? ',' : '.', !options.decimal.empty()};
-  const Head head(path, longest_line(layout.format));
+  const TextHead head(path, longest_line(layout.format));
   if (head.size() == 0) throw content_error(path, "is empty");
   if (options.format.empty()) {
     if (find_problem_line(head)) layout.format = Format::dimacs;
@@ -73,7 +73,7 @@ Layout read_layout(const std::string& path, const ReadOptions& options) {
 }
 
 Layout read_later_layout(const std::string& path, const Layout& first, const ReadOptions& options) {
-  const Head head(path, longest_line(first.format));
+  const TextHead head(path, longest_line(first.format));
   Layout layout = first;
   layout.claim.reset();
   head.start_body(0, layout);
@@ -92,7 +92,7 @@ Layout read_later_layout(const std::string& path, const Layout& first, const Rea
 }
 
 Layout read_vertices_layout(const std::string& path, const Layout& edges) {
-  const Head head(path, longest_line(Format::vertices));
+  const TextHead head(path, longest_line(Format::vertices));
   Layout layout{.format = Format::vertices, .separator = edges.separator, .named = edges.named};
   head.start_body(head.skip_remarks(0), layout);
   return layout;

@@ -18,7 +18,7 @@ constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
 
 // Calls `visit(i, fields)` on each line from `first` on that has any fields.
 template <class Visit>
-void for_each_row(const Head& head, std::size_t first, char separator, Visit&& visit) {
+void for_each_row(const TextHead& head, std::size_t first, char separator, Visit&& visit) {
   Fields fields(separator);
   for (std::size_t i = head.skip_remarks(first); i < head.size(); i = head.skip_remarks(i + 1)) {
     if (!fields.try_split(head[i]).empty()) visit(i, fields);
@@ -26,7 +26,7 @@ void for_each_row(const Head& head, std::size_t first, char separator, Visit&& v
 }
 
 template <class Test>
-std::size_t count_rows(const Head& head, std::size_t first, char separator, Test&& test) {
+std::size_t count_rows(const TextHead& head, std::size_t first, char separator, Test&& test) {
   std::size_t count = 0;
   for_each_row(head, first, separator,
                [&](std::size_t, const Fields& row) { count += test(row) ? 1U : 0U; });
@@ -38,7 +38,7 @@ std::size_t numeric_ends(const Fields& row, const Columns& table) {
 }
 
 // The separator that leaves the most pairs of numbers, or else the first that splits most lines.
-char guess_separator(const Head& head, std::size_t first, const Columns& table) {
+char guess_separator(const TextHead& head, std::size_t first, const Columns& table) {
   const std::size_t rows = count_rows(head, first, '\n', [](const Fields&) { return true; });
   for (const char separator : {' ', ';', ',', '|'}) {
     const auto is_numeric = [&](const Fields& row) { return numeric_ends(row, table) == 2; };
@@ -55,7 +55,7 @@ char guess_separator(const Head& head, std::size_t first, const Columns& table) 
 }
 
 // A few words among numbers are more likely mistakes than names, and are then reported.
-bool has_names(const Head& head, std::size_t first, const ReadOptions& options,
+bool has_names(const TextHead& head, std::size_t first, const ReadOptions& options,
                const Layout& layout) {
   if (!options.ids.empty()) return options.ids == "names";
   std::size_t ends = 0;
@@ -73,7 +73,7 @@ bool has_names(const Head& head, std::size_t first, const ReadOptions& options,
 
 // KONECT opens with `% sym unweighted` and `% EDGES ROWS COLUMNS`, and SNAP remarks on its size.
 // Returns whether this is KONECT's.
-bool read_comments(const Head& head, Layout& layout) {
+bool read_comments(const TextHead& head, Layout& layout) {
   bool konect = false;
   Fields words(' ');
   for (std::size_t i = 0, end = head.skip_remarks(0); i < end; ++i) {
@@ -95,13 +95,13 @@ bool read_comments(const Head& head, Layout& layout) {
 }
 
 // A sentence such as "Ferries from port to port" is not as wide as the rows below it.
-bool is_prose(const Head& head, std::size_t i, std::size_t words) {
+bool is_prose(const TextHead& head, std::size_t i, std::size_t words) {
   const auto fits = [&](const Fields& row) { return row.size() == words; };
   return words > 3 && count_rows(head, i + 1, ' ', fits) == 0;
 }
 
 // Finds the line that names both a source and a target, and with it the separator.
-std::optional<std::size_t> find_header(const Head& head, const ReadOptions& options,
+std::optional<std::size_t> find_header(const TextHead& head, const ReadOptions& options,
                                        Layout& layout) {
   std::size_t i = head.skip_remarks(0);
   for (std::size_t title = 0; i < head.size() && title <= longest_title; ++title) {
@@ -120,7 +120,7 @@ std::optional<std::size_t> find_header(const Head& head, const ReadOptions& opti
 
 // The first line that looks like the edges below it. A line that is only half right counts, so
 // that a mistake in it is reported and not skipped.
-std::size_t find_first_edge(const Head& head, const Layout& layout) {
+std::size_t find_first_edge(const TextHead& head, const Layout& layout) {
   const Columns& table = layout.table;
   const auto has_weight = [&](const Fields& row) {
     return table.weight && is_real(row[*table.weight]);
@@ -140,8 +140,8 @@ std::size_t find_first_edge(const Head& head, const Layout& layout) {
 }
 
 // Returns the first line of the body.
-std::size_t describe_without_known_header(const Head& head, const ReadOptions& options, bool konect,
-                                          Layout& layout) {
+std::size_t describe_without_known_header(const TextHead& head, const ReadOptions& options,
+                                          bool konect, Layout& layout) {
   if (!options.columns.empty()) {
     head.blame(head.skip_remarks(0), [&] { layout.table = numbered_columns(options.columns); });
   }
@@ -203,7 +203,7 @@ std::size_t describe_without_known_header(const Head& head, const ReadOptions& o
 }
 
 // A comma is the decimal mark if some weight can mean nothing else, or if semicolons separate.
-void guess_decimal(const Head& head, std::size_t first, Layout& layout) {
+void guess_decimal(const TextHead& head, std::size_t first, Layout& layout) {
   if (layout.decimal.stated || !layout.table.weight) return;
   const std::size_t column = *layout.table.weight;
   const auto count_marked = [&](char mark, bool surely) {
@@ -217,7 +217,7 @@ void guess_decimal(const Head& head, std::size_t first, Layout& layout) {
 }
 
 // A column called `Type` is Gephi's only if it speaks of direction.
-void read_directions(const Head& head, std::size_t first, const ReadOptions& options,
+void read_directions(const TextHead& head, std::size_t first, const ReadOptions& options,
                      Layout& layout) {
   if (!layout.table.direction) return;
   const std::size_t column = *layout.table.direction;
@@ -233,7 +233,7 @@ void read_directions(const Head& head, std::size_t first, const ReadOptions& opt
 
 }  // namespace
 
-void describe_edges(const Head& head, const ReadOptions& options, Layout& layout) {
+void describe_edges(const TextHead& head, const ReadOptions& options, Layout& layout) {
   const bool konect = read_comments(head, layout);
   std::size_t first = 0;
   if (const auto header = find_header(head, options, layout)) {
@@ -253,7 +253,7 @@ void describe_edges(const Head& head, const ReadOptions& options, Layout& layout
   }
 }
 
-void describe_more_edges(const Head& head, const ReadOptions& options, Layout& layout) {
+void describe_more_edges(const TextHead& head, const ReadOptions& options, Layout& layout) {
   Layout own;
   const bool konect = read_comments(head, own);
   layout.claim = own.claim;
@@ -268,7 +268,7 @@ void describe_more_edges(const Head& head, const ReadOptions& options, Layout& l
   head.start_body(*header + 1, layout);
 }
 
-void describe_adjacency(const Head& head, const ReadOptions& options, Layout& layout) {
+void describe_adjacency(const TextHead& head, const ReadOptions& options, Layout& layout) {
   read_comments(head, layout);
   layout.claim.reset();
   layout.bipartite = false;

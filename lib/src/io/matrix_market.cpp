@@ -89,7 +89,7 @@ std::uint64_t read_sizes(const Fields& sizes, Layout& layout) {
 }
 
 // Without a banner, the first entry shows whether there are values.
-void guess_banner(const Head& head, std::size_t size_line, Layout& layout) {
+void guess_banner(const TextHead& head, std::size_t size_line, Layout& layout) {
   Fields entry(layout.separator);
   entry.try_split(head[head.skip_remarks(size_line + 1)]).drop_comment();
   layout.value_kind = entry.size() == 2   ? ValueKind::none
@@ -105,7 +105,7 @@ void guess_banner(const Head& head, std::size_t size_line, Layout& layout) {
 
 }  // namespace
 
-std::optional<std::size_t> find_banner(const Head& head) {
+std::optional<std::size_t> find_banner(const TextHead& head) {
   for (std::size_t i = 0, title = 0; i < head.size() && title <= longest_title; ++i) {
     if (banner_words(head[i])) return i;
     if (!is_remark(head[i])) ++title;
@@ -113,7 +113,7 @@ std::optional<std::size_t> find_banner(const Head& head) {
   return std::nullopt;
 }
 
-void describe_matrix_market(const Head& head, Layout& layout) {
+void describe_matrix_market(const TextHead& head, Layout& layout) {
   const auto banner = find_banner(head);
   if (banner) {
     head.warn_of_title(*banner, layout);

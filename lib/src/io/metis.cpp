@@ -37,7 +37,7 @@ void read_header(const Fields& header, std::size_t line, Layout& layout) {
 
 }  // namespace
 
-void describe_metis(const Head& head, Layout& layout) {
+void describe_metis(const TextHead& head, Layout& layout) {
   std::size_t line = head.skip_remarks(0);
   if (is_title(head[line])) head.warn_of_title(line = head.skip_remarks(line + 1), layout);
   layout.symmetry = Symmetry::symmetric;
