@@ -109,13 +109,6 @@ Extent merge_bitmaps(const Communicator& world, Buffer<Word>& bitmap) {
   return mine;
 }
 
-// Without a flag for the processor, std::popcount is a call, which would take most of the time.
-constexpr std::uint64_t ones_in(Word word) {
-  word -= word >> 1 & 0x5555555555555555;
-  word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
-  return ((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56;
-}
-
 Compacted compact_close(const Context& context, IdPairs& edges, const Lists& lists,
                         const IdRange& range) {
   const Communicator& world = context.world();
@@ -131,7 +124,7 @@ Compacted compact_close(const Context& context, IdPairs& edges, const Lists& lis
     const Offset offset = range.offset(id);
     const std::size_t w = offset / word_bits;
     return static_cast<Index>(gapless ? offset
-                                      : before[w] + ones_in(present[w] & (bit_of(offset) - 1)));
+                                      : before[w] + count_bits(present[w] & (bit_of(offset) - 1)));
   };
   parallel_chunks(context.threads(), edges.size(), chunk, [&](std::size_t begin, std::size_t end) {
     edges.for_each(begin, end, [index_of, tuples = edges.low.data()](std::size_t i, IdPair ids) {
