@@ -49,13 +49,17 @@ def kronecker(bench: Bench, scale: int) -> Iterator[Row]:
 
     tall, wide = f"{bench.cores}x1", f"1x{bench.cores}"
     contenders: dict[str, Callable[[], Graph500Run]] = {"1x1": partial(ours, (1, 1))}
-    if "riken" in bench.peers:
-        contenders["RIKEN"] = partial(bfs_peers.riken, bench, scale)
-    contenders[tall] = partial(ours, (bench.cores, 1))
-    contenders[wide] = partial(ours, (1, bench.cores))
+    for name, grid in ((tall, (bench.cores, 1)), (wide, (1, bench.cores))):
+        if "riken" in bench.peers:
+            contenders[f"RIKEN {name}"] = partial(bfs_peers.riken, bench, scale, grid[0])
+        contenders[name] = partial(ours, grid)
     if "reference" in bench.peers:
         contenders["reference"] = partial(bfs_peers.reference, bench, scale)
     runs = bench.in_turn(contenders)
+
+    if "riken" in bench.peers:
+        both = runs.pop(f"RIKEN {tall}"), runs.pop(f"RIKEN {wide}")
+        runs["RIKEN"] = max(both, key=lambda side: statistics.median(run.gteps for run in side))
 
     # The peers draw other random numbers, so their components can only be nearly as large.
     for name, results in runs.items():
@@ -68,8 +72,8 @@ def kronecker(bench: Bench, scale: int) -> Iterator[Row]:
     what = f"Kronecker {scale}"
     yield Row(f"{what}, 1 rank", "GTEPS", rates["1x1"],
               "RIKEN", rates.get("RIKEN", ()), at_least(2))
-    for grid, bound in ((tall, 1.3), (wide, 1.6)):
-        yield Row(f"{what}, {grid}, time over 1 rank's", "GTEPS", rates[grid],
+    for name, bound in ((tall, 1.3), (wide, 1.6)):
+        yield Row(f"{what}, {name}, time over 1 rank's", "GTEPS", rates[name],
                   "1 rank", rates["1x1"], at_most(bound), speedup=True)
     if "reference" in runs:
         yield Row(f"{what}, 1 rank", "GTEPS", rates["1x1"], "reference", rates["reference"])

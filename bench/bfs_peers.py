@@ -38,11 +38,12 @@ def _graph500_log(text: str) -> Graph500Run:
     return Graph500Run.of(searches, _numbers("construction_time:", text)[0])
 
 
-def riken(bench: Bench, scale: int) -> Graph500Run:
+def riken(bench: Bench, scale: int, grid_rows: int) -> Graph500Run:
     """With its tuning and its forest pruning. Validating only the first tree keeps its caches
     warm, which gives its best rate."""
     words = [bench.peers["riken"], scale, "-A", "-C", "-n", 64, "-v", 1]
-    return _graph500_log(bench.run(*bench.mpirun(bench.cores, 1), *words))
+    launcher = bench.mpirun(bench.cores, 1)
+    return _graph500_log(bench.run(*launcher, *words, env={"TWOD_R": str(grid_rows)}))
 
 
 def reference(bench: Bench, scale: int) -> Graph500Run:

@@ -17,8 +17,9 @@ BfsVerdict check(const PlainGraph& graph, const std::function<void(PlainTree&)>&
   damage(whole);
   const Partition partition = Partition::dealt(graph.vertices, context.world().size());
   const int rank = context.world().rank();
-  return check_bfs(deal(context, graph), {partition, 0, piece_of(whole.parents, partition, rank),
-                                          piece_of(whole.levels, partition, rank)});
+  const BfsTree tree{partition, 0, Buffer<Index>(piece_of(whole.parents, partition, rank)),
+                     Buffer<Index>(piece_of(whole.levels, partition, rank))};
+  return check_bfs(deal(context, graph), tree);
 }
 
 int broken_rule(const std::function<void(PlainTree&)>& damage) {
@@ -68,6 +69,25 @@ TEST(BfsCheck, TellsApartParentsAndLevelsThatShareTheirLowBits) {
 
   const PlainGraph fork{"fork", 300, false, {{0, 1}, {0, 257}, {1, 2}}};
   EXPECT_EQ(check(fork, [](PlainTree& t) { t.parents[2] = 257; }).broken_rule, 5);
+}
+
+TEST(BfsCheck, FindsTheSameFaultsWhereEveryRankHasManyTuples) {
+  const Context context(MPI_COMM_WORLD);
+  const Partition partition = Partition::dealt(ring.vertices, context.world().size());
+  const auto rule_broken_by = [&](std::size_t vertex, Index parent, Index level) {
+    PlainTree whole = serial_bfs(ring, 0);
+    whole.parents[vertex] = parent;
+    whole.levels[vertex] = level;
+    const int rank = context.world().rank();
+    return check_bfs({context, 8, 8, Symmetry::symmetric, Buffer<Tuple>(ring.edges)},
+                     {partition, 0, Buffer<Index>(piece_of(whole.parents, partition, rank)),
+                      Buffer<Index>(piece_of(whole.levels, partition, rank))})
+        .broken_rule;
+  };
+  EXPECT_EQ(rule_broken_by(5, 2, 3), 0);
+  EXPECT_EQ(rule_broken_by(3, 2, 3), 3);
+  EXPECT_EQ(rule_broken_by(5, unreached, unreached), 4);
+  EXPECT_EQ(rule_broken_by(5, 3, 3), 5);
 }
 
 TEST(BfsCheck, HoldsADirectedGraphToItsDirections) {

@@ -18,6 +18,10 @@ using detail::to_size;
 constexpr std::array variants{BfsVariant::top_down, BfsVariant::direction_optimizing,
                               BfsVariant::lockstep};
 
+std::vector<Index> listed(const Buffer<Index>& items) {
+  return {items.begin(), items.end()};
+}
+
 void expect_parents_are_valid(const PlainGraph& graph, const PlainTree& right, const BfsTree& tree,
                               int rank) {
   std::vector<bool> joined(tree.parents.size());
@@ -48,9 +52,9 @@ void expect_right_search(Bfs& search, const PlainGraph& graph, Index source, int
   const BfsTree tree = search.tree();
   EXPECT_EQ(summary.reached, graph.vertices - std::ranges::count(right.levels, unreached));
   EXPECT_EQ(summary.depth, std::ranges::max(right.levels));
-  EXPECT_EQ(tree.levels, piece_of(right.levels, tree.partition, rank));
+  EXPECT_EQ(listed(tree.levels), piece_of(right.levels, tree.partition, rank));
   if (search.variant() == BfsVariant::top_down) {
-    EXPECT_EQ(tree.parents, piece_of(right.parents, tree.partition, rank));
+    EXPECT_EQ(listed(tree.parents), piece_of(right.parents, tree.partition, rank));
   } else {
     expect_parents_are_valid(graph, right, tree, rank);
   }
@@ -183,9 +187,9 @@ TEST_P(Search, ParentsAloneGiveTheSameTree) {
   Bfs search(Graph(deal(context, scale_free), on_squarest_grid(plan())), {BfsVariant::top_down});
   search.run(roots[0], Bfs::Record::parents);
   const BfsTree tree = search.tree();
-  EXPECT_THAT(tree.levels, testing::IsEmpty());
-  EXPECT_EQ(tree.parents, piece_of(serial_bfs(scale_free, roots[0]).parents, tree.partition,
-                                   context.world().rank()));
+  EXPECT_TRUE(tree.levels.empty());
+  EXPECT_EQ(listed(tree.parents), piece_of(serial_bfs(scale_free, roots[0]).parents, tree.partition,
+                                           context.world().rank()));
 }
 
 TEST_P(Search, DirectionOptimizingSkipsMostEdges) {

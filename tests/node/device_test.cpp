@@ -46,7 +46,9 @@ TEST(OpenCl, HiddenFeaturesDoNotCompile) {
     opencl.build({"bfs_common.cl"}, "-DLABEL=" + type);
   };
   with_label("long");
-  EXPECT_THAT([&] { with_label("double"); }, fails_with(Fault::resources, "no_fp64"));
+  EXPECT_THAT([&] { with_label("double"); }, fails_with(Fault::resources, "no double precision"));
+  EXPECT_THAT([&] { with_label("long -DADD=atom_add"); },
+              fails_with(Fault::resources, "no 64-bit atomics"));
 }
 
 TEST(OpenCl, AFailedLaunchReadsAsZerosAndThrowsOnlyAtTheWait) {

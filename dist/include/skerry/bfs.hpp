@@ -29,8 +29,8 @@ std::string to_string(BfsVariant variant);
 struct BfsTree {
   Partition partition;
   Index source;
-  std::vector<Index> parents;  ///< The source is its own parent; `unreached` if there is none.
-  std::vector<Index> levels;   ///< Empty if the search kept none.
+  Buffer<Index> parents;  ///< The source is its own parent; `unreached` if there is none.
+  Buffer<Index> levels;   ///< Empty if the search kept none.
 };
 
 /// What a search found and what it cost, over all ranks.

@@ -48,14 +48,16 @@ BfsResult bfs(const Graph& graph, VertexId source) {
   const Index index = graph.ids().find(source);
   Bfs search(graph);
   const BfsSummary summary = search.run(index);
-  BfsTree tree = search.tree();
+  const BfsTree tree = search.tree();
 
   const Communicator& world = graph.context().world();
   auto vertices = world.together([&] { return std::vector<Index>(tree.parents.size()); });
   for (std::size_t position = 0; position < vertices.size(); ++position) {
     vertices[position] = tree.partition.index(world.rank(), position);
   }
-  return {graph.ids().ids_of(vertices), std::move(tree.levels), graph.ids().ids_of(tree.parents),
+  return {graph.ids().ids_of(vertices),
+          {tree.levels.begin(), tree.levels.end()},
+          graph.ids().ids_of(tree.parents),
           summary};
 }
 

@@ -16,6 +16,7 @@
 #include <mutex>
 
 #include "skerry/bfs.hpp"
+#include "skerry/detail/prefetch.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/error.hpp"
 
@@ -26,6 +27,7 @@ using detail::in_batches;
 using detail::parallel_for;
 using detail::parallel_shares;
 using detail::threads_for;
+using detail::to_size;
 
 // A vertex's level, with the low bits of its parent. The pass over the tuples looks up two of these
 // at random for each, so they are kept as small as the tree's depth allows.
@@ -162,23 +164,30 @@ class Checker {
       briefs[i] = {tree_.levels[i], tree_.parents[i]};
     });
     auto witnessed = world_.together([&] { return Buffer<bool>(size()); });
-    std::vector<Brief> ends;
-    std::vector<Tuple> candidates;
+    // Where a rank has more tuples than there are vertices, a copy of these is the cheaper way.
+    const bool copied = world_.min(edges_.tuples.size()) >= to_size(edges_.rows);
+    const Buffer<Brief> all = copied ? gather_by_index(briefs) : Buffer<Brief>();
+    std::vector<Brief> fetched;
     in_batches(world_, threads_, edges_.tuples.size(), [&](std::size_t first, std::size_t count) {
-      const Tuple* tuples = edges_.tuples.data() + first;
-      world_.together([&] { ends.resize(2 * count); });
-      const std::span<Brief> from(ends.data(), count);
-      const std::span<Brief> to(ends.data() + count, count);
-      router_.fetch(
-          tree_.partition, briefs.data(), [=](std::size_t i) { return tuples[i].row(); }, from);
-      router_.fetch(
-          tree_.partition, briefs.data(), [=](std::size_t i) { return tuples[i].column(); }, to);
-      candidates.clear();
+      const std::span tuples(edges_.tuples.data() + first, count);
+      const auto end_of = [=](std::size_t i) {
+        return i % 2 == 0 ? tuples[i / 2].row() : tuples[i / 2].column();
+      };
+      world_.together([&] { fetched.resize(2 * count); });
+      if (copied) {
+        parallel_for(threads_, count, [=, &all, out = fetched.data()](std::size_t i) {
+          out[2 * i] = all[to_size(tuples[i].row())];
+          out[2 * i + 1] = all[to_size(tuples[i].column())];
+        });
+      } else {
+        router_.fetch(tree_.partition, briefs.data(), end_of, std::span(fetched));
+      }
+      std::vector<Tuple> candidates;
       world_.together([&] {
         parallel_shares(threads_for(count, threads_), count,
                         [&](std::size_t, std::size_t begin, std::size_t end) {
-                          check_edges({tuples + begin, end - begin}, from.data() + begin,
-                                      to.data() + begin, candidates);
+                          check_edges(tuples.subspan(begin, end - begin),
+                                      fetched.data() + 2 * begin, candidates);
                         });
       });
       witness(candidates, witnessed);
@@ -189,9 +198,23 @@ class Checker {
     });
   }
 
-  // Also adds to `candidates` the edges that may be in the tree.
+  template <class T>
+  Buffer<T> gather_by_index(const Buffer<T>& piece) const {
+    const std::vector<Extent> parts = Communicator::back_to_back(world_.allgather(piece.size()));
+    const std::vector<T> joined = world_.concatenate<T>(piece);
+    auto all = world_.together([&] { return Buffer<T>(joined.size()); });
+    for (int rank = 0; rank < world_.size(); ++rank) {
+      const Extent part = parts[to_size(rank)];
+      parallel_for(threads_, part.count, [&](std::size_t i) {
+        all[to_size(tree_.partition.index(rank, i))] = joined[part.offset + i];
+      });
+    }
+    return all;
+  }
+
+  // `ends` has two items for each tuple. Adds to `candidates` the edges that may be in the tree.
   template <class Brief>
-  void check_edges(std::span<const Tuple> tuples, const Brief* from, const Brief* to,
+  void check_edges(std::span<const Tuple> tuples, const Brief* ends,
                    std::vector<Tuple>& candidates) {
     const bool undirected = edges_.symmetry != Symmetry::general;
     std::vector<Tuple> found;
@@ -206,11 +229,13 @@ class Checker {
       }
       if (at_v.may_be_child_of(u)) found.emplace_back(u, v);
     };
-    for (std::size_t i = 0; i < tuples.size(); ++i) {
-      if (tuples[i].is_loop()) continue;
-      traversed += from[i].level() != unreached;
-      follow(tuples[i].row(), from[i], tuples[i].column(), to[i]);
-      if (undirected) follow(tuples[i].column(), to[i], tuples[i].row(), from[i]);
+    for (const Tuple tuple : tuples) {
+      const Brief from = *ends++;
+      const Brief to = *ends++;
+      if (tuple.is_loop()) continue;
+      traversed += from.level() != unreached;
+      follow(tuple.row(), from, tuple.column(), to);
+      if (undirected) follow(tuple.column(), to, tuple.row(), from);
     }
     const std::lock_guard lock(mutex_);
     verdict_.edges += traversed;
@@ -223,10 +248,16 @@ class Checker {
     const auto arrived = router_.send(
         edges.size(), [&](std::size_t i) { return partition.owner(edges[i].column()); },
         [&](std::size_t i, int) { return edges[i]; });
-    parallel_for(threads_, arrived.size(), [&](std::size_t i) {
-      const LocalIndex position = partition.position(arrived[i].column(), world_.rank());
-      if (tree_.parents[position] != arrived[i].row()) return;
-      std::atomic_ref(witnessed[position]).store(true, std::memory_order_relaxed);
+    const auto position = [&](Tuple edge) {
+      return partition.position(edge.column(), world_.rank());
+    };
+    detail::parallel_chunks(threads_, arrived.size(), 512, [&](std::size_t begin, std::size_t end) {
+      const auto batch = arrived.subspan(begin, end - begin);
+      for (const Tuple edge : batch) detail::prefetch(&tree_.parents[position(edge)]);
+      for (const Tuple edge : batch) {
+        if (tree_.parents[position(edge)] != edge.row()) continue;
+        std::atomic_ref(witnessed[position(edge)]).store(true, std::memory_order_relaxed);
+      }
     });
   }
 

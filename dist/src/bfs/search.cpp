@@ -312,12 +312,11 @@ BfsTree Bfs::Search::tree() const {
   if (!source_) throw Error(Fault::bad_input, "there is no tree before the first search");
   return grid_.world().together([&] {
     const auto copy_of = [](const detail::Array<Index>& array) {
-      const auto items = array.read({0, array.size()});
-      return std::vector<Index>(items.begin(), items.end());
+      return Buffer<Index>(array.read({0, array.size()}));
     };
     BfsTree tree{graph_.matrix().row_distribution()->partition(), *source_,
                  copy_of(state_.tree_parents),
-                 with_levels_ ? copy_of(state_.tree_levels) : std::vector<Index>()};
+                 with_levels_ ? copy_of(state_.tree_levels) : Buffer<Index>()};
     graph_.device().wait();
     return tree;
   });

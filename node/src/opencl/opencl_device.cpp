@@ -127,11 +127,17 @@ cl::Program OpenClDevice::build(std::initializer_list<std::string_view> files,
   for (const std::string_view file : files) {
     source += fmt::format("#line 1 \"{}\"\n{}\n", file, kernel_source(file));
   }
-  const std::string flags =
-      fmt::format("-cl-std=CL1.2 -w -DGROUP={} -DHAS_FP64={:d} -DHAS_ATOMICS64={:d} {}",
-                  group_size_, info_.fp64, info_.atomics64, options);
+  const std::string flags = fmt::format("-cl-std=CL1.2 -w -DGROUP={} {}", group_size_, options);
   const std::string key = flags + source;
   if (const auto built = programs_.find(key); built != programs_.end()) return built->second;
+
+  // A driver would accept what the limits merely hide, and say little of what it lacks.
+  const auto require_feature = [&](bool present, const char* word, const char* feature) {
+    if (present || key.find(word) == std::string::npos) return;
+    throw Error(Fault::resources, fmt::format("{} has no {}", info_.name, feature));
+  };
+  require_feature(info_.fp64, "double", "double precision");
+  require_feature(info_.atomics64, "atom_", "64-bit atomics");
 
   cl_int status = CL_SUCCESS;
   cl::Program program(context_, source, false, &status);

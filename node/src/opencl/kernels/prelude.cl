@@ -1,24 +1,4 @@
-// Begins every program. A feature that the device lacks, or that its limits hide, becomes a
-// compile error, so that no kernel comes to rely on it by accident.
-
-#if !HAS_FP64
-#define double this_device_has_no_fp64
-#endif
-
-#if !HAS_ATOMICS64
-#undef atom_add
-#undef atom_cmpxchg
-#undef atom_inc
-#undef atom_max
-#undef atom_min
-#undef atom_or
-#define atom_add this_device_has_no_64_bit_atomics
-#define atom_cmpxchg atom_add
-#define atom_inc atom_add
-#define atom_max atom_add
-#define atom_min atom_add
-#define atom_or atom_add
-#endif
+// Begins every program: bitmaps, wide sums, and the layout of a block.
 
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
