@@ -183,7 +183,7 @@ Buffer<Tuple> register_all(const Context& context, Buffer<char> text,
   const std::size_t ranks = to_size(world.size());
   const auto total = to_size(std::count(text.begin(), text.end(), '\n'));
   context.require_memory(
-      static_cast<double>(total / 2 * sizeof(Tuple)) - static_cast<double>(text.size()), purpose);
+      static_cast<double>(total * sizeof(Tuple)) / 2 - static_cast<double>(text.size()), purpose);
   auto tickets = world.together([&] { return Buffer<Tuple>(total / 2); });
   Router router(world, context.threads());
   std::string_view rest = view_of(text);
