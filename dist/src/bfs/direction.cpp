@@ -37,6 +37,11 @@ bool DirectionModel::is_thin(const Frontier& frontier) const {
   return frontier.edges + frontier.vertices < words / 2 + 2;
 }
 
+bool DirectionModel::will_pull_next(const Frontier& frontier) const {
+  const bool growing = frontier.edges > 4 * frontier.earlier_edges;
+  return growing && static_cast<double>(frontier.edges) > edges_ / 100;
+}
+
 Split DirectionModel::choose(const Frontier& frontier) const {
   return grid_.world().broadcast(cheapest(frontier), 0);
 }

@@ -34,6 +34,9 @@ class DirectionModel {
   /// Whether the frontier's edges are too few to repay any pass over a bitmap.
   bool is_thin(const Frontier& frontier) const;
 
+  /// Whether the frontier has so many edges that the level after its own is sure to pull.
+  bool will_pull_next(const Frontier& frontier) const;
+
   /// Collective, since ranks with different processors must still agree.
   Split choose(const Frontier& frontier) const;
 

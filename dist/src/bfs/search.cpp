@@ -114,7 +114,7 @@ void Bfs::Search::top_down_level() {
     }
   });
   fold(true);
-  take_stock(true);
+  take_stock(true, read_counters());
 }
 
 void Bfs::Search::sparse_level() {
@@ -122,7 +122,7 @@ void Bfs::Search::sparse_level() {
   replicate_visited();
   push(sources, {}, true);
   fold(true);
-  take_stock(true);
+  take_stock(true, read_counters());
 }
 
 // The rows before the split go bottom-up, and the others top-down.
@@ -147,7 +147,25 @@ void Bfs::Search::split_level(Split split) {
   if (split.place > 0) pull_around_row(split.place);
   fold(false);
   compute("count", [&] { kernels_->tally(); });
-  take_stock(false);
+  if (grid_.world().size() == 1 && kernels_->runs_behind() && model_->will_pull_next(frontier_)) {
+    return pull_unseen_level();
+  }
+  take_stock(false, read_counters());
+}
+
+// A pull is right whatever the frontier is. Where it is also sure to be the best choice, it is
+// queued behind the level before, so that the device need not wait for the host between them.
+void Bfs::Search::pull_unseen_level() {
+  ++depth_;
+  compute("settle", [&] { kernels_->settle_own(); });
+  pull_around_row(block_.places());
+  compute("count", [&] { kernels_->tally(); });
+  const BfsCounters now = read_counters();
+  if (now.settled <= counters_.found) return agree_on_frontier(0, 0);
+  agree_on_frontier(now.settled - counters_.found, now.settled_edges - counters_.found_edges);
+  counters_.found = now.settled;
+  counters_.found_edges = now.settled_edges;
+  take_stock(false, now);
 }
 
 void Bfs::Search::lockstep_level() {
@@ -157,7 +175,7 @@ void Bfs::Search::lockstep_level() {
     push(expand(), {}, true);
     fold(true);
   }
-  take_stock(true);
+  take_stock(true, read_counters());
 }
 
 // On one rank nothing happens between levels, so a device can run many in one launch.
@@ -277,8 +295,8 @@ void Bfs::Search::fold(bool listed) {
 }
 
 // What the level found becomes the frontier.
-void Bfs::Search::take_stock(bool listed) {
-  const BfsCounters before = std::exchange(counters_, read_counters());
+void Bfs::Search::take_stock(bool listed, const BfsCounters& now) {
+  const BfsCounters before = std::exchange(counters_, now);
   // A device that has failed reads as zeros, and finds nothing more.
   const std::size_t found = counters_.found - std::min(counters_.found, before.found);
   own_ = {{counters_.queued - (listed ? found : 0), found},

@@ -41,6 +41,7 @@ class Bfs::Search {
   void top_down_level();
   void sparse_level();
   void split_level(detail::Split split);
+  void pull_unseen_level();
   void lockstep_level();
   bool run_thin_levels();
 
@@ -50,7 +51,7 @@ class Bfs::Search {
   void push(const Sources& sources, detail::Split split, bool listed);
   void pull_around_row(LocalIndex end_place);
   void fold(bool listed);
-  void take_stock(bool listed);
+  void take_stock(bool listed, const detail::BfsCounters& now);
   void agree_on_frontier(std::uint64_t vertices, std::uint64_t edges);
 
   bool is_frontier_wide() const;

@@ -139,7 +139,11 @@ class CpuBfs final : public BfsKernels {
     }
   }
 
-  void settle_own() override { std::copy_n(own_visited(), own_words(), own_settled()); }
+  void settle_own() override {
+    std::copy_n(own_visited(), own_words(), own_settled());
+    search_.counters.settled = search_.counters.found;
+    search_.counters.settled_edges = search_.counters.found_edges;
+  }
 
   void tally() override {
     for_chunks(own_words(), items_per_chunk, [&](auto, std::size_t begin, std::size_t end) {

@@ -18,7 +18,7 @@ namespace {
 constexpr LocalIndex short_row = 32;    // Longer rows may be cut into runs.
 constexpr LocalIndex run_length = 128;  // Edges in a run.
 constexpr std::size_t largest_tile = 128;
-constexpr std::size_t finish_batch = 4;
+constexpr std::size_t finish_batch = 8;
 constexpr std::size_t thin_edges = 8192;  // What one work-group gets through in a launch's time.
 
 struct Run {
@@ -93,13 +93,15 @@ class OpenClBfs final : public BfsKernels {
     // Measured on a large GPU, and scaled by the compute units.
     const double scale = (device_.info().gpu ? 1.0 : 4.0) / device_.info().compute_units;
     return {.source = 100 * scale,
-            .push = 4.5 * scale,
-            .claim = 4.5 * scale,
+            .push = 9 * scale,
+            .claim = 9 * scale,
             .word = 5 * scale,
             .probe = 1 * scale,
             .open = 5 * scale,
             .scan = 0.7 * scale};
   }
+
+  bool runs_behind() const override { return true; }
 
   void start(const BfsRoot& root, bool with_levels) override {
     with_levels_ = with_levels ? 1 : 0;
@@ -177,7 +179,7 @@ class OpenClBfs final : public BfsKernels {
                    narrow(range.count), offset);
   }
 
-  void settle_own() override { over_own_words(settle_own_); }
+  void settle_own() override { over_own_words(settle_own_, state_.counters); }
   void tally() override { over_own_words(tally_, word_degrees_, state_.counters); }
   void list_frontier() override { over_own_words(list_frontier_, state_.queue, state_.counters); }
 

@@ -16,6 +16,7 @@ namespace {
 
 // Intel's drivers use host memory in place only if its size is a multiple of this.
 constexpr std::size_t size_multiple = 64;
+constexpr std::size_t pinned_bytes = 4096;
 
 std::string size_text(std::size_t bytes) {
   return format_bytes(static_cast<double>(bytes));
@@ -63,8 +64,7 @@ void Memory::lend(Extent bytes, Access access) {
     queue.enqueueMapBuffer(buffer_, CL_TRUE, flags, bytes.offset, bytes.count, nullptr, nullptr,
                            &status);
   } else if (!device_.failed() && access != Access::write) {
-    status =
-        queue.enqueueReadBuffer(buffer_, CL_TRUE, bytes.offset, bytes.count, host_ + bytes.offset);
+    status = device_.read(buffer_, bytes, host_ + bytes.offset);
     device_.bytes_copied_ += bytes.count;
   }
   device_.note(status, "reading a buffer");
@@ -92,10 +92,31 @@ OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info)
   require(status, "creating a context");
   queue_ = cl::CommandQueue(context_, device_, 0, &status);
   require(status, "creating a queue");
+  if (!info_.unified_memory) {
+    pinned_ = cl::Buffer(context_, CL_MEM_ALLOC_HOST_PTR, pinned_bytes, nullptr, &status);
+    require(status, "allocating a buffer");
+    pinned_host_ = queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                           pinned_bytes, nullptr, nullptr, &status);
+    require(status, "mapping a buffer");
+  }
   // A processor runs a group's items in a loop, where large groups gain nothing.
   const std::size_t preferred = info_.gpu ? 256 : 64;
   group_size_ =
       std::bit_floor(std::min(preferred, device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()));
+}
+
+OpenClDevice::~OpenClDevice() {
+  if (pinned_host_ != nullptr) queue_.enqueueUnmapMemObject(pinned_, pinned_host_);
+  drain();
+}
+
+// A search reads its counters after every level, and a read into pinned memory returns sooner.
+cl_int OpenClDevice::read(const cl::Buffer& buffer, Extent bytes, void* to) {
+  const bool staged = bytes.count <= pinned_bytes;
+  const cl_int status = queue_.enqueueReadBuffer(buffer, CL_TRUE, bytes.offset, bytes.count,
+                                                 staged ? pinned_host_ : to);
+  if (staged) std::memcpy(to, pinned_host_, bytes.count);
+  return status;
 }
 
 std::unique_ptr<DeviceMemory> OpenClDevice::attach(void* host, std::size_t bytes) {

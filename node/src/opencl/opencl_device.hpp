@@ -50,6 +50,7 @@ struct Kernel {
 class OpenClDevice final : public Device {
  public:
   OpenClDevice(cl::Device device, DeviceInfo info);
+  ~OpenClDevice() override;
 
   const DeviceInfo& info() const override { return info_; }
   std::size_t bytes_copied() const override { return bytes_copied_; }
@@ -106,6 +107,7 @@ class OpenClDevice final : public Device {
   }
 
   Resident upload(const void* host, std::size_t bytes);
+  cl_int read(const cl::Buffer& buffer, Extent bytes, void* to);
   void enqueue(const Kernel& kernel, std::size_t groups);
   /// Remembers the first failure, for `wait` to throw.
   void note(cl_int status, const char* action);
@@ -116,6 +118,8 @@ class OpenClDevice final : public Device {
   DeviceInfo info_;
   cl::Context context_;
   cl::CommandQueue queue_;
+  cl::Buffer pinned_;
+  void* pinned_host_ = nullptr;
   std::map<std::string, cl::Program> programs_;
   std::size_t group_size_;
   std::size_t bytes_allocated_ = 0;

@@ -17,9 +17,11 @@ struct Discovery {
 
 /// Running totals since a search began. `bfs_common.cl` has the same layout.
 struct BfsCounters {
-  std::uint64_t found_edges;  ///< Outgoing edges of the own vertices found; estimated by `tally`.
-  std::uint64_t examined;     ///< Edges looked at.
-  LocalIndex found;           ///< Own vertices.
+  std::uint64_t found_edges;    ///< Outgoing edges of the own vertices found; estimated by `tally`.
+  std::uint64_t examined;       ///< Edges looked at.
+  std::uint64_t settled_edges;  ///< `found_edges` at the last `settle_own`.
+  LocalIndex settled;           ///< `found` then.
+  LocalIndex found;             ///< Own vertices.
   LocalIndex queued;
   // Where `advance_thin_levels` stopped.
   LocalIndex frontier_begin;
@@ -88,6 +90,9 @@ class BfsKernels {
   virtual ~BfsKernels() = default;
 
   virtual BfsCosts costs() const = 0;
+
+  /// Whether reading the counters makes the host wait for the device.
+  virtual bool runs_behind() const { return false; }
 
   /// Resets the state and queues the root.
   virtual void start(const BfsRoot& root, bool with_levels) = 0;

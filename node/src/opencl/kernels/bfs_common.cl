@@ -14,6 +14,8 @@ typedef struct {
 typedef struct {
   Sum found_edges;
   Sum examined;
+  Sum settled_edges;
+  uint settled;
   uint found;
   uint queued;
   uint frontier_begin;

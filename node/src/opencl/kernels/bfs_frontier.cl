@@ -16,7 +16,7 @@ GROUP_KERNEL start(SEARCH_PARAMETERS, global uint* settled, uint row_words, uint
     if (i != root_place) parents[i] = UNREACHED;
   }
   if (first != 0) return;
-  const Counters fresh = {{here ? degrees[root_place] : 0, 0}, {0, 0}, here, here, 0, 0, 0};
+  const Counters fresh = {{here ? degrees[root_place] : 0, 0}, {0, 0}, {0, 0}, 0, here, here, 0, 0, 0};
   *counters = fresh;
   if (!here) return;
   queue[0] = root_place;
@@ -36,9 +36,12 @@ GROUP_KERNEL mark(global uint* bitmap, global const uint* list, uint first, uint
   global const ulong *visited, global ulong *settled, uint row_word, uint column_word, uint words
 #define FRESH(i) (visited[row_word + (i)] & ~settled[column_word + (i)])
 
-GROUP_KERNEL settle_own(OWN_PARAMETERS) {
+GROUP_KERNEL settle_own(OWN_PARAMETERS, global Counters* counters) {
   const uint i = get_global_id(0);
   if (i < words) settled[column_word + i] = visited[row_word + i];
+  if (i != 0) return;
+  counters->settled = counters->found;
+  counters->settled_edges = counters->found_edges;
 }
 
 GROUP_KERNEL tally(OWN_PARAMETERS, global const uint* word_degrees, global Counters* counters) {
@@ -83,9 +86,11 @@ GROUP_KERNEL finish(SEARCH_PARAMETERS, global const uint* place_by_position, uin
   }
 #pragma unroll
   for (uint k = 0; k < FINISH_BATCH; ++k) {
-    const bool reached =
-        at[k] < places && (marked_by_parents || test_bit(visited, first_own_row + at[k]));
-    found[k] = reached ? parents[at[k]] : UNREACHED;
+    // Neither load waits for the other.
+    const uint place = min(at[k], places - 1);
+    const Label parent = parents[place];
+    const bool reached = marked_by_parents | test_bit(visited, first_own_row + place);
+    found[k] = reached & (at[k] < places) ? parent : UNREACHED;
   }
 #pragma unroll
   for (uint k = 0; k < FINISH_BATCH; ++k) {
