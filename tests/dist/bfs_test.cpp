@@ -164,7 +164,7 @@ TEST_P(Search, MessageLimitOfAFewBytes) {
 }
 
 TEST_P(Search, TinyAllocationCap) {
-  const PlainGraph dense = generated("uniform:scale=8,degree=80,directed=1");
+  const PlainGraph dense = generated("uniform:scale=8,degree=130,directed=1");
   const Plan capped = on_squarest_grid(plan(Order::degree, {.allocation = 4096}));
   EXPECT_GT(Graph(deal(context, dense), capped).matrix().block().pattern.shards.size(), 2);
   expect_right(context, dense, {3, 200}, capped);
