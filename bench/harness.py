@@ -44,7 +44,8 @@ class Bench:
         if ranks * threads > self.cores:
             words += ["--oversubscribe", "--bind-to", "none"]
             return words + ["--mca", "mpi_yield_when_idle", "1"]
-        return words + ["--map-by", f"slot:PE={threads}", "-x", "OMP_PROC_BIND=true"]
+        words += ["--use-hwthread-cpus", "--map-by", f"slot:PE={threads}"]
+        return words + ["-x", "OMP_PROC_BIND=true"]
 
     def skerry(self, *words: object, ranks: int = 1, threads: int | None = None) -> dict[str, Any]:
         """Runs a command of Skerry's and returns its JSON report."""
