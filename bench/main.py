@@ -32,8 +32,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if unknown := set(arguments.benchmarks) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
-    if arguments.rounds < 1 or arguments.cores < 1:
-        parser.error("--rounds and --cores must be at least 1")
+    if arguments.rounds < 1 or arguments.cores < 2:
+        parser.error("the benchmarks need at least one round and two cores")
     for name in ["skerry", *PEERS]:
         if (path := getattr(arguments, name)) and not path.exists():
             parser.error(f"--{name}: {path} does not exist")

@@ -14,13 +14,14 @@ bool is_mesh_like(const Features& features) {
          (features.locality >= 0.75 || features.entries <= 6 * features.vertices);
 }
 
-// An expand moves bits and a fold moves parents, so the grid is tall.
-GridShape choose_grid(int ranks, BfsVariant variant) {
-  if (variant == BfsVariant::lockstep) return {ranks, 1};
-  const int tallness = variant == BfsVariant::top_down ? 1 : 8;
+// An expand moves bits and a fold moves parents, so the grid is tall, as far as a block's columns
+// then fit 32-bit indices.
+GridShape choose_grid(int ranks, double vertices, BfsVariant variant) {
+  const int tallness = variant == BfsVariant::lockstep ? ranks : variant == BfsVariant::top_down ? 1 : 8;
   int columns = 1;
-  for (int c = 2; c * c * tallness <= ranks; ++c) {
-    if (ranks % c == 0) columns = c;
+  for (int c = 2; c * c <= ranks; ++c) {
+    const bool too_tall = vertices / columns > 0x1p30;
+    if (ranks % c == 0 && (too_tall || c * c <= ranks / tallness)) columns = c;
   }
   return {ranks / columns, columns};
 }
@@ -62,7 +63,7 @@ Plan plan(const Context& context, const Features& features, Kernel /*kernel*/,
   const BfsVariant suited =
       is_mesh_like(agreed) ? BfsVariant::lockstep : BfsVariant::direction_optimizing;
   const BfsVariant variant = wishes.variant ? parse_bfs_variant(*wishes.variant) : suited;
-  return {.grid = wishes.grid.value_or(choose_grid(context.world().size(), variant)),
+  return {.grid = wishes.grid.value_or(choose_grid(context.world().size(), agreed.vertices, variant)),
           .threads = wishes.threads.value_or(context.threads()),
           .device = wishes.device ? *wishes.device
                                   : choose_device(context, agreed, variant, wishes.limits),

@@ -37,7 +37,7 @@ std::optional<std::string> binding_advice(const Binding& binding, int threads, b
   if (!crowded && (chosen || threads >= fair)) return std::nullopt;
   return fmt::format(
       "the binding gives this job {} of a node's {} processors; launch with "
-      "`mpirun --map-by slot:PE={}` or `mpirun --bind-to none` to use them all",
+      "`mpirun --use-hwthread-cpus --map-by slot:PE={}` or `mpirun --bind-to none` to use them all",
       std::min<long>(running, binding.covered), binding.usable, fair);
 }
 

@@ -53,8 +53,8 @@ struct Graph::State {
 Graph::Graph(const Entries& edges, Plan plan)
     : state_(std::make_shared<State>(edges, std::move(plan))) {}
 
-void Graph::require_feasible(const Context& context, const Plan& plan) {
-  open_device(context, completed(plan, context));
+DeviceInfo Graph::require_feasible(const Context& context, const Plan& plan) {
+  return open_device(context, completed(plan, context))->info();
 }
 
 const Context& Graph::context() const {

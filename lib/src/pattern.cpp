@@ -93,7 +93,7 @@ Axis Axis::of(int pieces, std::size_t longest_piece) {
   if (to_size(pieces) << shift > std::numeric_limits<LocalIndex>::max()) {
     throw Error(Fault::resources,
                 fmt::format("{} pieces of {} rows along one side of the grid do not fit 32-bit "
-                            "local indices; use a squarer grid, or more ranks",
+                            "local indices; use a squarer grid",
                             pieces, longest_piece));
   }
   return {pieces, static_cast<LocalIndex>(places), shift};

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "skerry/autotune.hpp"
+#include "support/graphs.hpp"
 
 namespace skerry::test {
 namespace {
@@ -22,6 +23,13 @@ TEST(Rules, MeshesGoInLockstepAndScaleFreeGraphsByDegree) {
     EXPECT_EQ(plan.order, Order::degree);
     EXPECT_EQ(plan.device.kind, DeviceKind::cpu);
   }
+}
+
+TEST(Rules, AHugeMeshGetsAGridWhoseBlocksFitLocalIndices) {
+  const Context context(MPI_COMM_WORLD);
+  const int ranks = context.world().size();
+  const Plan plan = autotune::plan(context, {.vertices = 4e9, .entries = 2e10, .locality = 1}, Kernel::bfs);
+  EXPECT_EQ(plan.grid->columns > 1, all_grids(ranks).size() > 2);
 }
 
 TEST(Rules, WishesAreKept) {

@@ -244,6 +244,23 @@ TEST_P(Search, TooLittleDeviceMemoryOnOneRankFailsOnAll) {
               fails_with(Fault::resources, "not enough device memory"));
 }
 
+TEST_P(Search, ADeviceThatFailsOnOneRankEndsTheSearchOnAll) {
+  if (GetParam() == DeviceKind::cpu) return;
+  const Graph graph(deal(context, scale_free), on_squarest_grid(plan()));
+  std::vector<Bfs> searches;
+  searches.reserve(variants.size());
+  for (const BfsVariant variant : variants) searches.emplace_back(graph, BfsOptions{variant});
+  if (context.world().rank() == 0) {
+    const detail::Array<int> array(graph.device(), 1);
+    array.memory()->take_back({64, 64}, detail::Access::write);  // Past its end.
+  }
+  for (Bfs& search : searches) {
+    for (const Index root : roots) {
+      EXPECT_THAT([&] { search.run(root); }, fails_with(Fault::resources, "OpenCL error"));
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Bfs, Search, testing::ValuesIn(all_devices()), [](const auto& test) {
   return test.param == DeviceKind::cpu ? "cpu" : "opencl";
 });

@@ -48,6 +48,13 @@ TEST(Graph500, TakesEveryRootThereIsWhenThereAreFewer) {
               testing::UnorderedElementsAreArray(joined));
 }
 
+TEST(Graph500, RefusesAScaleThatTheDeviceCannotHoldBeforeGenerating) {
+  if (all_devices().size() == 1) GTEST_SKIP() << "this build has no OpenCL";
+  const Plan plan{.device = {DeviceKind::opencl}, .limits = {.memory = 1 << 16}};
+  EXPECT_THAT([&] { graph500::run(MPI_COMM_WORLD, {.scale = 17}, plan); },
+              fails_with(Fault::resources, "device memory: scale 17 needs"));
+}
+
 TEST(Graph500, ReportsTheStatisticsOfTheSpecification) {
   graph500::Result result{.problem = {.scale = 3}, .ranks = 2};
   for (const double seconds : {1.0, 2.0, 4.0, 9.0})

@@ -17,6 +17,7 @@ graph500::Problem problem_from(const Arguments& arguments) {
     throw Error(Fault::bad_input,
                 fmt::format("--kernels {} cannot be run; the one kernel is bfs", kernels));
   }
+  arguments.integer("repeat", 1, 1, 1);
   return {.scale = static_cast<int>(arguments.integer("scale", 1, 48)),
           .edgefactor = static_cast<int>(arguments.integer("edgefactor", 1, 1 << 14, 16)),
           .seed = arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1)};
@@ -82,6 +83,7 @@ Command graph500_command() {
       {"edgefactor", "E", "tuples per vertex; 16 by default"},
       {"seed", "N", "for the graph and the roots; 1 by default"},
       {"kernels", "LIST", "bfs"},
+      {"repeat", "N", "only 1: the specification fixes the 64 searches"},
       {"output", "FILE", "write the text report there too"},
   };
   return {"graph500",

@@ -21,7 +21,8 @@ class Graph {
   Graph(const Entries& edges, Plan plan);
 
   /// Collective. Throws the Error that a graph would, if the plan's grid or device cannot be had.
-  static void require_feasible(const Context& context, const Plan& plan);
+  /// Returns the device that this rank would get.
+  static DeviceInfo require_feasible(const Context& context, const Plan& plan);
 
   const Context& context() const;
   const IdTable& ids() const;

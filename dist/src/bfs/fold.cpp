@@ -25,10 +25,10 @@ std::vector<Extent> Fold::unsent() const {
   const HostView<const LocalIndex> posted = state_.posted.read({0, sent_.size()});
   std::vector<Extent> ranges;
   for (std::size_t piece = 0; piece < sent_.size(); ++piece) {
-    // A device that has failed reads as zeros.
-    const std::size_t end = std::max<std::size_t>(posted[piece], sent_[piece]);
-    ranges.push_back(
-        {graph_.outbox_of(static_cast<int>(piece)).offset + sent_[piece], end - sent_[piece]});
+    // After a device has failed, its own counts read as zeros and its peers' run past the end.
+    const Extent part = graph_.outbox_of(static_cast<int>(piece));
+    const std::size_t end = std::clamp<std::size_t>(posted[piece], sent_[piece], part.count);
+    ranges.push_back({part.offset + sent_[piece], end - sent_[piece]});
   }
   return ranges;
 }

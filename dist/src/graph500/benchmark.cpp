@@ -9,6 +9,7 @@
 #include "skerry/detail/degrees.hpp"
 #include "skerry/error.hpp"
 #include "skerry/graph500.hpp"
+#include "skerry/text.hpp"
 
 namespace skerry::graph500 {
 namespace {
@@ -57,6 +58,25 @@ void require_memory(const Context& context, const Problem& problem) {
                          fmt::format("scale {}", problem.scale));
 }
 
+// Lower bounds, since how many tuples are repeats shows only later.
+void require_device_memory(const Context& context, const Problem& problem, const DeviceInfo& device) {
+  const double vertices = std::ldexp(1.0, problem.scale) / context.world().size();
+  const double result = vertices * sizeof(Index);
+  const double edges = problem.scale < 16 ? 0 : 6 * vertices * std::min(problem.edgefactor, 16);
+  context.world().together([&] {
+    if (3 * result + edges <= static_cast<double>(device.memory) &&
+        result <= static_cast<double>(device.largest_allocation)) {
+      return;
+    }
+    throw Error(Fault::resources,
+                fmt::format("not enough device memory: scale {} needs over {}, with {} in one array, "
+                            "but {} offers {} and {}; use more devices, or --device cpu",
+                            problem.scale, format_bytes(3 * result + edges), format_bytes(result), device.name,
+                            format_bytes(static_cast<double>(device.memory)),
+                            format_bytes(static_cast<double>(device.largest_allocation))));
+  });
+}
+
 }  // namespace
 
 std::string Problem::spec() const {
@@ -66,8 +86,9 @@ std::string Problem::spec() const {
 Result run(const Context& context, const Problem& problem, const Plan& plan) {
   const auto generator = Generator::from_spec(problem.spec());
   parse_bfs_variant(plan.variant);
-  Graph::require_feasible(context, plan);
+  const DeviceInfo device = Graph::require_feasible(context, plan);
   require_memory(context, problem);
+  if (plan.device.kind != DeviceKind::cpu) require_device_memory(context, problem, device);
 
   Result result{problem, context.world().size()};
   std::optional<Entries> tuples;

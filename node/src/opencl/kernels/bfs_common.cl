@@ -36,6 +36,7 @@ typedef struct {
   IndexSet rows;
   IndexSet columns;
   uint row_shift;
+  uint places;
   uint first_own_row;
   uint with_levels;
   int depth;
@@ -47,12 +48,12 @@ typedef struct {
       global Discovery *outbox, global uint *posted, global Counters *counters,                \
       global const uint *degrees, global const Label *labels, global const ulong *row_members, \
       global const uint *rows_before, global const ulong *column_members,                      \
-      global const uint *columns_before, uint row_shift, uint first_own_row, uint with_levels, \
+      global const uint *columns_before, uint row_shift, uint places, uint first_own_row, uint with_levels, \
       int depth, uint listed
 #define SEARCH                                                                                  \
   {                                                                                             \
     visited, parents, levels, queue, outbox, posted, counters, degrees, labels,                 \
-        {row_members, rows_before}, {column_members, columns_before}, row_shift, first_own_row, \
+        {row_members, rows_before}, {column_members, columns_before}, row_shift, places, first_own_row, \
         with_levels, depth, listed                                                              \
   }
 
@@ -65,10 +66,11 @@ bool adopt(const Search* search, uint row, Label parent) {
   const uint piece = row >> search->row_shift;
   const uint first_row = piece << search->row_shift;
   if (first_row != search->first_own_row) {
-    global Discovery* post =
-        search->outbox + search->rows.before[first_row >> 6] + atomic_inc(&search->posted[piece]);
-    post->row = row;
-    post->parent = parent;
+    const uint slot = search->rows.before[first_row >> 6] + atomic_inc(&search->posted[piece]);
+    // A rank whose device has failed sends empty bitmaps, after which rows are offered again.
+    if (slot >= search->rows.before[(first_row + search->places) >> 6]) return false;
+    search->outbox[slot].row = row;
+    search->outbox[slot].parent = parent;
     return false;
   }
   search->parents[row - first_row] = parent;

@@ -74,8 +74,7 @@ GROUP_KERNEL list_frontier(OWN_PARAMETERS, global uint* queue, global Counters* 
 }
 
 // Each work-item takes FINISH_BATCH positions, to keep several loads in flight.
-GROUP_KERNEL finish(SEARCH_PARAMETERS, global const uint* place_by_position, uint count,
-                    uint places, uint marked_by_parents, global long* tree_parents,
+GROUP_KERNEL finish(SEARCH_PARAMETERS, global const uint* place_by_position, uint count, uint marked_by_parents, global long* tree_parents,
                     global long* tree_levels, uint root_position, long root_label) {
   const uint first = get_group_id(0) * GROUP * FINISH_BATCH + get_local_id(0);
   uint at[FINISH_BATCH];

@@ -95,7 +95,7 @@ GROUP_KERNEL accept(SEARCH_PARAMETERS, global const Discovery* inbox, uint first
     const uint place = row - first_own_row;
     if (claim_bit(visited, row)) {
       record(&search, &stage, &tally, row, parent);
-    } else if (keep_smallest && !test_bit(settled, first_own_column + place)) {
+    } else if (keep_smallest && place < places && !test_bit(settled, first_own_column + place)) {
       parents[place] = min(parents[place], parent);
     }
   }
