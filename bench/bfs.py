@@ -13,6 +13,7 @@ from harness import Bench, Benchmark, Row, at_least, at_most, require
 PEERS = {
     "riken": "the program `runnable` of RIKEN's Graph500-BFS",
     "gap": "the folder with the GAP suite's programs `bfs` and `converter`",
+    "combblas": "the program `dobfs` of CombBLAS",
     "reference": "the program `graph500_reference_bfs`",
 }
 GAP_ROOTS = 16
@@ -41,8 +42,16 @@ def bytes_per_edge(report: Any) -> float:
     return float(report["peak_bytes"] / (16 << report["result"]["scale"]))
 
 
+def require_same_edges(runs: dict[str, list[Graph500Run]]) -> None:
+    """The peers draw other random numbers, so their components can only be nearly as large."""
+    for name, results in runs.items():
+        difference = abs(results[0].edges / runs["1x1"][0].edges - 1)
+        tolerance = 2e-3 if name.lower() in PEERS else 1e-12
+        require(difference < tolerance, f"{name} counts other edges")
+
+
 def kronecker(bench: Bench, scale: int) -> Iterator[Row]:
-    """Skerry's three layouts of one node, beside the peers that make their own graphs."""
+    """Skerry's three layouts of one node, beside RIKEN's code on the better of its two."""
 
     def ours(grid: tuple[int, int]) -> Graph500Run:
         return rate_of(graph500(bench, scale, grid))
@@ -53,19 +62,13 @@ def kronecker(bench: Bench, scale: int) -> Iterator[Row]:
         if "riken" in bench.peers:
             contenders[f"RIKEN {name}"] = partial(bfs_peers.riken, bench, scale, grid[0])
         contenders[name] = partial(ours, grid)
-    if "reference" in bench.peers:
-        contenders["reference"] = partial(bfs_peers.reference, bench, scale)
     runs = bench.in_turn(contenders)
 
     if "riken" in bench.peers:
         both = runs.pop(f"RIKEN {tall}"), runs.pop(f"RIKEN {wide}")
         runs["RIKEN"] = max(both, key=lambda side: statistics.median(run.gteps for run in side))
 
-    # The peers draw other random numbers, so their components can only be nearly as large.
-    for name, results in runs.items():
-        difference = abs(results[0].edges / runs["1x1"][0].edges - 1)
-        tolerance = 2e-3 if name.lower() in PEERS else 1e-12
-        require(difference < tolerance, f"{name} counts other edges")
+    require_same_edges(runs)
 
     rates = {name: [run.gteps for run in results] for name, results in runs.items()}
     builds = {name: [run.construction_seconds for run in results] for name, results in runs.items()}
@@ -75,20 +78,31 @@ def kronecker(bench: Bench, scale: int) -> Iterator[Row]:
     for name, bound in ((tall, 1.3), (wide, 1.6)):
         yield Row(f"{what}, {name}, time over 1 rank's", "GTEPS", rates[name],
                   "1 rank", rates["1x1"], at_most(bound), speedup=True)
-    if "reference" in runs:
-        yield Row(f"{what}, 1 rank", "GTEPS", rates["1x1"], "reference", rates["reference"])
     yield Row(f"{what}, construction", "s", builds["1x1"],
               "RIKEN", builds.get("RIKEN", ()), at_least(5), speedup=True)
 
 
 def kronecker_20(bench: Bench) -> Iterator[Row]:
-    """Graph500 at scale 20 on each layout of the cores, against RIKEN and the reference"""
+    """Graph500 at scale 20 on each layout of the cores, against RIKEN"""
     return kronecker(bench, 20)
 
 
 def kronecker_22(bench: Bench) -> Iterator[Row]:
     """the same at scale 22"""
     return kronecker(bench, 22)
+
+
+def kronecker_others(bench: Bench) -> Iterator[Row]:
+    """Graph500 at scale 18 against CombBLAS and the reference code"""
+    others = {"CombBLAS": bfs_peers.combblas, "reference": bfs_peers.reference}
+    given = {n: partial(run, bench, 18) for n, run in others.items() if n.lower() in bench.peers}
+    if not given:
+        return
+    runs = bench.in_turn({"1x1": lambda: rate_of(graph500(bench, 18, (1, 1))), **given})
+    require_same_edges(runs)
+    rates = {name: [run.gteps for run in results] for name, results in runs.items()}
+    for name in given:
+        yield Row("Kronecker 18, 1 rank", "GTEPS", rates["1x1"], name, rates[name])
 
 
 def kronecker_gap(bench: Bench) -> Iterator[Row]:
@@ -175,6 +189,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "kronecker-20": kronecker_20,
     "kronecker-22": kronecker_22,
     "kronecker-gap": kronecker_gap,
+    "kronecker-others": kronecker_others,
     "mesh": mesh,
     "edges-examined": edges_examined,
     "memory": memory,

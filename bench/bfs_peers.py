@@ -50,6 +50,13 @@ def reference(bench: Bench, scale: int) -> Graph500Run:
     return _graph500_log(bench.run(*bench.mpirun(bench.cores, 1), bench.peers["reference"], scale))
 
 
+def combblas(bench: Bench, scale: int) -> Graph500Run:
+    """On one rank, since it needs a square grid. It reports no time for construction."""
+    text = bench.run(*bench.mpirun(1, bench.cores), bench.peers["combblas"], scale)
+    searches = zip(_numbers("BFS time:", text), _numbers("Number of edges traversed:", text))
+    return Graph500Run.of(list(searches), float("nan"))
+
+
 def gap_graph(bench: Bench, spec: str) -> Path:
     """Skerry's own tuples, in GAP's binary format."""
     tuples, edges, graph = (bench.scratch / name for name in ("g.tsv", "g.el", "g.sg"))

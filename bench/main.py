@@ -15,7 +15,7 @@ PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS}
 
 
 def parse_arguments() -> argparse.Namespace:
-    listing = "\n".join(f"  {name:<16}{run.__doc__}" for name, run in BENCHMARKS.items())
+    listing = "\n".join(f"  {name:<18}{run.__doc__}" for name, run in BENCHMARKS.items())
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description=__doc__,

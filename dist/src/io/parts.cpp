@@ -79,6 +79,11 @@ std::vector<Part> find_parts(const std::string& input) {
   std::sort(files.begin(), files.end(), [](const std::string& a, const std::string& b) {
     return strverscmp(a.c_str(), b.c_str()) < 0;
   });
+  for (const std::string& file : files) {
+    if (file.ends_with(".gz") && File::for_reading(file).size() == 0) {
+      throw content_error(file, "is empty, without even gzip's header; is it cut off?");
+    }
+  }
   auto first = files.begin();
   while (first + 1 != files.end() && open_text(*first).stream->peek(1).empty()) ++first;
   files.erase(files.begin(), first);

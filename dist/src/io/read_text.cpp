@@ -8,6 +8,7 @@
 #include "io/readers.hpp"
 #include "io/text_share.hpp"
 #include "skerry/detail/io/file.hpp"
+#include "skerry/detail/io/stream.hpp"
 #include "skerry/detail/parallel.hpp"
 
 namespace skerry::detail {
@@ -75,10 +76,13 @@ class TextReading {
 
   void check_count(std::uint64_t found, const char* what) {
     if (!layout_.claim || found == share_.claimed) return;
+    const bool is_short = found < share_.claimed;
     const Error error = claim_error(
-        fmt::format("expected {} {} as stated here, but found {}{}", share_.claimed, what, found,
-                    found < share_.claimed ? "; is the file cut off?" : ""));
-    if (claim_.binding) throw Error(error);
+        fmt::format("expected {} {} as stated here{}, but found {}{}{}", share_.claimed, what,
+                    share_.claimed == claim_.count ? "" : " and in the later parts", found,
+                    is_short ? "; is the file cut off?" : "",
+                    is_short && !claim_.binding ? " If it is whole, delete this comment" : ""));
+    if (claim_.binding || is_short) throw Error(error);
     layout_.warnings.emplace_back(error.what());
   }
 
@@ -187,7 +191,18 @@ class TextReading {
 
 Entries read_text(const Context& context, const std::vector<Part>& parts,
                   const ReadOptions& options, Purpose purpose) {
-  return TextReading(context, parts, options).run(purpose);
+  // A header alone does not show what the rows are like, so a later part that repeats it leads.
+  const auto leading = context.world().together([&] {
+    auto part = parts.begin();
+    for (; part + 1 != parts.end() && !part[1].lists_vertices; ++part) {
+      const Layout layout = read_layout(part->path, options);
+      if (!layout.is_header_alone) break;
+      if (open_text(part[1].path).stream->peek(1).empty()) break;
+      if (read_layout(part[1].path, options).header_row != layout.header_row) break;
+    }
+    return part;
+  });
+  return TextReading(context, {leading, parts.end()}, options).run(purpose);
 }
 
 }  // namespace skerry::detail

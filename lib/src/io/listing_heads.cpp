@@ -37,9 +37,29 @@ std::size_t numeric_ends(const Fields& row, const Columns& table) {
   return (whole_number(row[table.source]) ? 1U : 0U) + (whole_number(row[table.target]) ? 1U : 0U);
 }
 
+// Blanks would do for a table of numbers with tabs too, but would close the gap of an empty cell.
+bool is_tabbed_table(const TextHead& head, std::size_t first, const Columns& table) {
+  const auto is_numeric = [&](const Fields& row) { return numeric_ends(row, table) == 2; };
+  std::size_t width = 0;
+  for_each_row(head, first, '\t', [&](std::size_t, const Fields& row) {
+    if (is_numeric(row)) width = row.size();
+  });
+  const auto is_as_wide = [&](const Fields& row) { return row.size() == width; };
+  const auto has_comment = [](Fields& row) {
+    const std::size_t fields = row.size();
+    row.drop_comment();
+    return row.size() < fields;
+  };
+  bool commented = false;
+  for_each_row(head, first, ' ', [&](std::size_t, Fields& row) { commented |= has_comment(row); });
+  return width >= 3 && !commented &&
+         count_rows(head, first, '\t', is_as_wide) >= count_rows(head, first, ' ', is_numeric);
+}
+
 // The separator that leaves the most pairs of numbers, or else the first that splits most lines.
 char guess_separator(const TextHead& head, std::size_t first, const Columns& table) {
   const std::size_t rows = count_rows(head, first, '\n', [](const Fields&) { return true; });
+  if (is_tabbed_table(head, first, table)) return '\t';
   for (const char separator : {' ', ';', ',', '|'}) {
     const auto is_numeric = [&](const Fields& row) { return numeric_ends(row, table) == 2; };
     if (2 * count_rows(head, first, separator, is_numeric) > rows) return separator;
@@ -76,9 +96,13 @@ bool has_names(const TextHead& head, std::size_t first, const ReadOptions& optio
 bool read_comments(const TextHead& head, Layout& layout) {
   bool konect = false;
   Fields words(' ');
-  for (std::size_t i = 0, end = head.skip_remarks(0); i < end; ++i) {
+  std::size_t end = head.skip_remarks(0);
+  for (std::size_t title = 0; title < longest_title && is_title(head[end]); ++title) {
+    end = head.skip_remarks(end + 1);
+  }
+  for (std::size_t i = 0; i < end; ++i) {
     const std::string line = lower_case(trim(head[i]));
-    if (line.empty()) continue;
+    if (line.empty() || !is_remark(line)) continue;
     words.try_split(std::string_view(line).substr(1, line.find_first_of(",;") - 1));
     const auto count = whole_number(words[konect ? 0 : 3]);
     if (line.front() == '%' && (words[0] == "sym" || words[0] == "asym" || words[0] == "bip")) {
@@ -109,6 +133,8 @@ std::optional<std::size_t> find_header(const TextHead& head, const ReadOptions& 
       Fields row(separator);
       const auto table = columns_named_by(row.try_split(head[i]), options.columns);
       if (!table || (separator == ' ' && is_prose(head, i, row.size()))) continue;
+      // Below other lines, `source target 1` is one more edge among names.
+      if (title > 0 && row.size() > 2 && is_real(row[2])) continue;
       layout.separator = separator;
       layout.table = *table;
       return i;
@@ -168,7 +194,10 @@ std::size_t describe_without_known_header(const TextHead& head, const ReadOption
   if (width >= 2 && (layout.separator == ' ' ? width == most : width >= most)) {
     layout.header_row = trim(head[--above]);
     head.warn_of_title(above, layout);
-    if (!options.columns.empty()) return first;
+    if (!options.columns.empty()) {
+      if (layout.named) head.warn(above, "skipped this line as a header", layout);
+      return first;
+    }
     head.blame(above, [&] { layout.table = columns_guessed_from(header); });
     head.warn(above,
               fmt::format("took {} for the sources, {} for the targets and {} for the weights; "
@@ -200,6 +229,31 @@ std::size_t describe_without_known_header(const TextHead& head, const ReadOption
               layout);
   }
   return first;
+}
+
+// NumPy writes its header as a comment. That matters only if it gives the columns another order.
+void read_commented_header(const TextHead& head, std::size_t first, Layout& layout) {
+  const std::string_view comment = first > 0 ? trim(head[first - 1]) : "";
+  if (!comment.starts_with('#')) return;
+  Fields words(layout.separator);
+  const auto table = columns_named_by(words.try_split(comment.substr(1)), "");
+  const bool fits = words.size() == Fields(layout.separator).try_split(head[first]).size();
+  if (!table || !fits || (table->source == 0 && table->target == 1)) return;
+  layout.table = *table;
+  head.warn(first - 1, "took this comment for the header; --columns says otherwise", layout);
+}
+
+// Further down, such a line would be data.
+void warn_of_hashtag(const TextHead& head, Layout& layout) {
+  for (std::size_t i = 0; layout.named && i < head.skip_remarks(0); ++i) {
+    const std::string_view line = trim(head[i]);
+    if (line.size() < 2 || is_blank(line[1]) || line[1] == line[0] ||
+        Fields(layout.separator).try_split(line).size() < 2) {
+      continue;
+    }
+    return head.warn(i, "took this line for a comment; if it is data, quote its first name",
+                     layout);
+  }
 }
 
 // A comma is the decimal mark if some weight can mean nothing else, or if semicolons separate.
@@ -244,10 +298,13 @@ void describe_edges(const TextHead& head, const ReadOptions& options, Layout& la
     layout.named = has_names(head, first, options, layout);
   } else {
     first = describe_without_known_header(head, options, konect, layout);
+    if (options.columns.empty()) read_commented_header(head, first, layout);
+    warn_of_hashtag(head, layout);
   }
   guess_decimal(head, first, layout);
   read_directions(head, first, options, layout);
   head.start_body(first, layout);
+  layout.is_header_alone = !layout.header_row.empty() && head.skip_remarks(first) == head.size();
   if (layout.bipartite && layout.named) {
     throw head.error(first, "found names, but a bipartite KONECT graph numbers its vertices");
   }
@@ -260,12 +317,20 @@ void describe_more_edges(const TextHead& head, const ReadOptions& options, Layou
   if (konect && (own.symmetry != layout.symmetry || own.bipartite != layout.bipartite)) {
     throw head.error(0, "found another kind of graph than in the first part");
   }
-  const auto header = layout.header_row.empty() ? std::nullopt : find_header(head, options, own);
-  if (!header) return;
+  if (layout.header_row.empty()) return;
+  const std::size_t header = find_header(head, options, own).value_or(any_number);
+  // The body's parser deals with a header further down, so that no edge above it is lost.
+  Fields row(layout.separator);
+  row.try_split(head[head.skip_remarks(0)]);
+  const bool opens_with_edge = layout.named ? row.size() > 1 : numeric_ends(row, layout.table) > 0;
+  if (header == any_number && lower_case(row[0]) == "id") {
+    throw head.error(head.skip_remarks(0), "found a table of nodes, expected more edges");
+  }
+  if (header == any_number || (header != head.skip_remarks(0) && opens_with_edge)) return;
   if (!layout.table.direction) own.table.direction.reset();
   layout.separator = own.separator;
   layout.table = own.table;
-  head.start_body(*header + 1, layout);
+  head.start_body(header + 1, layout);
 }
 
 void describe_adjacency(const TextHead& head, const ReadOptions& options, Layout& layout) {
@@ -284,6 +349,7 @@ void describe_adjacency(const TextHead& head, const ReadOptions& options, Layout
   layout.named = has_names(head, 0, options, layout);
 
   std::size_t first = head.skip_remarks(0);
+  warn_of_hashtag(head, layout);
   if (!layout.named && is_title(head[first])) head.warn_of_title(++first, layout);
   head.start_body(first, layout);
 }

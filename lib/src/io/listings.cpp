@@ -32,7 +32,9 @@ std::uint64_t read_id(Field field, std::string_view what, Tally& tally) {
   if (!id) {
     throw BadLine(fmt::format(
         "found {}, expected {}: a whole number of at most 64 bits{}", shown(field.text), what,
-        field.text.empty() ? "" : "; if the vertices have names, give --ids names"));
+        field.text.empty() ? ""
+                           : "; if the vertices have names, give --ids names, and if this is a "
+                             "title, put a # before it"));
   }
   tally.negative_ids |= id->negative;
   tally.unsigned_ids |= id->needs_unsigned();

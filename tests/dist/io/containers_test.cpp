@@ -104,6 +104,20 @@ TEST_F(Containers, PartsMakeOneInput) {
               fails_with(Fault::bad_input, "part-4, line 2"));
 }
 
+TEST_F(Containers, NoPartIsReadInPart) {
+  save("joined/0", "source,target\n1,2\n");
+  save("joined/1", "2,3\nsource,target\n3,4\n");
+  EXPECT_EQ(listed(read_edges(context, path("joined"))), (Lines{"1>2", "2>3", "3>4"}));
+  save("joined/2.gz", "");
+  EXPECT_THAT([&] { read_edges(context, path("joined")); }, fails_with(Fault::bad_input, "2.gz"));
+
+  save("gephi/0", "Source,Target,Type\n");
+  save("gephi/1", "Source,Target,Type\na,b,Undirected\n");
+  EXPECT_EQ(read_edges(context, path("gephi")).symmetry, Symmetry::symmetric);
+  save("gephi/nodes", "Id,Label\na,Anna\n");
+  EXPECT_THAT([&] { read_edges(context, path("gephi")); }, fails_with(Fault::bad_input, "nodes"));
+}
+
 TEST_F(Containers, MatrixPartsCarryOnOrRepeatTheHeader) {
   save("m/a", matrix.substr(0, matrix.size() - 6));
   save("m/b", "3 1 6\n");

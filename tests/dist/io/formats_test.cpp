@@ -178,8 +178,12 @@ TEST_F(Formats, KonectAndSnap) {
   EXPECT_THAT([&] { read_edges(context, path("out.a")); },
               fails_with(Fault::bad_input, "bipartite"));
 
-  EXPECT_EQ(listed(read("a.txt", "# Nodes: 3 Edges: 2\n1\t2\n")), Lines{"1>2"});
-  EXPECT_THAT(warnings(), testing::ElementsAre(HasSubstr("expected 2 entries")));
+  expect_refused("a.txt", "# Nodes: 3 Edges: 2\n1\t2\n", "expected 2 entries");
+  EXPECT_EQ(listed(read("a.txt", "# Nodes: 2 Edges: 1\n1\t2\n2\t1\n")), (Lines{"1>2", "2>1"}));
+  EXPECT_THAT(warnings(), testing::ElementsAre(HasSubstr("expected 1 entries")));
+
+  EXPECT_EQ(read("out.b", "My network\n% sym unweighted\n1 2\n").symmetry, Symmetry::symmetric);
+  expect_refused("out.b", "My network\n% sym unweighted\n% 5 3 3\n1 2\n", "expected 5 entries");
 }
 
 TEST_F(Formats, LdbcTakesItsVerticesFromTheList) {

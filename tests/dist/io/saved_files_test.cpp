@@ -130,6 +130,15 @@ TEST_F(SavedFiles, NoLineIsSkippedInSilence) {
   expect_refused("a.csv", "from,year,weight\n1,2020,2\n", "--columns");
 }
 
+TEST_F(SavedFiles, NoEdgeIsInventedOrLostByAGuess) {
+  expect_refused("a.tsv", "1\t2\t7\n2\t\t5\n3\t1\t9\n", "line 2");
+  EXPECT_EQ(listed(read("a.csv", "# weight,source,target\n5,1,2\n")), Lines{"1>2=5"});
+  EXPECT_EQ(listed(read("a.txt", "source a 3\nsource target 1\na target 4\n")).size(), 3);
+  warnings();
+  read("a.csv", "#cats,dogs\nbirds,dogs\n", {.ids = "names"});
+  EXPECT_THAT(warnings(), testing::ElementsAre(testing::HasSubstr("for a comment")));
+}
+
 TEST_F(SavedFiles, NumbersAtTheEdgesOfDouble) {
   EXPECT_EQ(listed(read("a.txt",
                         "1 1 1e-400\n1 1 5e-324\n1 1 1.0+100\n1 1 NaN\n1 1 -Infinity\n"

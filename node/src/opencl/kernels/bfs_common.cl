@@ -48,13 +48,13 @@ typedef struct {
       global Discovery *outbox, global uint *posted, global Counters *counters,                \
       global const uint *degrees, global const Label *labels, global const ulong *row_members, \
       global const uint *rows_before, global const ulong *column_members,                      \
-      global const uint *columns_before, uint row_shift, uint places, uint first_own_row, uint with_levels, \
-      int depth, uint listed
-#define SEARCH                                                                                  \
-  {                                                                                             \
-    visited, parents, levels, queue, outbox, posted, counters, degrees, labels,                 \
-        {row_members, rows_before}, {column_members, columns_before}, row_shift, places, first_own_row, \
-        with_levels, depth, listed                                                              \
+      global const uint *columns_before, uint row_shift, uint places, uint first_own_row,      \
+      uint with_levels, int depth, uint listed
+#define SEARCH                                                                           \
+  {                                                                                      \
+    visited, parents, levels, queue, outbox, posted, counters, degrees, labels,          \
+        {row_members, rows_before}, {column_members, columns_before}, row_shift, places, \
+        first_own_row, with_levels, depth, listed                                        \
   }
 
 Label label_of(const Search* search, uint column) {

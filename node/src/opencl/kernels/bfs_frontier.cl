@@ -16,7 +16,8 @@ GROUP_KERNEL start(SEARCH_PARAMETERS, global uint* settled, uint row_words, uint
     if (i != root_place) parents[i] = UNREACHED;
   }
   if (first != 0) return;
-  const Counters fresh = {{here ? degrees[root_place] : 0, 0}, {0, 0}, {0, 0}, 0, here, here, 0, 0, 0};
+  const Counters fresh = {
+      {here ? degrees[root_place] : 0, 0}, {0, 0}, {0, 0}, 0, here, here, 0, 0, 0};
   *counters = fresh;
   if (!here) return;
   queue[0] = root_place;
@@ -74,8 +75,9 @@ GROUP_KERNEL list_frontier(OWN_PARAMETERS, global uint* queue, global Counters* 
 }
 
 // Each work-item takes FINISH_BATCH positions, to keep several loads in flight.
-GROUP_KERNEL finish(SEARCH_PARAMETERS, global const uint* place_by_position, uint count, uint marked_by_parents, global long* tree_parents,
-                    global long* tree_levels, uint root_position, long root_label) {
+GROUP_KERNEL finish(SEARCH_PARAMETERS, global const uint* place_by_position, uint count,
+                    uint marked_by_parents, global long* tree_parents, global long* tree_levels,
+                    uint root_position, long root_label) {
   const uint first = get_group_id(0) * GROUP * FINISH_BATCH + get_local_id(0);
   uint at[FINISH_BATCH];
   Label found[FINISH_BATCH];

@@ -21,7 +21,7 @@ enum class ValueKind { none, real, integer, complex };
 struct Claim {
   std::uint64_t count = 0;
   std::uint64_t line = 0;
-  bool binding = true;  ///< A remark in a comment is not.
+  bool binding = true;  ///< A remark in a comment is only a lower bound.
 };
 
 /// How numbers with a fraction are spelt.
@@ -61,6 +61,7 @@ struct Layout {
   std::size_t vertex_fields = 0;  ///< METIS: the fields before a line's neighbours.
   Columns table{};                ///< Edge lists.
   std::string header_row{};       ///< Edge lists: the line that named the columns.
+  bool is_header_alone = false;   ///< Edge lists: no edge follows it.
   bool named = false;             ///< The vertices have names, not numbers.
   bool bipartite = false;         ///< KONECT: sources and targets are numbered apart.
 
