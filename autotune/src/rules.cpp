@@ -17,7 +17,9 @@ bool is_mesh_like(const Features& features) {
 // An expand moves bits and a fold moves parents, so the grid is tall, as far as a block's columns
 // then fit 32-bit indices.
 GridShape choose_grid(int ranks, double vertices, BfsVariant variant) {
-  const int tallness = variant == BfsVariant::lockstep ? ranks : variant == BfsVariant::top_down ? 1 : 8;
+  const int tallness = variant == BfsVariant::lockstep   ? ranks
+                       : variant == BfsVariant::top_down ? 1
+                                                         : 8;
   int columns = 1;
   for (int c = 2; c * c <= ranks; ++c) {
     const bool too_tall = vertices / columns > 0x1p30;
@@ -63,13 +65,14 @@ Plan plan(const Context& context, const Features& features, Kernel /*kernel*/,
   const BfsVariant suited =
       is_mesh_like(agreed) ? BfsVariant::lockstep : BfsVariant::direction_optimizing;
   const BfsVariant variant = wishes.variant ? parse_bfs_variant(*wishes.variant) : suited;
-  return {.grid = wishes.grid.value_or(choose_grid(context.world().size(), agreed.vertices, variant)),
-          .threads = wishes.threads.value_or(context.threads()),
-          .device = wishes.device ? *wishes.device
-                                  : choose_device(context, agreed, variant, wishes.limits),
-          .variant = to_string(variant),
-          .order = wishes.order.value_or(is_mesh_like(agreed) ? Order::natural : Order::degree),
-          .limits = wishes.limits};
+  return {
+      .grid = wishes.grid.value_or(choose_grid(context.world().size(), agreed.vertices, variant)),
+      .threads = wishes.threads.value_or(context.threads()),
+      .device =
+          wishes.device ? *wishes.device : choose_device(context, agreed, variant, wishes.limits),
+      .variant = to_string(variant),
+      .order = wishes.order.value_or(is_mesh_like(agreed) ? Order::natural : Order::degree),
+      .limits = wishes.limits};
 }
 
 Plan plan(const Entries& entries, Kernel kernel, const Wishes& wishes) {

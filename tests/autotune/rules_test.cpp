@@ -28,7 +28,8 @@ TEST(Rules, MeshesGoInLockstepAndScaleFreeGraphsByDegree) {
 TEST(Rules, AHugeMeshGetsAGridWhoseBlocksFitLocalIndices) {
   const Context context(MPI_COMM_WORLD);
   const int ranks = context.world().size();
-  const Plan plan = autotune::plan(context, {.vertices = 4e9, .entries = 2e10, .locality = 1}, Kernel::bfs);
+  const Plan plan =
+      autotune::plan(context, {.vertices = 4e9, .entries = 2e10, .locality = 1}, Kernel::bfs);
   EXPECT_EQ(plan.grid->columns > 1, all_grids(ranks).size() > 2);
 }
 

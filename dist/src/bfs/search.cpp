@@ -48,8 +48,10 @@ Bfs::Search::Search(const Graph& graph, BfsVariant variant, bool wide_labels)
       state_(grid_.world().together(
           [&] { return detail::BfsState(graph.device(), block_, prepared_.arrivals); })),
       kernels_(load_kernels(graph, block_, state_)),
-      column_gather_(grid_.world().together([&] { return detail::FrontierGather(grid_.along_column(), *block_.outgoing); })),
-      row_gather_(grid_.world().together([&] { return detail::FrontierGather(grid_.along_row(), *block_.incoming); })),
+      column_gather_(grid_.world().together(
+          [&] { return detail::FrontierGather(grid_.along_column(), *block_.outgoing); })),
+      row_gather_(grid_.world().together(
+          [&] { return detail::FrontierGather(grid_.along_row(), *block_.incoming); })),
       fold_(grid_, block_, state_,
             variant == BfsVariant::lockstep ? detail::Fold::Reach::neighbors
                                             : detail::Fold::Reach::all_to_all) {

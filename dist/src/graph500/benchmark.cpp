@@ -59,7 +59,8 @@ void require_memory(const Context& context, const Problem& problem) {
 }
 
 // Lower bounds, since how many tuples are repeats shows only later.
-void require_device_memory(const Context& context, const Problem& problem, const DeviceInfo& device) {
+void require_device_memory(const Context& context, const Problem& problem,
+                           const DeviceInfo& device) {
   const double vertices = std::ldexp(1.0, problem.scale) / context.world().size();
   const double result = vertices * sizeof(Index);
   const double edges = problem.scale < 16 ? 0 : 6 * vertices * std::min(problem.edgefactor, 16);
@@ -68,12 +69,13 @@ void require_device_memory(const Context& context, const Problem& problem, const
         result <= static_cast<double>(device.largest_allocation)) {
       return;
     }
-    throw Error(Fault::resources,
-                fmt::format("not enough device memory: scale {} needs over {}, with {} in one array, "
-                            "but {} offers {} and {}; use more devices, or --device cpu",
-                            problem.scale, format_bytes(3 * result + edges), format_bytes(result), device.name,
-                            format_bytes(static_cast<double>(device.memory)),
-                            format_bytes(static_cast<double>(device.largest_allocation))));
+    throw Error(
+        Fault::resources,
+        fmt::format("not enough device memory: scale {} needs over {}, with {} in one array, "
+                    "but {} offers {} and {}; use more devices, or --device cpu",
+                    problem.scale, format_bytes(3 * result + edges), format_bytes(result),
+                    device.name, format_bytes(static_cast<double>(device.memory)),
+                    format_bytes(static_cast<double>(device.largest_allocation))));
   });
 }
 

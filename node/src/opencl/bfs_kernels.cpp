@@ -186,9 +186,8 @@ class OpenClBfs final : public BfsKernels {
   void finish(const BfsRoot& root) override {
     const std::size_t count = graph_.place_by_position.size();
     device_.launch(finish_, groups_for(divide_up(count, finish_batch)), search({0, false}),
-                   place_by_position_, narrow(count),
-                   cl_uint{graph_.stencil.has_value()}, state_.tree_parents, state_.tree_levels,
-                   root.position, root.label);
+                   place_by_position_, narrow(count), cl_uint{graph_.stencil.has_value()},
+                   state_.tree_parents, state_.tree_levels, root.position, root.label);
   }
 
  private:
@@ -215,25 +214,18 @@ class OpenClBfs final : public BfsKernels {
       std::tuple<const Array<Word>&, const Array<std::byte>&, const Array<std::int32_t>&,
                  const Array<LocalIndex>&, const Array<std::byte>&, const Array<LocalIndex>&,
                  const Array<BfsCounters>&, const Resident&, const Resident&, const Resident&,
-                 const Resident&, const Resident&, const Resident&, cl_int, cl_uint, cl_uint, cl_uint, cl_int, cl_uint>;
+                 const Resident&, const Resident&, const Resident&, cl_int, cl_uint, cl_uint,
+                 cl_uint, cl_int, cl_uint>;
   SearchArguments search(BfsStep step) const {
-    return {state_.visited,
-            state_.parents,
-            state_.levels,
-            state_.queue,
-            state_.outbox,
-            state_.posted,
-            state_.counters,
-            degrees_,
-            labels_,
-            incoming_->members,
-            incoming_->before,
-            outgoing_->members,
-            outgoing_->before,
-            graph_.incoming->rows.shift, graph_.places(),
-            graph_.first_own_row(),
-            with_levels_,
-            step.depth,
+    return {state_.visited,    state_.parents,
+            state_.levels,     state_.queue,
+            state_.outbox,     state_.posted,
+            state_.counters,   degrees_,
+            labels_,           incoming_->members,
+            incoming_->before, outgoing_->members,
+            outgoing_->before, graph_.incoming->rows.shift,
+            graph_.places(),   graph_.first_own_row(),
+            with_levels_,      step.depth,
             step.listed};
   }
 
