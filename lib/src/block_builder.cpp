@@ -230,6 +230,7 @@ Block<T> BlockBuilder<T>::finish(Repeats repeats, std::size_t shard_limit) && {
 
   // A wave of bands is sorted at once. Only then is it known where each belongs in the result.
   std::vector<SortedBand<T>> wave;
+  wave.reserve(2 * static_cast<std::size_t>(threads_));
   for (int i = 0; i < 2 * threads_; ++i) wave.emplace_back(columns_, repeats);
   std::size_t rows_done = 0;
   std::size_t entries_done = 0;

@@ -22,7 +22,9 @@ std::vector<Index> draw_roots(const Entries& tuples, std::int64_t seed) {
   struct Lot {
     std::uint64_t number;
     Index vertex;
-    auto operator<=>(const Lot&) const = default;
+    bool operator<(const Lot& other) const {
+      return std::pair(number, vertex) < std::pair(other.number, other.vertex);
+    }
   };
   const auto keep_lowest = [](std::vector<Lot>& lots) {
     std::sort(lots.begin(), lots.end());
@@ -52,7 +54,7 @@ std::vector<Index> draw_roots(const Entries& tuples, std::int64_t seed) {
 
 // Building takes the most: the tuples, both directions of each, and a few arrays by vertex.
 void require_memory(const Context& context, const Problem& problem) {
-  const double per_edge = sizeof(Tuple) + (context.world().size() > 1 ? 18 : 16);
+  const double per_edge = sizeof(Tuple) + (context.world().size() > 1 ? 18.0 : 16.0);
   const double per_vertex = per_edge * problem.edgefactor + 32;
   context.require_memory(std::ldexp(per_vertex, problem.scale) / context.world().size(),
                          fmt::format("scale {}", problem.scale));
