@@ -20,7 +20,8 @@ class TextReading {
       : context_(std::move(context)),
         parts_(parts),
         options_(options),
-        layout_(world().together([&] { return read_layout(path(), options); })),
+        layout_(world().together(
+            [&] { return has_vertices_alone() ? Layout{} : read_layout(path(), options); })),
         claim_(layout_.claim.value_or(Claim{.binding = false})) {}
 
   Entries run(Purpose purpose) {
@@ -58,6 +59,10 @@ class TextReading {
  private:
   const Communicator& world() const { return context_.world(); }
   const std::string& path() const { return parts_.front().path; }
+
+  bool has_vertices_alone() const {
+    return parts_.front().bytes == 0 && parts_.back().lists_vertices;
+  }
 
   Error claim_error(const std::string& problem) const {
     return content_error(path(), claim_.line, problem);

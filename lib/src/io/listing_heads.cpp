@@ -256,6 +256,21 @@ void warn_of_hashtag(const TextHead& head, Layout& layout) {
   }
 }
 
+// A square matrix that has lost its banner and its name opens with a loop at the largest id.
+void warn_of_size_line(const TextHead& head, std::size_t first, Layout& layout) {
+  Fields size(' ');
+  const auto side = whole_number(size.try_split(head[first])[0]);
+  if (!side || size.size() != 3 || size[1] != size[0] || !whole_number(size[2])) return;
+  const auto is_inside = [&](std::string_view id) {
+    const auto number = whole_number(id);
+    return number && number->bits >= 1 && number->bits <= side->bits;
+  };
+  const auto strays = [&](const Fields& row) { return !is_inside(row[0]) || !is_inside(row[1]); };
+  if (side->bits == 1 || count_rows(head, first, ' ', strays) > 0) return;
+  head.warn(first, "took this line for an edge; if it is a matrix's size, give --format mtx",
+            layout);
+}
+
 // A comma is the decimal mark if some weight can mean nothing else, or if semicolons separate.
 void guess_decimal(const TextHead& head, std::size_t first, Layout& layout) {
   if (layout.decimal.stated || !layout.table.weight) return;
@@ -300,6 +315,7 @@ void describe_edges(const TextHead& head, const ReadOptions& options, Layout& la
     first = describe_without_known_header(head, options, konect, layout);
     if (options.columns.empty()) read_commented_header(head, first, layout);
     warn_of_hashtag(head, layout);
+    if (options.format.empty() && !konect) warn_of_size_line(head, first, layout);
   }
   guess_decimal(head, first, layout);
   read_directions(head, first, options, layout);

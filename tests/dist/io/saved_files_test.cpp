@@ -102,6 +102,12 @@ TEST_F(SavedFiles, AnOptionSettlesWhatIsAmbiguous) {
   EXPECT_EQ(listed(read("a.csv", people, {.columns = "Friend,member"})), Lines{"Bo>Ada"});
   expect_refused("a.csv", people, "no header with the words", {.columns = "a,b"});
 
+  const std::string bare_matrix = "3 3 1\n1 2 0.5\n";
+  EXPECT_EQ(listed(read("a.txt", bare_matrix)), (Lines{"3>3=1", "1>2=0.5"}));
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("--format mtx")));
+  EXPECT_EQ(listed(read("a.txt", bare_matrix, {.format = "mtx"})), Lines{"1>2=0.5"});
+  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("no banner")));
+
   expect_refused("a.txt", "1 2 {}\n", "--columns");
   EXPECT_EQ(listed(read("a.txt", "1 2 {}\n", {.columns = "1,2"})), Lines{"1>2"});
   EXPECT_EQ(listed(read("a.txt", "1 2 x 7\n", {.columns = "2,1,4"})), Lines{"2>1=7"});
