@@ -17,6 +17,7 @@ class Arguments {
 
   static std::string help(const Command& command);
 
+  std::size_t operand_count() const { return operands_.size(); }
   const std::string& operand(std::size_t i) const { return operands_.at(i); }
   bool has(const std::string& option) const { return given_.contains(option); }
   std::optional<std::string> text(const std::string& option) const;

@@ -16,7 +16,7 @@ struct Option {
 /// One subcommand. Besides its own options, each takes those of `job_options()`.
 struct Command {
   std::string name;
-  std::vector<std::string> operands;
+  std::vector<std::string> operands;  ///< The last is optional if it is in brackets.
   std::string summary;
   std::vector<Option> options;
   void (*run)(Job&);
@@ -28,5 +28,7 @@ Command devices_command();
 Command generate_command();
 Command graph500_command();
 Command info_command();
+Command plan_command();
+Command tune_command();
 
 }  // namespace skerry::app

@@ -21,6 +21,14 @@ std::string to_text(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+Json to_json(const Plan& plan) {
+  return {{"grid", {plan.grid.value().rows, plan.grid.value().columns}},
+          {"threads", plan.threads.value()},
+          {"device", plan.device.kind == DeviceKind::cpu ? "cpu" : "opencl"},
+          {"variant", plan.variant},
+          {"order", to_string(plan.order)}};
+}
+
 Job::Job(const Command& command, Arguments arguments, MPI_Comm ranks)
     : arguments_(std::move(arguments)), context_(ranks, options_with_terminal()) {
   report_ = {
@@ -68,14 +76,8 @@ double Job::seconds(const char* phase) const {
 std::string Job::report_plan(const Plan& plan, const std::string& device_name) {
   const GridShape grid = plan.grid.value();
   const int threads = plan.threads.value();
-  report_["plan"] = {
-      {"grid", {grid.rows, grid.columns}},
-      {"threads", threads},
-      {"device", plan.device.kind == DeviceKind::cpu ? "cpu" : "opencl"},
-      {"device_name", device_name},
-      {"variant", plan.variant},
-      {"order", to_string(plan.order)},
-  };
+  report_["plan"] = to_json(plan);
+  report_["plan"]["device_name"] = device_name;
   return fmt::format("{} in {} order, grid {}, {} thread{} per rank, on {}", plan.variant,
                      to_string(plan.order), to_string(grid), threads, threads == 1 ? "" : "s",
                      device_name);

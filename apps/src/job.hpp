@@ -19,6 +19,9 @@ using Json = nlohmann::ordered_json;
 /// On one line. Bytes that are not UTF-8, which names may have, are replaced.
 std::string to_text(const Json& json);
 
+/// The `plan` object of a report, for a plan with every setting filled in.
+Json to_json(const Plan& plan);
+
 /// One run of one command on all ranks: its arguments, its clock and its report.
 class Job {
  public:

@@ -12,8 +12,8 @@ namespace {
 
 std::vector<Command> all_commands() {
   return {
-      graph500_command(), bfs_command(),      info_command(),
-      convert_command(),  generate_command(), devices_command(),
+      graph500_command(), bfs_command(),     info_command(), convert_command(),
+      generate_command(), devices_command(), tune_command(), plan_command(),
   };
 }
 

@@ -3,14 +3,18 @@
 #include <string>
 #include <vector>
 
-#include "arguments.hpp"
+#include "job.hpp"
 #include "skerry/autotune.hpp"
 
 namespace skerry::app {
 
-/// Taken by commands that compute on a grid. `variants` lists the command's own.
+/// What the autotuner chooses unless it is given. `variants` lists the command's own.
+std::vector<Option> choice_options(const std::string& variants);
+/// Those and the others of a command that computes on a grid.
 std::vector<Option> plan_options(const std::string& variants);
-autotune::Wishes wishes_from(const Arguments& arguments);
+
+/// Collective, since it reads `--profile`.
+autotune::Wishes wishes_from(const Job& job);
 
 inline const std::string bfs_variants = "direction-optimizing, top-down, lockstep";
 

@@ -1,7 +1,10 @@
+#include "skerry/features.hpp"
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "skerry/autotune.hpp"
+#include "growth.hpp"
 #include "skerry/detail/degrees.hpp"
 
 namespace skerry::autotune {
@@ -24,40 +27,58 @@ double degree_variation(const Entries& entries) {
   return std::sqrt(std::max(0.0, squares * static_cast<double>(entries.rows) / (sum * sum) - 1));
 }
 
-double locality(const Entries& entries) {
-  const Index near = std::max<Index>(entries.rows / 16, 1);
+void sample_locality(const Entries& entries, Features& features) {
+  const Index reach = std::max<Index>(entries.rows / 16, 1);
   const std::size_t stride = entries.tuples.size() / 100'000 | 1;
-  double sampled = 0;
-  double local = 0;
+  std::array<double, 3> sums{};
+  auto& [sampled, near, distances] = sums;
   for (std::size_t i = 0; i < entries.tuples.size(); i += stride) {
-    const Tuple tuple = entries.tuples[i];
-    if (tuple.is_loop()) continue;
+    const Index distance = std::abs(entries.tuples[i].row() - entries.tuples[i].column());
+    if (distance == 0) continue;
     sampled += 1;
-    local += std::abs(tuple.row() - tuple.column()) <= near ? 1 : 0;
+    if (distance > reach) continue;
+    near += 1;
+    distances += static_cast<double>(distance);
   }
-  const Communicator& world = entries.context.world();
-  return world.sum(local) / std::max(world.sum(sampled), 1.0);
+  entries.context.world().sum_each<double>(sums);
+  features.locality = near / std::max(sampled, 1.0);
+  features.band = distances / std::max(near, 1.0);
 }
 
 }  // namespace
 
 Features features_of(const Entries& entries) {
-  const auto tuples = static_cast<double>(entries.context.world().sum(entries.tuples.size()));
-  return {.vertices = static_cast<double>(entries.rows),
-          .entries = entries.symmetry == Symmetry::general ? tuples : 2 * tuples,
-          .degree_variation = degree_variation(entries),
-          .locality = locality(entries)};
+  const Communicator& world = entries.context.world();
+  const bool directed = entries.symmetry == Symmetry::general;
+  Features features{
+      .vertices = static_cast<double>(entries.rows),
+      .entries = static_cast<double>(world.sum(entries.tuples.size())) * (directed ? 1 : 2),
+      .degree_variation = degree_variation(entries),
+      .directed = directed};
+  sample_locality(entries, features);
+  // Sums of floating-point numbers may round differently on different ranks.
+  features = world.broadcast(features, 0);
+  // Where there are hubs, two edges lead nearly everywhere.
+  if (entries.rows == entries.columns && features.degree_variation < 2) {
+    features.growth = sample_growth(entries, features.entries / std::max(features.vertices, 1.0));
+  }
+  return features;
 }
 
 Features features_of(const graph500::Problem& problem) {
-  // Each level of the generator sends an end one way with this probability, A + B.
+  const double vertices = std::ldexp(1.0, problem.scale);
+  return features_of(vertices, vertices * problem.edgefactor);
+}
+
+Features features_of(double vertices, double edges) {
+  // Each level of the Kronecker generator sends an end one way with this probability, A + B.
   constexpr double heavy = 0.76;
   const double spread = 2 * (heavy * heavy + (1 - heavy) * (1 - heavy));
-  const double vertices = std::ldexp(1.0, problem.scale);
   return {.vertices = vertices,
-          .entries = 2 * vertices * problem.edgefactor,
-          .degree_variation = std::sqrt(std::pow(spread, problem.scale) - 1),
-          .locality = 0.125};
+          .entries = 2 * edges,
+          .degree_variation = std::sqrt(std::pow(spread, std::log2(std::max(vertices, 1.0))) - 1),
+          .locality = 0.125,
+          .band = vertices / 32};
 }
 
 }  // namespace skerry::autotune

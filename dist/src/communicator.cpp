@@ -1,6 +1,7 @@
 #include "skerry/communicator.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <new>
 
@@ -93,6 +94,11 @@ void Communicator::reduce(void* values, std::size_t count, MPI_Datatype type,
                           MPI_Op operation) const {
   if (size_ == 1) return;
   MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, operation, handle());
+  int item_bytes = 0;
+  MPI_Type_size(type, &item_bytes);
+  const std::size_t rounds = std::bit_width(to_size(size_ - 1));
+  traffic_->bytes += rounds * count * to_size(item_bytes);
+  traffic_->messages += rounds;
 }
 
 void Communicator::broadcast_bytes(void* data, std::size_t bytes, int root) const {
@@ -100,6 +106,7 @@ void Communicator::broadcast_bytes(void* data, std::size_t bytes, int root) cons
   for (std::size_t done = 0; done < bytes; done += message_limit_) {
     const auto length = static_cast<int>(std::min(message_limit_, bytes - done));
     MPI_Bcast(static_cast<std::byte*>(data) + done, length, MPI_BYTE, root, handle());
+    if (rank_ == root) count_to_each(to_size(length));
   }
 }
 

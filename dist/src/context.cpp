@@ -72,6 +72,10 @@ double Context::time(const char* phase, const std::function<void()>& work) const
   return world().max(MPI_Wtime() - start);
 }
 
+std::size_t Context::memory_budget() const {
+  return state_->budget;
+}
+
 std::size_t Context::free_memory() const {
   const std::size_t ceiling = state_->resident_at_start + state_->budget;
   return std::min(state_->budget, ceiling - std::min(ceiling, detail::resident_memory()));

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "assembly.hpp"
 #include "placement.hpp"
 #include "skerry/detail/parallel.hpp"
@@ -66,6 +68,13 @@ void Matrix<T>::assemble(const Entries& entries, const MatrixOptions& options, i
             .pattern;
   }
   entries_ = grid().world().sum(static_cast<Index>(block_.pattern.entries()));
+}
+
+template <class T>
+double Matrix<T>::imbalance() const {
+  if (entries_ == 0) return 0;
+  const double mean = static_cast<double>(entries_) / grid().world().size();
+  return grid().world().max(std::abs(static_cast<double>(block_.pattern.entries()) / mean - 1));
 }
 
 template <class T>

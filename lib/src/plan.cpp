@@ -48,6 +48,12 @@ std::string to_string(GridShape grid) {
   return fmt::format("{}x{}", grid.rows, grid.columns);
 }
 
+std::string to_string(DeviceChoice device) {
+  if (device.kind == DeviceKind::cpu) return "cpu";
+  if (device.number) return fmt::format("opencl:{}", *device.number);
+  return device.kind == DeviceKind::gpu ? "gpu" : "opencl";
+}
+
 std::string to_string(Order order) {
   return order == Order::natural ? "natural" : "degree";
 }

@@ -24,6 +24,18 @@ std::int64_t parse_integer(std::string_view what, std::string_view text, std::in
   return value;
 }
 
+double parse_count(std::string_view what, std::string_view text, double most) {
+  const bool power = text.starts_with("2^");
+  const char* end = text.data() + text.size();
+  double count = 0;
+  const auto [rest, failure] = std::from_chars(text.data() + (power ? 2 : 0), end, count);
+  if (power) count = std::exp2(count);
+  if (failure == std::errc() && rest == end && count >= 1 && count <= most) return count;
+  throw Error(Fault::bad_input, fmt::format("{} must be a count from 1 to {:.3g}, such as 5e9 or "
+                                            "2^32, not '{}'",
+                                            what, most, text));
+}
+
 std::size_t parse_bytes(std::string_view what, std::string_view text) {
   double number = 0;
   const char* end = text.data() + text.size();
@@ -51,6 +63,16 @@ std::string format_bytes(double bytes) {
   std::size_t unit = 0;
   for (bytes /= 1024; bytes >= 1024 && unit + 1 < units.size(); bytes /= 1024) ++unit;
   return fmt::format("{:.1f} {}", bytes, units[unit]);
+}
+
+std::string format_seconds(double seconds) {
+  if (seconds == 0) return "0";
+  if (seconds >= 100) return fmt::format("{:.0f} s", seconds);
+  for (const char* unit : {"s", "ms", "µs"}) {
+    if (seconds >= 0.9995) return fmt::format("{:.3g} {}", seconds, unit);
+    seconds *= 1000;
+  }
+  return fmt::format("{:.3g} ns", seconds);
 }
 
 }  // namespace skerry

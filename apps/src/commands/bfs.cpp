@@ -13,7 +13,7 @@ namespace {
 void run(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::string source_id = arguments.required("source");
-  const autotune::Wishes wishes = wishes_from(arguments);
+  const autotune::Wishes wishes = wishes_from(job);
   autotune::require_feasible(job.context(), Kernel::bfs, wishes);
 
   ReadOptions read_options = read_options_from(arguments);
@@ -48,7 +48,9 @@ void run(Job& job) {
   job.result().update({{"reached", summary.reached},
                        {"depth", summary.depth},
                        {"vertices", graph.vertices()},
-                       {"edges_examined", summary.edges_examined}});
+                       {"edges_examined", summary.edges_examined},
+                       {"bytes_sent", summary.sent.bytes},
+                       {"messages_sent", summary.sent.messages}});
   job.say(fmt::format("reached {} of {} vertices from {}, to depth {}{}", summary.reached,
                       graph.vertices(), source_id, summary.depth,
                       arguments.has("check") ? ", checked" : ""));

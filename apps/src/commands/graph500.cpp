@@ -42,8 +42,8 @@ Json to_json(const graph500::Result& result, const graph500::Result& largest) {
 
 void run(Job& job) {
   const graph500::Problem problem = problem_from(job.arguments());
-  const Plan plan = autotune::plan(job.context(), autotune::features_of(problem), Kernel::bfs,
-                                   wishes_from(job.arguments()));
+  const Plan plan =
+      autotune::plan(job.context(), autotune::features_of(problem), Kernel::bfs, wishes_from(job));
   const graph500::Result result = graph500::run(job.context(), problem, plan);
   const graph500::Result largest = result.in_largest_component();
 

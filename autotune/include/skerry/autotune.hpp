@@ -2,10 +2,11 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "skerry/entries.hpp"
-#include "skerry/graph500.hpp"
+#include "skerry/features.hpp"
 #include "skerry/plan.hpp"
+#include "skerry/profile.hpp"
 
 namespace skerry {
 
@@ -21,28 +22,76 @@ struct Wishes {
   std::optional<std::string> variant{};
   std::optional<Order> order{};
   DeviceLimits limits{};
+  /// The machine's figures. By default the cached profile, or else typical figures.
+  std::optional<Profile> profile{};
+  /// Lets a large job that has no profile measure the machine, for under a second.
+  bool may_probe = false;
 };
-
-/// What a plan depends on.
-struct Features {
-  double vertices = 0;
-  double entries = 0;           ///< After mirroring, with repeats.
-  double degree_variation = 0;  ///< The standard deviation of the degrees over their mean.
-  double locality = 0;          ///< The share of the entries that lie near the diagonal.
-};
-
-/// Collective.
-Features features_of(const Entries& entries);
-/// Known without making the graph.
-Features features_of(const graph500::Problem& problem);
 
 /// Collective. Throws an Error if a wish cannot be met, which is worth knowing before a long read.
 void require_feasible(const Context& context, Kernel kernel, const Wishes& wishes);
 
-/// Collective. A plan with every setting filled in.
+/// Collective. The plan with the lowest predicted time, with every setting filled in.
+Plan plan(const Entries& entries, Kernel kernel, const Wishes& wishes = {});
 Plan plan(const Context& context, const Features& features, Kernel kernel,
           const Wishes& wishes = {});
-Plan plan(const Entries& entries, Kernel kernel, const Wishes& wishes = {});
+
+// What follows shows how `plan` chooses, and chooses for other jobs than the present one.
+
+/// Collective. The figures that `plan` goes by.
+Profile profile_for(const Context& context, const Features& features, const Wishes& wishes);
+
+/// How a job is launched.
+struct Launch {
+  int ranks = 1;
+  int ranks_per_node = 1;
+  int threads = 1;    ///< The most for one rank.
+  int cores = 1;      ///< Of a node.
+  double memory = 0;  ///< Bytes for one rank.
+
+  /// Collective.
+  static Launch of(const Context& context);
+  /// Every way to give the ranks of a cluster equal shares of all its cores.
+  static std::vector<Launch> all_on(int nodes, int cores_per_node, double node_memory);
+};
+
+/// For one run of a kernel on its slowest rank.
+struct Prediction {
+  double compute = 0;
+  double communication = 0;
+  double memory = 0;         ///< Bytes at the peak, which is while building.
+  double device_memory = 0;  ///< Bytes on an OpenCL device.
+  /// Whether it rests on figures for more threads, ranks or nodes than were measured.
+  bool extrapolated = false;
+
+  double seconds() const { return compute + communication; }
+};
+
+struct Candidate {
+  Launch launch;
+  Plan plan;
+  Prediction prediction;
+  bool fits;  ///< The memory, the device and 32-bit local indices.
+};
+
+/// Every plan that keeps the wishes under any of the launches: those that fit, fastest first, and
+/// then the others, smallest first. It does not communicate.
+std::vector<Candidate> candidates(const Profile& profile, const std::vector<Launch>& launches,
+                                  const Features& features, Kernel kernel,
+                                  const Wishes& wishes = {});
+
+/// Means over the runs of one plan.
+struct Measurement {
+  double seconds = 0;
+  double bytes_sent = 0;  ///< By all ranks.
+  double messages_sent = 0;
+  double imbalance = 0;  ///< How far the ranks' entries stray from their mean, as a share of it.
+};
+
+/// Collective. Times each plan on the same `runs` random problems, such as sources to search from.
+/// Throws an Error if their answers differ.
+std::vector<Measurement> measure(const Entries& entries, Kernel kernel,
+                                 const std::vector<Plan>& plans, int runs = 8);
 
 }  // namespace autotune
 }  // namespace skerry

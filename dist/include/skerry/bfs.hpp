@@ -38,6 +38,7 @@ struct BfsSummary {
   Index reached = 0;
   Index depth = 0;  ///< The highest level.
   std::uint64_t edges_examined = 0;
+  Traffic sent{};
 };
 
 struct BfsOptions {
@@ -82,6 +83,10 @@ struct BfsResult {
 
 /// Collective. One search, from the vertex with the id `source`. For many, prepare a Bfs.
 BfsResult bfs(const Graph& graph, VertexId source);
+
+/// Collective. The indices of `count` random vertices that have an edge to another, or of all such
+/// if they are fewer. They depend on the seed alone, not on the ranks.
+std::vector<Index> draw_sources(const Entries& edges, std::size_t count, std::int64_t seed = 1);
 
 /// What a check of a search tree found.
 struct BfsVerdict {

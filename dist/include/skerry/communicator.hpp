@@ -17,7 +17,8 @@
 
 namespace skerry {
 
-/// What one rank has sent to others.
+/// What has been sent to other ranks. An allgather or an all-to-all counts as a message to each
+/// partner, a broadcast as one to each rank, and a reduction as log2 P from each.
 struct Traffic {
   std::uint64_t bytes = 0;
   std::uint64_t messages = 0;
@@ -46,6 +47,9 @@ class Communicator {
   Communicator split_by_node() const;
 
   void barrier() const;
+
+  /// Seconds by MPI's clock, which a simulator may advance in its own way.
+  static double clock() { return MPI_Wtime(); }
 
   /// Runs `work` and returns its result. If it throws on any rank, every rank throws the lowest
   /// such rank's failure, as an Error. It may communicate only within groups that fail together.

@@ -47,6 +47,8 @@ class Context {
   /// The trace shows it as `phase`, which must be a literal.
   double time(const char* phase, const std::function<void()>& work) const;
 
+  /// Bytes that this rank may take in all.
+  std::size_t memory_budget() const;
   /// Bytes of this rank's budget that it has not taken yet.
   std::size_t free_memory() const;
 

@@ -39,6 +39,9 @@ class Matrix {
   Index entries() const { return entries_; }
   bool has_values() const { return has_values_; }
 
+  /// Collective. How far the ranks' entries stray from their mean at most, as a share of it.
+  double imbalance() const;
+
   const Grid& grid() const { return rows_->grid(); }
   const std::shared_ptr<const Distribution>& row_distribution() const { return rows_; }
   const std::shared_ptr<const Distribution>& column_distribution() const { return columns_; }

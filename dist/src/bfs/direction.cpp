@@ -8,7 +8,7 @@
 namespace skerry::detail {
 
 DirectionModel::DirectionModel(const Grid& grid, const Pattern& incoming, std::size_t active_places,
-                               BfsCosts costs)
+                               BfsSteps costs)
     : grid_(grid), costs_(costs), places_(incoming.rows.places) {
   std::vector<LocalIndex> ends;
   std::vector<std::uint64_t> sums;
@@ -27,7 +27,9 @@ DirectionModel::DirectionModel(const Grid& grid, const Pattern& incoming, std::s
   grid.world().sum_each(std::span(sums));
   for (std::size_t band = 0; band < ends.size(); ++band) {
     bands_.push_back(
-        {ends[band], static_cast<double>(sums[2 * band]), static_cast<double>(sums[2 * band + 1])});
+        {{static_cast<double>(sums[2 * band]), static_cast<double>(sums[2 * band + 1])},
+         ends[band]});
+    vertices_ += bands_.back().vertices;
     edges_ += bands_.back().edges;
   }
 }
@@ -46,38 +48,33 @@ Split DirectionModel::choose(const Frontier& frontier) const {
   return grid_.world().broadcast(cheapest(frontier), 0);
 }
 
-// Takes each edge's source to be drawn at random, in proportion to degree.
-Split DirectionModel::cheapest(const Frontier& frontier) const {
-  const auto frontier_edges = static_cast<double>(frontier.edges);
-  const double later_edges =
-      std::max(edges_ - static_cast<double>(frontier.earlier_edges), frontier_edges + 1);
-  const double from_earlier = 1 - std::min(1.0, later_edges / (edges_ + 1));
-  const double from_frontier = (frontier_edges + 0.5) / later_edges;  // For an unvisited row.
-  const double log_unvisited = std::log1p(-from_earlier);
-  const double log_miss = std::log1p(-from_frontier);
-  const double row_parts = grid_.shape().columns;
+// If far more vertices are left than chance would leave, neighbours are being visited together.
+LevelOdds DirectionModel::odds_of(const Frontier& frontier) const {
+  const auto odds = [&](double independence) {
+    return LevelOdds(edges_, static_cast<double>(frontier.edges),
+                     static_cast<double>(frontier.earlier_edges), independence);
+  };
+  const LevelOdds by_chance = odds(1);
+  double expected = 1;
+  for (const Band& band : bands_) expected += by_chance.unvisited(band);
+  const double left =
+      vertices_ - static_cast<double>(frontier.earlier_vertices + frontier.vertices);
+  if (left <= 1.25 * expected) return by_chance;
+  return odds(std::log(left / vertices_) / std::log(expected / vertices_));
+}
 
+Split DirectionModel::cheapest(const Frontier& frontier) const {
+  const LevelOdds odds = odds_of(frontier);
   // Costs are counted from a level that pushes to every row.
-  const double blocks_met =
-      std::min<double>(frontier_edges, static_cast<double>(frontier.vertices) * grid_.shape().rows);
+  const double blocks_met = static_cast<double>(
+      std::min(frontier.edges, frontier.vertices * to_size(grid_.shape().rows)));
   double cost = 0;
   double lowest = 0;
   double pushed_edges = edges_;
   Split best;
   for (const Band& band : bands_) {
-    const double degree = band.edges / std::max(band.vertices, 1.0);
-    const double unvisited = band.vertices * std::exp(degree * log_unvisited);
-    const double found = -std::expm1(degree * log_miss);
-    const double probes = found / from_frontier;
-    const double parts_tried = std::clamp(probes / (degree + 1e-9) * row_parts, 1.0, row_parts);
-    const double past_heads =
-        degree > BfsGraph::head_count * row_parts ? std::exp(BfsGraph::head_count * log_miss) : 0;
-    const double pulling = band.vertices / word_bits * row_parts * costs_.word +
-                           unvisited * (parts_tried * (costs_.probe + past_heads * costs_.open) +
-                                        probes * costs_.scan);
-    const double pushing =
-        band.edges / (edges_ + 1) * frontier_edges * costs_.push + unvisited * found * costs_.claim;
-    cost += pulling - pushing;
+    cost +=
+        dot(odds.pulling(band, grid_.shape().columns), costs_) - dot(odds.pushing(band), costs_);
     if (band.end_place == places_) cost -= blocks_met * costs_.source;
     pushed_edges -= band.edges;
     if (cost < lowest) {

@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "skerry/detail/bfs_kernels.hpp"
+#include "skerry/detail/bfs_work.hpp"
+#include "skerry/detail/pattern.hpp"
 #include "skerry/grid.hpp"
 
 namespace skerry::detail {
@@ -13,6 +14,7 @@ struct Frontier {
   std::uint64_t vertices = 0;
   std::uint64_t edges = 0;
   std::uint64_t earlier_edges = 0;  ///< Of the frontiers before it.
+  std::uint64_t earlier_vertices = 0;
 };
 
 /// Which way a level goes: rows before `place` pull, and the frontier pushes to the others.
@@ -29,7 +31,7 @@ class DirectionModel {
  public:
   /// Collective.
   DirectionModel(const Grid& grid, const Pattern& incoming, std::size_t active_places,
-                 BfsCosts costs);
+                 BfsSteps costs);
 
   /// Whether the frontier's edges are too few to repay any pass over a bitmap.
   bool is_thin(const Frontier& frontier) const;
@@ -42,18 +44,18 @@ class DirectionModel {
 
  private:
   // The vertices of all pieces between two places.
-  struct Band {
+  struct Band : DegreeBand {
     LocalIndex end_place;
-    double vertices;
-    double edges;
   };
 
+  LevelOdds odds_of(const Frontier& frontier) const;
   Split cheapest(const Frontier& frontier) const;
 
   const Grid& grid_;
-  BfsCosts costs_;
+  BfsSteps costs_;
   LocalIndex places_;
   std::vector<Band> bands_;
+  double vertices_ = 0;
   double edges_ = 0;
 };
 

@@ -58,7 +58,7 @@ Bfs::Search::Search(const Graph& graph, BfsVariant variant, bool wide_labels)
   if (variant == BfsVariant::lockstep) neighbor_expand_.emplace(grid_, prepared_);
   if (variant == BfsVariant::direction_optimizing) {
     model_.emplace(grid_, *block_.incoming, graph.matrix().row_distribution()->active_places(),
-                   kernels_->costs());
+                   detail::step_costs(graph.device_info()));
   }
 }
 
@@ -76,6 +76,7 @@ Trace::Span Bfs::Search::communication(const char* name) const {
 
 BfsSummary Bfs::Search::run(Index source, bool with_levels) {
   const BfsRoot root = root_of(source);
+  const Traffic before = grid_.world().traffic();
   start(root, with_levels);
   while (frontier_.vertices > 0) advance();
   compute("reorder", [&] { kernels_->finish(root); });
@@ -85,7 +86,11 @@ BfsSummary Bfs::Search::run(Index source, bool with_levels) {
   with_levels_ = with_levels;
   summary_.reached = std::max<Index>(summary_.reached, 1);
   summary_.depth = std::max(depth_ - 1, 0);
-  summary_.edges_examined = grid_.world().sum(counters_.examined);
+  const Traffic& now = grid_.world().traffic();
+  std::array totals{counters_.examined, now.bytes - before.bytes, now.messages - before.messages};
+  grid_.world().sum_each<std::uint64_t>(totals);
+  summary_.edges_examined = totals[0];
+  summary_.sent = {totals[1], totals[2]};
   return summary_;
 }
 
@@ -191,7 +196,8 @@ bool Bfs::Search::run_thin_levels() {
   summary_.reached = now.found;
   depth_ = now.depth;
   own_ = {{now.frontier_begin, now.queued - now.frontier_begin}, true, now.frontier_edges};
-  frontier_ = {own_.queued.count, own_.edges, now.found_edges - own_.edges};
+  frontier_ = {own_.queued.count, own_.edges, now.found_edges - own_.edges,
+               now.found - own_.queued.count};
   counters_ = now;
   return true;
 }
@@ -314,7 +320,8 @@ void Bfs::Search::agree_on_frontier(std::uint64_t vertices, std::uint64_t edges)
     const auto span = communication("agree");
     grid_.world().sum_each<std::uint64_t>(sums);
   }
-  frontier_ = {sums[0], sums[1], frontier_.earlier_edges + frontier_.edges};
+  frontier_ = {sums[0], sums[1], frontier_.earlier_edges + frontier_.edges,
+               frontier_.earlier_vertices + frontier_.vertices};
   summary_.reached += static_cast<Index>(frontier_.vertices);
 }
 

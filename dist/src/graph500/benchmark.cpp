@@ -5,8 +5,6 @@
 #include <optional>
 
 #include "skerry/bfs.hpp"
-#include "skerry/detail/arithmetic.hpp"
-#include "skerry/detail/degrees.hpp"
 #include "skerry/error.hpp"
 #include "skerry/graph500.hpp"
 #include "skerry/text.hpp"
@@ -15,42 +13,6 @@ namespace skerry::graph500 {
 namespace {
 
 constexpr std::size_t search_count = 64;
-
-// A random subset of the vertices that have an edge to another: each draws a lot from the seed,
-// and the lowest lots win. So the roots do not depend on the ranks.
-std::vector<Index> draw_roots(const Entries& tuples, std::int64_t seed) {
-  struct Lot {
-    std::uint64_t number;
-    Index vertex;
-    bool operator<(const Lot& other) const {
-      return std::pair(number, vertex) < std::pair(other.number, other.vertex);
-    }
-  };
-  const auto keep_lowest = [](std::vector<Lot>& lots) {
-    std::sort(lots.begin(), lots.end());
-    lots.resize(std::min(lots.size(), search_count));
-  };
-
-  const Communicator& world = tuples.context.world();
-  const Partition partition = Partition::dealt(tuples.rows, world.size());
-  const Buffer<LocalIndex> degrees = detail::count_degrees(
-      tuples, partition, detail::Ends::both, tuples.context.threads(), detail::Loops::ignored);
-  const std::uint64_t salt = detail::mix(~static_cast<std::uint64_t>(seed));
-  std::vector<Lot> lots;
-  for (std::size_t position = 0; position < degrees.size(); ++position) {
-    const Index vertex = partition.index(world.rank(), position);
-    const Lot lot{detail::mix(salt + static_cast<std::uint64_t>(vertex)), vertex};
-    if (degrees[position] == 0 || (lots.size() == search_count && lots.back() < lot)) continue;
-    lots.push_back(lot);
-    keep_lowest(lots);
-  }
-  lots = world.concatenate<Lot>(lots);
-  keep_lowest(lots);
-
-  std::vector<Index> roots(lots.size());
-  std::transform(lots.begin(), lots.end(), roots.begin(), [](Lot lot) { return lot.vertex; });
-  return roots;
-}
 
 // Building takes the most: the tuples, both directions of each, and a few arrays by vertex.
 void require_memory(const Context& context, const Problem& problem) {
@@ -98,7 +60,7 @@ Result run(const Context& context, const Problem& problem, const Plan& plan) {
   std::optional<Entries> tuples;
   result.generation_seconds =
       context.time("generate", [&] { tuples = generate(context, *generator, false); });
-  const std::vector<Index> roots = draw_roots(*tuples, problem.seed);
+  const std::vector<Index> roots = draw_sources(*tuples, search_count, problem.seed);
   if (roots.empty()) {
     throw Error(Fault::bad_input, "the graph has nothing but loops to search; raise the scale");
   }

@@ -59,6 +59,7 @@ DeviceChoice parse_device(std::string_view text);
 Order parse_order(std::string_view text);
 
 std::string to_string(GridShape grid);
+std::string to_string(DeviceChoice device);
 std::string to_string(Order order);
 
 }  // namespace skerry

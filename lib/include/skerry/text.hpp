@@ -12,10 +12,16 @@ namespace skerry {
 std::int64_t parse_integer(std::string_view what, std::string_view text, std::int64_t least,
                            std::int64_t most);
 
+/// A count from 1 to `most` such as `1000`, `1.5e9` or `2^30`.
+double parse_count(std::string_view what, std::string_view text, double most);
+
 /// The bytes in a size such as `512M` or `1.5GiB`; K, M, G and T are powers of 1024.
 std::size_t parse_bytes(std::string_view what, std::string_view text);
 
 /// A size for people, such as `1.5 GiB`.
 std::string format_bytes(double bytes);
+
+/// A time for people, such as `2.5 ms`.
+std::string format_seconds(double seconds);
 
 }  // namespace skerry

@@ -10,6 +10,7 @@ namespace skerry {
 struct DeviceInfo {
   std::string name;
   std::string platform{};  ///< The OpenCL platform; empty for the CPU's own kernels.
+  std::string driver{};    ///< Its version.
   bool gpu = false;
   int compute_units = 1;
   std::size_t memory = 0;

@@ -37,11 +37,6 @@ class CpuBfs final : public BfsKernels {
     state.levels.data()[graph.places()] = unreached;
   }
 
-  BfsCosts costs() const override {
-    return {
-        .source = 200, .push = 2.5, .claim = 12, .word = 3, .probe = 2, .open = 12, .scan = 0.7};
-  }
-
   void start(const BfsRoot& root, bool with_levels) override {
     search_.levels = with_levels ? state_.levels.data() : nullptr;
     search_.counters = {};

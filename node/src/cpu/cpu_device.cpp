@@ -5,6 +5,7 @@
 #include "cpu/simd.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
 #include "skerry/detail/host.hpp"
+#include "skerry/detail/probe_kernels.hpp"
 
 namespace skerry {
 namespace detail::cpu {
@@ -26,6 +27,10 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) override {
     return make_bfs_kernels(graph, state, resources_);
+  }
+
+  std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) override {
+    return make_probe_kernels(zeros, resources_);
   }
 
  private:

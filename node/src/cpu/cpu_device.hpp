@@ -16,5 +16,6 @@ std::unique_ptr<Device> open_device(const DeviceLimits& limits, int threads);
 
 std::unique_ptr<BfsKernels> make_bfs_kernels(const BfsGraph& graph, BfsState& state,
                                              Resources resources);
+std::unique_ptr<ProbeKernels> make_probe_kernels(Array<std::uint32_t>& zeros, Resources resources);
 
 }  // namespace skerry::detail::cpu

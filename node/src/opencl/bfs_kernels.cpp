@@ -89,18 +89,6 @@ class OpenClBfs final : public BfsKernels {
     warm_up();
   }
 
-  BfsCosts costs() const override {
-    // Measured on a large GPU, and scaled by the compute units.
-    const double scale = (device_.info().gpu ? 1.0 : 4.0) / device_.info().compute_units;
-    return {.source = 100 * scale,
-            .push = 9 * scale,
-            .claim = 9 * scale,
-            .word = 5 * scale,
-            .probe = 1 * scale,
-            .open = 5 * scale,
-            .scan = 0.7 * scale};
-  }
-
   bool runs_behind() const override { return true; }
 
   void start(const BfsRoot& root, bool with_levels) override {

@@ -24,6 +24,7 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
   device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
   return {.name = device.getInfo<CL_DEVICE_NAME>(),
           .platform = platform.getInfo<CL_PLATFORM_NAME>(),
+          .driver = device.getInfo<CL_DRIVER_VERSION>(),
           .gpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0,
           .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
           .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),

@@ -58,6 +58,7 @@ class OpenClDevice final : public Device {
   void drain() override;
   void wait() override;
   std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) override;
+  std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) override;
 
   /// `host` must outlive the result, and not change.
   template <class T>

@@ -73,23 +73,10 @@ struct BfsStep {
   bool listed;
 };
 
-/// Times in nanoseconds per rank, from which a search chooses how to run a level.
-struct BfsCosts {
-  double source;  ///< Finding the edges of a frontier vertex.
-  double push;    ///< Pushing along an edge.
-  double claim;   ///< Recording what a push found.
-  double word;    ///< Passing over a word of rows in a pull.
-  double probe;   ///< Trying a row's heads.
-  double open;    ///< Finding the rest of that row.
-  double scan;    ///< Trying one more of its entries.
-};
-
 /// The steps of a breadth-first search on one rank. Kernels may run after their call returns.
 class BfsKernels {
  public:
   virtual ~BfsKernels() = default;
-
-  virtual BfsCosts costs() const = 0;
 
   /// Whether reading the counters makes the host wait for the device.
   virtual bool runs_behind() const { return false; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -14,6 +15,9 @@ namespace skerry::detail {
 class BfsKernels;
 struct BfsGraph;
 struct BfsState;
+class ProbeKernels;
+template <class T>
+class Array;
 
 /// What the host will do with a stretch of an array. `write` replaces all of the stretch.
 enum class Access { read, write, update };
@@ -54,6 +58,8 @@ class Device {
 
   /// Makes `graph` resident. It and `state` must outlive the kernels.
   virtual std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) = 0;
+  /// `zeros` must outlive the kernels.
+  virtual std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) = 0;
 };
 
 /// The host's loan of a stretch of an Array, during which no kernel may use that array.

@@ -1,0 +1,220 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "options.hpp"
+#include "plan_options.hpp"
+#include "plan_report.hpp"
+#include "skerry/bfs.hpp"
+#include "skerry/error.hpp"
+#include "skerry/text.hpp"
+
+namespace skerry::app {
+namespace {
+
+using autotune::Launch;
+
+// What is to be planned for.
+struct Subject {
+  autotune::Features features;
+  std::vector<std::string> command;  // The words that run it.
+  std::optional<Entries> entries{};
+};
+
+void refuse(const Arguments& arguments, std::initializer_list<const char*> options,
+            std::string_view reason) {
+  for (const char* option : options) {
+    if (arguments.has(option))
+      throw Error(Fault::bad_input, fmt::format("--{} {}", option, reason));
+  }
+}
+
+Entries read_graph(Job& job, const std::string& input) {
+  ReadOptions options = read_options_from(job.arguments());
+  options.values = false;
+  return job.timed("read", [&] { return read_edges(job.context(), input, options); });
+}
+
+Subject from_input(Job& job, const std::string& input) {
+  refuse(job.arguments(), {"vertices", "edges", "scale"}, "stands in for an input; give just one");
+  Entries entries = read_graph(job, input);
+  const std::vector<std::string> sources = entries.ids.labels_of(draw_sources(entries, 1));
+  Subject subject{autotune::features_of(entries),
+                  {"bfs", input, "--source", sources.empty() ? "V" : sources.front()},
+                  std::move(entries)};
+  for (const Option& option : input_options()) {
+    if (!job.arguments().has(option.name)) continue;
+    subject.command.push_back("--" + option.name);
+    if (!option.value.empty()) subject.command.push_back(job.arguments().required(option.name));
+  }
+  return subject;
+}
+
+Subject from_sizes(const Arguments& arguments) {
+  if (!arguments.has("vertices") && !arguments.has("edges")) {
+    throw Error(Fault::bad_input, "give an INPUT, or its size as --vertices and --edges");
+  }
+  refuse(arguments, {"measure", "scale"}, "does not go with --vertices and --edges");
+  const auto count = [&](const char* option, double most) {
+    return parse_count(std::string("--") + option, arguments.required(option), most);
+  };
+  return {autotune::features_of(count("vertices", 0x1p48), count("edges", 0x1p62)),
+          {"bfs", "GRAPH", "--source", "V"}};
+}
+
+Subject from_scale(Job& job) {
+  const Arguments& arguments = job.arguments();
+  refuse(arguments, {"vertices", "edges"}, "does not go with graph500, which takes --scale");
+  const graph500::Problem problem{.scale = static_cast<int>(arguments.integer("scale", 1, 48))};
+  Subject subject{autotune::features_of(problem),
+                  {"graph500", "--scale", std::to_string(problem.scale)}};
+  if (arguments.has("measure")) subject.entries = read_graph(job, problem.spec());
+  return subject;
+}
+
+Subject subject_of(Job& job) {
+  const Arguments& arguments = job.arguments();
+  const std::string& kernel = arguments.operand(0);
+  const bool has_input = arguments.operand_count() > 1;
+  if (kernel == "bfs")
+    return has_input ? from_input(job, arguments.operand(1)) : from_sizes(arguments);
+  if (kernel == "graph500" && !has_input) return from_scale(job);
+  throw Error(Fault::bad_input,
+              kernel == "graph500"
+                  ? "graph500 takes --scale, and no INPUT"
+                  : fmt::format("there is no kernel '{}'; choose bfs or graph500", kernel));
+}
+
+bool is_like(const Launch& a, const Launch& b) {
+  return a.ranks == b.ranks && a.ranks_per_node == b.ranks_per_node;
+}
+
+// The cluster that the options name, or else the profile's. To be measured, a launch must be the
+// present one.
+std::vector<Launch> launches_for(const Arguments& arguments, const autotune::Profile& profile,
+                                 const Launch& present) {
+  const auto count = [&](const char* option, int most, int fallback) {
+    return static_cast<int>(arguments.integer(option, 1, most, fallback));
+  };
+  std::vector<Launch> launches =
+      Launch::all_on(count("nodes", 1 << 24, profile.machine.nodes),
+                     count("cores-per-node", 1 << 12, profile.machine.topology.processors),
+                     static_cast<double>(profile.node_memory));
+  if (arguments.choice("memory")) {
+    for (Launch& launch : launches) launch.memory = present.memory;
+  }
+  const bool names_cluster =
+      arguments.has("nodes") || arguments.has("cores-per-node") || arguments.has("profile");
+  const auto twin =
+      std::ranges::find_if(launches, [&](const Launch& l) { return is_like(l, present); });
+  if (twin == launches.end() && (arguments.has("measure") || !names_cluster))
+    launches.push_back(present);
+  return launches;
+}
+
+std::vector<Ranked> those_that_fit(const std::vector<autotune::Candidate>& candidates) {
+  if (candidates.empty()) {
+    throw Error(Fault::bad_input,
+                "no way to share out the cluster's cores gives the ranks of that --grid");
+  }
+  std::vector<Ranked> ranking;
+  for (const autotune::Candidate& candidate : candidates) {
+    if (candidate.fits) ranking.push_back({candidate});
+  }
+  if (!ranking.empty()) return ranking;
+  const autotune::Candidate& smallest = candidates.front();
+  const std::string reason = smallest.prediction.memory > smallest.launch.memory
+                                 ? fmt::format("the smallest needs about {} on a rank that has {}",
+                                               format_bytes(smallest.prediction.memory),
+                                               format_bytes(smallest.launch.memory))
+                                 : "each is too large for its device, or for 32-bit local indices";
+  throw Error(Fault::resources, fmt::format("no plan fits: {}; give more --nodes", reason));
+}
+
+void measure(Job& job, const Entries& entries, const Launch& present,
+             std::vector<Ranked>& ranking) {
+  std::vector<Ranked*> runnable;
+  std::vector<Plan> plans;
+  for (Ranked& ranked : ranking) {
+    const Plan& plan = ranked.candidate.plan;
+    if (!is_like(ranked.candidate.launch, present) || plan.threads > present.threads) continue;
+    runnable.push_back(&ranked);
+    plans.push_back(plan);
+  }
+  if (plans.empty())
+    return job.context().warn("no candidate fits the present job, so none is measured");
+  const auto runs = static_cast<int>(job.arguments().integer("repeat", 1, 1 << 16, 8));
+  const auto measurements =
+      job.timed("run", [&] { return autotune::measure(entries, Kernel::bfs, plans, runs); });
+  for (std::size_t i = 0; i < plans.size(); ++i) runnable[i]->measured = measurements[i];
+}
+
+void report(Job& job, const Subject& subject, const autotune::Profile& profile,
+            const std::vector<Ranked>& ranking) {
+  const autotune::Candidate& best = ranking.front().candidate;
+  const LaunchLines lines = launch_lines(best, profile.machine.topology, subject.command);
+  const bool extrapolated = std::ranges::any_of(
+      ranking, [](const Ranked& ranked) { return ranked.candidate.prediction.extrapolated; });
+  Json candidates = Json::array();
+  for (const Ranked& ranked : ranking) candidates.push_back(to_json(ranked));
+  job.result() = {{"features", to_json(subject.features)},
+                  {"profile_measured", profile.measured},
+                  {"extrapolated", extrapolated},
+                  {"candidates", candidates},
+                  {"mpirun", lines.mpirun},
+                  {"srun", lines.srun}};
+
+  job.say(
+      fmt::format("One search of {:.3g} vertices and {:.3g} entries, with memory for each rank:\n",
+                  subject.features.vertices, subject.features.entries));
+  job.say(table_of(ranking));
+  if (job.arguments().has("vertices")) {
+    job.say(
+        "From its size alone, the graph is taken to be undirected and as skewed as Graph500's.");
+  }
+  if (!profile.measured)
+    job.say("These are typical figures; `skerry tune` measures this machine's own.");
+  if (extrapolated) {
+    job.say(
+        "This extrapolates: some candidates have more threads, ranks or nodes than were measured.");
+  }
+  job.say(fmt::format("To run the best:\n  {}\n  {}", lines.mpirun, lines.srun));
+}
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments();
+  autotune::Wishes wishes = wishes_from(job);
+  parse_bfs_variant(wishes.variant.value_or(""));
+  const Subject subject = subject_of(job);
+  // Without an input, nothing makes this job a large one.
+  wishes.may_probe = subject.entries.has_value();
+  const autotune::Profile profile = autotune::profile_for(job.context(), subject.features, wishes);
+
+  const Launch present = Launch::of(job.context());
+  std::vector<Ranked> ranking = those_that_fit(autotune::candidates(
+      profile, launches_for(arguments, profile, present), subject.features, Kernel::bfs, wishes));
+  if (arguments.has("measure")) measure(job, subject.entries.value(), present, ranking);
+  report(job, subject, profile, ranking);
+}
+
+}  // namespace
+
+Command plan_command() {
+  const std::vector<Option> own{
+      {"nodes", "N", "plan for so many nodes; the profile's by default"},
+      {"cores-per-node", "K", "and so many cores on each"},
+      {"vertices", "N", "with --edges, in place of an INPUT; 1e9 and 2^30 are understood"},
+      {"edges", "M", "each undirected edge counted once"},
+      {"scale", "S", "for the kernel graph500"},
+      {"measure", "", "also run the candidates that fit the present job"},
+      {"repeat", "N", "measure searches from N sources; 8 by default"},
+  };
+  return {"plan",
+          {"KERNEL", "[INPUT]"},
+          "Rank the ways to run bfs or graph500, and say how to launch the best",
+          own + input_options() + choice_options(bfs_variants),
+          run};
+}
+
+}  // namespace skerry::app

@@ -1,0 +1,139 @@
+// Lists the plans that a launch allows, and ranks them by a kernel's model.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "model/kernel_model.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry::autotune {
+namespace {
+
+struct DeviceOption {
+  DeviceChoice choice;
+  const DeviceProfile* profile;  // Null for the CPU.
+  int count;                     // On a node.
+};
+
+std::vector<GridShape> grids_for(int ranks, const Wishes& wishes) {
+  std::vector<GridShape> grids;
+  for (int columns = 1; columns <= ranks; ++columns) {
+    const GridShape grid{ranks / columns, columns};
+    if (ranks % columns == 0 && wishes.grid.value_or(grid) == grid) grids.push_back(grid);
+  }
+  return grids;
+}
+
+// The most first, so that they win a tie: they also build the graph. A device needs none.
+std::vector<int> threads_for(const Launch& launch, const DeviceOption& device,
+                             const Wishes& wishes) {
+  std::vector<int> counts{wishes.threads.value_or(launch.threads)};
+  while (!wishes.threads && device.profile == nullptr && counts.back() > 1) {
+    counts.push_back(counts.back() / 2);
+  }
+  return counts;
+}
+
+// Unasked, a device is used only if it is a GPU and each rank can have its own.
+std::vector<DeviceOption> devices_for(const Profile& profile, const Launch& launch,
+                                      const Wishes& wishes) {
+  const std::vector<DeviceProfile>& devices = profile.devices;
+  const auto gpus = static_cast<int>(
+      std::ranges::count_if(devices, [](const DeviceProfile& device) { return device.info.gpu; }));
+  const DeviceOption cpu{{}, nullptr, 1};
+  if (!wishes.device) {
+    if (gpus < launch.ranks_per_node) return {cpu};
+    return {cpu, {{DeviceKind::gpu}, devices.data(), gpus}};
+  }
+  const DeviceChoice choice = *wishes.device;
+  if (choice.kind == DeviceKind::cpu) return {cpu};
+  const int number = choice.number.value_or(0);
+  if (number >= (choice.kind == DeviceKind::gpu ? gpus : std::ssize(devices))) {
+    throw Error(Fault::resources,
+                fmt::format("the machine has no device {}; `skerry devices` lists what there is",
+                            to_string(choice)));
+  }
+  return {{choice, devices.data() + number, choice.number ? 1 : std::max(gpus, 1)}};
+}
+
+bool fits_device(const Prediction& prediction, const DeviceOption& device, const Launch& launch,
+                 const DeviceLimits& limits, double piece) {
+  if (device.profile == nullptr) return true;
+  const DeviceInfo& info = device.profile->info;
+  const std::size_t share =
+      info.memory / static_cast<std::size_t>((launch.ranks_per_node - 1) / device.count + 1);
+  const std::size_t one_array =
+      std::min(info.largest_allocation, limits.allocation.value_or(share));
+  return prediction.device_memory <=
+             static_cast<double>(std::min(share, limits.memory.value_or(share))) &&
+         piece * sizeof(Index) <= static_cast<double>(one_array);
+}
+
+}  // namespace
+
+Launch Launch::of(const Context& context) {
+  const Communicator& world = context.world();
+  return {.ranks = world.size(),
+          .ranks_per_node = world.max(context.node().size()),
+          .threads = context.threads(),
+          .cores = world.max(world.together(cpu_info).compute_units),
+          .memory = static_cast<double>(world.min(context.memory_budget()))};
+}
+
+std::vector<Launch> Launch::all_on(int nodes, int cores_per_node, double node_memory) {
+  constexpr int most_ranks = 1 << 24;
+  if (nodes < 1 || cores_per_node < 1 || nodes > most_ranks) {
+    throw Error(Fault::bad_input, "a cluster needs from 1 to 2^24 nodes, each with a core or more");
+  }
+  std::vector<Launch> launches;
+  for (int ranks = 1; ranks <= std::min(cores_per_node, most_ranks / nodes); ++ranks) {
+    if (cores_per_node % ranks != 0) continue;
+    launches.push_back(
+        {nodes * ranks, ranks, cores_per_node / ranks, cores_per_node, node_memory / ranks});
+  }
+  return launches;
+}
+
+std::vector<Candidate> candidates(const Profile& profile, const std::vector<Launch>& launches,
+                                  const Features& features, Kernel kernel, const Wishes& wishes) {
+  const std::unique_ptr<KernelModel> model = model_of(kernel, features);
+  const std::vector<Order> orders =
+      wishes.order ? std::vector{*wishes.order} : std::vector{Order::degree, Order::natural};
+  std::vector<Candidate> all;
+  const auto add = [&](const Launch& launch, const DeviceOption& device, GridShape grid,
+                       int threads) {
+    Plan plan{.grid = grid, .threads = threads, .device = device.choice, .limits = wishes.limits};
+    const Hardware hardware(profile, device.profile, device.count, launch, plan);
+    for (const Order order : orders) {
+      for (const std::string& variant : model->variants(wishes.variant)) {
+        plan.order = order;
+        plan.variant = variant;
+        Prediction prediction = model->predict(plan, hardware);
+        prediction.extrapolated = hardware.is_extrapolated();
+        const bool fits = model->is_addressable(plan) && prediction.memory <= launch.memory &&
+                          fits_device(prediction, device, launch, wishes.limits,
+                                      features.vertices / launch.ranks);
+        all.push_back({launch, plan, prediction, fits});
+      }
+    }
+  };
+  for (const Launch& launch : launches) {
+    for (const DeviceOption& device : devices_for(profile, launch, wishes)) {
+      for (const GridShape grid : grids_for(launch.ranks, wishes)) {
+        for (const int threads : threads_for(launch, device, wishes))
+          add(launch, device, grid, threads);
+      }
+    }
+  }
+  std::ranges::stable_sort(all, {}, [&](const Candidate& candidate) {
+    const Prediction& predicted = candidate.prediction;
+    return std::tuple(
+        !candidate.fits, !model->is_addressable(candidate.plan),
+        candidate.fits ? predicted.seconds() : predicted.memory + predicted.device_memory);
+  });
+  return all;
+}
+
+}  // namespace skerry::autotune

@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+#include <tuple>
+
+#include "skerry/autotune.hpp"
+#include "skerry/bfs.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry::autotune {
+namespace {
+
+// Plans that differ in nothing else share a graph.
+auto layout_of(const Plan& plan) {
+  const GridShape grid = plan.grid.value_or(GridShape{});
+  return std::tuple(grid.rows, grid.columns, plan.order, plan.threads, plan.device.kind,
+                    plan.device.number, plan.limits.memory, plan.limits.allocation);
+}
+
+// The same searches under one plan after another.
+class SearchTrial {
+ public:
+  SearchTrial(const Entries& edges, int runs)
+      : context_(edges.context), sources_(draw_sources(edges, static_cast<std::size_t>(runs))) {
+    if (sources_.empty()) throw Error(Fault::bad_input, "the graph has no edge to search along");
+  }
+
+  Measurement of(const Graph& graph, const Plan& plan) {
+    constexpr int most_passes = 5;
+    constexpr std::chrono::milliseconds enough(300);
+    Bfs bfs(graph, {.variant = parse_bfs_variant(plan.variant)});
+    bfs.run(sources_.front(), Bfs::Record::parents);
+
+    std::vector<std::vector<double>> times(sources_.size());
+    std::vector<BfsSummary> summaries(sources_.size());
+    const auto deadline = std::chrono::steady_clock::now() + enough;
+    for (int pass = 0; pass < most_passes; ++pass) {
+      for (std::size_t i = 0; i < sources_.size(); ++i) {
+        times[i].push_back(context_.time(
+            "search", [&] { summaries[i] = bfs.run(sources_[i], Bfs::Record::parents); }));
+      }
+      if (context_.world().any(std::chrono::steady_clock::now() > deadline)) break;
+    }
+    require_same_answers(summaries, plan);
+    return mean_of(times, summaries, graph.matrix().imbalance());
+  }
+
+ private:
+  void require_same_answers(const std::vector<BfsSummary>& summaries, const Plan& plan) {
+    if (first_answers_.empty()) first_answers_ = summaries;
+    const auto answer = [](const BfsSummary& s) { return std::pair(s.reached, s.depth); };
+    if (std::ranges::equal(summaries, first_answers_, {}, answer, answer)) return;
+    throw Error(Fault::check_failed,
+                fmt::format("the {} search in {} order gives another answer than the first plan",
+                            plan.variant, to_string(plan.order)));
+  }
+
+  // A source in a tiny component says nothing about a plan.
+  static Measurement mean_of(std::vector<std::vector<double>>& times,
+                             const std::vector<BfsSummary>& summaries, double imbalance) {
+    const Index most = std::ranges::max(summaries, {}, &BfsSummary::reached).reached;
+    const auto counts = [&](const BfsSummary& summary) { return 2 * summary.reached >= most; };
+    const auto count = static_cast<double>(std::ranges::count_if(summaries, counts));
+    Measurement mean{.imbalance = imbalance};
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (!counts(summaries[i])) continue;
+      std::sort(times[i].begin(), times[i].end());
+      mean.seconds += times[i][(times[i].size() - 1) / 2] / count;
+      mean.bytes_sent += static_cast<double>(summaries[i].sent.bytes) / count;
+      mean.messages_sent += static_cast<double>(summaries[i].sent.messages) / count;
+    }
+    return mean;
+  }
+
+  const Context& context_;
+  std::vector<Index> sources_;
+  std::vector<BfsSummary> first_answers_;
+};
+
+}  // namespace
+
+std::vector<Measurement> measure(const Entries& entries, Kernel /*kernel*/,
+                                 const std::vector<Plan>& plans, int runs) {
+  if (runs < 1) throw Error(Fault::bad_input, "a measurement needs at least one run");
+  SearchTrial trial(entries, runs);
+  std::vector<Measurement> measurements(plans.size());
+  std::vector<bool> done(plans.size());
+  double count_done = 0;
+  for (std::size_t first = 0; first < plans.size(); ++first) {
+    if (done[first]) continue;
+    const Graph graph(entries, plans[first]);
+    for (std::size_t i = first; i < plans.size(); ++i) {
+      if (layout_of(plans[i]) != layout_of(plans[first])) continue;
+      entries.context.progress("measuring", count_done++ / static_cast<double>(plans.size()));
+      measurements[i] = trial.of(graph, plans[i]);
+      done[i] = true;
+    }
+  }
+  return measurements;
+}
+
+}  // namespace skerry::autotune

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/group.hpp"
+#include "model/processor.hpp"
+
+namespace skerry::autotune {
+
+/// What one candidate would run on.
+struct Hardware {
+  Processor host;  ///< The rank's CPU, which packs messages whatever runs the kernels.
+  Processor processor;
+  Group world;
+  Group row;
+  Group column;
+
+  /// A node has `count` of the `device`, which is null for the CPU.
+  Hardware(const Profile& profile, const DeviceProfile* device, int count, const Launch& launch,
+           const Plan& plan);
+
+  bool is_extrapolated() const { return host.is_extrapolated() || world.is_extrapolated(); }
+};
+
+/// What the autotuner knows of one kernel on one input.
+class KernelModel {
+ public:
+  virtual ~KernelModel() = default;
+
+  /// The variants to choose from; all of them unless one is `wished`, which must exist.
+  virtual std::vector<std::string> variants(const std::optional<std::string>& wished) const = 0;
+  /// Whether the plan's blocks fit 32-bit local indices.
+  virtual bool is_addressable(const Plan& plan) const = 0;
+  virtual Prediction predict(const Plan& plan, const Hardware& hardware) const = 0;
+};
+
+std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features);
+
+}  // namespace skerry::autotune

@@ -1,0 +1,60 @@
+#include "model/processor.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "profile/typical.hpp"
+
+namespace skerry::autotune {
+
+Processor::Processor(const DeviceProfile& device, int count, const Launch& launch)
+    : device_(&device),
+      rates_(device.rates),
+      crowding_(std::ceil(static_cast<double>(launch.ranks_per_node) / count)) {}
+
+Processor::Processor(const Profile& profile, const Launch& launch, int threads)
+    : rates_(profile.cpu),
+      threads_(threads),
+      neighbors_(launch.ranks_per_node),
+      crowding_(std::max(1.0, static_cast<double>(neighbors_) * threads / launch.cores)),
+      extrapolated_(static_cast<double>(neighbors_) * threads > rates_.bandwidth.points.back().x) {
+  // Ranks of one thread show nothing of what it costs threads to work together.
+  const Rates typical = typical_cpu({});
+  const double largest_team = rates_.launch.points.back().x;
+  if (largest_team == 1) rates_.atomic = typical.atomic;
+  for (const Curve::Point team : typical.launch.points) {
+    if (team.x > largest_team) rates_.launch.points.push_back(team);
+  }
+}
+
+double Processor::seconds(const Demand& demand, const WorkingSets& sets, double threads) const {
+  const Curve& alpha = rates_.reference;
+  const double references = alpha(0) * demand.operations + alpha(sets.bitmap) * demand.bitmap +
+                            alpha(sets.vertex) * demand.vertex + alpha(sets.graph) * demand.graph +
+                            rates_.latency(sets.graph) * demand.stalls +
+                            rates_.atomic * demand.atomics;
+  return (demand.bytes / bandwidth(threads) + references / threads) * crowding_;
+}
+
+// Past the threads that were measured, memory is taken to keep up only in part.
+double Processor::bandwidth(double threads) const {
+  const double running = threads * neighbors_;
+  const double beyond = std::max(1.0, running / rates_.bandwidth.points.back().x);
+  return rates_.bandwidth(running) * std::sqrt(beyond) / neighbors_;
+}
+
+double Processor::hand_over(double bytes) const {
+  if (device_ == nullptr) return 0;
+  // A GPU takes far longer to switch between processes than to do anything small for one.
+  constexpr double switching = 150e-6;
+  return extended(device_->hand_over, bytes) + switching * (crowding_ - 1);
+}
+
+double extended(const Curve& seconds_by_size, double bytes) {
+  const Curve::Point first = seconds_by_size.points.front();
+  const Curve::Point last = seconds_by_size.points.back();
+  if (bytes <= last.x) return seconds_by_size(bytes);
+  return last.y + std::max(last.y - first.y, 0.0) * (bytes / last.x - 1);
+}
+
+}  // namespace skerry::autotune

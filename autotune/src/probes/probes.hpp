@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "skerry/profile.hpp"
+
+// The microbenchmarks. Each is collective, and takes about the `seconds` that it is given.
+namespace skerry::autotune {
+
+/// The slowest rank's time for one call of `work`: the median of a few batches after a warm-up.
+double time_calls(const Communicator& ranks, double seconds, const std::function<void()>& work);
+
+/// Over the ranks of one node, each of which has `threads` and may take `bytes`, a power of two.
+Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double seconds);
+
+/// On one rank, which is all of `self`.
+DeviceProfile probe_device(const Communicator& self, int number, double seconds);
+
+/// The rows and the columns of every grid that the context's ranks can form, or of as many as there
+/// is time for.
+std::vector<LinkProfile> probe_links(const Context& context, double seconds);
+
+/// The CPU and the network in under a second, with typical figures for the devices.
+Profile probe_briefly(const Context& context);
+
+}  // namespace skerry::autotune

@@ -1,0 +1,39 @@
+#include <algorithm>
+#include <chrono>
+
+#include "probes/probes.hpp"
+
+namespace skerry::autotune {
+
+// The figures come from MPI's clock, and the number of calls from the wall's. They differ under a
+// simulator, where a microsecond can take a second.
+double time_calls(const Communicator& ranks, double seconds, const std::function<void()>& work) {
+  using Wall = std::chrono::steady_clock;
+  constexpr std::size_t most_batches = 7;
+  constexpr int most_calls = 1 << 10;
+
+  const Wall::time_point begun = Wall::now();
+  const auto wall_seconds = [&] {
+    return ranks.max(std::chrono::duration<double>(Wall::now() - begun).count());
+  };
+  work();
+  double spent = wall_seconds();
+  int calls = 1;
+  std::vector<double> times;
+  do {
+    const double start = Communicator::clock();
+    for (int call = 0; call < calls; ++call) work();
+    times.push_back(ranks.max(Communicator::clock() - start) / calls);
+
+    const double batch = wall_seconds() - spent;
+    spent += batch;
+    if (calls < most_calls && 4 * batch < (seconds - spent) / most_batches) {
+      calls *= 4;
+      times.clear();
+    }
+  } while (times.empty() || (times.size() < most_batches && spent < seconds));
+  std::sort(times.begin(), times.end());
+  return std::max(times[(times.size() - 1) / 2], 1e-10);
+}
+
+}  // namespace skerry::autotune

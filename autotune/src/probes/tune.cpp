@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <bit>
+
+#include "probes/probes.hpp"
+#include "profile/typical.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry::autotune {
+namespace {
+
+// The nodes are taken to be alike, so the first speaks for all.
+void probe_first_node(const Context& context, std::size_t node_bytes, double seconds,
+                      Profile& profile) {
+  constexpr std::size_t least_bytes = 1 << 20;
+  const Communicator& node = context.node();
+  const std::size_t share =
+      std::max(node_bytes / static_cast<std::size_t>(node.size()), node_bytes / 16);
+  const std::size_t bytes = node.min(std::min(share, context.free_memory() / 2));
+  const bool first = node.min(context.world().rank()) == 0;
+  context.world().together([&] {
+    if (!first) return;
+    profile.cpu =
+        probe_cpu(node, context.threads(), std::bit_floor(std::max(bytes, least_bytes)), seconds);
+  });
+}
+
+// A device that cannot be measured keeps its typical figures.
+void probe_devices(const Context& context, double seconds, Profile& profile) {
+  if (context.world().rank() != 0) return;
+  const Communicator self(MPI_COMM_SELF);
+  std::vector<DeviceProfile>& devices = profile.devices;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    if (i > 0 && devices[i].info.name == devices[i - 1].info.name) {
+      devices[i] = devices[i - 1];
+      continue;
+    }
+    try {
+      devices[i] =
+          probe_device(self, static_cast<int>(i), seconds / static_cast<double>(devices.size()));
+    } catch (const Error& error) {
+      context.warn(devices[i].info.name + " was not measured: " + error.what());
+    }
+  }
+}
+
+}  // namespace
+
+Profile tune(const Context& context, double seconds) {
+  Profile profile = typical_profile(context);
+  context.progress("measuring the processors", 0);
+  probe_first_node(context, 512 << 20, 0.2 * seconds, profile);
+  context.progress("measuring the OpenCL devices", 0.3);
+  context.world().together([&] { probe_devices(context, 0.1 * seconds, profile); });
+  context.progress("measuring the network", 0.5);
+  profile.links = probe_links(context, 0.7 * seconds);
+  profile.measured = true;
+  return shared(context.world(), profile);
+}
+
+Profile probe_briefly(const Context& context) {
+  Profile profile = typical_profile(context);
+  probe_first_node(context, 128 << 20, 0.1, profile);
+  profile.links = probe_links(context, 0.3);
+  profile.measured = true;
+  return shared(context.world(), profile);
+}
+
+}  // namespace skerry::autotune
