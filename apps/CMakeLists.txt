@@ -1,5 +1,7 @@
 # Linked statically where that is possible, so that the command also runs on nodes without Boost.
-set(Boost_USE_STATIC_LIBS ON)
+if(NOT DEFINED Boost_USE_STATIC_LIBS)
+  set(Boost_USE_STATIC_LIBS ON)
+endif()
 find_package(Boost QUIET COMPONENTS program_options)
 if(NOT Boost_FOUND)
   set(Boost_USE_STATIC_LIBS OFF)

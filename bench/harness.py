@@ -37,22 +37,28 @@ class Bench:
         done = _run(words, env or {})
         return done.stdout + done.stderr
 
-    def mpirun(self, ranks: int, threads: int) -> list[str]:
+    def mpirun(self, ranks: int, threads: int, tcp: bool = False) -> list[str]:
         """The launcher's words for one node, with each thread on a core of its own if they fit."""
         words = ["mpirun", "--allow-run-as-root", "-np", str(ranks), "--mca", "pml", "ob1"]
-        words += ["--mca", "btl", "self,vader", "-x", f"OMP_NUM_THREADS={threads}"]
+        words += ["--mca", "btl", "self,tcp" if tcp else "self,vader"]
+        words += ["--mca", "btl_tcp_if_include", "lo", "-x", f"OMP_NUM_THREADS={threads}"]
         if ranks * threads > self.cores:
             words += ["--oversubscribe", "--bind-to", "none"]
             return words + ["--mca", "mpi_yield_when_idle", "1"]
         words += ["--use-hwthread-cpus", "--map-by", f"slot:PE={threads}"]
         return words + ["-x", "OMP_PROC_BIND=true"]
 
-    def skerry(self, *words: object, ranks: int = 1, threads: int | None = None) -> dict[str, Any]:
+    def skerry(
+        self, *words: object, ranks: int = 1, threads: int | None = None, tcp: bool = False
+    ) -> dict[str, Any]:
         """Runs a command of Skerry's and returns its JSON report."""
-        launcher = self.mpirun(ranks, threads or max(1, self.cores // ranks))
-        report: dict[str, Any] = json.loads(
-            _run([*launcher, self.skerry_program, *words, "--json"], {}).stdout
-        )
+        launcher = self.mpirun(ranks, threads or max(1, self.cores // ranks), tcp)
+        return self.report(*launcher, self.skerry_program, *words)
+
+    def report(self, *words: object) -> dict[str, Any]:
+        """The same under any launcher, and without the user's cached profiles."""
+        done = _run([*words, "--json"], {"XDG_CACHE_HOME": str(self.scratch)})
+        report: dict[str, Any] = json.loads(done.stdout)
         return report
 
     def in_turn(self, contenders: Mapping[str, Callable[[], T]]) -> dict[str, list[T]]:
@@ -117,7 +123,7 @@ class Row:
 
     def __str__(self) -> str:
         judged = statistics.median(self.ours)
-        cells = [self.what, f"{judged:.3g} {self.unit}", "", ""]
+        cells = [self.what, f"{judged:.3g} {self.unit}".strip(), "", ""]
         if self.theirs:
             pairs = zip(self.ours, self.theirs, strict=True)
             ratios = [theirs / ours if self.speedup else ours / theirs for ours, theirs in pairs]

@@ -6,11 +6,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import autotune
 import bfs
 import files
+import simulated
 from harness import Bench, Benchmark, Failure, Row
 
-BENCHMARKS: dict[str, Benchmark] = {**bfs.BENCHMARKS, **files.BENCHMARKS}
+BENCHMARKS: dict[str, Benchmark] = {
+    **bfs.BENCHMARKS, **files.BENCHMARKS, **autotune.BENCHMARKS, **simulated.BENCHMARKS
+}
 PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS}
 
 

@@ -35,6 +35,7 @@ set(environment
     OMPI_MCA_mpi_yield_when_idle=1
     OMPI_MCA_rmaps_base_oversubscribe=1
     FAULTY_NETWORK=$<TARGET_FILE:faulty_network>
+    XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
     OMP_WAIT_POLICY=passive
     POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
 

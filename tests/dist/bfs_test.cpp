@@ -282,9 +282,19 @@ TEST(Bfs, LockstepSendsOnlyWhatCrossesABoundary) {
   const Context context(MPI_COMM_WORLD);
   const Graph graph(deal(context, generated("mesh:10x180")), {.order = Order::natural});
   Bfs search(graph, {BfsVariant::lockstep});
-  const std::uint64_t before = context.world().traffic().bytes;
-  search.run(0);
-  EXPECT_LE(context.world().traffic().bytes - before, sizeof(LocalIndex) * 2 * 10);
+  const BfsSummary summary = search.run(0);
+
+  // Each level also sums two numbers, and the search ends by asking whether a device has failed.
+  const auto ranks = static_cast<std::uint64_t>(context.world().size());
+  const std::uint64_t sums = 16 * static_cast<std::uint64_t>(summary.depth + 2) + sizeof(int);
+  EXPECT_EQ(summary.sent.bytes,
+            (ranks - 1) * 2 * 10 * sizeof(LocalIndex) + ranks * std::bit_width(ranks - 1) * sums);
+}
+
+TEST(Bfs, AWaveIsNotMistakenForAnExplosion) {
+  const Graph graph(deal(MPI_COMM_WORLD, generated("mesh:30x30x30")), {});
+  const BfsSummary summary = Bfs(graph, {BfsVariant::direction_optimizing}).run(0);
+  EXPECT_LT(summary.edges_examined, 2 * graph.edges());
 }
 
 }  // namespace

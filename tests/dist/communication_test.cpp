@@ -3,6 +3,7 @@
 #include "skerry/detail/neighbor_exchange.hpp"
 #include "skerry/detail/router.hpp"
 #include "support/errors.hpp"
+#include "support/graphs.hpp"
 
 namespace skerry::test {
 namespace {
@@ -42,7 +43,7 @@ TEST_P(Collectives, AllgatherJoinsUnevenParts) {
   EXPECT_EQ(world.concatenate<int>(letter(rank, 0)), all);
 }
 
-TEST_P(Collectives, AllToAllDeliversAndCountsItsMessages) {
+TEST_P(Collectives, AllToAllDeliversDirectlyAndThroughRelays) {
   std::vector<int> outgoing;
   std::vector<int> expected;
   std::vector<Extent> sent;
@@ -59,6 +60,18 @@ TEST_P(Collectives, AllToAllDeliversAndCountsItsMessages) {
   world.all_to_all(outgoing.data(), sent, incoming.data(), received);
   EXPECT_EQ(incoming, expected);
   EXPECT_EQ(world.traffic().messages - before, messages);
+
+  const auto in_bytes = [](std::vector<Extent> parts) {
+    for (Extent& part : parts) part = {part.offset * sizeof(int), part.count * sizeof(int)};
+    return parts;
+  };
+  for (const GridShape grid : all_grids(size)) {
+    std::vector<int> relayed(incoming.size());
+    detail::relay_all_to_all(world, grid.columns, std::as_bytes(std::span(outgoing)).data(),
+                             in_bytes(sent), std::as_writable_bytes(std::span(relayed)).data(),
+                             in_bytes(received));
+    EXPECT_EQ(relayed, expected) << to_string(grid);
+  }
 }
 
 TEST_P(Collectives, NeighborsExchangeRoundsOfAnyLength) {

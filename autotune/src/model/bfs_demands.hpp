@@ -7,6 +7,7 @@ namespace skerry::autotune {
 /// What each step of a search asks of a processor. The first seven are those of `BfsSteps`.
 struct BfsDemands {
   Demand source, push, claim, word, probe, open, scan;
+  Demand busy_word;       ///< A word of a pull that has an unvisited row.
   Demand shared_claim;    ///< What a claim costs on top, among threads that share the bitmap.
   Demand rescan_row;      ///< Top-down: a new row's search for its smallest parent.
   Demand rescan;          ///< Each of that row's entries.

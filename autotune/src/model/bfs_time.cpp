@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "model/bfs_model.hpp"
 #include "skerry/bfs.hpp"
@@ -27,7 +28,8 @@ constexpr double thin_edges = 8192;
 
 // A level's steps over all ranks.
 struct Steps : BfsSteps {
-  double offers = 0;  // Discoveries, with those of one row by several ranks.
+  double busy_words = 0;  // Those of a pull that have an unvisited row.
+  double offers = 0;      // Discoveries, with those of one row by several ranks.
 };
 
 class SearchTime {
@@ -53,7 +55,7 @@ class SearchTime {
     const double piece = graph_.features().vertices / p_;
     kernel(1);
     work(demands_.pass, places_ / 64 * (r_ + c_), 1);
-    const double threads = kernel(piece / 2 / places_per_thread);
+    const double threads = kernel(std::ceil(piece / 2 / places_per_thread));
     work(demands_.finish, piece, threads);
     if (order_ == Order::degree) work(demands_.reorder, piece, threads);
     hand_over(0);
@@ -67,7 +69,8 @@ class SearchTime {
       const double front = std::min(bytes, 256 * level.vertices / p_);
       return std::exp(std::lerp(std::log(bytes), std::log(front), graph_.locality()));
     };
-    sets_ = {reused(places_ * c_ / 8), reused(8 * places_), 4 * graph_.features().entries / p_};
+    sets_ = {reused(hot_ * places_ * c_ / 8), reused(hot_ * 8 * places_),
+             4 * graph_.features().entries / p_};
 
     const bool thin = level.edges + level.vertices < places_ * p_ / 128;
     if (variant_ == BfsVariant::top_down) {
@@ -162,8 +165,20 @@ class SearchTime {
       steps.offers += found * (b < pulled ? 1 : parts_hit(hits, c_));
       if (b >= pulled) steps.claim += found * (parts_hit(hits, c_) - 1);
     }
-    if (pulled == bands.size()) steps.word = places_ * p_ / 64 * c_;
+    if (order_ == Order::natural && pulled > 0) steps.word = places_ * p_ / 64 * c_;
+    steps.busy_words = busy_words(level, pulled, steps);
     return steps;
+  }
+
+  // Degree order keeps the rows that are visited early in words of their own.
+  double busy_words(const Level& level, std::size_t pulled, const Steps& steps) const {
+    if (order_ == Order::natural) return parts_hit(steps.probe, std::max(steps.word, 1.0));
+    double words = 0;
+    for (const DegreeBand band : std::span(graph_.bands()).first(pulled)) {
+      const BfsSteps own = level.odds.pulling(band, c_);
+      words += parts_hit(own.probe, std::max(own.word, 1.0));
+    }
+    return words;
   }
 
   // Where the bitmap is not replicated, each rank offers each of its rows once in a search: when
@@ -172,7 +187,7 @@ class SearchTime {
     const double by_edges = level.edges / graph_.features().entries;
     const double by_found = level.found / graph_.active_vertices();
     const double repeated = stored_rows_ - graph_.active_vertices();
-    Steps steps{{.push = level.edges}, level.found + repeated * (by_edges + by_found) / 2};
+    Steps steps{{.push = level.edges}, 0, level.found + repeated * (by_edges + by_found) / 2};
     steps.claim = steps.offers;
     return steps;
   }
@@ -192,11 +207,13 @@ class SearchTime {
   void pull(const Steps& steps) {
     const double places = steps.word * 64 / p_ / c_;
     const double threads = kernel(std::ceil(places / places_per_thread), c_);
-    sets_.bitmap = places_ * r_ / 8;
+    sets_.bitmap = hot_ * places_ * r_ / 8;
     work(demands_.word, steps.word / p_, threads);
+    work(demands_.busy_word, steps.busy_words / p_, threads);
     work(demands_.probe, steps.probe / p_, threads);
-    work(demands_.open, steps.open / p_, threads);
-    work(demands_.scan, steps.scan / p_, threads);
+    // A row tries its hubs first, and those are visited early.
+    work(demands_.open, hot_ * steps.open / p_, threads);
+    work(demands_.scan, hot_ * steps.scan / p_, threads);
     talk((c_ - 1) * on_.row.shift(places / 8));
     hand_over(places / 8, 2 * (c_ - 1));
   }
@@ -310,6 +327,7 @@ class SearchTime {
   const Hardware& on_;
   const BfsDemands& demands_;
   double places_ = graph_.places(order_, p_);
+  double hot_ = graph_.hot_share(order_);
   double kept_local_ = graph_.kept_local(order_, p_);
   double stored_rows_ = graph_.stored_rows(order_, p_, c_);
   double stored_columns_ = graph_.stored_rows(order_, p_, r_);

@@ -59,6 +59,10 @@ double GraphShape::places(Order order, int ranks) const {
   return std::max(64.0, (order == Order::degree ? active_vertices_ : features_.vertices) / ranks);
 }
 
+double GraphShape::hot_share(Order order) const {
+  return order == Order::degree ? 1 / std::hypot(1, features_.degree_variation) : 1;
+}
+
 double GraphShape::kept_local(Order order, int ranks) const {
   if (order == Order::degree) return 0;
   return locality() * std::max(0.0, 1 - features_.band * ranks / features_.vertices);
@@ -99,7 +103,7 @@ void GraphShape::add_wave() {
   const double n = features_.vertices;
   const double dimension = 1 + std::log2(std::max(features_.growth, 1.0));
   const double radius = std::pow(n * dimension / mean_degree(features_), 1 / dimension);
-  const double depth = std::clamp(1.8 * radius, 1.0, n);
+  const double depth = std::clamp(2 * radius, 1.0, n);
   double earlier_edges = 0;
   for (const double width : {0.6, 1.5, 1.4, 0.5}) {
     const double vertices = width * n / depth;

@@ -37,6 +37,8 @@ class GraphShape {
 
   /// The vertices of one rank's piece that get a place.
   double places(Order order, int ranks) const;
+  /// The share of the places that most edges lead to.
+  double hot_share(Order order) const;
   /// The share of the edges that stay within a piece because they are short.
   double kept_local(Order order, int ranks) const;
   /// How many rows all blocks store together, if each row is spread over `parts` of them.

@@ -9,6 +9,7 @@
 #include "skerry/buffer.hpp"
 #include "skerry/communicator.hpp"
 #include "skerry/detail/parallel.hpp"
+#include "skerry/detail/relay.hpp"
 #include "skerry/partition.hpp"
 
 namespace skerry::detail {
@@ -44,7 +45,7 @@ class Router {
     received_ = ranks_.announce(sent_);
     if (ranks_.size() == 1) return std::span<const Item>(items<Item>(outgoing_), count);
     Item* incoming = ranks_.together([&] { return reserve<Item>(incoming_, arrived()); });
-    ranks_.all_to_all(items<Item>(outgoing_), sent_, incoming, received_);
+    exchange_parts(ranks_, outgoing_.data(), sent_, incoming, received_, sizeof(Item));
     return std::span<const Item>(incoming, arrived());
   }
 
@@ -63,7 +64,7 @@ class Router {
       parallel_for(threads_, arrived(), [&](std::size_t k) { answers[k] = answer(k); });
     });
     Item* returned = items<Item>(returned_);
-    ranks_.all_to_all(items<Item>(answers_), received_, returned, sent_);
+    exchange_parts(ranks_, answers_.data(), received_, returned, sent_, sizeof(Item));
     const LocalIndex* slots = items<LocalIndex>(slots_);
     parallel_for(threads_, count, [&](std::size_t i) { take(i, returned[slots[i]]); });
   }

@@ -1,0 +1,81 @@
+"""The commands `tune` and `plan`."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+from launch import CommandTest
+
+PROFILE = Path(__file__).parent.parent / "autotune/version1.json"
+
+
+class Tuning(CommandTest):
+    def test_two_jobs_tuning_at_once_leave_one_whole_profile(self):
+        cache = {"XDG_CACHE_HOME": str(self.folder)}
+        command = [os.environ["SKERRY"], "tune", "--json", "--memory", "64M"]
+        jobs = [
+            subprocess.Popen(command, stdout=subprocess.PIPE, env={**os.environ, **cache})
+            for _ in range(2)
+        ]
+        results = [json.loads(job.communicate(timeout=120)[0])["result"] for job in jobs]
+        (file,) = (self.folder / "skerry").iterdir()
+        self.assertEqual([result["file"] for result in results], [str(file)] * 2)
+        self.assertIn(json.loads(file.read_text()), [result["profile"] for result in results])
+
+        words = ["plan", "bfs", "mesh:9x9"]
+        self.assertTrue(self.report(*words, env=cache)["result"]["profile_measured"])
+        self.assertFalse(self.report(*words, env=cache, ranks=2)["result"]["profile_measured"])
+        file.write_text("{")
+        done = self.launch("bfs", "mesh:9x9", "--source", 0, env=cache)
+        self.assertEqual(done.stderr.count(f"warning: {file}: it is damaged"), 1, done.stderr)
+
+    def test_measure_runs_the_candidates_of_the_present_job(self):
+        words = ["plan", "bfs", "kronecker:scale=8", "--measure", "--cores-per-node", 4]
+        candidates = self.report(*words, "--repeat", 2, ranks=4)["result"]["candidates"]
+        times = [candidate["predicted_seconds"] for candidate in candidates]
+        self.assertEqual(times, sorted(times))
+        self.assertEqual(
+            {(*c["grid"], "measured_seconds" in c) for c in candidates},
+            {(1, 1, False), (2, 1, False), (1, 2, False), (4, 1, True), (2, 2, True), (1, 4, True)},
+        )
+
+    def test_the_line_to_paste_runs_the_best_plan(self):
+        graph = self.write("it's a graph.csv", "a,b\nFar Stack,Near Stack\n")
+        words = ["plan", "bfs", graph, "--columns", "a,b", "--undirected", "--cores-per-node", 1]
+        result = self.report(*words, "--nodes", 3)["result"]
+        launcher, _, command = result["mpirun"].partition(" skerry ")
+        self.assertEqual(launcher, "mpirun -np 3 --map-by ppr:1:node:PE=1")
+        self.assertEqual(
+            result["srun"], f"srun --nodes 3 --ntasks 3 --cpus-per-task 1 skerry {command}"
+        )
+        report = self.report(*shlex.split(command), ranks=3)
+        self.assertEqual(report["result"]["reached"], 2)
+        for setting in ("grid", "threads", "device", "variant", "order"):
+            self.assertEqual(report["plan"][setting], result["candidates"][0][setting])
+
+    def test_a_large_cluster_from_sizes_alone(self):
+        words = ["plan", "bfs", "--vertices", "2^34", "--edges", "3e11", "--profile", PROFILE]
+        words += ["--nodes", 512, "--cores-per-node", 8]
+        self.assertIn("This extrapolates", self.launch(*words).stdout)
+        candidates = self.report(*words)["result"]["candidates"]
+        self.assertEqual({c["ranks"] for c in candidates}, {512, 1024, 2048, 4096})
+        self.assertLess(max(c["memory_bytes"] * c["ranks_per_node"] for c in candidates), 2**36)
+        self.assertNotIn(1, [side for c in candidates for side in c["grid"]])
+
+    def test_bad_usage(self):
+        sizes = ["--vertices", 100, "--edges", 1000]
+        for words, naming in (
+            (["plan", "spin", "mesh:3x3"], "no kernel 'spin'"),
+            (["plan", "bfs"], "give an INPUT"),
+            (["plan", "bfs", "--vertices", "many", "--edges", 1], "not 'many'"),
+            (["plan", "bfs", "mesh:3x3", *sizes], "--vertices stands in"),
+            (["plan", "bfs", *sizes, "--measure"], "--measure"),
+            (["plan", "bfs", *sizes, "--cores-per-node", 4, "--grid", "7x1"], "--grid"),
+            (["bfs", "mesh:3x3", "--source", 0, "--profile", self.write("p", "{}")], "no profile"),
+            (["tune", "--output", self.folder / "no/profile"], "cannot write"),
+        ):
+            with self.subTest(words):
+                self.assert_refused(*words, naming=naming)
+        self.assert_refused("plan", "graph500", "--scale", 40, naming="no plan fits", status=3)
