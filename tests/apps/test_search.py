@@ -120,6 +120,6 @@ class Frame(CommandTest):
         self.assertGreater(node["cpu"]["processors"], 0)
 
     def test_help_is_printed_once(self):
-        self.assertEqual(self.launch("--help", ranks=2).stdout.count("graph500"), 1)
+        self.assertEqual(self.launch("--help", ranks=2).stdout.count("  graph500"), 1)
         self.assertIn("lockstep", self.launch("bfs", "--help").stdout)
         self.assert_refused("dfs", naming="no command 'dfs'")

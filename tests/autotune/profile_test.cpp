@@ -46,11 +46,11 @@ TEST(Curve, IsStraightBetweenItsPointsAndLevelBeyond) {
 }
 
 TEST_F(Profiles, TuneMeasuresEveryGridAndDevice) {
-  const Profile profile = tune(Context(MPI_COMM_WORLD, {.memory = 16 << 20}), 0.4);
+  const Profile profile = tune(Context(MPI_COMM_WORLD, {.threads = 3, .memory = 16 << 20}), 0.4);
   EXPECT_TRUE(profile.measured);
   EXPECT_EQ(profile.machine, typical.machine);
   EXPECT_EQ(to_json(profile), world().broadcast(to_json(profile), 0));
-  EXPECT_EQ(profile.cpu.bandwidth.points.back().x, world().size() * context.threads());
+  EXPECT_EQ(profile.cpu.bandwidth.points.back().x, 3 * world().size());
   EXPECT_EQ(profile.cpu.latency.points.front().x, 16 << 10);
 
   ASSERT_EQ(profile.devices.size(), opencl_devices().size());

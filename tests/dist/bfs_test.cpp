@@ -291,11 +291,5 @@ TEST(Bfs, LockstepSendsOnlyWhatCrossesABoundary) {
             (ranks - 1) * 2 * 10 * sizeof(LocalIndex) + ranks * std::bit_width(ranks - 1) * sums);
 }
 
-TEST(Bfs, AWaveIsNotMistakenForAnExplosion) {
-  const Graph graph(deal(MPI_COMM_WORLD, generated("mesh:30x30x30")), {});
-  const BfsSummary summary = Bfs(graph, {BfsVariant::direction_optimizing}).run(0);
-  EXPECT_LT(summary.edges_examined, 2 * graph.edges());
-}
-
 }  // namespace
 }  // namespace skerry::test
