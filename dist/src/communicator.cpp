@@ -131,9 +131,37 @@ std::vector<std::string> Communicator::allgather(const std::string& text) const 
   return texts;
 }
 
+// MPI libraries tend to pass uneven parts around a ring, in P steps, but equal ones in log P. So
+// where latency matters more than bytes, the parts are padded. Returns whether that was so.
+bool Communicator::allgather_padded(std::byte* items, std::span<const Extent> parts,
+                                    std::size_t item_bytes) const {
+  constexpr std::size_t negligible = 16 << 10;
+  constexpr std::size_t largest = 256 << 10;
+  std::size_t longest = 0;
+  std::size_t total = 0;
+  for (const Extent part : parts) {
+    longest = std::max(longest, part.count * item_bytes);
+    total += part.count * item_bytes;
+  }
+  if (total == 0) return true;
+  const std::size_t padded = longest * parts.size();
+  if (size_ == 2 || padded > std::min({2 * total + negligible, largest, message_limit_}))
+    return false;
+
+  // The part to send lies behind those that arrive.
+  std::vector<std::byte> all(padded + longest);
+  std::ranges::copy(bytes_of(items, parts[to_size(rank_)], item_bytes), &all[padded]);
+  allgather_one(&all[padded], all.data(), longest);
+  for (std::size_t rank = 0; rank < parts.size(); ++rank) {
+    const std::span<std::byte> part = bytes_of(items, parts[rank], item_bytes);
+    std::copy_n(&all[rank * longest], part.size(), part.begin());
+  }
+  return true;
+}
+
 void Communicator::allgather_parts(void* items, std::span<const Extent> parts,
                                    std::size_t item_bytes) const {
-  if (size_ == 1) return;
+  if (size_ == 1 || allgather_padded(static_cast<std::byte*>(items), parts, item_bytes)) return;
   const bool fits = std::all_of(parts.begin(), parts.end(), [&](Extent part) {
     return part.end() * item_bytes <= message_limit_;
   });
@@ -144,7 +172,6 @@ void Communicator::allgather_parts(void* items, std::span<const Extent> parts,
       counts.push_back(static_cast<int>(part.count * item_bytes));
       offsets.push_back(static_cast<int>(part.offset * item_bytes));
     }
-    if (*std::max_element(counts.begin(), counts.end()) == 0) return;
     MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, items, counts.data(), offsets.data(), MPI_BYTE,
                    handle());
     count_to_each(parts[to_size(rank_)].count * item_bytes);

@@ -10,10 +10,6 @@ const char* category(Trace::Activity activity) {
   return activity == Trace::Activity::communication ? "communication" : "phase";
 }
 
-double microseconds(Trace::Clock::duration time) {
-  return std::chrono::duration<double, std::micro>(time).count();
-}
-
 }  // namespace
 
 std::string Trace::json_part(int rank, int ranks) const {
@@ -24,8 +20,8 @@ std::string Trace::json_part(int rank, int ranks) const {
     json += ",\n";
     json += fmt::format(
         R"({{"name": "{}", "cat": "{}", "ph": "X", "pid": {}, "tid": 0, "ts": {:.3f}, "dur": {:.3f})",
-        event.name, category(event.activity), rank, microseconds(event.start - origin_),
-        microseconds(event.end - event.start));
+        event.name, category(event.activity), rank, 1e6 * (event.start - origin_),
+        1e6 * (event.end - event.start));
     json += event.step == no_step ? "}" : fmt::format(R"(, "args": {{"step": {}}}}})", event.step);
   }
   if (rank == ranks - 1) json += "\n]}\n";

@@ -123,7 +123,7 @@ class SearchTime {
 
   void split_level(const Level& level) {
     const Steps steps = cheapest(level, true);
-    talk(on_.world.reduce() / 2);
+    talk(on_.world.reduce() / 2);  // Broadcasting the split.
     kernel(1, steps.push > 0 ? 3 : 2);
     work(demands_.pass, places_ / 64 * 3, 1);
     if (steps.push > 0 || !is_wide(level)) {

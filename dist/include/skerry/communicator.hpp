@@ -174,6 +174,8 @@ class Communicator {
   void reduce(void* values, std::size_t count, MPI_Datatype type, MPI_Op operation) const;
   void broadcast_bytes(void* data, std::size_t bytes, int root) const;
   void allgather_one(const void* mine, void* all, std::size_t bytes) const;
+  bool allgather_padded(std::byte* items, std::span<const Extent> parts,
+                        std::size_t item_bytes) const;
   void allgather_parts(void* items, std::span<const Extent> parts, std::size_t item_bytes) const;
   void all_to_all_parts(const void* outgoing, std::span<const Extent> sent, void* incoming,
                         std::span<const Extent> received, std::size_t item_bytes) const;

@@ -1,24 +1,24 @@
 #pragma once
 
-#include <chrono>
 #include <string>
 #include <vector>
+
+#include "skerry/communicator.hpp"
 
 namespace skerry {
 
 /// One rank's record of its phases. While it is off, a phase costs one branch.
 class Trace {
  public:
-  using Clock = std::chrono::steady_clock;
   enum class Activity { phase, compute, communication };
   static constexpr int no_step = -1;
 
   struct Event {
     const char* name;
     Activity activity;
-    int step;  ///< The level or iteration.
-    Clock::time_point start;
-    Clock::time_point end;
+    int step;      ///< The level or iteration.
+    double start;  ///< By `Communicator::clock()`.
+    double end;
   };
 
   /// Records the time from its construction to its destruction. `name` must be a literal.
@@ -26,13 +26,13 @@ class Trace {
    public:
     Span(Trace& trace, const char* name, Activity activity = Activity::phase, int step = no_step)
         : trace_(trace), event_{name, activity, step, {}, {}} {
-      if (trace.enabled_) event_.start = Clock::now();
+      if (trace.enabled_) event_.start = Communicator::clock();
     }
     Span(const Span&) = delete;
     Span& operator=(const Span&) = delete;
     ~Span() {
       if (!trace_.enabled_) return;
-      event_.end = Clock::now();
+      event_.end = Communicator::clock();
       trace_.events_.push_back(event_);
     }
 
@@ -51,7 +51,7 @@ class Trace {
 
  private:
   bool enabled_;
-  Clock::time_point origin_ = Clock::now();
+  double origin_ = Communicator::clock();
   std::vector<Event> events_;
 };
 
