@@ -79,11 +79,21 @@ def judge(where: str, sweeps: Mapping[str, Sweep]) -> Iterator[Row]:
 def cores(bench: Bench) -> Iterator[Row]:
     """regret over ranks, threads, grids, variants and orders, by shared memory and by TCP"""
     # One rank sends nothing, so both transports share its runs.
+    divisors = [ranks for ranks in range(2, bench.cores + 1) if bench.cores % ranks == 0]
+    transports = {
+        transport: {
+            f"{ranks} by {transport}": partial(bench.skerry, ranks=ranks, tcp=transport == "TCP")
+            for ranks in divisors
+        }
+        for transport in ("shared memory", "TCP")
+    }
     jobs: dict[str, Callable[..., Any]] = {"1 rank": bench.skerry}
-    for transport in ("shared memory", "TCP"):
-        jobs[transport] = partial(bench.skerry, ranks=bench.cores, tcp=transport == "TCP")
-    for name, job in jobs.items():
-        job("tune", "--output", bench.scratch / name)
+    jobs |= transports["shared memory"] | transports["TCP"]
+    tunes = [job("tune", "--output", bench.scratch / name) for name, job in jobs.items()]
+    probes = [job("plan", "graph500", "--scale", 22) for job in jobs.values()]
+    yield Row("slowest tune", "s", [max(r["seconds"]["run"] for r in tunes)], target=at_most(30))
+    yield Row("slowest probe", "s", [max(r["seconds"]["profile"] for r in probes)],
+              target=at_most(1))
 
     def measure(name: str, spec: str) -> Any:
         words = ["--measure", "--repeat", 4, "--device", "cpu", "--profile", bench.scratch / name]
@@ -93,9 +103,13 @@ def cores(bench: Bench) -> Iterator[Row]:
         spec: bench.in_turn({name: partial(measure, name, spec) for name in jobs})
         for spec in INPUTS
     }
-    for name in ("shared memory", "TCP"):
-        sweeps = {s: Sweep.of(run[name][0], run[name] + run["1 rank"]) for s, run in runs.items()}
-        yield from judge(f"{bench.cores} cores, {name}", sweeps)
+    for transport, names in transports.items():
+        chooser = f"{bench.cores} by {transport}"
+        sweeps = {
+            spec: Sweep.of(run[chooser][0], [r for name in ("1 rank", *names) for r in run[name]])
+            for spec, run in runs.items()
+        }
+        yield from judge(f"{bench.cores} cores, {transport}", sweeps)
 
 
 def gpu(bench: Bench) -> Iterator[Row]:

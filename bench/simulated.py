@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from autotune import Sweep, judge
-from harness import Bench, Benchmark, Row, at_least, require
+from harness import Bench, Benchmark, Row, at_least, at_most, require
 
 SIMULATE = Path(__file__).parent.parent / "scripts/simulate"
 NETWORKS = {"fast": "100 Gb/s", "slow": "1 Gb/s"}
@@ -48,20 +48,21 @@ def regret(bench: Bench, ranks: int) -> Iterator[Row]:
     simulate(bench, 1, "fast", "devices")  # Builds, before the two simulations run side by side.
     with ThreadPoolExecutor() as pool:
         both = list(pool.map(partial(sweep_all, bench, ranks), NETWORKS))
+    where = f"simulated, {ranks} ranks{', grids only' if ranks > 16 else ''}"
     for name, sweeps in zip(NETWORKS.values(), both, strict=True):
-        yield from judge(f"simulated, {ranks} ranks, {name}", sweeps)
+        yield from judge(f"{where}, {name}", sweeps)
 
     # A change counts if one network's best grid would lose a tenth on the other.
     changes = []
     for pair in zip(*(sweeps.values() for sweeps in both), strict=True):
-        if all(
+        if any(
             min(time for plan, time in one.measured.items() if grid_of(plan) == grid_of(other.best))
             > 1.1 * one.measured[one.best]
             for one, other in (pair, pair[::-1])
         ):
             changes.append(grid_of(pair[0].chosen) != grid_of(pair[1].chosen))
-    yield Row(f"simulated, {ranks} ranks: picks that change, of {len(changes)} best grids that do",
-              "", [sum(changes)], target=at_least(len(changes)))
+    yield Row(f"{where}: picks that change, of {len(changes)} best grids that do", "",
+              [sum(changes)], target=at_least(len(changes)) if changes else None)
 
 
 def regret_16(bench: Bench) -> Iterator[Row]:
@@ -98,8 +99,13 @@ def scaled_search(bench: Bench, side: int, scale_per_rank: int) -> Iterator[Row]
 
 def weak_scaling(bench: Bench) -> Iterator[Row]:
     """a checked search with 2^15 vertices on each of 4 to 256 simulated ranks"""
+    memory = {}
     for side in (2, 4, 8, 16):
-        yield from scaled_search(bench, side, 15)
+        rows = list(scaled_search(bench, side, 15))
+        memory[side] = rows[-1].ours
+        yield from rows
+    yield Row("simulated, memory per rank on 256", "MB", memory[16], "on 16", memory[4],
+              at_most(1.25))
 
 
 def ranks_1024(bench: Bench) -> Iterator[Row]:

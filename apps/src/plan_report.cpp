@@ -82,7 +82,7 @@ std::string table_of(const std::vector<Ranked>& ranking) {
   return table;
 }
 
-LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::Topology& topology,
+LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::Profile& profile,
                          std::vector<std::string> words) {
   const auto& [launch, plan, prediction, fits] = candidate;
   words.insert(words.end(),
@@ -92,6 +92,13 @@ LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::T
   std::string command = "skerry";
   for (const std::string& word : words) command += ' ' + for_shell(word);
 
+  const autotune::Topology& topology = profile.machine.topology;
+  const auto gpus =
+      std::ranges::count_if(profile.devices, [](const auto& device) { return device.info.gpu; });
+  const std::string request =
+      plan.device.kind == DeviceKind::cpu || gpus == 0
+          ? ""
+          : fmt::format(" --gpus-per-node {}", std::min<long>(gpus, launch.ranks_per_node));
   const int cores = std::max(1, launch.cores / launch.ranks_per_node);
   std::string binding = fmt::format("--map-by ppr:{}:node:PE={}", launch.ranks_per_node, cores);
   if (topology.processors > topology.cores && launch.cores > topology.cores) {
@@ -100,8 +107,8 @@ LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::T
   if (launch.ranks_per_node > launch.cores) binding = "--oversubscribe --bind-to none";
   return {fmt::format("mpirun -np {} {} {}", launch.ranks, binding, command),
           fmt::format("srun --nodes {} --ntasks {} --cpus-per-task {}{} {}",
-                      (launch.ranks - 1) / launch.ranks_per_node + 1, launch.ranks, cores,
-                      plan.device.kind == DeviceKind::gpu ? " --gpus-per-task 1" : "", command)};
+                      (launch.ranks - 1) / launch.ranks_per_node + 1, launch.ranks, cores, request,
+                      command)};
 }
 
 }  // namespace skerry::app

@@ -27,7 +27,7 @@ struct LaunchLines {
 };
 
 /// What to paste into a shell to run the command that `words` spell, by a candidate's plan.
-LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::Topology& topology,
+LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::Profile& profile,
                          std::vector<std::string> words);
 
 }  // namespace skerry::app

@@ -5,6 +5,7 @@
 #include <optional>
 #include <tuple>
 
+#include "shared_plan.hpp"
 #include "skerry/autotune.hpp"
 #include "skerry/bfs.hpp"
 #include "skerry/error.hpp"
@@ -81,9 +82,14 @@ class SearchTrial {
 
 }  // namespace
 
-std::vector<Measurement> measure(const Entries& entries, Kernel /*kernel*/,
-                                 const std::vector<Plan>& plans, int runs) {
+std::vector<Measurement> measure(const Entries& entries, Kernel /*kernel*/, std::vector<Plan> plans,
+                                 int runs) {
   if (runs < 1) throw Error(Fault::bad_input, "a measurement needs at least one run");
+  const Communicator& world = entries.context.world();
+  plans.resize(world.broadcast(plans.size(), 0));
+  for (Plan& plan : plans) plan = shared(world, plan);
+  if (plans.empty()) return {};
+
   SearchTrial trial(entries, runs);
   std::vector<Measurement> measurements(plans.size());
   std::vector<bool> done(plans.size());

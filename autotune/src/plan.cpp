@@ -6,6 +6,7 @@
 #include "probes/probes.hpp"
 #include "profile/machine.hpp"
 #include "profile/typical.hpp"
+#include "shared_plan.hpp"
 #include "skerry/graph.hpp"
 
 namespace skerry::autotune {
@@ -19,7 +20,13 @@ bool wishes_device(const Wishes& wishes) {
   return wishes.device && wishes.device->kind != DeviceKind::cpu;
 }
 
-// A profile that the caller brings may have been measured with other devices.
+void warn_if_foreign(const Context& context, const Machine& measured) {
+  const Machine present = describe_machine(context, false);
+  if (present.processor == measured.processor && present.topology == measured.topology) return;
+  context.warn("the profile was measured on other hardware, so the plan may be a slow one");
+}
+
+// A profile may have been measured with other devices than every node has now.
 void keep_to_present_devices(const Context& context, Profile& profile) {
   std::vector<DeviceProfile> present;
   for (const DeviceInfo& info : common_devices(context)) {
@@ -43,29 +50,23 @@ void require_feasible(const Context& context, Kernel kernel, const Wishes& wishe
 Profile profile_for(const Context& context, const Features& features, const Wishes& wishes) {
   if (wishes.profile) return *wishes.profile;
   if (auto cached = cached_profile(context)) return *cached;
-  if (wishes.may_probe && features.entries >= large_job) return probe_briefly(context);
   const bool gpu_may_pay = !wishes.device && features.entries >= large_job / 10;
-  return typical_profile(context, gpu_may_pay || wishes_device(wishes));
+  Profile profile = typical_profile(context, gpu_may_pay || wishes_device(wishes));
+  if (wishes.may_probe && features.entries >= large_job) probe_briefly(context, profile);
+  return profile;
 }
 
 Plan plan(const Context& context, const Features& features, Kernel kernel, const Wishes& wishes) {
   require_feasible(context, kernel, wishes);
   Profile profile = profile_for(context, features, wishes);
-  if (wishes.profile) keep_to_present_devices(context, profile);
+  if (wishes.profile) warn_if_foreign(context, profile.machine);
+  if (!profile.devices.empty() || wishes_device(wishes)) keep_to_present_devices(context, profile);
   const Launch launch = Launch::of(context);
-
-  // Ranks with different processors may round differently, so rank 0 chooses.
   const Communicator& world = context.world();
-  const Plan best = world.together([&] {
+  return shared(world, world.together([&] {
     return world.rank() == 0 ? candidates(profile, {launch}, features, kernel, wishes).at(0).plan
                              : Plan{};
-  });
-  return {.grid = world.broadcast(best.grid, 0),
-          .threads = world.broadcast(best.threads, 0),
-          .device = world.broadcast(best.device, 0),
-          .variant = world.broadcast(best.variant, 0),
-          .order = world.broadcast(best.order, 0),
-          .limits = wishes.limits};
+  }));
 }
 
 Plan plan(const Entries& entries, Kernel kernel, const Wishes& wishes) {

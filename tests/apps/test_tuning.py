@@ -41,6 +41,17 @@ class Tuning(CommandTest):
             {(1, 1, False), (2, 1, False), (1, 2, False), (4, 1, True), (2, 2, True), (1, 4, True)},
         )
 
+    def test_another_machines_profile_is_used_for_what_runs_here(self):
+        words = ["bfs", "mesh:20x20", "--profile", PROFILE]
+        self.assertIn("other hardware", self.launch(*words, "--source", 0).stderr)
+        result = self.report("plan", *words, "--measure", "--repeat", 1)["result"]
+        self.assertTrue(any("measured_seconds" in c for c in result["candidates"]))
+
+        words += ["--device", "gpu", "--threads", 2, "--device-memory", "1G", "--grid", "4x2"]
+        srun = self.report("plan", *words)["result"]["srun"]
+        self.assertIn("--nodes 2 --ntasks 8 --cpus-per-task 2 --gpus-per-node 1 skerry", srun)
+        self.assertIn("--device-memory 1G", srun)
+
     def test_the_line_to_paste_runs_the_best_plan(self):
         graph = self.write("it's a graph.csv", "a,b\nFar Stack,Near Stack\n")
         words = ["plan", "bfs", graph, "--columns", "a,b", "--undirected", "--cores-per-node", 1]
@@ -74,6 +85,8 @@ class Tuning(CommandTest):
             (["plan", "bfs", *sizes, "--measure"], "--measure"),
             (["plan", "bfs", *sizes, "--cores-per-node", 4, "--grid", "7x1"], "--grid"),
             (["bfs", "mesh:3x3", "--source", 0, "--profile", self.write("p", "{}")], "no profile"),
+            (["plan", "bfs", *sizes, "--undirected"], "needs an INPUT"),
+            (["plan", "bfs", *sizes, "--repeat", 2], "needs --measure"),
             (["tune", "--output", self.folder / "no/profile"], "cannot write"),
         ):
             with self.subTest(words):

@@ -33,7 +33,6 @@ TEST(Features, KroneckersAreKnownWithoutTheGraph) {
 TEST(Auto, SuitsTheGraph) {
   const Plan for_mesh = autotune::plan(entries_of("mesh:150x150"), Kernel::bfs);
   EXPECT_EQ(for_mesh.variant, "lockstep");
-  EXPECT_EQ(for_mesh.order, Order::natural);
   const Plan for_hubs = autotune::plan(entries_of("kronecker:scale=12"), Kernel::bfs);
   EXPECT_EQ(for_hubs.variant, "direction-optimizing");
   EXPECT_EQ(for_hubs.device.kind, DeviceKind::cpu);

@@ -40,15 +40,9 @@ Subject from_input(Job& job, const std::string& input) {
   refuse(job.arguments(), {"vertices", "edges", "scale"}, "stands in for an input; give just one");
   Entries entries = read_graph(job, input);
   const std::vector<std::string> sources = entries.ids.labels_of(draw_sources(entries, 1));
-  Subject subject{autotune::features_of(entries),
-                  {"bfs", input, "--source", sources.empty() ? "V" : sources.front()},
-                  std::move(entries)};
-  for (const Option& option : input_options()) {
-    if (!job.arguments().has(option.name)) continue;
-    subject.command.push_back("--" + option.name);
-    if (!option.value.empty()) subject.command.push_back(job.arguments().required(option.name));
-  }
-  return subject;
+  return {autotune::features_of(entries),
+          {"bfs", input, "--source", sources.empty() ? "V" : sources.front()},
+          std::move(entries)};
 }
 
 Subject from_sizes(const Arguments& arguments) {
@@ -77,6 +71,10 @@ Subject subject_of(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::string& kernel = arguments.operand(0);
   const bool has_input = arguments.operand_count() > 1;
+  for (const Option& option : has_input ? std::vector<Option>() : input_options()) {
+    refuse(arguments, {option.name.c_str()}, "needs an INPUT");
+  }
+  if (!arguments.has("measure")) refuse(arguments, {"repeat"}, "needs --measure");
   if (kernel == "bfs")
     return has_input ? from_input(job, arguments.operand(1)) : from_sizes(arguments);
   if (kernel == "graph500" && !has_input) return from_scale(job);
@@ -84,6 +82,18 @@ Subject subject_of(Job& job) {
               kernel == "graph500"
                   ? "graph500 takes --scale, and no INPUT"
                   : fmt::format("there is no kernel '{}'; choose bfs or graph500", kernel));
+}
+
+// The options that the planned command must be given too.
+std::vector<std::string> with_options(std::vector<std::string> words, const Arguments& arguments) {
+  for (const Option& option :
+       input_options() +
+           std::vector<Option>{{"memory", "SIZE", ""}, {"device-memory", "SIZE", ""}}) {
+    if (!arguments.has(option.name)) continue;
+    words.push_back("--" + option.name);
+    if (!option.value.empty()) words.push_back(arguments.required(option.name));
+  }
+  return words;
 }
 
 bool is_like(const Launch& a, const Launch& b) {
@@ -97,26 +107,31 @@ std::vector<Launch> launches_for(const Arguments& arguments, const autotune::Pro
   const auto count = [&](const char* option, int most, int fallback) {
     return static_cast<int>(arguments.integer(option, 1, most, fallback));
   };
+  const bool named = arguments.has("profile");
+  const double memory =
+      named ? static_cast<double>(profile.node_memory) : present.memory * present.ranks_per_node;
   std::vector<Launch> launches =
       Launch::all_on(count("nodes", 1 << 24, profile.machine.nodes),
-                     count("cores-per-node", 1 << 12, profile.machine.topology.processors),
-                     static_cast<double>(profile.node_memory));
-  if (arguments.choice("memory")) {
-    for (Launch& launch : launches) launch.memory = present.memory;
+                     count("cores-per-node", 1 << 12, profile.machine.topology.processors), memory);
+  if (arguments.choice("threads")) {
+    std::erase_if(launches, [&](const Launch& launch) { return launch.threads < present.threads; });
   }
-  const bool names_cluster =
-      arguments.has("nodes") || arguments.has("cores-per-node") || arguments.has("profile");
-  const auto twin =
-      std::ranges::find_if(launches, [&](const Launch& l) { return is_like(l, present); });
-  if (twin == launches.end() && (arguments.has("measure") || !names_cluster))
-    launches.push_back(present);
+  const bool measures = arguments.has("measure");
+  bool has_present = false;
+  for (Launch& launch : launches) {
+    has_present = has_present || is_like(launch, present);
+    if (arguments.choice("memory") || (measures && is_like(launch, present)))
+      launch.memory = present.memory;
+  }
+  const bool names_cluster = named || arguments.has("nodes") || arguments.has("cores-per-node");
+  if (!has_present && (measures || !names_cluster)) launches.push_back(present);
   return launches;
 }
 
 std::vector<Ranked> those_that_fit(const std::vector<autotune::Candidate>& candidates) {
   if (candidates.empty()) {
     throw Error(Fault::bad_input,
-                "no way to share out the cluster's cores gives the ranks of that --grid");
+                "no way to share out the cluster's cores gives that --grid or those --threads");
   }
   std::vector<Ranked> ranking;
   for (const autotune::Candidate& candidate : candidates) {
@@ -134,16 +149,19 @@ std::vector<Ranked> those_that_fit(const std::vector<autotune::Candidate>& candi
 
 void measure(Job& job, const Entries& entries, const Launch& present,
              std::vector<Ranked>& ranking) {
+  const Communicator& world = job.context().world();
+  const bool has_gpu = !world.any(
+      !world.together([] { return std::ranges::any_of(opencl_devices(), &DeviceInfo::gpu); }));
   std::vector<Ranked*> runnable;
   std::vector<Plan> plans;
   for (Ranked& ranked : ranking) {
     const Plan& plan = ranked.candidate.plan;
     if (!is_like(ranked.candidate.launch, present) || plan.threads > present.threads) continue;
+    if (plan.device.kind == DeviceKind::gpu && !has_gpu) continue;
     runnable.push_back(&ranked);
     plans.push_back(plan);
   }
-  if (plans.empty())
-    return job.context().warn("no candidate fits the present job, so none is measured");
+  if (plans.empty()) job.context().warn("no candidate fits the present job, so none is measured");
   const auto runs = static_cast<int>(job.arguments().integer("repeat", 1, 1 << 16, 8));
   const auto measurements =
       job.timed("run", [&] { return autotune::measure(entries, Kernel::bfs, plans, runs); });
@@ -153,7 +171,8 @@ void measure(Job& job, const Entries& entries, const Launch& present,
 void report(Job& job, const Subject& subject, const autotune::Profile& profile,
             const std::vector<Ranked>& ranking) {
   const autotune::Candidate& best = ranking.front().candidate;
-  const LaunchLines lines = launch_lines(best, profile.machine.topology, subject.command);
+  const LaunchLines lines =
+      launch_lines(best, profile, with_options(subject.command, job.arguments()));
   const bool extrapolated = std::ranges::any_of(
       ranking, [](const Ranked& ranked) { return ranked.candidate.prediction.extrapolated; });
   Json candidates = Json::array();
@@ -184,18 +203,22 @@ void report(Job& job, const Subject& subject, const autotune::Profile& profile,
 
 void run(Job& job) {
   const Arguments& arguments = job.arguments();
-  autotune::Wishes wishes = wishes_from(job);
+  const autotune::Wishes wishes = wishes_from(job);
   parse_bfs_variant(wishes.variant.value_or(""));
   const Subject subject = subject_of(job);
-  // Without an input, nothing makes this job a large one.
-  wishes.may_probe = subject.entries.has_value();
-  const autotune::Profile profile = autotune::profile_for(job.context(), subject.features, wishes);
+  const autotune::Profile profile = job.timed(
+      "profile", [&] { return autotune::profile_for(job.context(), subject.features, wishes); });
 
+  // Rank 0 alone ranks and reports.
+  const Communicator& world = job.context().world();
   const Launch present = Launch::of(job.context());
-  std::vector<Ranked> ranking = those_that_fit(autotune::candidates(
-      profile, launches_for(arguments, profile, present), subject.features, Kernel::bfs, wishes));
+  std::vector<Ranked> ranking = world.together([&] {
+    if (world.rank() != 0) return std::vector<Ranked>();
+    return those_that_fit(autotune::candidates(profile, launches_for(arguments, profile, present),
+                                               subject.features, Kernel::bfs, wishes));
+  });
   if (arguments.has("measure")) measure(job, subject.entries.value(), present, ranking);
-  report(job, subject, profile, ranking);
+  if (world.rank() == 0) report(job, subject, profile, ranking);
 }
 
 }  // namespace

@@ -88,10 +88,10 @@ struct Measurement {
   double imbalance = 0;  ///< How far the ranks' entries stray from their mean, as a share of it.
 };
 
-/// Collective. Times each plan on the same `runs` random problems, such as sources to search from.
-/// Throws an Error if their answers differ.
-std::vector<Measurement> measure(const Entries& entries, Kernel kernel,
-                                 const std::vector<Plan>& plans, int runs = 8);
+/// Collective. Times each of rank 0's plans on the same `runs` random problems, such as sources to
+/// search from. Throws an Error if their answers differ.
+std::vector<Measurement> measure(const Entries& entries, Kernel kernel, std::vector<Plan> plans,
+                                 int runs = 8);
 
 }  // namespace autotune
 }  // namespace skerry

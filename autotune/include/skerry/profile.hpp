@@ -46,14 +46,15 @@ struct Machine {
   friend bool operator==(const Machine&, const Machine&) = default;
 };
 
-/// The speed of a CPU or an OpenCL device. A CPU's `reference` and `atomic` are those of one thread
-/// while all run; a device counts as one thread.
+/// The speed of a CPU or an OpenCL device. A device counts as one thread.
 struct Rates {
   Curve latency;    ///< α_L: a random read that waits for the one before, by working set.
-  Curve reference;  ///< The same where reads overlap.
+  Curve reference;  ///< The same where reads overlap, on one thread.
   Curve bandwidth;  ///< 1 / β_L: bytes streamed in a second, by the threads running on the node.
   Curve launch;     ///< Starting a thread team, by its size; or queueing a kernel.
   double atomic;    ///< Updating a random word that other threads update too.
+  /// How many times longer a thread takes over cached reads, by the threads running on the node.
+  Curve slowdown{{{1, 1}}};
 };
 
 struct DeviceProfile {

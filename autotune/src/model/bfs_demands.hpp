@@ -9,11 +9,14 @@ struct BfsDemands {
   Demand source, push, claim, word, probe, open, scan;
   Demand busy_word;       ///< A word of a pull that has an unvisited row.
   Demand shared_claim;    ///< What a claim costs on top, among threads that share the bitmap.
+  Demand merged_word;     ///< Where each thread pushes into a bitmap of its own instead.
+  Demand member;          ///< Each further thread of a team, whose data lies in other caches.
   Demand rescan_row;      ///< Top-down: a new row's search for its smallest parent.
   Demand rescan;          ///< Each of that row's entries.
   Demand stencil_vertex;  ///< Lockstep on a stencil.
   Demand stencil_edge;
-  Demand thin_level;  ///< A level that a device runs in one work-group.
+  Demand thin_level;    ///< A level that a device runs in one work-group.
+  Demand thin_stencil;  ///< The same on a stencil.
   Demand thin_edge;
   Demand kernel;   ///< Any kernel, however little it has to do.
   Demand pass;     ///< A word of a bitmap that is copied or counted.

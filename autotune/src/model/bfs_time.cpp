@@ -78,8 +78,8 @@ class SearchTime {
     } else if (variant_ == BfsVariant::direction_optimizing && !thin) {
       split_level(level);
     } else if (is_on_device() && p_ == 1 && level.edges <= thin_edges) {
-      work(demands_.thin_level, 1, 1);
-      work(demands_.thin_edge, level.edges * (has_stencil() ? 0.5 : 1), 1);
+      work(has_stencil() ? demands_.thin_stencil : demands_.thin_level, 1, 1);
+      work(demands_.thin_edge, level.edges, 1);
       return;
     } else if (has_stencil()) {
       stencil_level(level);
@@ -200,8 +200,10 @@ class SearchTime {
     work(demands_.source, sources, threads);
     work(demands_.push, steps.push * share, threads);
     work(demands_.claim, steps.claim * share, threads);
-    if (threads > 1 && (listed || c_ > 1))
-      work(demands_.shared_claim, steps.claim * share, threads);
+    if (threads == 1) return;
+    if (listed || c_ > 1) return work(demands_.shared_claim, steps.claim * share, threads);
+    const double words = places_ / 64;
+    work(demands_.merged_word, words * threads, kernel(std::ceil(words / 2048), 2));
   }
 
   void pull(const Steps& steps) {
@@ -282,7 +284,8 @@ class SearchTime {
     const double spread = 1 + std::min(std::pow(graph_.features().degree_variation, 2), 3.0);
     const double by_chance = 1 + std::sqrt(2 * std::log(parts) * spread * parts / (vertices + 1));
     const bool in_ranges = order_ == Order::natural && graph_.is_lattice();
-    const double by_wave = 1 + (in_ranges ? graph_.locality() * (1 - 1.0 / p_) : 0);
+    const double flatness = 2 / std::max(graph_.features().growth, 2.0);
+    const double by_wave = 1 + (in_ranges ? graph_.locality() * flatness * (1 - 1.0 / p_) : 0);
     return std::min(by_chance, parts) * by_wave;
   }
 
@@ -308,6 +311,7 @@ class SearchTime {
         std::clamp<double>(std::floor(work_for_threads), 1, on_.processor.threads());
     total_.compute += repeats_ * count * on_.processor.launch(threads);
     work(demands_.kernel, count, 1);
+    work(demands_.member, count * (threads - 1), 1);
     return threads;
   }
   void work(const Demand& demand, double count, double threads) {

@@ -33,7 +33,11 @@ double Processor::seconds(const Demand& demand, const WorkingSets& sets, double 
                             alpha(sets.vertex) * demand.vertex + alpha(sets.graph) * demand.graph +
                             rates_.latency(sets.graph) * demand.stalls +
                             rates_.atomic * demand.atomics;
-  return (demand.bytes / bandwidth(threads) + references / threads) * crowding_;
+  // Threads that share a core slow each other's instructions, but not each other's waiting.
+  const double issued =
+      alpha(0) * (demand.operations + demand.bitmap + demand.vertex + demand.graph);
+  const double on_one = references + issued * (rates_.slowdown(threads * neighbors_) - 1);
+  return (demand.bytes / bandwidth(threads) + on_one / threads) * crowding_;
 }
 
 // Past the threads that were measured, memory is taken to keep up only in part.

@@ -12,6 +12,7 @@ namespace skerry::autotune {
 double time_calls(const Communicator& ranks, double seconds, const std::function<void()>& work);
 
 /// Over the ranks of one node, each of which has `threads` and may take `bytes`, a power of two.
+/// The first of them gets the whole result.
 Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double seconds);
 
 /// On one rank, which is all of `self`.
@@ -21,7 +22,7 @@ DeviceProfile probe_device(const Communicator& self, int number, double seconds)
 /// is time for.
 std::vector<LinkProfile> probe_links(const Context& context, double seconds);
 
-/// The CPU and the network in under a second, with typical figures for the devices.
-Profile probe_briefly(const Context& context);
+/// Replaces the figures of the CPU and the network, in under a second.
+void probe_briefly(const Context& context, Profile& profile);
 
 }  // namespace skerry::autotune

@@ -13,7 +13,8 @@ using detail::to_size;
 
 constexpr std::size_t smallest_set = 16 << 10;
 constexpr std::size_t shared_set = 256 << 10;  // About a bitmap that threads claim bits in.
-constexpr double rough_point_count = 28;
+constexpr std::size_t largest_cache = 128 << 20;
+constexpr double rough_point_count = 32;
 
 // One device with its probes, timed together with those of other ranks.
 class Subject {
@@ -38,33 +39,32 @@ class Subject {
     return detail::Device::open({}, {}, threads, 0)->probe_kernels(zeros_);
   }
 
-  double time(const std::function<void()>& work) const {
-    return time_calls(ranks_, seconds_, [&] {
+  double time(const std::function<void()>& work) const { return time(ranks_, work); }
+  double time(const Communicator& ranks, const std::function<void()>& work) const {
+    return time_calls(ranks, seconds_, [&] {
       work();
       device_->drain();
     });
   }
 
-  // `reads` is how many keep the device busy for much longer than it takes to start.
-  Rates random_access(std::size_t reads, int threads) const {
+  // On this rank alone. `reads` is how many keep the probes busy for much longer than they take to
+  // start.
+  Rates random_access(const Communicator& self, detail::ProbeKernels& probes,
+                      std::size_t reads) const {
     constexpr std::size_t steps = 1 << 12;
-    const double idle = time([&] { kernels_->chase(smallest_set, 0); });
-    const auto each = [&](std::size_t count, const std::function<void()>& work) {
-      const double seconds = time(work);
+    const double idle = time(self, [&] { probes.chase(smallest_set, 0); });
+    const auto time_each = [&](std::size_t count, const std::function<void()>& work) {
+      const double seconds = time(self, work);
       return std::max(seconds - idle, seconds / 4) / static_cast<double>(count);
     };
-    const std::size_t all_reads = reads * to_size(threads);
     Rates rates{};
     for (std::size_t size = smallest_set;; size = std::min(4 * size, bytes_)) {
-      kernels_->stream(size);
+      probes.stream(std::min(size, largest_cache));
       const auto x = static_cast<double>(size);
-      rates.reference.points.push_back(
-          {x, each(reads, [&] { kernels_->gather(size, all_reads); })});
-      rates.latency.points.push_back({x, each(steps, [&] { kernels_->chase(size, steps); })});
-      if (size == bytes_) break;
+      rates.reference.points.push_back({x, time_each(reads, [&] { probes.gather(size, reads); })});
+      rates.latency.points.push_back({x, time_each(steps, [&] { probes.chase(size, steps); })});
+      if (size == bytes_) return rates;
     }
-    rates.atomic = each(reads / 4, [&] { kernels_->update(shared_set, all_reads / 4); });
-    return rates;
   }
 
   Curve hand_over() {
@@ -102,15 +102,28 @@ std::vector<int> doubling_up_to(int last) {
 
 Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double seconds) {
   Subject cpu(node, detail::Device::open({}, {}, threads, 0), bytes, seconds);
-  Rates rates = cpu.random_access(1 << 16, threads);
+  constexpr std::size_t reads = 1 << 18;  // By one thread.
+  Rates rates{};
+  const Communicator self = node.split(node.rank());
+  node.together([&] {
+    if (node.rank() == 0) rates = cpu.random_access(self, *cpu.on_threads(1), reads / 4);
+  });
+  rates.atomic =
+      cpu.time([&] { cpu.kernels().update(shared_set, reads * to_size(threads)); }) / reads;
 
   // The running threads are dealt over the node's ranks.
+  rates.slowdown.points.clear();
+  double alone = 0;
   for (const int running : doubling_up_to(node.size() * threads)) {
     const int mine = (running + node.size() - 1 - node.rank()) / node.size();
     const auto probes = cpu.on_threads(std::max(mine, 1));
+    const auto x = static_cast<double>(running);
     const double streamed = static_cast<double>(bytes) * std::min(running, node.size());
-    const double time = cpu.time([&] { probes->stream(mine > 0 ? bytes : 0); });
-    rates.bandwidth.points.push_back({static_cast<double>(running), streamed / time});
+    rates.bandwidth.points.push_back(
+        {x, streamed / cpu.time([&] { probes->stream(mine > 0 ? bytes : 0); })});
+    const double gathering = cpu.time([&] { probes->gather(shared_set, reads * to_size(mine)); });
+    if (running == 1) alone = gathering;
+    rates.slowdown.points.push_back({x, std::max(1.0, gathering / alone)});
   }
   for (const int team : doubling_up_to(threads)) {
     const auto probes = cpu.on_threads(team);
@@ -127,7 +140,10 @@ DeviceProfile probe_device(const Communicator& self, int number, double seconds)
                                                   std::bit_floor(info.memory / 4));
   Subject subject(self, std::move(device), bytes, seconds);
 
-  Rates rates = subject.random_access(to_size(info.compute_units) << 17, 1);
+  const std::size_t reads = to_size(info.compute_units) << 17;
+  Rates rates = subject.random_access(self, subject.kernels(), reads);
+  rates.atomic = subject.time([&] { subject.kernels().update(shared_set, reads); }) /
+                 static_cast<double>(reads);
   const double streaming = subject.time([&] { subject.kernels().stream(subject.bytes()); });
   rates.bandwidth = {{{1, static_cast<double>(subject.bytes()) / streaming}}};
   const double launches = subject.time([&] {

@@ -57,12 +57,11 @@ Profile tune(const Context& context, double seconds) {
   return shared(context.world(), profile);
 }
 
-Profile probe_briefly(const Context& context) {
-  Profile profile = typical_profile(context);
-  probe_first_node(context, 128 << 20, 0.1, profile);
-  profile.links = probe_links(context, 0.3);
+void probe_briefly(const Context& context, Profile& profile) {
+  probe_first_node(context, 64 << 20, 0.1, profile);
+  profile.links = probe_links(context, 0.25);
   profile.measured = true;
-  return shared(context.world(), profile);
+  profile = shared(context.world(), profile);
 }
 
 }  // namespace skerry::autotune

@@ -60,6 +60,7 @@ void to_json(Json& json, const Curve& curve) {
 
 void from_json(const Json& json, Curve& curve) {
   require(json.is_array() && !json.empty(), "a curve with points");
+  curve.points.clear();
   for (const Json& point : json) {
     const auto [x, y] = point.get<std::pair<double, double>>();
     require(is_figure(x) && is_figure(y) && x > (curve.points.empty() ? 0 : curve.points.back().x),
@@ -79,7 +80,7 @@ void from_json(const Json& json, Side& side) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Topology, packages, numa_nodes, cores, processors, caches)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Machine, processor, topology, drivers, nodes, ranks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rates, latency, reference, bandwidth, launch, atomic)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rates, latency, reference, bandwidth, launch, atomic, slowdown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceProfile, info, rates, hand_over)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkProfile, side, ranks, spans_nodes, reduce, announce, census,
                                    all_to_all, allgather, shift)

@@ -31,11 +31,12 @@ Rates typical_cpu(const Topology& topology) {
                   {8 * cache, memory * ns}}};
   };
   const double sockets = topology.packages;
-  return {.latency = by_size(2, 6, 20, 110),
-          .reference = by_size(0.9, 1.0, 1.8, 7),
+  return {.latency = by_size(2.5, 10, 35, 150),
+          .reference = by_size(1.7, 2.8, 5, 17),
           .bandwidth = {{{1, 15 * gb}, {8 * sockets, 100 * gb * sockets}}},
           .launch = {{{1, 0}, {2, 1.5 * us}, {64, 6 * us}}},
-          .atomic = 30 * ns};
+          .atomic = 15 * ns,
+          .slowdown = {{{1, 1}, {16, 1.5}}}};
 }
 
 // By compute unit, after a discrete card that has 132 of them. An APU has the host's memory.
@@ -46,19 +47,20 @@ DeviceProfile typical_device(const DeviceInfo& info) {
     for (Curve::Point& point : rates.reference.points) point.y *= 2 / units;
     rates.bandwidth = {{{1, rates.bandwidth(units)}}};
     rates.launch = {{{1, 10 * us}}};
-    return {info, rates, {{{8, 30 * us}}}};
+    return {info, rates, {{{8, 80 * us}}}};
   }
-  const double bandwidth = std::min(20 * gb * units, info.unified_memory ? 80 * gb : 4000 * gb);
+  const double bandwidth = std::min(23 * gb * units, info.unified_memory ? 80 * gb : 4000 * gb);
   return {info,
-          {.latency = {{{mib / 8, 40 * ns}, {mib, 160 * ns}, {256 * mib, 400 * ns}}},
-           .reference = {{{mib / 8, 0.2 * ns / units},
-                          {mib, 0.8 * ns / units},
-                          {16 * mib, 0.9 * ns / units},
-                          {256 * mib, 64 / bandwidth}}},
+          {.latency =
+               {{{mib / 64, 40 * ns}, {mib, 140 * ns}, {16 * mib, 150 * ns}, {64 * mib, 300 * ns}}},
+           .reference = {{{mib / 16, 0.17 * ns / units},
+                          {mib, 0.9 * ns / units},
+                          {16 * mib, 1.0 * ns / units},
+                          {256 * mib, 80 / bandwidth}}},
            .bandwidth = {{{1, bandwidth}}},
-           .launch = {{{1, 4 * us}}},
-           .atomic = 1.5 * ns / units},
-          line(20 * us, info.unified_memory ? 1000 * gb : 5 * gb)};
+           .launch = {{{1, 5 * us}}},
+           .atomic = 2.3 * ns / units},
+          line(16 * us, info.unified_memory ? 1000 * gb : 10 * gb)};
 }
 
 LinkProfile typical_link(bool spans_nodes) {

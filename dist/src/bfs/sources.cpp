@@ -22,11 +22,6 @@ struct Lot {
 // Each vertex draws a lot from the seed, and the lowest lots win.
 std::vector<Index> draw_sources(const Entries& edges, std::size_t count, std::int64_t seed) {
   if (count == 0) return {};
-  const auto keep_lowest = [&](std::vector<Lot>& lots) {
-    std::sort(lots.begin(), lots.end());
-    lots.resize(std::min(lots.size(), count));
-  };
-
   const Communicator& world = edges.context.world();
   const Partition partition = Partition::dealt(edges.rows, world.size());
   const detail::Ends ends =
@@ -39,11 +34,12 @@ std::vector<Index> draw_sources(const Entries& edges, std::size_t count, std::in
     const Index vertex = partition.index(world.rank(), position);
     const Lot lot{detail::mix(salt + static_cast<std::uint64_t>(vertex)), vertex};
     if (degrees[position] == 0 || (lots.size() == count && lots.back() < lot)) continue;
-    lots.push_back(lot);
-    keep_lowest(lots);
+    if (lots.size() == count) lots.pop_back();
+    lots.insert(std::lower_bound(lots.begin(), lots.end(), lot), lot);
   }
   lots = world.concatenate<Lot>(lots);
-  keep_lowest(lots);
+  std::sort(lots.begin(), lots.end());
+  lots.resize(std::min(lots.size(), count));
 
   std::vector<Index> sources(lots.size());
   std::transform(lots.begin(), lots.end(), sources.begin(), [](Lot lot) { return lot.vertex; });
