@@ -106,7 +106,13 @@ Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double
   Rates rates{};
   const Communicator self = node.split(node.rank());
   node.together([&] {
-    if (node.rank() == 0) rates = cpu.random_access(self, *cpu.on_threads(1), reads / 4);
+    if (node.rank() != 0) return;
+    rates = cpu.random_access(self, *cpu.on_threads(1), reads / 4);
+    for (const int team : doubling_up_to(threads)) {
+      const auto probes = cpu.on_threads(team);
+      rates.launch.points.push_back(
+          {static_cast<double>(team), cpu.time(self, [&] { probes->launch(); })});
+    }
   });
   rates.atomic =
       cpu.time([&] { cpu.kernels().update(shared_set, reads * to_size(threads)); }) / reads;
@@ -124,10 +130,6 @@ Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double
     const double gathering = cpu.time([&] { probes->gather(shared_set, reads * to_size(mine)); });
     if (running == 1) alone = gathering;
     rates.slowdown.points.push_back({x, std::max(1.0, gathering / alone)});
-  }
-  for (const int team : doubling_up_to(threads)) {
-    const auto probes = cpu.on_threads(team);
-    rates.launch.points.push_back({static_cast<double>(team), cpu.time([&] { probes->launch(); })});
   }
   return rates;
 }
