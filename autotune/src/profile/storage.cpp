@@ -109,7 +109,7 @@ std::optional<std::string> cache_profile(const Context& context, const Profile& 
                    std::error_code failure;
                    fs::create_directories(folder, failure);
                    if (failure) throw detail::file_error("make", folder.string(), failure.value());
-                   const std::string path = cache_file(profile.machine);
+                   std::string path = cache_file(profile.machine);
                    write_alone(profile, path);
                    return path;
                  });

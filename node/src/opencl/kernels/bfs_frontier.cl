@@ -91,7 +91,7 @@ GROUP_KERNEL finish(SEARCH_PARAMETERS, global const uint* place_by_position, uin
     const uint place = min(at[k], places - 1);
     const Label parent = parents[place];
     const bool reached = marked_by_parents | test_bit(visited, first_own_row + place);
-    found[k] = reached & (at[k] < places) ? parent : UNREACHED;
+    found[k] = (reached & (at[k] < places)) ? parent : UNREACHED;
   }
 #pragma unroll
   for (uint k = 0; k < FINISH_BATCH; ++k) {
