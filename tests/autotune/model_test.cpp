@@ -104,6 +104,19 @@ TEST(Model, MeshesGoInLockstepAndScaleFreeGraphsPull) {
   EXPECT_EQ(best(profile, kronecker, {}).plan.variant, "direction-optimizing");
 }
 
+TEST(Model, StragglersSlowAClusterButNotOneNode) {
+  Profile even = cluster({});
+  even.cpu = rates_of(1e-9);
+  Profile uneven = even;
+  uneven.straggling = 2;
+  const auto slowdown = [&](Launch launch) {
+    return best(uneven, kronecker, {}, launch).prediction.compute /
+           best(even, kronecker, {}, launch).prediction.compute;
+  };
+  EXPECT_DOUBLE_EQ(slowdown({.ranks = ranks, .memory = 1e12}), 2);
+  EXPECT_EQ(slowdown({.memory = 1e12}), 1);
+}
+
 TEST(Model, ThreadsMustRepayTheirStart) {
   const Launch node{.threads = 8, .cores = 8, .memory = 1e12};
   EXPECT_EQ(best({{}, 0, rates_of(1e-9, 1e-6)}, kronecker, {}, node).plan.threads, 8);

@@ -85,7 +85,10 @@ struct Profile {
   Rates cpu;
   std::vector<DeviceProfile> devices{};  ///< Numbered as in `opencl_devices()`.
   std::vector<LinkProfile> links{};      ///< Typical figures stand in for those that are missing.
-  bool measured = false;                 ///< If not, all are typical figures.
+  /// How many times longer a short step takes the slowest node than one that runs alone, when all
+  /// wait for each other between steps.
+  double straggling = 1;
+  bool measured = false;  ///< If not, all are typical figures.
 };
 
 /// Collective. Measures the machine that the context runs on, in about `seconds` at most.

@@ -18,6 +18,7 @@ Processor::Processor(const Profile& profile, const Launch& launch, int threads)
       neighbors_(launch.ranks_per_node),
       crowding_(std::max(1.0, static_cast<double>(neighbors_) * threads / launch.cores)),
       extrapolated_(static_cast<double>(neighbors_) * threads > rates_.bandwidth.points.back().x) {
+  if (launch.ranks > launch.ranks_per_node) crowding_ *= profile.straggling;
   // Ranks of one thread show nothing of what it costs threads to work together.
   const Rates typical = typical_cpu({});
   const double largest_team = rates_.launch.points.back().x;

@@ -50,7 +50,8 @@ class Processor {
   Rates rates_;
   int threads_ = 1;
   int neighbors_ = 1;  // The ranks that draw on the same memory, this one included.
-  double crowding_;    // How many take turns at each core or device.
+  double
+      crowding_;  // How much slower it is for taking turns at a core or device, and for straggling.
   bool extrapolated_ = false;
 };
 

@@ -15,6 +15,9 @@ double time_calls(const Communicator& ranks, double seconds, const std::function
 /// The first of them gets the whole result.
 Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double seconds);
 
+/// `Profile::straggling`, on one thread of each node.
+double probe_straggling(const Context& context, double seconds);
+
 /// On one rank, which is all of `self`.
 DeviceProfile probe_device(const Communicator& self, int number, double seconds);
 

@@ -134,6 +134,21 @@ Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double
   return rates;
 }
 
+double probe_straggling(const Context& context, double seconds) {
+  constexpr std::size_t bytes = 1 << 20;
+  constexpr std::size_t reads = 1 << 16;  // About a tenth of a millisecond.
+  const Communicator& world = context.world();
+  const Subject cpu(world, detail::Device::open({}, {}, 1, 0), bytes, seconds);
+  const auto step_on = [&](bool this_rank) {
+    return time_calls(world, seconds / 2, [&] {
+      if (this_rank) cpu.kernels().gather(bytes, reads);
+      world.barrier();
+    });
+  };
+  const double alone = step_on(world.rank() == 0);
+  return std::max(1.0, step_on(context.node().rank() == 0) / alone);
+}
+
 DeviceProfile probe_device(const Communicator& self, int number, double seconds) {
   constexpr int queued = 16;
   auto device = detail::Device::open({DeviceKind::opencl, number}, {}, 1, 0);

@@ -52,7 +52,8 @@ Profile tune(const Context& context, double seconds) {
   context.progress("measuring the OpenCL devices", 0.3);
   context.world().together([&] { probe_devices(context, 0.1 * seconds, profile); });
   context.progress("measuring the network", 0.5);
-  profile.links = probe_links(context, 0.7 * seconds);
+  if (profile.machine.nodes > 1) profile.straggling = probe_straggling(context, 0.05 * seconds);
+  profile.links = probe_links(context, 0.65 * seconds);
   profile.measured = true;
   return shared(context.world(), profile);
 }

@@ -42,6 +42,7 @@ void check(const Profile& profile) {
   const Machine& machine = profile.machine;
   require(machine.nodes >= 1 && machine.ranks >= machine.nodes, "a rank or more on each node");
   require(machine.topology.cores >= 1 && machine.topology.processors >= 1, "a core or more");
+  require(is_figure(profile.straggling) && profile.straggling >= 1, "straggling of 1 or more");
   check(profile.cpu);
   for (const DeviceProfile& device : profile.devices) check(device.rates);
   for (const LinkProfile& link : profile.links) {
@@ -84,7 +85,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rates, latency, reference, bandwidth, launch,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceProfile, info, rates, hand_over)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkProfile, side, ranks, spans_nodes, reduce, announce, census,
                                    all_to_all, allgather, shift)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, machine, node_memory, cpu, devices, links, measured)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, machine, node_memory, cpu, devices, links, straggling,
+                                   measured)
 
 std::string to_json(const Profile& profile) {
   Json json = profile;
