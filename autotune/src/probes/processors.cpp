@@ -135,18 +135,20 @@ Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double
 }
 
 double probe_straggling(const Context& context, double seconds) {
-  constexpr std::size_t bytes = 1 << 20;
   constexpr std::size_t reads = 1 << 16;  // About a tenth of a millisecond.
   const Communicator& world = context.world();
-  const Subject cpu(world, detail::Device::open({}, {}, 1, 0), bytes, seconds);
-  const auto step_on = [&](bool this_rank) {
-    return time_calls(world, seconds / 2, [&] {
-      if (this_rank) cpu.kernels().gather(bytes, reads);
-      world.barrier();
-    });
-  };
-  const double alone = step_on(world.rank() == 0);
-  return std::max(1.0, step_on(context.node().rank() == 0) / alone);
+  const Subject cpu(world, detail::Device::open({}, {}, 1, 0), shared_set, seconds);
+  std::vector<double> times;
+  time_calls(world, seconds, [&] {
+    const double start = Communicator::clock();
+    if (context.node().rank() == 0) cpu.kernels().gather(shared_set, reads);
+    times.push_back(world.max(Communicator::clock() - start));
+  });
+  const Communicator self = world.split(world.rank());
+  double alone = 0;
+  if (world.rank() == 0) alone = cpu.time(self, [&] { cpu.kernels().gather(shared_set, reads); });
+  std::sort(times.begin(), times.end());
+  return std::max(1.0, times[(times.size() - 1) / 2] / world.broadcast(alone, 0));
 }
 
 DeviceProfile probe_device(const Communicator& self, int number, double seconds) {
