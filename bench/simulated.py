@@ -76,7 +76,7 @@ def regret_64(bench: Bench) -> Iterator[Row]:
 
 
 def regret_256(bench: Bench) -> Iterator[Row]:
-    """the same on 256, which takes half an hour"""
+    """the same on 256, which takes about an hour"""
     return regret(bench, 256)
 
 
