@@ -67,9 +67,9 @@ void Context::progress(std::string_view task, double fraction_done) const {
 double Context::time(const char* phase, const std::function<void()>& work) const {
   world().barrier();
   const Trace::Span span(trace(), phase);
-  const double start = MPI_Wtime();
+  const double start = Communicator::clock();
   work();
-  return world().max(MPI_Wtime() - start);
+  return world().max(Communicator::clock() - start);
 }
 
 std::size_t Context::memory_budget() const {

@@ -32,6 +32,21 @@ BfsSteps step_costs(const DeviceInfo& device) {
   return {.source = 100, .push = 9, .claim = 9, .word = 5, .probe = 1, .open = 5, .scan = 0.7};
 }
 
+double parts_hit(double items, double parts) {
+  return items <= 1 ? items : parts * (1 - std::pow(1 - 1 / parts, items));
+}
+
+double stored_by_chance(std::span<const DegreeBand> bands, double parts) {
+  double rows = 0;
+  for (const DegreeBand band : bands) rows += band.vertices * parts_hit(band.degree(), parts);
+  return rows;
+}
+
+double sources_met(double vertices, double edges, double blocks, double scatter) {
+  const double degree = edges / (vertices + 1e-9);
+  return vertices * std::max(parts_hit(degree, blocks) * scatter, std::min(degree, 1.0));
+}
+
 LevelOdds::LevelOdds(double edges, double frontier_edges, double earlier_edges, double independence)
     : independence_(independence), frontier_share_(frontier_edges / (edges + 1)) {
   const double later_edges = std::max(edges - earlier_edges, frontier_edges + 1);
@@ -70,6 +85,24 @@ BfsSteps LevelOdds::pulling(DegreeBand band, double row_parts) const {
 
 BfsSteps LevelOdds::pushing(DegreeBand band) const {
   return {.push = band.edges * frontier_share_, .claim = found(band)};
+}
+
+std::size_t LevelOdds::bands_to_pull(std::span<const DegreeBand> bands, double row_parts,
+                                     double sources, const BfsSteps& costs,
+                                     bool all_or_none) const {
+  std::size_t best = 0;
+  double cost = 0;  // Counted from a level that pushes to every row.
+  double lowest = 0;
+  for (std::size_t pulled = 1; pulled <= bands.size(); ++pulled) {
+    const DegreeBand band = bands[pulled - 1];
+    cost += dot(pulling(band, row_parts), costs) - dot(pushing(band), costs);
+    const bool all = pulled == bands.size();
+    if (all) cost -= sources * costs.source;
+    if (cost >= lowest || (all_or_none && !all)) continue;
+    lowest = cost;
+    best = pulled;
+  }
+  return best;
 }
 
 }  // namespace skerry::detail

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+
 namespace skerry::detail {
 namespace {
 
@@ -23,6 +25,20 @@ TEST(LevelOdds, AWaveLeavesWholeRowsToBeScannedInVain) {
   EXPECT_NEAR(halfway(0).unvisited(band), 800, 0.01);
   EXPECT_NEAR(halfway(0).found(band), 80, 0.01);
   EXPECT_NEAR(halfway(0).pulling(band, 1).scan, 800 * 4, 0.01);
+}
+
+TEST(LevelOdds, HubsPullFirstAndDearSourcesTipTheRest) {
+  const std::array<DegreeBand, 2> bands{{{1000, 1e6}, {1e6, 1e6}}};
+  const BfsSteps costs{.source = 1, .push = 1, .probe = 1};
+  EXPECT_EQ(halfway(1).bands_to_pull(bands, 1, 0, costs), 1);
+  EXPECT_EQ(halfway(1).bands_to_pull(bands, 1, 0, costs, /*all_or_none=*/true), 0);
+  EXPECT_EQ(halfway(1).bands_to_pull(bands, 1, 1e6, costs), 2);
+}
+
+TEST(SourcesMet, ShortEdgesMeetFewBlocks) {
+  EXPECT_NEAR(sources_met(100, 1e6, 8, 1), 800, 0.01);
+  EXPECT_NEAR(sources_met(100, 1e6, 8, 0.25), 200, 0.01);
+  EXPECT_NEAR(sources_met(100, 100, 8, 0.25), 100, 0.01);
 }
 
 }  // namespace

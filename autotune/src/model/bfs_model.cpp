@@ -22,8 +22,7 @@ bool BfsModel::is_addressable(const Plan& plan) const {
 
 Prediction BfsModel::predict(const Plan& plan, const Hardware& hardware) const {
   const bool on_device = hardware.processor.device() != nullptr;
-  Prediction prediction =
-      predict_search(graph_, plan, hardware, on_device ? device_bfs_demands : cpu_bfs_demands);
+  Prediction prediction = predict_search(graph_, plan, hardware);
 
   const Features& features = graph_.features();
   const auto [rows, columns] = plan.grid.value();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "model/bfs_demands.hpp"
 #include "model/graph_shape.hpp"
 #include "model/kernel_model.hpp"
 
@@ -19,7 +18,6 @@ class BfsModel final : public KernelModel {
 };
 
 /// The compute and communication of a typical search, added up level by level.
-Prediction predict_search(const GraphShape& graph, const Plan& plan, const Hardware& hardware,
-                          const BfsDemands& demands);
+Prediction predict_search(const GraphShape& graph, const Plan& plan, const Hardware& hardware);
 
 }  // namespace skerry::autotune

@@ -12,6 +12,7 @@
 #include <cmath>
 #include <span>
 
+#include "model/bfs_demands.hpp"
 #include "model/bfs_model.hpp"
 #include "skerry/bfs.hpp"
 
@@ -20,6 +21,7 @@ namespace {
 
 using detail::BfsSteps;
 using detail::DegreeBand;
+using detail::parts_hit;
 
 // The grains of the kernels.
 constexpr double edges_per_thread = 16384;
@@ -34,15 +36,14 @@ struct Steps : BfsSteps {
 
 class SearchTime {
  public:
-  SearchTime(const GraphShape& graph, const Plan& plan, const Hardware& hardware,
-             const BfsDemands& demands)
+  SearchTime(const GraphShape& graph, const Plan& plan, const Hardware& hardware)
       : graph_(graph),
         order_(plan.order),
         variant_(parse_bfs_variant(plan.variant)),
         r_(plan.grid.value().rows),
         c_(plan.grid.value().columns),
         on_(hardware),
-        demands_(demands) {}
+        demands_(is_on_device() ? device_bfs_demands : cpu_bfs_demands) {}
 
   Prediction total() {
     start_and_finish();
@@ -145,18 +146,11 @@ class SearchTime {
     const std::vector<DegreeBand>& bands = graph_.bands();
     const BfsSteps costs =
         detail::step_costs(is_on_device() ? *on_.processor.device() : DeviceInfo{});
-    std::size_t pulled = 0;
-    double cost = 0;
-    double lowest = 0;
-    for (std::size_t b = 0; may_pull && b < bands.size(); ++b) {
-      cost +=
-          dot(level.odds.pulling(bands[b], c_), costs) - dot(level.odds.pushing(bands[b]), costs);
-      const bool last = b + 1 == bands.size();
-      if (last) cost -= std::min(level.edges, level.vertices * r_) * costs.source;
-      if (cost >= lowest || (order_ == Order::natural && !last)) continue;
-      lowest = cost;
-      pulled = b + 1;
-    }
+    // In natural order the search sees no bands, and goes all one way.
+    const double sources = detail::sources_met(level.vertices, level.edges, r_, scatter_);
+    const std::size_t pulled =
+        may_pull ? level.odds.bands_to_pull(bands, c_, sources, costs, order_ == Order::natural)
+                 : 0;
     Steps steps;
     for (std::size_t b = 0; b < bands.size(); ++b) {
       steps += b < pulled ? level.odds.pulling(bands[b], c_) : level.odds.pushing(bands[b]);
@@ -193,9 +187,8 @@ class SearchTime {
   }
 
   void push(const Level& level, const Steps& steps, bool listed) {
-    const double blocks = std::lerp(parts_hit(level.edges / level.vertices, r_), 1.0, kept_local_);
     const double share = unevenness(level.vertices, c_) / p_;
-    const double sources = level.vertices * blocks * share;
+    const double sources = detail::sources_met(level.vertices, level.edges, r_, scatter_) * share;
     const double threads = kernel((steps.push * share + sources) / edges_per_thread, 2);
     work(demands_.source, sources, threads);
     work(demands_.push, steps.push * share, threads);
@@ -214,8 +207,10 @@ class SearchTime {
     work(demands_.busy_word, steps.busy_words / p_, threads);
     work(demands_.probe, steps.probe / p_, threads);
     // A row tries its hubs first, and those are visited early.
-    work(demands_.open, hot_ * steps.open / p_, threads);
-    work(demands_.scan, hot_ * steps.scan / p_, threads);
+    const double past_heads =
+        order_ == Order::degree ? 1 / (1 + graph_.features().degree_variation) : 1;
+    work(demands_.open, past_heads * steps.open / p_, threads);
+    work(demands_.scan, past_heads * steps.scan / p_, threads);
     talk((c_ - 1) * on_.row.shift(places / 8));
     hand_over(places / 8, 2 * (c_ - 1));
   }
@@ -251,7 +246,7 @@ class SearchTime {
 
   // The host sorts out the frontier that has arrived, on one thread.
   void unpack(double sent, double arrived) {
-    total_.compute += repeats_ * arrived * on_.host.seconds(host_demands().unpack, sets_, 1);
+    total_.compute += repeats_ * arrived * on_.host.seconds(cpu_bfs_demands.unpack, sets_, 1);
     hand_over(4 * sent);
     hand_over(4 * arrived);
   }
@@ -299,7 +294,6 @@ class SearchTime {
 
   bool is_wide(const Level& level) const { return level.vertices * 32 >= p_ * places_; }
   bool is_on_device() const { return on_.processor.device() != nullptr; }
-  const BfsDemands& host_demands() const { return is_on_device() ? cpu_bfs_demands : demands_; }
   bool has_stencil() const {
     return variant_ == BfsVariant::lockstep && p_ == 1 && order_ == Order::natural &&
            graph_.has_stencil();
@@ -335,6 +329,7 @@ class SearchTime {
   double kept_local_ = graph_.kept_local(order_, p_);
   double stored_rows_ = graph_.stored_rows(order_, p_, c_);
   double stored_columns_ = graph_.stored_rows(order_, p_, r_);
+  double scatter_ = stored_columns_ / detail::stored_by_chance(graph_.bands(), r_);
 
   double repeats_ = 1;  // Of the level that is being added.
   WorkingSets sets_{places_ / 8, 8 * places_, 4 * graph_.features().entries / p_};
@@ -343,9 +338,8 @@ class SearchTime {
 
 }  // namespace
 
-Prediction predict_search(const GraphShape& graph, const Plan& plan, const Hardware& hardware,
-                          const BfsDemands& demands) {
-  return SearchTime(graph, plan, hardware, demands).total();
+Prediction predict_search(const GraphShape& graph, const Plan& plan, const Hardware& hardware) {
+  return SearchTime(graph, plan, hardware).total();
 }
 
 }  // namespace skerry::autotune

@@ -22,10 +22,6 @@ Features sane(Features features) {
 
 }  // namespace
 
-double parts_hit(double items, double parts) {
-  return items <= 1 ? items : parts * (1 - std::pow(1 - 1 / parts, items));
-}
-
 GraphShape::GraphShape(const Features& features) : features_(sane(features)) {
   add_bands();
   if (is_lattice()) {
@@ -69,8 +65,7 @@ double GraphShape::kept_local(Order order, int ranks) const {
 }
 
 double GraphShape::stored_rows(Order order, int ranks, int parts) const {
-  double scattered = 0;
-  for (const DegreeBand band : bands_) scattered += band.vertices * parts_hit(band.degree(), parts);
+  const double scattered = detail::stored_by_chance(bands_, parts);
   // Short edges lead to the same few pieces, however those are dealt.
   const double few = std::min<double>(parts, order == Order::degree ? mean_degree(features_) : 3);
   const double local = active_vertices_ * std::lerp(few, 1.0, kept_local(order, ranks));

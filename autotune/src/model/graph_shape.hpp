@@ -55,7 +55,4 @@ class GraphShape {
   double active_vertices_ = 0;
 };
 
-/// How many of `parts` get any of `items` that fall at random.
-double parts_hit(double items, double parts);
-
 }  // namespace skerry::autotune

@@ -32,12 +32,9 @@ Topology read_topology(int usable_processors) {
 
 }  // namespace
 
-int count_nodes(const Context& context) {
-  return context.world().sum(int{context.node().rank() == 0});
-}
-
 Machine describe_machine(const Context& context, bool with_drivers) {
-  Machine machine{.nodes = count_nodes(context), .ranks = context.world().size()};
+  Machine machine{.nodes = context.world().sum(context.node().rank() == 0 ? 1 : 0),
+                  .ranks = context.world().size()};
   context.world().together([&] {
     if (context.world().rank() != 0) return;
     const DeviceInfo cpu = cpu_info();

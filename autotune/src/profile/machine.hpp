@@ -4,9 +4,6 @@
 
 namespace skerry::autotune {
 
-/// Collective.
-int count_nodes(const Context& context);
-
 /// Collective; only rank 0 learns the hardware. Loading the OpenCL drivers can take a second, so
 /// they are listed only on request.
 Machine describe_machine(const Context& context, bool with_drivers);

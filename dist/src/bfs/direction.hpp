@@ -30,8 +30,8 @@ struct Split {
 class DirectionModel {
  public:
   /// Collective.
-  DirectionModel(const Grid& grid, const Pattern& incoming, std::size_t active_places,
-                 BfsSteps costs);
+  DirectionModel(const Grid& grid, const Pattern& incoming, const Pattern& outgoing,
+                 std::size_t active_places, BfsSteps costs);
 
   /// Whether the frontier's edges are too few to repay any pass over a bitmap.
   bool is_thin(const Frontier& frontier) const;
@@ -43,18 +43,15 @@ class DirectionModel {
   Split choose(const Frontier& frontier) const;
 
  private:
-  // The vertices of all pieces between two places.
-  struct Band : DegreeBand {
-    LocalIndex end_place;
-  };
-
   LevelOdds odds_of(const Frontier& frontier) const;
   Split cheapest(const Frontier& frontier) const;
 
   const Grid& grid_;
   BfsSteps costs_;
   LocalIndex places_;
-  std::vector<Band> bands_;
+  std::vector<DegreeBand> bands_;  // The vertices of all pieces between two places.
+  std::vector<LocalIndex> band_ends_;
+  double scatter_ = 1;
   double vertices_ = 0;
   double edges_ = 0;
 };

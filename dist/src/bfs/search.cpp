@@ -57,7 +57,8 @@ Bfs::Search::Search(const Graph& graph, BfsVariant variant, bool wide_labels)
                                             : detail::Fold::Reach::all_to_all) {
   if (variant == BfsVariant::lockstep) neighbor_expand_.emplace(grid_, prepared_);
   if (variant == BfsVariant::direction_optimizing) {
-    model_.emplace(grid_, *block_.incoming, graph.matrix().row_distribution()->active_places(),
+    model_.emplace(grid_, *block_.incoming, *block_.outgoing,
+                   graph.matrix().row_distribution()->active_places(),
                    detail::step_costs(graph.device_info()));
   }
 }

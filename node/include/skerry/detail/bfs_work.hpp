@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <span>
+
 #include "skerry/devices.hpp"
 
 // What a level of a search can be expected to do. A search picks its direction from this, and the
@@ -32,6 +35,16 @@ struct DegreeBand {
   double degree() const { return edges / (vertices + 1e-9); }
 };
 
+/// How many of `parts` get any of `items` that fall at random.
+double parts_hit(double items, double parts);
+
+/// How many rows all blocks would store, if each row's entries fell at random on `parts` of them.
+double stored_by_chance(std::span<const DegreeBand> bands, double parts);
+
+/// How often the `blocks` of a grid column look up a vertex of the frontier. `scatter` is the
+/// columns that blocks really store over `stored_by_chance`; short edges make it small.
+double sources_met(double vertices, double edges, double blocks, double scatter);
+
 /// A level's chances, if the source of each edge is drawn at random in proportion to degree.
 class LevelOdds {
  public:
@@ -50,6 +63,11 @@ class LevelOdds {
   BfsSteps pulling(DegreeBand band, double row_parts) const;
   /// Without those that find the frontier's edges, which all bands share.
   BfsSteps pushing(DegreeBand band) const;
+
+  /// How many of the bands, which go by falling degree, the cheapest level pulls. It pushes to the
+  /// rest, which also takes looking up the `sources`.
+  std::size_t bands_to_pull(std::span<const DegreeBand> bands, double row_parts, double sources,
+                            const BfsSteps& costs, bool all_or_none = false) const;
 
  private:
   double draws(DegreeBand band) const;
