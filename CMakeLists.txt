@@ -28,6 +28,7 @@ add_subdirectory(apps)
 
 if(SKERRY_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
 if(SKERRY_TESTS OR SKERRY_FUZZ)

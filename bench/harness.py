@@ -121,15 +121,22 @@ class Row:
 
     HEADER = "| what | Skerry | against | ratio (range) | target |\n| --- | --- | --- | --- | --- |"
 
+    @property
+    def ratios(self) -> list[float]:
+        pairs = zip(self.ours, self.theirs, strict=True)
+        return [theirs / ours if self.speedup else ours / theirs for ours, theirs in pairs]
+
+    @property
+    def ratio(self) -> float:
+        return statistics.median(self.ratios)
+
     def __str__(self) -> str:
         judged = statistics.median(self.ours)
         cells = [self.what, f"{judged:.3g} {self.unit}".strip(), "", ""]
         if self.theirs:
-            pairs = zip(self.ours, self.theirs, strict=True)
-            ratios = [theirs / ours if self.speedup else ours / theirs for ours, theirs in pairs]
-            judged = statistics.median(ratios)
+            judged = self.ratio
             cells[2] = f"{self.peer}: {statistics.median(self.theirs):.3g}"
-            cells[3] = f"{judged:.3g} ({min(ratios):.3g}–{max(ratios):.3g})"
+            cells[3] = f"{judged:.3g} ({min(self.ratios):.3g}–{max(self.ratios):.3g})"
         judgeable = self.theirs or not self.peer
         cells.append(self.target.verdict(judged) if self.target and judgeable else "")
         return "| " + " | ".join(cells) + " |"

@@ -9,13 +9,15 @@ from pathlib import Path
 import autotune
 import bfs
 import files
+import matrices
 import simulated
 from harness import Bench, Benchmark, Failure, Row
 
 BENCHMARKS: dict[str, Benchmark] = {
-    **bfs.BENCHMARKS, **files.BENCHMARKS, **autotune.BENCHMARKS, **simulated.BENCHMARKS
+    **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **autotune.BENCHMARKS,
+    **simulated.BENCHMARKS,
 }
-PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS}
+PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS, **matrices.PEERS}
 
 
 def parse_arguments() -> argparse.Namespace:

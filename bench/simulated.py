@@ -109,8 +109,8 @@ def weak_scaling(bench: Bench) -> Iterator[Row]:
 
 
 def ranks_1024(bench: Bench) -> Iterator[Row]:
-    """a checked search with 2^12 vertices on each of 1024"""
-    return scaled_search(bench, 32, 12)
+    """a checked search with 2^12 vertices on each of 1024, and its memory"""
+    yield list(scaled_search(bench, 32, 12))[-1]
 
 
 BENCHMARKS: dict[str, Benchmark] = {

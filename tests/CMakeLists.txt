@@ -6,7 +6,8 @@ function(skerry_test_program name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   add_executable(${name} ${sources})
-  target_include_directories(${name} PRIVATE . ../lib/src ../node/src ../dist/src)
+  target_include_directories(${name} PRIVATE . ../lib/src ../node/src ../dist/src
+                             ../autotune/src)
   target_link_libraries(${name} PRIVATE GTest::gmock fmt::fmt)
   skerry_compile_options(${name})
   # Optimising GoogleTest's macros takes longer than running them.
@@ -45,6 +46,8 @@ foreach(ranks 1 2 3 4 6 7 9)
            COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                    $<TARGET_FILE:parallel_tests> --gtest_brief=1)
 endforeach()
+add_test(NAME conjugate_gradients
+         COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:conjugate_gradients>)
 add_test(NAME command COMMAND Python3::Interpreter -B -m unittest discover
                               -s ${CMAKE_CURRENT_SOURCE_DIR}/apps)
 

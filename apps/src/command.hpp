@@ -29,6 +29,8 @@ Command generate_command();
 Command graph500_command();
 Command info_command();
 Command plan_command();
+Command spmv_command();
+Command transpose_command();
 Command tune_command();
 
 }  // namespace skerry::app

@@ -65,6 +65,12 @@ void Job::timed_runs(const std::function<void()>& work) {
   add_seconds("run", (times[(runs - 1) / 2] + times[runs / 2]) / 2);
 }
 
+void Job::timed_check(const std::function<std::optional<std::string>()>& check) {
+  if (const auto fault = timed("check", check))
+    throw Error(Fault::check_failed, "the check failed: " + *fault);
+  result()["checked"] = true;
+}
+
 void Job::add_seconds(const char* phase, double seconds) {
   report_["seconds"][phase] = this->seconds(phase) + seconds;
 }
@@ -78,6 +84,7 @@ std::string Job::report_plan(const Plan& plan, const std::string& device_name) {
   const int threads = plan.threads.value();
   report_["plan"] = to_json(plan);
   report_["plan"]["device_name"] = device_name;
+  if (plan.tuning.group_size) report_["plan"]["group_size"] = *plan.tuning.group_size;
   return fmt::format("{} in {} order, grid {}, {} thread{} per rank, on {}", plan.variant,
                      to_string(plan.order), to_string(grid), threads, threads == 1 ? "" : "s",
                      device_name);

@@ -46,6 +46,9 @@ class Job {
   /// Times `work` as `seconds.run`: once, or as the median of `--repeat` runs after a warm-up.
   void timed_runs(const std::function<void()>& work);
 
+  /// Times `check`, which returns what is wrong, and throws an Error if anything is.
+  void timed_check(const std::function<std::optional<std::string>()>& check);
+
   void add_seconds(const char* phase, double seconds);
   double seconds(const char* phase) const;
 

@@ -7,13 +7,34 @@
 #include "skerry/text.hpp"
 
 namespace skerry::app {
+namespace {
+
+Tuning tuning_from(const Arguments& arguments) {
+  Tuning tuning;
+  if (const auto block = arguments.choice("block")) {
+    const std::size_t cross = block->find('x');
+    const auto side = [&](std::string_view digits, int least) {
+      return static_cast<int>(
+          parse_integer("each side of --block RxC", digits, least, BlockShape::most));
+    };
+    tuning.block = {side(block->substr(0, cross), 1),
+                    side(cross == std::string::npos ? "" : block->substr(cross + 1), 3)};
+  }
+  if (arguments.choice("near-diagonals"))
+    tuning.near_diagonals = static_cast<int>(arguments.integer("near-diagonals", 0, 8));
+  if (arguments.choice("group-size"))
+    tuning.group_size = static_cast<int>(arguments.integer("group-size", 32, 1024));
+  return tuning;
+}
+
+}  // namespace
 
 std::vector<Option> choice_options(const std::string& variants) {
   return {
       {"grid", "RxC", "the processor grid, with R x C ranks, or auto"},
       {"device", "NAME", "cpu, gpu, opencl, opencl:N or auto"},
       {"variant", "NAME", variants + " or auto"},
-      {"order", "NAME", "natural, degree or auto"},
+      {"order", "NAME", "natural, degree, rcm or auto"},
       {"device-memory", "SIZE", "budget per rank on the OpenCL device"},
       {"profile", "FILE", "what `skerry tune --output` wrote; the cached profile by default"},
   };
@@ -23,9 +44,39 @@ std::vector<Option> plan_options(const std::string& variants) {
   return choice_options(variants) +
          std::vector<Option>{
              {"schedule", "NAME", "none or auto"},
-             {"precision", "NAME", "double or single, where there is arithmetic"},
+             {"precision", "NAME", "double, single or integer, where there is arithmetic"},
              {"check", "", "verify the result by an independent method"},
          };
+}
+
+std::vector<Option> product_options() {
+  return {
+      {"transpose", "", "multiply by the transpose"},
+      {"products", "N", "tune for so many products; by default for those of --repeat"},
+      {"block", "RxC", "the register blocks of bitmask and symmetric, from 1x3 to 4x4, or auto"},
+      {"near-diagonals", "N", "the block diagonals that symmetric runs in rounds, or auto"},
+      {"group-size", "N", "the size of OpenCL's work-groups, or auto"},
+  };
+}
+
+std::optional<Precision> precision_from(const Arguments& arguments) {
+  const auto name = arguments.choice("precision");
+  if (!name) return std::nullopt;
+  if (name == "double") return Precision::f64;
+  if (name == "single") return Precision::f32;
+  if (name == "integer") return Precision::i64;
+  throw Error(Fault::bad_input,
+              fmt::format("there is no precision '{}'; choose double, single or integer", *name));
+}
+
+bool is_complex(const Entries& entries) {
+  return std::holds_alternative<Buffer<std::complex<double>>>(entries.values);
+}
+
+Entries read_pattern(Job& job, const std::string& input) {
+  ReadOptions options = read_options_from(job.arguments());
+  options.values = false;
+  return job.timed("read", [&] { return read_edges(job.context(), input, options); });
 }
 
 autotune::Wishes wishes_from(const Job& job) {
@@ -44,11 +95,12 @@ autotune::Wishes wishes_from(const Job& job) {
   if (schedule != "none") {
     throw Error(Fault::bad_input, fmt::format("this command has no schedule '{}'", schedule));
   }
-  const std::string precision = arguments.choice("precision").value_or("double");
-  if (precision != "double" && precision != "single") {
-    throw Error(Fault::bad_input,
-                fmt::format("there is no precision '{}'; choose double or single", precision));
-  }
+  precision_from(arguments);
+  wishes.tuning = tuning_from(arguments);
+  wishes.workload.transposed = arguments.has("transpose");
+  wishes.workload.runs = parse_count(
+      "the number of products",
+      arguments.text("products").value_or(arguments.text("repeat").value_or("1")), 0x1p62);
   if (const auto path = arguments.text("profile")) {
     wishes.profile = autotune::read_profile(job.context(), *path);
   }

@@ -13,6 +13,17 @@ std::vector<Option> choice_options(const std::string& variants);
 /// Those and the others of a command that computes on a grid.
 std::vector<Option> plan_options(const std::string& variants);
 
+/// Those that tell the autotuner of products, and that fix what it would tune.
+std::vector<Option> product_options();
+
+enum class Precision { f32, f64, i64 };
+std::optional<Precision> precision_from(const Arguments& arguments);
+
+bool is_complex(const Entries& entries);
+
+/// Collective. A graph's edges without their weights, timed as `read`.
+Entries read_pattern(Job& job, const std::string& input);
+
 /// Collective, since it reads `--profile`.
 autotune::Wishes wishes_from(const Job& job);
 

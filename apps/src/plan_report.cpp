@@ -30,7 +30,10 @@ Json to_json(const autotune::Features& features) {
           {"locality", features.locality},
           {"band", features.band},
           {"growth", features.growth},
-          {"directed", features.directed}};
+          {"directed", features.directed},
+          {"columns", features.width()},
+          {"run_fill", features.run_fill},
+          {"block_fill", features.block_fill}};
 }
 
 Json to_json(const Ranked& ranked) {
@@ -41,6 +44,7 @@ Json to_json(const Ranked& ranked) {
                {"predicted_seconds", prediction.seconds()},
                {"compute_seconds", prediction.compute},
                {"communication_seconds", prediction.communication},
+               {"preparation_seconds", prediction.preparation},
                {"memory_bytes", prediction.memory},
                {"extrapolated", prediction.extrapolated}});
   if (const auto& measured = ranked.measured) {

@@ -38,16 +38,16 @@ std::vector<int> threads_for(const Launch& launch, const DeviceOption& device,
 
 // Unasked, a device is used only if it is a GPU and each rank can have its own.
 std::vector<DeviceOption> devices_for(const Profile& profile, const Launch& launch,
-                                      const Wishes& wishes) {
+                                      std::optional<DeviceChoice> wished) {
   const std::vector<DeviceProfile>& devices = profile.devices;
   const auto gpus = static_cast<int>(
       std::ranges::count_if(devices, [](const DeviceProfile& device) { return device.info.gpu; }));
   const DeviceOption cpu{{}, nullptr, 1};
-  if (!wishes.device) {
+  if (!wished) {
     if (gpus < launch.ranks_per_node) return {cpu};
     return {cpu, {{DeviceKind::gpu}, devices.data(), gpus}};
   }
-  const DeviceChoice choice = *wishes.device;
+  const DeviceChoice choice = *wished;
   if (choice.kind == DeviceKind::cpu) return {cpu};
   const int number = choice.number.value_or(0);
   if (number >= (choice.kind == DeviceKind::gpu ? gpus : std::ssize(devices))) {
@@ -98,16 +98,20 @@ std::vector<Launch> Launch::all_on(int nodes, int cores_per_node, double node_me
 
 std::vector<Candidate> candidates(const Profile& profile, const std::vector<Launch>& launches,
                                   const Features& features, Kernel kernel, const Wishes& wishes) {
-  const std::unique_ptr<KernelModel> model = model_of(kernel, features);
-  const std::vector<Order> orders =
-      wishes.order ? std::vector{*wishes.order} : std::vector{Order::degree, Order::natural};
+  const std::unique_ptr<KernelModel> model = model_of(kernel, features, wishes.workload);
+  const std::vector<Order> orders = wishes.order ? std::vector{*wishes.order} : model->orders();
   std::vector<Candidate> all;
   const auto add = [&](const Launch& launch, const DeviceOption& device, GridShape grid,
                        int threads) {
-    Plan plan{.grid = grid, .threads = threads, .device = device.choice, .limits = wishes.limits};
+    Plan plan{.grid = grid,
+              .threads = threads,
+              .device = device.choice,
+              .limits = wishes.limits,
+              .tuning = wishes.tuning};
     const Hardware hardware(profile, device.profile, device.count, launch, plan);
+    plan.tuning.figures = hardware.host.figures();
     for (const Order order : orders) {
-      for (const std::string& variant : model->variants(wishes.variant)) {
+      for (const std::string& variant : model->variants(wishes.variant, device.choice.kind)) {
         plan.order = order;
         plan.variant = variant;
         Prediction prediction = model->predict(plan, hardware);
@@ -120,7 +124,10 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
     }
   };
   for (const Launch& launch : launches) {
-    for (const DeviceOption& device : devices_for(profile, launch, wishes)) {
+    for (const DeviceOption& device : devices_for(profile, launch, device_wished(kernel, wishes))) {
+      if (!device_wished(kernel, wishes) && device.profile != nullptr &&
+          !model->runs_on(device.profile->info))
+        continue;
       for (const GridShape grid : grids_for(launch.ranks, wishes)) {
         for (const int threads : threads_for(launch, device, wishes))
           add(launch, device, grid, threads);
@@ -129,9 +136,10 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
   }
   std::ranges::stable_sort(all, {}, [&](const Candidate& candidate) {
     const Prediction& predicted = candidate.prediction;
-    return std::tuple(
-        !candidate.fits, !model->is_addressable(candidate.plan),
-        candidate.fits ? predicted.seconds() : predicted.memory + predicted.device_memory);
+    return std::tuple(!candidate.fits, !model->is_addressable(candidate.plan),
+                      candidate.fits
+                          ? predicted.seconds() + predicted.preparation / wishes.workload.runs
+                          : predicted.memory + predicted.device_memory);
   });
   return all;
 }

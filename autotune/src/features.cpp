@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "fill.hpp"
 #include "growth.hpp"
 #include "skerry/detail/degrees.hpp"
 
@@ -47,21 +48,27 @@ void sample_locality(const Entries& entries, Features& features) {
 
 }  // namespace
 
-Features features_of(const Entries& entries) {
+Features features_of(const Entries& entries, Kernel kernel) {
   const Communicator& world = entries.context.world();
   const bool directed = entries.symmetry == Symmetry::general;
   Features features{
       .vertices = static_cast<double>(entries.rows),
       .entries = static_cast<double>(world.sum(entries.tuples.size())) * (directed ? 1 : 2),
       .degree_variation = degree_variation(entries),
-      .directed = directed};
+      .directed = directed,
+      .symmetric = entries.symmetry == Symmetry::symmetric,
+      .columns = entries.rows == entries.columns
+                     ? 0
+                     : std::max(static_cast<double>(entries.columns), 1.0)};
   sample_locality(entries, features);
   // Sums of floating-point numbers may round differently on different ranks.
   features = world.broadcast(features, 0);
   // Where there are hubs, two edges lead nearly everywhere.
-  if (entries.rows == entries.columns && features.degree_variation < 2) {
+  const bool needs_growth = kernel == Kernel::bfs || features.locality < 0.9;
+  if (needs_growth && features.is_square() && features.degree_variation < 2) {
     features.growth = sample_growth(entries, features.entries / std::max(features.vertices, 1.0));
   }
+  if (kernel == Kernel::spmv) sample_fill(entries, features);
   return features;
 }
 

@@ -5,10 +5,13 @@
 #include <optional>
 #include <tuple>
 
+#include "product_trial.hpp"
 #include "shared_plan.hpp"
 #include "skerry/autotune.hpp"
 #include "skerry/bfs.hpp"
+#include "skerry/detail/code_of.hpp"
 #include "skerry/error.hpp"
+#include "skerry/transpose.hpp"
 
 namespace skerry::autotune {
 namespace {
@@ -27,6 +30,8 @@ class SearchTrial {
       : context_(edges.context), sources_(draw_sources(edges, static_cast<std::size_t>(runs))) {
     if (sources_.empty()) throw Error(Fault::bad_input, "the graph has no edge to search along");
   }
+
+  static Graph build(const Entries& edges, const Plan& plan) { return {edges, plan}; }
 
   Measurement of(const Graph& graph, const Plan& plan) {
     constexpr int most_passes = 5;
@@ -80,31 +85,68 @@ class SearchTrial {
   std::vector<BfsSummary> first_answers_;
 };
 
-}  // namespace
+// Products or transpositions of one matrix of doubles.
+class MatrixTrial {
+ public:
+  MatrixTrial(const Entries& entries, Kernel kernel, int runs, const Workload& workload)
+      : entries_(entries), kernel_(kernel), runs_(runs), products_(workload.transposed) {}
 
-std::vector<Measurement> measure(const Entries& entries, Kernel /*kernel*/, std::vector<Plan> plans,
-                                 int runs) {
-  if (runs < 1) throw Error(Fault::bad_input, "a measurement needs at least one run");
-  const Communicator& world = entries.context.world();
-  plans.resize(world.broadcast(plans.size(), 0));
-  for (Plan& plan : plans) plan = shared(world, plan);
-  if (plans.empty()) return {};
+  static Matrix<double> build(const Entries& entries, const Plan& plan) { return {entries, plan}; }
 
-  SearchTrial trial(entries, runs);
+  Measurement of(const Matrix<double>& matrix, const Plan& plan) {
+    if (kernel_ == Kernel::spmv) {
+      const auto product = prepare_product(matrix.data(), detail::code_of<PlusTimes<double>>(),
+                                           parse_product_variant(plan.variant), plan.tuning);
+      return products_.of(*matrix.data(), *product, runs_);
+    }
+    Transposition<double> transposition(matrix, parse_transpose_variant(plan.variant));
+    if (const auto fault = check_transpose(entries_, transposition.result()))
+      throw Error(Fault::check_failed, *fault);
+    transposition.run();
+    Measurement measurement = time_runs(matrix.grid(), runs_, [&] { transposition.run(); });
+    measurement.imbalance = matrix.imbalance();
+    return measurement;
+  }
+
+ private:
+  const Entries& entries_;
+  Kernel kernel_;
+  int runs_;
+  ProductTrial products_;
+};
+
+template <class Trial>
+std::vector<Measurement> measure_all(const Entries& entries, const std::vector<Plan>& plans,
+                                     Trial trial) {
   std::vector<Measurement> measurements(plans.size());
   std::vector<bool> done(plans.size());
   double count_done = 0;
   for (std::size_t first = 0; first < plans.size(); ++first) {
     if (done[first]) continue;
-    const Graph graph(entries, plans[first]);
+    const auto built = Trial::build(entries, plans[first]);
     for (std::size_t i = first; i < plans.size(); ++i) {
       if (layout_of(plans[i]) != layout_of(plans[first])) continue;
       entries.context.progress("measuring", count_done++ / static_cast<double>(plans.size()));
-      measurements[i] = trial.of(graph, plans[i]);
+      measurements[i] = trial.of(built, plans[i]);
       done[i] = true;
     }
   }
   return measurements;
+}
+
+}  // namespace
+
+std::vector<Measurement> measure(const Entries& entries, Kernel kernel, std::vector<Plan> plans,
+                                 int runs, const Workload& workload) {
+  if (runs < 1) throw Error(Fault::bad_input, "a measurement needs at least one run");
+  if (kernel == Kernel::spmsv)
+    throw Error(Fault::bad_input, "products with a sparse vector cannot be measured without one");
+  const Communicator& world = entries.context.world();
+  plans.resize(world.broadcast(plans.size(), 0));
+  for (Plan& plan : plans) plan = shared(world, plan);
+  if (plans.empty()) return {};
+  if (kernel == Kernel::bfs) return measure_all(entries, plans, SearchTrial(entries, runs));
+  return measure_all(entries, plans, MatrixTrial(entries, kernel, runs, workload));
 }
 
 }  // namespace skerry::autotune

@@ -40,11 +40,11 @@ void keep_to_present_devices(const Context& context, Profile& profile) {
 }  // namespace
 
 void require_feasible(const Context& context, Kernel kernel, const Wishes& wishes) {
-  model_of(kernel, {})->variants(wishes.variant);
-  Graph::require_feasible(context, {.grid = wishes.grid,
-                                    .threads = wishes.threads,
-                                    .device = wishes.device.value_or(DeviceChoice{}),
-                                    .limits = wishes.limits});
+  Graph::require_feasible(context,
+                          {.grid = wishes.grid,
+                           .threads = wishes.threads,
+                           .device = device_wished(kernel, wishes).value_or(DeviceChoice{}),
+                           .limits = wishes.limits});
 }
 
 Profile profile_for(const Context& context, const Features& features, const Wishes& wishes) {
@@ -56,21 +56,29 @@ Profile profile_for(const Context& context, const Features& features, const Wish
   return profile;
 }
 
-Plan plan(const Context& context, const Features& features, Kernel kernel, const Wishes& wishes) {
-  require_feasible(context, kernel, wishes);
+std::vector<Candidate> present_candidates(const Context& context, const Features& features,
+                                          Kernel kernel, const Wishes& given) {
+  Wishes wishes = given;
+  wishes.device = device_wished(kernel, given);
   Profile profile = profile_for(context, features, wishes);
-  if (wishes.profile) warn_if_foreign(context, profile.machine);
   if (!profile.devices.empty() || wishes_device(wishes)) keep_to_present_devices(context, profile);
   const Launch launch = Launch::of(context);
   const Communicator& world = context.world();
-  return shared(world, world.together([&] {
-    return world.rank() == 0 ? candidates(profile, {launch}, features, kernel, wishes).at(0).plan
-                             : Plan{};
-  }));
+  return world.together([&] {
+    return world.rank() == 0 ? candidates(profile, {launch}, features, kernel, wishes)
+                             : std::vector<Candidate>();
+  });
+}
+
+Plan plan(const Context& context, const Features& features, Kernel kernel, const Wishes& wishes) {
+  require_feasible(context, kernel, wishes);
+  if (wishes.profile) warn_if_foreign(context, wishes.profile->machine);
+  const std::vector<Candidate> ranking = present_candidates(context, features, kernel, wishes);
+  return shared(context.world(), ranking.empty() ? Plan{} : ranking.front().plan);
 }
 
 Plan plan(const Entries& entries, Kernel kernel, const Wishes& wishes) {
-  return plan(entries.context, features_of(entries), kernel, wishes);
+  return plan(entries.context, features_of(entries, kernel), kernel, wishes);
 }
 
 }  // namespace skerry::autotune

@@ -13,7 +13,8 @@ inline Plan shared(const Communicator& world, const Plan& plan) {
           .device = world.broadcast(plan.device, 0),
           .variant = world.broadcast(plan.variant, 0),
           .order = world.broadcast(plan.order, 0),
-          .limits = world.broadcast(plan.limits, 0)};
+          .limits = world.broadcast(plan.limits, 0),
+          .tuning = world.broadcast(plan.tuning, 0)};
 }
 
 }  // namespace skerry::autotune

@@ -114,7 +114,9 @@ LocalCsr to_csr(const Entries& entries, const Partition& rows) {
                              ? by_row
                              : std::make_shared<const Distribution>(
                                    grid, Partition::even(entries.columns, world.size()));
-  const Entries block = Matrix<double>(entries, by_row, by_column).local_entries();
+  const Entries block =
+      Matrix<double>(entries, by_row, by_column, {.values = entries.values.index() != 0})
+          .local_entries();
   const auto* values = std::get_if<Buffer<double>>(&block.values);
   const std::size_t count = block.tuples.size();
   context.require_memory(static_cast<double>((3 * count + by_row->piece_size()) * sizeof(Index)),

@@ -3,11 +3,15 @@
 
 #include "assembly.hpp"
 
+#include <fmt/core.h>
+
 #include <type_traits>
 #include <vector>
 
+#include "entry_values.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/error.hpp"
+#include "sound_entries.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -22,25 +26,28 @@ struct GridPoint {
   int column;
 };
 
-template <class V>
 class Assembly {
  public:
-  Assembly(const Entries& entries, const Distribution& rows, const Distribution& columns,
-           bool transposed, int threads)
+  Assembly(const Entries& entries, const MatrixData& matrix)
       : entries_(entries),
-        rows_(rows),
-        columns_(columns),
-        transposed_(transposed),
-        threads_(threads),
-        row_axis_(Axis::of(grid().shape().columns, world().max(rows.active_places()))),
-        column_axis_(Axis::of(grid().shape().rows, world().max(columns.active_places()))) {
+        rows_(*matrix.rows),
+        columns_(*matrix.columns),
+        transposed_(matrix.options.transposed),
+        threads_(grid().threads()),
+        row_axis_(Axis::of(grid().shape().columns, world().max(rows_.active_places()))),
+        column_axis_(Axis::of(grid().shape().rows, world().max(columns_.active_places()))) {
     for (int rank = 0; rank < world().size(); ++rank) {
       points_.push_back({grid().row_of(rank), grid().column_of(rank)});
     }
   }
 
-  BlockBuilder<V> receive_all() {
-    BlockBuilder<V> builder(row_axis_, column_axis_, threads_);
+  const Axis& row_axis() const { return row_axis_; }
+  const Axis& column_axis() const { return column_axis_; }
+
+  // Gives tuple i, or its mirror image, the value `value(i, mirrored)`, and lets `take` have what
+  // arrives here.
+  template <class ValueOf, class Take>
+  void route(ValueOf&& value, Take&& take) {
     const std::size_t total = entries_.tuples.size();
     in_batches(world(), threads_, total, [&](std::size_t begin, std::size_t count) {
       entries_.context.progress("building",
@@ -50,13 +57,12 @@ class Assembly {
              [&](std::size_t i) { return tuples[i].row(); });
       locate(transposed_ ? rows_ : columns_, count, to_,
              [&](std::size_t i) { return tuples[i].column(); });
-      deliver(builder, count, transposed_, [&](std::size_t i) { return value(begin + i, false); });
+      deliver(take, count, transposed_, [&](std::size_t i) { return value(begin + i, false); });
       if (entries_.symmetry == Symmetry::general) return;
       deliver(
-          builder, count, !transposed_, [&](std::size_t i) { return value(begin + i, true); },
+          take, count, !transposed_, [&](std::size_t i) { return value(begin + i, true); },
           /*skip_loops=*/true);
     });
-    return builder;
   }
 
  private:
@@ -82,21 +88,9 @@ class Assembly {
                   });
   }
 
-  V value(std::size_t i, bool mirrored) const {
-    if constexpr (std::is_same_v<V, NoValue>) {
-      return {};
-    } else {
-      const auto* reals = std::get_if<Buffer<double>>(&entries_.values);
-      const V stored = reals != nullptr
-                           ? (*reals)[i]
-                           : static_cast<V>(std::get<Buffer<std::int64_t>>(entries_.values)[i]);
-      return mirrored && entries_.symmetry == Symmetry::skew ? -stored : stored;
-    }
-  }
-
   // Sends the located tuples, or their mirror images, to their blocks.
-  template <class ValueOf>
-  void deliver(BlockBuilder<V>& builder, std::size_t count, bool swapped, ValueOf&& value_of,
+  template <class Take, class ValueOf>
+  void deliver(Take& take, std::size_t count, bool swapped, ValueOf&& value_of,
                bool skip_loops = false) {
     const Location* row = (swapped ? to_ : from_).data();
     const Location* column = (swapped ? from_ : to_).data();
@@ -119,11 +113,11 @@ class Assembly {
         },
         [&](std::size_t k, int) {
           const LocalIndex i = chosen_[k];
-          return BlockEntry<V>{row_axis_.start(point(row[i]).column) + row[i].place,
-                               column_axis_.start(point(column[i]).row) + column[i].place,
-                               value_of(i)};
+          return BlockEntry<decltype(value_of(i))>{
+              row_axis_.start(point(row[i]).column) + row[i].place,
+              column_axis_.start(point(column[i]).row) + column[i].place, value_of(i)};
         });
-    world().together([&] { builder.add(arrived); });
+    world().together([&] { take(arrived); });
   }
 
   const Entries& entries_;
@@ -140,26 +134,64 @@ class Assembly {
   std::vector<LocalIndex> chosen_;
 };
 
-}  // namespace
-
 template <class V>
-Block<V> assemble_block(const Entries& entries, const Distribution& rows,
-                        const Distribution& columns, const MatrixOptions& options, int threads) {
+Block<std::byte> assemble_as(const Entries& entries, const MatrixData& matrix) {
   const Communicator& world = entries.context.world();
   const double copies = entries.symmetry == Symmetry::general ? 1 : 2;
   const auto tuples = static_cast<double>(world.sum(entries.tuples.size()));
   entries.context.require_memory(copies * tuples / world.size() * sizeof(BlockEntry<V>),
                                  "building the matrix");
 
-  BlockBuilder<V> builder =
-      Assembly<V>(entries, rows, columns, options.transposed, threads).receive_all();
-  const std::size_t shard_limit = options.shard_bytes / std::max(sizeof(V), sizeof(LocalIndex));
-  return world.together([&] { return std::move(builder).finish(options.repeats, shard_limit); });
+  const auto value = [&](std::size_t i, bool is_mirrored) -> V {
+    if constexpr (std::is_same_v<V, NoValue>) {
+      return {};
+    } else {
+      return is_mirrored ? mirrored(value_at<V>(entries, i), entries.symmetry)
+                         : value_at<V>(entries, i);
+    }
+  };
+  // The assembly's buffers are gone before the block is made.
+  BlockBuilder<V> builder = [&] {
+    Assembly assembly(entries, matrix);
+    BlockBuilder<V> filled(assembly.row_axis(), assembly.column_axis(), matrix.grid().threads());
+    assembly.route(value, [&](std::span<const BlockEntry<V>> arrived) { filled.add(arrived); });
+    return filled;
+  }();
+  return world.together([&] {
+    return without_type(std::move(builder).finish(matrix.options.repeats, matrix.shard_limit()));
+  });
 }
 
-template Block<NoValue> assemble_block(const Entries&, const Distribution&, const Distribution&,
-                                       const MatrixOptions&, int);
-template Block<double> assemble_block(const Entries&, const Distribution&, const Distribution&,
-                                      const MatrixOptions&, int);
+}  // namespace
+
+void require_fit(const Entries& entries, const MatrixData& matrix) {
+  const Index height = matrix.options.transposed ? entries.columns : entries.rows;
+  const Index width = matrix.options.transposed ? entries.rows : entries.columns;
+  if (matrix.rows->size() != height || matrix.columns->size() != width) {
+    throw Error(Fault::bad_input,
+                fmt::format("distributions of {} rows and {} columns do not fit a {} x {} matrix",
+                            matrix.rows->size(), matrix.columns->size(), height, width));
+  }
+  if (entries.symmetry != Symmetry::general && !matrix.rows->is_like(*matrix.columns)) {
+    throw Error(Fault::bad_input, "symmetric entries need one distribution for both sides");
+  }
+  require_sound(entries);
+}
+
+Block<std::byte> assemble_block(const Entries& entries, const MatrixData& matrix) {
+  if (!matrix.options.values) return assemble_as<NoValue>(entries, matrix);
+  return with_type(matrix.type, [&]<class T>(T) { return assemble_as<T>(entries, matrix); });
+}
+
+void trace_entries(const Entries& entries, const MatrixData& matrix,
+                   const std::function<void(std::span<const BlockEntry<Origin>>)>& hear) {
+  const int rank = matrix.grid().world().rank();
+  Assembly(entries, matrix)
+      .route(
+          [&](std::size_t i, bool is_mirrored) {
+            return Origin{i, rank, is_mirrored};
+          },
+          hear);
+}
 
 }  // namespace skerry::detail

@@ -1,19 +1,28 @@
 #pragma once
 
-#include "skerry/detail/block_builder.hpp"
-#include "skerry/matrix.hpp"
+#include <functional>
 
+#include "skerry/detail/block_builder.hpp"
+#include "skerry/detail/matrix_data.hpp"
+
+// Everything here is collective.
 namespace skerry::detail {
 
-/// Collective. Sends each entry to the rank whose block holds it, and builds this rank's block.
-/// `V` is the type that the values get, or NoValue if the entries have none.
-template <class V>
-Block<V> assemble_block(const Entries& entries, const Distribution& rows,
-                        const Distribution& columns, const MatrixOptions& options, int threads);
+/// Throws an Error unless the entries are sound, and have the shape of the matrix.
+void require_fit(const Entries& entries, const MatrixData& matrix);
 
-extern template Block<NoValue> assemble_block(const Entries&, const Distribution&,
-                                              const Distribution&, const MatrixOptions&, int);
-extern template Block<double> assemble_block(const Entries&, const Distribution&,
-                                             const Distribution&, const MatrixOptions&, int);
+/// Sends each entry to the rank whose block holds it, and builds this rank's block.
+Block<std::byte> assemble_block(const Entries& entries, const MatrixData& matrix);
+
+/// Where an entry has come from.
+struct Origin {
+  std::size_t tuple;
+  int rank;
+  bool is_mirrored;
+};
+
+/// Sends each entry's origin the same way. `hear` gets them in batches, and may throw.
+void trace_entries(const Entries& entries, const MatrixData& matrix,
+                   const std::function<void(std::span<const BlockEntry<Origin>>)>& hear);
 
 }  // namespace skerry::detail

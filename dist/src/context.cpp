@@ -8,6 +8,7 @@
 
 #include "binding.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/device.hpp"
 #include "skerry/detail/host.hpp"
 #include "skerry/error.hpp"
 #include "skerry/text.hpp"
@@ -22,6 +23,14 @@ struct Context::State {
   int threads = 1;
   std::size_t budget = 0;
   std::size_t resident_at_start = detail::resident_memory();
+
+  struct OpenDevice {
+    DeviceChoice choice;
+    DeviceLimits limits;
+    int threads;
+    std::weak_ptr<detail::Device> device;
+  };
+  std::vector<OpenDevice> devices{};
 };
 
 Context::Context(MPI_Comm ranks, ContextOptions options) {
@@ -94,6 +103,22 @@ void Context::require_memory(double bytes, std::string_view purpose) const {
 
 std::size_t Context::peak_memory() const {
   return world().sum(detail::peak_resident_memory());
+}
+
+std::shared_ptr<detail::Device> Context::device(DeviceChoice choice, const DeviceLimits& limits,
+                                                int threads) const {
+  std::erase_if(state_->devices,
+                [](const State::OpenDevice& open) { return open.device.expired(); });
+  return world().together([&] {
+    for (const State::OpenDevice& open : state_->devices) {
+      if (open.choice == choice && open.limits == limits && open.threads == threads)
+        return open.device.lock();
+    }
+    std::shared_ptr<detail::Device> device =
+        detail::Device::open(choice, limits, threads, node().rank());
+    state_->devices.push_back({choice, limits, threads, device});
+    return device;
+  });
 }
 
 }  // namespace skerry

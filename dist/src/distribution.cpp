@@ -45,4 +45,32 @@ Distribution::Distribution(Grid grid, Partition partition, std::span<const Local
   for (LocalIndex place = 0; place < total; ++place) places_[positions_[place]] = place;
 }
 
+Distribution Distribution::in_order(Grid grid, Partition partition, Buffer<LocalIndex> positions) {
+  Distribution result(std::move(grid), std::move(partition));
+  const std::size_t piece = result.piece_size();
+  const auto refuse = [&] {
+    throw Error(Fault::bad_input,
+                fmt::format("an order must list each of a piece's {} positions once", piece));
+  };
+  if (positions.size() != piece) refuse();
+  result.places_ = Buffer<LocalIndex>(piece);
+  for (LocalIndex place = 0; place < piece; ++place) {
+    if (positions[place] >= piece) refuse();
+    result.places_[positions[place]] = place;
+  }
+  for (LocalIndex position = 0; position < piece; ++position) {
+    if (positions[result.places_[position]] != position) refuse();
+  }
+  result.positions_ = std::move(positions);
+  result.reordered_ = true;
+  return result;
+}
+
+std::shared_ptr<const Distribution> Distribution::of_pieces(const Grid& grid, std::size_t count) {
+  std::vector<Index> starts{0};
+  for (const std::size_t piece : grid.world().allgather(count))
+    starts.push_back(starts.back() + static_cast<Index>(piece));
+  return std::make_shared<const Distribution>(grid, Partition::ranges(std::move(starts)));
+}
+
 }  // namespace skerry

@@ -10,23 +10,25 @@
 namespace skerry {
 namespace {
 
-Plan completed(Plan plan, const Context& context) {
-  plan.grid = plan.grid.value_or(GridShape{context.world().size(), 1});
-  plan.threads = plan.threads.value_or(context.threads());
-  Grid::require_fit(*plan.grid, context.world().size());
-  return plan;
-}
-
-std::unique_ptr<detail::Device> open_device(const Context& context, const Plan& plan) {
-  return context.world().together([&] {
-    return detail::Device::open(plan.device, plan.limits, *plan.threads, context.node().rank());
-  });
-}
-
 const Entries& square(const Entries& edges) {
   if (edges.rows == edges.columns) return edges;
   throw Error(Fault::bad_input, fmt::format("a graph needs a square matrix, not one of {} x {}",
                                             edges.rows, edges.columns));
+}
+
+// A graph pads nothing, so its shards can be as large as the device allows.
+Matrix<double> matrix_of(const Entries& edges, Plan plan) {
+  const std::shared_ptr<detail::Device> device = edges.context.device(
+      plan.device, plan.limits, plan.threads.value_or(edges.context.threads()));
+  const bool has_weights = std::holds_alternative<Buffer<double>>(edges.values) ||
+                           std::holds_alternative<Buffer<std::int64_t>>(edges.values);
+  plan.variant.clear();  // It is the algorithm's, and means nothing to a product.
+  return {square(edges),
+          plan,
+          {.repeats = Repeats::keep_lightest,
+           .transposed = true,
+           .values = has_weights,
+           .shard_bytes = device->info().largest_allocation}};
 }
 
 }  // namespace
@@ -34,19 +36,15 @@ const Entries& square(const Entries& edges) {
 struct Graph::State {
   State(const Entries& edges, Plan wanted)
       : ids(edges.ids),
-        plan(completed(std::move(wanted), edges.context)),
         directed(edges.symmetry == Symmetry::general),
-        device(open_device(edges.context, plan)),
-        matrix(square(edges), plan,
-               {.repeats = Repeats::keep_lightest,
-                .transposed = true,
-                .shard_bytes = device->info().largest_allocation}) {}
+        matrix(matrix_of(edges, wanted)) {
+    plan.variant = std::move(wanted.variant);
+  }
 
   IdTable ids;
-  Plan plan;
   bool directed;
-  std::unique_ptr<detail::Device> device;
   Matrix<double> matrix;
+  Plan plan = matrix.grid().plan();
   std::optional<detail::Pattern> outgoing;
 };
 
@@ -54,7 +52,9 @@ Graph::Graph(const Entries& edges, Plan plan)
     : state_(std::make_shared<State>(edges, std::move(plan))) {}
 
 DeviceInfo Graph::require_feasible(const Context& context, const Plan& plan) {
-  return open_device(context, completed(plan, context))->info();
+  const int ranks = context.world().size();
+  Grid::require_fit(plan.grid.value_or(GridShape{ranks, 1}), ranks);
+  return context.device(plan.device, plan.limits, plan.threads.value_or(context.threads()))->info();
 }
 
 const Context& Graph::context() const {
@@ -82,7 +82,7 @@ const Matrix<double>& Graph::matrix() const {
 }
 
 detail::Device& Graph::device() const {
-  return *state_->device;
+  return matrix().grid().device();
 }
 
 const detail::Pattern& Graph::outgoing() const {

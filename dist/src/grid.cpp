@@ -2,23 +2,42 @@
 
 #include <fmt/core.h>
 
+#include "skerry/detail/device.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry {
 namespace {
 
-GridShape fitted(GridShape shape, int ranks) {
-  Grid::require_fit(shape, ranks);
-  return shape;
+Plan completed(Plan plan, const Context& context) {
+  plan.grid = plan.grid.value_or(GridShape{context.world().size(), 1});
+  plan.threads = plan.threads.value_or(context.threads());
+  Grid::require_fit(*plan.grid, context.world().size());
+  if (*plan.threads < 1) throw Error(Fault::bad_input, "each rank needs at least one thread");
+  return plan;
 }
 
 }  // namespace
 
-Grid::Grid(Context context, GridShape shape)
+Grid::Grid(Context context, Plan plan)
     : context_(std::move(context)),
-      shape_(fitted(shape, world().size())),
+      plan_(completed(std::move(plan), context_)),
+      shape_(plan_.grid.value_or(GridShape{})),
       along_row_(world().split(row_of(world().rank()))),
-      along_column_(world().split(column_of(world().rank()))) {}
+      along_column_(world().split(column_of(world().rank()))),
+      device_(context_.device(plan_.device, plan_.limits, threads())) {}
+
+const DeviceInfo& Grid::device_info() const {
+  return device_->info();
+}
+
+std::string Grid::description() const {
+  return fmt::format("a {} grid ({}, {} thread{})", to_string(shape_), to_string(plan_.device),
+                     threads(), threads() == 1 ? "" : "s");
+}
+
+void Grid::wait() const {
+  if (plan_.device.kind != DeviceKind::cpu) world().together([&] { device_->wait(); });
+}
 
 void Grid::require_fit(GridShape shape, int ranks) {
   const Index needed = Index{shape.rows} * shape.columns;

@@ -1,108 +1,130 @@
-#include "skerry/matrix.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "assembly.hpp"
+#include "entry_values.hpp"
 #include "placement.hpp"
+#include "skerry/detail/device.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/error.hpp"
 #include "sound_entries.hpp"
 
-namespace skerry {
+namespace skerry::detail {
+namespace {
 
-using detail::Ends;
-using detail::require_sound;
+std::shared_ptr<MatrixData> assembled(MatrixData matrix, const Entries& entries) {
+  if (matrix.options.values) require_convertible(entries, matrix.type);
+  matrix.made_symmetric = entries.symmetry == Symmetry::symmetric;
+  matrix.block = assemble_block(entries, matrix);
+  matrix.entries = matrix.grid().world().sum(static_cast<Index>(matrix.block.pattern.entries()));
+  return std::make_shared<MatrixData>(std::move(matrix));
+}
 
+// Equal values hash alike, and so do all NaNs.
 template <class T>
-Matrix<T>::Matrix(const Entries& entries, const Plan& plan, MatrixOptions options) {
-  const Context& context = entries.context;
-  const Grid grid(context, plan.grid.value_or(GridShape{context.world().size(), 1}));
-  const int threads = plan.threads.value_or(context.threads());
-  if (threads < 1) throw Error(Fault::bad_input, "each rank needs at least one thread");
+std::uint64_t hash_of(T value) {
+  if constexpr (std::is_same_v<T, Complex>) {
+    return mix(hash_of(value.real())) ^ hash_of(value.imag());
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::uint64_t>(value);
+  } else {
+    return std::isnan(value) ? 1 : value == 0 ? 0 : std::bit_cast<std::uint64_t>(double{value});
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries, const Plan& plan,
+                                        MatrixOptions options) {
+  const Grid grid(entries.context, plan);
   require_sound(entries);
+  MatrixData matrix{type, {}, {}, options};
   if (entries.rows == entries.columns) {
-    rows_ = columns_ = detail::place(grid, entries, Ends::both, plan.order, threads);
+    matrix.rows = matrix.columns = place(grid, entries, Ends::both);
   } else {
-    rows_ = detail::place(grid, entries, Ends::rows, plan.order, threads);
-    columns_ = detail::place(grid, entries, Ends::columns, plan.order, threads);
-    if (options.transposed) std::swap(rows_, columns_);
+    matrix.rows = place(grid, entries, Ends::rows);
+    matrix.columns = place(grid, entries, Ends::columns);
+    if (options.transposed) std::swap(matrix.rows, matrix.columns);
   }
-  assemble(entries, options, threads);
+  return assembled(std::move(matrix), entries);
 }
 
-template <class T>
-Matrix<T>::Matrix(const Entries& entries, std::shared_ptr<const Distribution> rows,
-                  std::shared_ptr<const Distribution> columns, MatrixOptions options)
-    : rows_(std::move(rows)), columns_(std::move(columns)) {
-  const Index height = options.transposed ? entries.columns : entries.rows;
-  const Index width = options.transposed ? entries.rows : entries.columns;
-  if (this->rows() != height || this->columns() != width) {
+std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries,
+                                        std::shared_ptr<const Distribution> rows,
+                                        std::shared_ptr<const Distribution> columns,
+                                        MatrixOptions options) {
+  MatrixData matrix{type, std::move(rows), std::move(columns), options};
+  if (!matrix.grid().is_like(matrix.columns->grid())) {
     throw Error(Fault::bad_input,
-                fmt::format("distributions of {} rows and {} columns do not fit a {} x {} matrix",
-                            this->rows(), this->columns(), height, width));
+                fmt::format("the rows lie on {}, but the columns on {}",
+                            matrix.grid().description(), matrix.columns->grid().description()));
   }
-  if (grid().shape() != columns_->grid().shape()) {
-    throw Error(Fault::bad_input,
-                fmt::format("the rows lie on a {} grid, but the columns on a {} grid",
-                            to_string(grid().shape()), to_string(columns_->grid().shape())));
-  }
-  if (entries.symmetry != Symmetry::general && rows_ != columns_) {
-    throw Error(Fault::bad_input, "symmetric entries need one distribution for both sides");
-  }
-  require_sound(entries);
-  assemble(entries, options, entries.context.threads());
+  require_fit(entries, matrix);
+  return assembled(std::move(matrix), entries);
 }
 
-template <class T>
-void Matrix<T>::assemble(const Entries& entries, const MatrixOptions& options, int threads) {
-  // Complex values have no meaning in a real matrix, which keeps just their pattern.
-  has_values_ = std::holds_alternative<Buffer<double>>(entries.values) ||
-                std::holds_alternative<Buffer<std::int64_t>>(entries.values);
-  if (has_values_) {
-    block_ = detail::assemble_block<T>(entries, *rows_, *columns_, options, threads);
-  } else {
-    block_.pattern =
-        detail::assemble_block<detail::NoValue>(entries, *rows_, *columns_, options, threads)
-            .pattern;
-  }
-  entries_ = grid().world().sum(static_cast<Index>(block_.pattern.entries()));
+std::size_t MatrixData::shard_limit() const {
+  const std::size_t bytes =
+      options.shard_bytes.value_or(grid().device_info().largest_allocation / 2);
+  return bytes / std::max(options.values ? bytes_of(type) : 0, sizeof(LocalIndex));
 }
 
-template <class T>
-double Matrix<T>::imbalance() const {
-  if (entries_ == 0) return 0;
-  const double mean = static_cast<double>(entries_) / grid().world().size();
-  return grid().world().max(std::abs(static_cast<double>(block_.pattern.entries()) / mean - 1));
+double MatrixData::imbalance() const {
+  if (entries == 0) return 0;
+  const double mean = static_cast<double>(entries) / grid().world().size();
+  return grid().world().max(std::abs(static_cast<double>(block.pattern.entries()) / mean - 1));
 }
 
-template <class T>
-Entries Matrix<T>::local_entries() const {
+// The entries and their mirror images are hashed into two sums, which needs no exchange of them. An
+// unsymmetric matrix passes once in 2^64.
+bool MatrixData::is_symmetric() const {
+  if (made_symmetric) return true;
+  if (rows->size() != columns->size()) return false;
+  const Entries all = local_entries();
+  std::uint64_t difference = 0;
+  const auto add_entries = [&]<class Kind>(const Kind& values) {
+    for (std::size_t i = 0; i < all.tuples.size(); ++i) {
+      std::uint64_t value = 0;
+      if constexpr (!std::is_same_v<Kind, std::monostate>) value = hash_of(values[i]);
+      const auto hash = [&](Index a, Index b) {
+        return mix(mix(mix(to_size(a) + 1) + to_size(b)) + value);
+      };
+      difference += hash(all.tuples[i].row(), all.tuples[i].column()) -
+                    hash(all.tuples[i].column(), all.tuples[i].row());
+    }
+  };
+  std::visit(add_entries, all.values);
+  return grid().world().sum(difference) == 0;
+}
+
+Entries MatrixData::local_entries() const {
   const Context& context = grid().context();
-  const detail::Pattern& pattern = block_.pattern;
-  const detail::Pattern by_column = context.world().together(
-      [&] { return transposed(pattern, pattern.entries() + 1, context.threads()); });
-  const Buffer<Index> rows = meet_owners(pattern, grid().along_row(), *rows_, context.threads());
-  const Buffer<Index> columns =
-      meet_owners(by_column, grid().along_column(), *columns_, context.threads());
+  const Pattern& pattern = block.pattern;
+  const int threads = grid().threads();
+  const Pattern by_column =
+      context.world().together([&] { return transposed(pattern, pattern.entries() + 1, threads); });
+  const Buffer<Index> row_indices = meet_owners(pattern, grid().along_row(), *rows, threads);
+  const Buffer<Index> column_indices =
+      meet_owners(by_column, grid().along_column(), *columns, threads);
 
-  Entries entries{context, this->rows(), this->columns()};
+  Entries result{context, rows->size(), columns->size()};
   context.world().together([&] {
-    entries.tuples = Buffer<Tuple>(pattern.entries());
-    Tuple* next = entries.tuples.data();
+    result.tuples = Buffer<Tuple>(pattern.entries());
+    Tuple* next = result.tuples.data();
     for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot) {
       for (const LocalIndex column : pattern.row_at(slot)) {
-        *next++ = Tuple(rows[slot], columns[by_column.stored.slot(column)]);
+        *next++ = Tuple(row_indices[slot], column_indices[by_column.stored.slot(column)]);
       }
     }
-    if (!has_values_) return;
-    T* value = entries.values.emplace<Buffer<T>>(pattern.entries()).data();
-    for (const Buffer<T>& part : block_.values) value = std::copy(part.begin(), part.end(), value);
+    if (!options.values) return;
+    with_type(type, [&]<class T>(T) {
+      Stored<T>* value = result.values.emplace<Buffer<Stored<T>>>(pattern.entries()).data();
+      for (const Buffer<std::byte>& part : block.values)
+        value = std::copy_n(as<T>(part.data()), part.size() / sizeof(T), value);
+    });
   });
-  return entries;
+  return result;
 }
 
-template class Matrix<double>;
-
-}  // namespace skerry
+}  // namespace skerry::detail

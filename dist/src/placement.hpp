@@ -11,9 +11,9 @@
 // How indices get their places, and how a block's rows get back to their owners.
 namespace skerry::detail {
 
-/// Collective. The distribution that `order` gives the indices at these ends of the tuples.
-std::shared_ptr<const Distribution> place(const Grid& grid, const Entries& entries, Ends ends,
-                                          Order order, int threads);
+/// Collective. The distribution that the order in the grid's plan gives the indices at these ends
+/// of the tuples.
+std::shared_ptr<const Distribution> place(const Grid& grid, const Entries& entries, Ends ends);
 
 /// A stored row of a block, as its owner hears of it.
 struct StoredRow {

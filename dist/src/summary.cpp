@@ -10,8 +10,8 @@ namespace skerry {
 Summary summarize(const Entries& entries) {
   // On a grid of one column, each row lies whole on one rank.
   const Communicator& world = entries.context.world();
-  const Matrix<double> matrix(entries,
-                              {.grid = GridShape{world.size(), 1}, .order = Order::natural});
+  const Matrix<double> matrix(
+      entries, {.grid = GridShape{world.size(), 1}, .order = Order::natural}, {.values = false});
   const detail::Pattern& pattern = matrix.block().pattern;
   Summary summary{.entries = matrix.entries()};
   summary.empty_rows = entries.rows - world.sum(static_cast<Index>(pattern.stored.size()));

@@ -174,12 +174,7 @@ class SortedBand {
     Item& last = items_[kept_ - 1];
     const bool is_new = item.key != last.key;
     if constexpr (has_values<T>) {
-      // A NaN survives either rule, so that whoever uses the values can refuse it.
-      if (!is_new && repeats_ == Repeats::add) {
-        last.value += item.value;
-      } else if (!is_new && (item.value < last.value || std::isnan(item.value))) {
-        last.value = item.value;
-      }
+      if (!is_new) last.value = merged(last.value, item.value, repeats_);
     }
     items_[kept_] = item;
     kept_ += is_new;
@@ -267,6 +262,10 @@ Block<T> BlockBuilder<T>::finish(Repeats repeats, std::size_t shard_limit) && {
 }
 
 template class BlockBuilder<NoValue>;
+template class BlockBuilder<float>;
 template class BlockBuilder<double>;
+template class BlockBuilder<std::int64_t>;
+template class BlockBuilder<bool>;
+template class BlockBuilder<Complex>;
 
 }  // namespace skerry::detail

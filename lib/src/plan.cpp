@@ -37,11 +37,11 @@ DeviceChoice parse_device(std::string_view text) {
 }
 
 Order parse_order(std::string_view text) {
-  for (const Order order : {Order::natural, Order::degree}) {
+  for (const Order order : {Order::natural, Order::degree, Order::rcm}) {
     if (text == to_string(order)) return order;
   }
   throw Error(Fault::bad_input,
-              fmt::format("there is no order '{}'; choose natural or degree", text));
+              fmt::format("there is no order '{}'; choose natural, degree or rcm", text));
 }
 
 std::string to_string(GridShape grid) {
@@ -55,7 +55,7 @@ std::string to_string(DeviceChoice device) {
 }
 
 std::string to_string(Order order) {
-  return order == Order::natural ? "natural" : "degree";
+  return order == Order::natural ? "natural" : order == Order::degree ? "degree" : "rcm";
 }
 
 }  // namespace skerry

@@ -16,10 +16,7 @@ void run(Job& job) {
   const autotune::Wishes wishes = wishes_from(job);
   autotune::require_feasible(job.context(), Kernel::bfs, wishes);
 
-  ReadOptions read_options = read_options_from(arguments);
-  read_options.values = false;
-  Entries edges = job.timed(
-      "read", [&] { return read_edges(job.context(), arguments.operand(0), read_options); });
+  Entries edges = read_pattern(job, arguments.operand(0));
   const Index source = edges.ids.find(source_id);
 
   const Graph graph =
@@ -31,9 +28,10 @@ void run(Job& job) {
   job.timed_runs([&] { summary = bfs.run(source); });
 
   if (arguments.has("check")) {
-    const BfsVerdict verdict = job.timed("check", [&] { return check_bfs(edges, bfs.tree()); });
-    if (!verdict.valid()) throw Error(Fault::check_failed, "the check failed: " + verdict.reason);
-    job.result()["checked"] = true;
+    job.timed_check([&] {
+      const BfsVerdict verdict = check_bfs(edges, bfs.tree());
+      return verdict.valid() ? std::nullopt : std::optional(verdict.reason);
+    });
   }
   if (const auto path = arguments.text("output")) {
     job.timed("write", [&] {

@@ -15,6 +15,9 @@ namespace {
 
 using autotune::Launch;
 
+// So many that no preparation counts.
+constexpr double many_runs = 1e12;
+
 // What is to be planned for.
 struct Subject {
   autotune::Features features;
@@ -30,15 +33,9 @@ void refuse(const Arguments& arguments, std::initializer_list<const char*> optio
   }
 }
 
-Entries read_graph(Job& job, const std::string& input) {
-  ReadOptions options = read_options_from(job.arguments());
-  options.values = false;
-  return job.timed("read", [&] { return read_edges(job.context(), input, options); });
-}
-
 Subject from_input(Job& job, const std::string& input) {
   refuse(job.arguments(), {"vertices", "edges", "scale"}, "stands in for an input; give just one");
-  Entries entries = read_graph(job, input);
+  Entries entries = read_pattern(job, input);
   const std::vector<std::string> sources = entries.ids.labels_of(draw_sources(entries, 1));
   return {autotune::features_of(entries),
           {"bfs", input, "--source", sources.empty() ? "V" : sources.front()},
@@ -63,8 +60,29 @@ Subject from_scale(Job& job) {
   const graph500::Problem problem{.scale = static_cast<int>(arguments.integer("scale", 1, 48))};
   Subject subject{autotune::features_of(problem),
                   {"graph500", "--scale", std::to_string(problem.scale)}};
-  if (arguments.has("measure")) subject.entries = read_graph(job, problem.spec());
+  if (arguments.has("measure")) subject.entries = read_pattern(job, problem.spec());
   return subject;
+}
+
+Subject from_matrix(Job& job, Kernel kernel) {
+  const Arguments& arguments = job.arguments();
+  refuse(arguments, {"vertices", "edges", "scale"}, "is for a search");
+  if (arguments.operand_count() < 2) throw Error(Fault::bad_input, "give the matrix as INPUT");
+  Entries entries = job.timed("read", [&] {
+    return read_entries(job.context(), arguments.operand(1), read_options_from(arguments));
+  });
+  return {autotune::features_of(entries, kernel),
+          {arguments.operand(0), arguments.operand(1)},
+          std::move(entries)};
+}
+
+Kernel kernel_named(const std::string& name) {
+  if (name == "bfs" || name == "graph500") return Kernel::bfs;
+  if (name == "spmv") return Kernel::spmv;
+  if (name == "transpose") return Kernel::transpose;
+  throw Error(
+      Fault::bad_input,
+      fmt::format("there is no kernel '{}'; choose bfs, graph500, spmv or transpose", name));
 }
 
 Subject subject_of(Job& job) {
@@ -75,19 +93,20 @@ Subject subject_of(Job& job) {
     refuse(arguments, {option.name.c_str()}, "needs an INPUT");
   }
   if (!arguments.has("measure")) refuse(arguments, {"repeat"}, "needs --measure");
+  for (const Option& option : kernel == "spmv" ? std::vector<Option>() : product_options()) {
+    refuse(arguments, {option.name.c_str()}, "is for the kernel spmv");
+  }
+  if (kernel_named(kernel) != Kernel::bfs) return from_matrix(job, kernel_named(kernel));
   if (kernel == "bfs")
     return has_input ? from_input(job, arguments.operand(1)) : from_sizes(arguments);
-  if (kernel == "graph500" && !has_input) return from_scale(job);
-  throw Error(Fault::bad_input,
-              kernel == "graph500"
-                  ? "graph500 takes --scale, and no INPUT"
-                  : fmt::format("there is no kernel '{}'; choose bfs or graph500", kernel));
+  if (has_input) throw Error(Fault::bad_input, "graph500 takes --scale, and no INPUT");
+  return from_scale(job);
 }
 
 // The options that the planned command must be given too.
 std::vector<std::string> with_options(std::vector<std::string> words, const Arguments& arguments) {
   for (const Option& option :
-       input_options() +
+       input_options() + product_options() +
            std::vector<Option>{{"memory", "SIZE", ""}, {"device-memory", "SIZE", ""}}) {
     if (!arguments.has(option.name)) continue;
     words.push_back("--" + option.name);
@@ -148,7 +167,7 @@ std::vector<Ranked> those_that_fit(const std::vector<autotune::Candidate>& candi
 }
 
 void measure(Job& job, const Entries& entries, const Launch& present,
-             std::vector<Ranked>& ranking) {
+             const autotune::Workload& workload, std::vector<Ranked>& ranking) {
   const Communicator& world = job.context().world();
   const bool has_gpu = !world.any(
       !world.together([] { return std::ranges::any_of(opencl_devices(), &DeviceInfo::gpu); }));
@@ -163,8 +182,10 @@ void measure(Job& job, const Entries& entries, const Launch& present,
   }
   if (plans.empty()) job.context().warn("no candidate fits the present job, so none is measured");
   const auto runs = static_cast<int>(job.arguments().integer("repeat", 1, 1 << 16, 8));
-  const auto measurements =
-      job.timed("run", [&] { return autotune::measure(entries, Kernel::bfs, plans, runs); });
+  const auto measurements = job.timed("run", [&] {
+    return autotune::measure(entries, kernel_named(job.arguments().operand(0)), plans, runs,
+                             workload);
+  });
   for (std::size_t i = 0; i < plans.size(); ++i) runnable[i]->measured = measurements[i];
 }
 
@@ -184,9 +205,10 @@ void report(Job& job, const Subject& subject, const autotune::Profile& profile,
                   {"mpirun", lines.mpirun},
                   {"srun", lines.srun}};
 
-  job.say(
-      fmt::format("One search of {:.3g} vertices and {:.3g} entries, with memory for each rank:\n",
-                  subject.features.vertices, subject.features.entries));
+  job.say(fmt::format("One run on {:.3g} {} and {:.3g} entries, with memory for each rank:\n",
+                      subject.features.vertices,
+                      kernel_named(job.arguments().operand(0)) == Kernel::bfs ? "vertices" : "rows",
+                      subject.features.entries));
   job.say(table_of(ranking));
   if (job.arguments().has("vertices")) {
     job.say(
@@ -203,8 +225,10 @@ void report(Job& job, const Subject& subject, const autotune::Profile& profile,
 
 void run(Job& job) {
   const Arguments& arguments = job.arguments();
-  const autotune::Wishes wishes = wishes_from(job);
-  parse_bfs_variant(wishes.variant.value_or(""));
+  const Kernel kernel = kernel_named(arguments.operand(0));
+  autotune::Wishes wishes = wishes_from(job);
+  if (!arguments.has("products")) wishes.workload.runs = many_runs;
+  wishes.device = autotune::device_wished(kernel, wishes);
   const Subject subject = subject_of(job);
   const autotune::Profile profile = job.timed(
       "profile", [&] { return autotune::profile_for(job.context(), subject.features, wishes); });
@@ -215,9 +239,10 @@ void run(Job& job) {
   std::vector<Ranked> ranking = world.together([&] {
     if (world.rank() != 0) return std::vector<Ranked>();
     return those_that_fit(autotune::candidates(profile, launches_for(arguments, profile, present),
-                                               subject.features, Kernel::bfs, wishes));
+                                               subject.features, kernel, wishes));
   });
-  if (arguments.has("measure")) measure(job, subject.entries.value(), present, ranking);
+  if (arguments.has("measure"))
+    measure(job, subject.entries.value(), present, wishes.workload, ranking);
   if (world.rank() == 0) report(job, subject, profile, ranking);
 }
 
@@ -231,12 +256,12 @@ Command plan_command() {
       {"edges", "M", "each undirected edge counted once"},
       {"scale", "S", "for the kernel graph500"},
       {"measure", "", "also run the candidates that fit the present job"},
-      {"repeat", "N", "measure searches from N sources; 8 by default"},
+      {"repeat", "N", "measure N runs, or searches from N sources; 8 by default"},
   };
   return {"plan",
           {"KERNEL", "[INPUT]"},
-          "Rank the ways to run bfs or graph500, and say how to launch the best",
-          own + input_options() + choice_options(bfs_variants),
+          "Rank the ways to run bfs, graph500, spmv or transpose, and say how to launch the best",
+          own + product_options() + input_options() + choice_options("one of the kernel's"),
           run};
 }
 

@@ -8,11 +8,17 @@
 #include "skerry/plan.hpp"
 #include "skerry/profile.hpp"
 
-namespace skerry {
+namespace skerry::autotune {
 
-enum class Kernel { bfs };
-
-namespace autotune {
+/// What the matrix operations are to do.
+struct Workload {
+  /// How often. Preparation counts for less, the more runs share it.
+  double runs = 1;
+  double value_bytes = sizeof(double);
+  bool plain_real = true;  ///< Whether it is plus-times, on floats or doubles.
+  bool transposed = false;
+  double density = 0.01;  ///< Of a sparse vector.
+};
 
 /// The settings that the caller has chosen. They are kept, and the rest are chosen to suit.
 struct Wishes {
@@ -26,6 +32,9 @@ struct Wishes {
   std::optional<Profile> profile{};
   /// Lets a large job that has no profile measure the machine, for under a second.
   bool may_probe = false;
+  Workload workload{};
+  /// Its cost figures are replaced by the profile's.
+  Tuning tuning{};
 };
 
 /// Collective. Throws an Error if a wish cannot be met, which is worth knowing before a long read.
@@ -37,6 +46,10 @@ Plan plan(const Context& context, const Features& features, Kernel kernel,
           const Wishes& wishes = {});
 
 // What follows shows how `plan` chooses, and chooses for other jobs than the present one.
+
+/// The device that is wished, or else the one that the wished variant needs. Throws an Error if
+/// there is no such variant on that device.
+std::optional<DeviceChoice> device_wished(Kernel kernel, const Wishes& wishes);
 
 /// Collective. The figures that `plan` goes by.
 Profile profile_for(const Context& context, const Features& features, const Wishes& wishes);
@@ -63,6 +76,8 @@ struct Prediction {
   double device_memory = 0;  ///< Bytes on an OpenCL device.
   /// Whether it rests on figures for more threads, ranks or nodes than were measured.
   bool extrapolated = false;
+  /// Once, for ordering, laying out and uploading. It is counted for the matrix operations.
+  double preparation = 0;
 
   double seconds() const { return compute + communication; }
 };
@@ -74,7 +89,8 @@ struct Candidate {
   bool fits;  ///< The memory, the device and 32-bit local indices.
 };
 
-/// Every plan that keeps the wishes under any of the launches: those that fit, fastest first, and
+/// Every plan that keeps the wishes under any of the launches: those that fit, fastest first with
+/// their share of the preparation, and
 /// then the others, smallest first. It does not communicate.
 std::vector<Candidate> candidates(const Profile& profile, const std::vector<Launch>& launches,
                                   const Features& features, Kernel kernel,
@@ -89,9 +105,8 @@ struct Measurement {
 };
 
 /// Collective. Times each of rank 0's plans on the same `runs` random problems, such as sources to
-/// search from. Throws an Error if their answers differ.
+/// search from; a matrix has doubles. Throws an Error if their answers differ, and for `spmsv`.
 std::vector<Measurement> measure(const Entries& entries, Kernel kernel, std::vector<Plan> plans,
-                                 int runs = 8);
+                                 int runs = 8, const Workload& workload = {});
 
-}  // namespace autotune
-}  // namespace skerry
+}  // namespace skerry::autotune

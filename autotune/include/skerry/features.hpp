@@ -5,11 +5,18 @@
 #include "skerry/entries.hpp"
 #include "skerry/graph500.hpp"
 
+namespace skerry {
+
+/// What can be planned for. `spmv` multiplies by a dense vector, and `spmsv` by a sparse one.
+enum class Kernel { bfs, spmv, spmsv, transpose };
+
+}  // namespace skerry
+
 namespace skerry::autotune {
 
 /// What a plan depends on, of a graph or a matrix. The defaults describe a random graph.
 struct Features {
-  double vertices = 0;
+  double vertices = 0;          ///< Or rows.
   double entries = 0;           ///< After mirroring, with repeats.
   double degree_variation = 0;  ///< The standard deviation of the degrees over their mean.
   double locality = 0;          ///< The share of the entries within n / 16 of the diagonal.
@@ -18,10 +25,19 @@ struct Features {
   /// the degree in a random graph. Infinite where that is too many to count.
   double growth = std::numeric_limits<double>::infinity();
   bool directed = false;
+  bool symmetric = false;  ///< Whether its values are known to be.
+  double columns = 0;      ///< If they are not as many as the rows.
+  /// The entries in a run along a diagonal of 32 rows, and in a block of 3 × 3, where there are
+  /// any.
+  double run_fill = 1;
+  double block_fill = 1;
+
+  bool is_square() const { return columns == 0; }
+  double width() const { return is_square() ? vertices : columns; }
 };
 
-/// Collective.
-Features features_of(const Entries& entries);
+/// Collective. It leaves out those that the kernel has no use for.
+Features features_of(const Entries& entries, Kernel kernel = Kernel::bfs);
 
 /// Known without making the graph.
 Features features_of(const graph500::Problem& problem);

@@ -7,7 +7,8 @@
 
 namespace skerry::autotune {
 
-std::vector<std::string> BfsModel::variants(const std::optional<std::string>& wished) const {
+std::vector<std::string> BfsModel::variants(const std::optional<std::string>& wished,
+                                            DeviceKind /*device*/) const {
   if (wished) return {to_string(parse_bfs_variant(*wished))};
   return {to_string(BfsVariant::lockstep), to_string(BfsVariant::direction_optimizing),
           to_string(BfsVariant::top_down)};

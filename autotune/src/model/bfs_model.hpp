@@ -9,7 +9,8 @@ class BfsModel final : public KernelModel {
  public:
   explicit BfsModel(const Features& features) : graph_(features) {}
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished) const override;
+  std::vector<std::string> variants(const std::optional<std::string>& wished,
+                                    DeviceKind device) const override;
   bool is_addressable(const Plan& plan) const override;
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
 

@@ -38,7 +38,7 @@ class SearchTime {
  public:
   SearchTime(const GraphShape& graph, const Plan& plan, const Hardware& hardware)
       : graph_(graph),
-        order_(plan.order),
+        order_(plan.order == Order::rcm ? Order::natural : plan.order),
         variant_(parse_bfs_variant(plan.variant)),
         r_(plan.grid.value().rows),
         c_(plan.grid.value().columns),

@@ -1,6 +1,8 @@
 #include "model/kernel_model.hpp"
 
 #include "model/bfs_model.hpp"
+#include "model/matrix_models.hpp"
+#include "skerry/variants.hpp"
 
 namespace skerry::autotune {
 
@@ -12,8 +14,22 @@ Hardware::Hardware(const Profile& profile, const DeviceProfile* device, int coun
       row(profile, launch, Side::row, plan.grid.value().columns),
       column(profile, launch, Side::column, plan.grid.value().rows) {}
 
-std::unique_ptr<KernelModel> model_of(Kernel /*kernel*/, const Features& features) {
+std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
+                                      const Workload& workload) {
+  if (kernel == Kernel::spmv) return std::make_unique<ProductModel>(features, workload);
+  if (kernel == Kernel::spmsv) return std::make_unique<SparseProductModel>(features, workload);
+  if (kernel == Kernel::transpose) return std::make_unique<TransposeModel>(features, workload);
   return std::make_unique<BfsModel>(features);
+}
+
+std::optional<DeviceChoice> device_wished(Kernel kernel, const Wishes& wishes) {
+  const bool runs_on_cpu =
+      !model_of(kernel, {}, {})->variants(wishes.variant, DeviceKind::cpu).empty();
+  if (!wishes.device)
+    return runs_on_cpu ? std::nullopt : std::optional(DeviceChoice{DeviceKind::opencl});
+  if (kernel == Kernel::spmv && wishes.variant)
+    require_variant_on(parse_product_variant(*wishes.variant), wishes.device->kind);
+  return wishes.device;
 }
 
 }  // namespace skerry::autotune

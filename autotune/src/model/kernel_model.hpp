@@ -29,13 +29,22 @@ class KernelModel {
  public:
   virtual ~KernelModel() = default;
 
-  /// The variants to choose from; all of them unless one is `wished`, which must exist.
-  virtual std::vector<std::string> variants(const std::optional<std::string>& wished) const = 0;
+  /// The variants to choose from on a device; all unless one is `wished`, which must exist.
+  virtual std::vector<std::string> variants(const std::optional<std::string>& wished,
+                                            DeviceKind device) const = 0;
+  /// Those that are worth a thought, of which the first wins a tie.
+  virtual std::vector<Order> orders() const { return {Order::degree, Order::natural}; }
+  virtual bool runs_on(const DeviceInfo& /*device*/) const { return true; }
   /// Whether the plan's blocks fit 32-bit local indices.
   virtual bool is_addressable(const Plan& plan) const = 0;
   virtual Prediction predict(const Plan& plan, const Hardware& hardware) const = 0;
 };
 
-std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features);
+std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
+                                      const Workload& workload);
+
+/// Collective. The candidates for the present job, on rank 0 alone.
+std::vector<Candidate> present_candidates(const Context& context, const Features& features,
+                                          Kernel kernel, const Wishes& given);
 
 }  // namespace skerry::autotune

@@ -19,6 +19,8 @@ Processor::Processor(const Profile& profile, const Launch& launch, int threads)
       crowding_(std::max(1.0, static_cast<double>(neighbors_) * threads / launch.cores)),
       extrapolated_(static_cast<double>(neighbors_) * threads > rates_.bandwidth.points.back().x) {
   if (launch.ranks > launch.ranks_per_node) crowding_ *= profile.straggling;
+  const std::vector<std::size_t>& caches = profile.machine.topology.caches;
+  if (caches.size() >= 2) own_cache_ = static_cast<double>(caches[1]);
   // Ranks of one thread show nothing of what it costs threads to work together.
   const Rates typical = typical_cpu({});
   const double largest_team = rates_.launch.points.back().x;
@@ -46,6 +48,14 @@ double Processor::bandwidth(double threads) const {
   const double running = threads * neighbors_;
   const double beyond = std::max(1.0, running / rates_.bandwidth.points.back().x);
   return rates_.bandwidth(running) * std::sqrt(beyond) / neighbors_;
+}
+
+CostFigures Processor::figures() const {
+  constexpr double operations_in_a_read = 4;  // The probe also works out where to read.
+  return {.bandwidth = bandwidth(threads_) / threads_ / crowding_,
+          .operation = seconds({.operations = 1}, {}, threads_) * threads_ / operations_in_a_read,
+          .barrier = launch(threads_),
+          .cache = own_cache_};
 }
 
 double Processor::hand_over(double bytes) const {

@@ -43,6 +43,9 @@ class Processor {
   /// Lending the host some bytes, or taking them back.
   double hand_over(double bytes) const;
 
+  /// For one of its threads, while all of them run.
+  CostFigures figures() const;
+
  private:
   double bandwidth(double threads) const;
 
@@ -53,6 +56,7 @@ class Processor {
   double
       crowding_;  // How much slower it is for taking turns at a core or device, and for straggling.
   bool extrapolated_ = false;
+  double own_cache_ = CostFigures().cache;
 };
 
 /// A time that goes on in step with the size beyond its last point.

@@ -8,9 +8,14 @@
 #include <string_view>
 
 #include "skerry/communicator.hpp"
+#include "skerry/plan.hpp"
 #include "skerry/trace.hpp"
 
 namespace skerry {
+
+namespace detail {
+class Device;
+}
 
 struct ContextOptions {
   /// Threads per rank. By default OMP_NUM_THREADS, or else the rank's share of its processors.
@@ -57,6 +62,11 @@ class Context {
 
   /// Collective. The most memory that each rank has held, summed over the ranks.
   std::size_t peak_memory() const;
+
+  // Not promised.
+  /// Collective. Opens a device, unless the same is open already.
+  std::shared_ptr<detail::Device> device(DeviceChoice choice, const DeviceLimits& limits,
+                                         int threads) const;
 
  private:
   struct State;

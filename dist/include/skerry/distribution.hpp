@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 
 #include "skerry/buffer.hpp"
@@ -20,6 +21,19 @@ class Distribution {
   /// degree 0 come last and are idle: no entry may name them.
   Distribution(Grid grid, Partition partition, std::span<const LocalIndex> degrees);
 
+  /// `positions` lists all of this rank's piece, in the order of its places.
+  static Distribution in_order(Grid grid, Partition partition, Buffer<LocalIndex> positions);
+
+  /// Collective. The caller's own partition and order: this rank has `count` consecutive indices,
+  /// which follow those of the rank before it.
+  static std::shared_ptr<const Distribution> of_pieces(const Grid& grid, std::size_t count);
+
+  /// Whether vectors on the two can be combined directly.
+  bool is_like(const Distribution& other) const {
+    return this == &other || (!reordered_ && !other.reordered_ && partition_ == other.partition_ &&
+                              grid_.is_like(other.grid_));
+  }
+
   const Grid& grid() const { return grid_; }
   const Partition& partition() const { return partition_; }
   Index size() const { return partition_.size(); }
@@ -32,8 +46,9 @@ class Distribution {
   LocalIndex place_of(LocalIndex position) const {
     return reordered_ ? places_[position] : position;
   }
+  LocalIndex position_at(LocalIndex place) const { return reordered_ ? positions_[place] : place; }
   Index index_at(LocalIndex place) const {
-    return partition_.index(grid_.world().rank(), reordered_ ? positions_[place] : place);
+    return partition_.index(grid_.world().rank(), position_at(place));
   }
 
  private:

@@ -18,6 +18,8 @@ struct Entries {
   Buffer<Tuple> tuples{};  ///< This rank's share.
   Values values{};
   IdTable ids = IdTable::numbered(context, rows, 0);
+  /// Whether it was read from a Matrix Market `array`, whose zeros are left out.
+  bool from_array = false;
 };
 
 /// Collective. A generator's tuples, in order over the ranks, with ids from 0.

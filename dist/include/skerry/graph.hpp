@@ -9,10 +9,6 @@
 
 namespace skerry {
 
-namespace detail {
-class Device;
-}
-
 /// A graph laid out by a plan, with its ids: one load that serves every algorithm. Of repeated
 /// edges it keeps the lightest. Copies share everything.
 class Graph {

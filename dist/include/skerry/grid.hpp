@@ -1,24 +1,48 @@
 #pragma once
 
+#include <memory>
+#include <string>
+
 #include "skerry/context.hpp"
+#include "skerry/devices.hpp"
 #include "skerry/plan.hpp"
 
 namespace skerry {
 
 /// A context's ranks as R rows and C columns: rank i × C + j stands at (i, j). Each rank owns one
 /// piece of a vector, and stores the block of a matrix whose rows are the pieces of its grid row
-/// and whose columns are the pieces of its grid column. Copies share the communicators.
+/// and whose columns are the pieces of its grid column. Copies share the communicators and the
+/// device.
 class Grid {
  public:
-  /// Collective. Throws an Error unless R × C is the number of ranks.
-  Grid(Context context, GridShape shape);
+  /// Collective. Each rank gets the plan's device and threads. Throws an Error if those cannot be
+  /// had, or unless R × C is the number of ranks.
+  Grid(Context context, Plan plan);
+  /// The same on the CPU.
+  Grid(Context context, GridShape shape)
+      : Grid(std::move(context), Plan{.grid = shape, .order = Order::natural}) {}
 
-  /// Throws that same Error.
+  /// Throws the Error of a shape that does not fit.
   static void require_fit(GridShape shape, int ranks);
 
   const Context& context() const { return context_; }
   const Communicator& world() const { return context_.world(); }
   GridShape shape() const { return shape_; }
+  /// With the grid and the threads filled in.
+  const Plan& plan() const { return plan_; }
+  int threads() const { return plan_.threads.value_or(1); }
+  /// This rank's device.
+  const DeviceInfo& device_info() const;
+
+  /// Whether both have one context, shape, device and number of threads.
+  bool is_like(const Grid& other) const {
+    return shape_ == other.shape_ && device_ == other.device_;
+  }
+  /// For messages.
+  std::string description() const;
+
+  /// Collective. Waits for the kernels that are queued, and throws an Error if any has failed.
+  void wait() const;
 
   /// The C ranks of this rank's grid row, over which a product folds.
   const Communicator& along_row() const { return along_row_; }
@@ -29,11 +53,16 @@ class Grid {
   int column_of(int rank) const { return rank % shape_.columns; }
   int rank_at(int row, int column) const { return row * shape_.columns + column; }
 
+  // For the operations; not promised.
+  detail::Device& device() const { return *device_; }
+
  private:
   Context context_;
+  Plan plan_;
   GridShape shape_;
   Communicator along_row_;
   Communicator along_column_;
+  std::shared_ptr<detail::Device> device_;
 };
 
 }  // namespace skerry

@@ -28,6 +28,9 @@ void require_writable(const Context& context, const std::string& path);
 /// Throws the Error that `write_entries` would if the name says no format.
 void require_entries_format(const std::string& path);
 
+/// The same for `write_vector`.
+void require_vector_format(const std::string& path);
+
 /// What the format of `path` cannot keep of these entries, as a sentence; or nothing.
 std::optional<std::string> loss_in_writing(const Entries& entries, const std::string& path);
 

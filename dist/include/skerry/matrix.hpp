@@ -1,67 +1,83 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
 #include <memory>
+#include <optional>
+#include <span>
 
-#include "skerry/detail/pattern.hpp"
-#include "skerry/distribution.hpp"
-#include "skerry/entries.hpp"
-#include "skerry/plan.hpp"
-#include "skerry/repeats.hpp"
+#include "skerry/detail/matrix_data.hpp"
 
 namespace skerry {
 
-struct MatrixOptions {
-  Repeats repeats = Repeats::add;
-  /// Builds the transpose of the entries.
-  bool transposed = false;
-  /// The largest array in a shard, which a device's allocation cap bounds.
-  std::size_t shard_bytes = std::numeric_limits<std::size_t>::max();
-};
+template <class T>
+class ValueMap;
 
-/// A sparse matrix on a grid, with its symmetry expanded and its repeats merged. Entries without
-/// values give a matrix without values, in which each entry counts as 1.
+/// A sparse matrix on a grid, with its symmetry expanded and its repeats merged. T is any
+/// `ValueType`. Copies share everything.
 template <class T>
 class Matrix {
  public:
-  /// Collective. Lays the entries out by the plan's grid and order. A square matrix gets one
-  /// distribution for both sides.
-  Matrix(const Entries& entries, const Plan& plan, MatrixOptions options = {});
+  /// Collective. Lays the entries out by the plan's grid and order, for the plan's device. A square
+  /// matrix gets one distribution for both sides. A value that T cannot hold is an Error.
+  Matrix(const Entries& entries, const Plan& plan, MatrixOptions options = {})
+      : data_(detail::make_matrix(detail::type_of<T>, entries, plan, options)) {}
 
   /// Collective. Lays them out by given distributions, which must be on one grid.
   Matrix(const Entries& entries, std::shared_ptr<const Distribution> rows,
-         std::shared_ptr<const Distribution> columns, MatrixOptions options = {});
+         std::shared_ptr<const Distribution> columns, MatrixOptions options = {})
+      : data_(detail::make_matrix(detail::type_of<T>, entries, std::move(rows), std::move(columns),
+                                  options)) {}
 
-  Index rows() const { return rows_->size(); }
-  Index columns() const { return columns_->size(); }
+  Index rows() const { return data_->rows->size(); }
+  Index columns() const { return data_->columns->size(); }
   /// Over all ranks.
-  Index entries() const { return entries_; }
-  bool has_values() const { return has_values_; }
+  Index entries() const { return data_->entries; }
+  /// If not, each entry counts as 1.
+  bool has_values() const { return data_->options.values; }
 
   /// Collective. How far the ranks' entries stray from their mean at most, as a share of it.
-  double imbalance() const;
+  double imbalance() const { return data_->imbalance(); }
+  /// Collective. Whether it is its own transpose, stored zeros included.
+  bool is_symmetric() const { return data_->is_symmetric(); }
 
-  const Grid& grid() const { return rows_->grid(); }
-  const std::shared_ptr<const Distribution>& row_distribution() const { return rows_; }
-  const std::shared_ptr<const Distribution>& column_distribution() const { return columns_; }
+  const Grid& grid() const { return data_->grid(); }
+  const std::shared_ptr<const Distribution>& row_distribution() const { return data_->rows; }
+  const std::shared_ptr<const Distribution>& column_distribution() const { return data_->columns; }
 
-  /// Collective. This rank's block, by global indices.
-  Entries local_entries() const;
+  /// Collective. This rank's block, by global indices. `sorted` puts all ranks' in order.
+  Entries local_entries() const { return data_->local_entries(); }
 
-  /// For kernels; its layout is not promised.
-  const detail::Block<T>& block() const { return block_; }
+  /// Collective. Takes a new value for each of this rank's tuples that `map` was made of. Prepared
+  /// products keep their structure, and follow when they are next used.
+  void replace_values(const ValueMap<T>& map, std::span<const T> values) {
+    detail::replace_values(*data_, *map.routes_, std::as_bytes(values));
+  }
+
+  // For the operations; not promised.
+  explicit Matrix(std::shared_ptr<detail::MatrixData> data) : data_(std::move(data)) {}
+  const std::shared_ptr<detail::MatrixData>& data() const { return data_; }
+  const detail::Block<std::byte>& block() const { return data_->block; }
 
  private:
-  void assemble(const Entries& entries, const MatrixOptions& options, int threads);
-
-  std::shared_ptr<const Distribution> rows_;
-  std::shared_ptr<const Distribution> columns_;
-  detail::Block<T> block_;
-  Index entries_ = 0;
-  bool has_values_ = false;
+  std::shared_ptr<detail::MatrixData> data_;
 };
 
-extern template class Matrix<double>;
+/// Where some tuples lie in a matrix, so that new values for them take one exchange.
+template <class T>
+class ValueMap {
+ public:
+  /// Collective. The matrix must have each of the entries. Those that they leave out will keep
+  /// their values.
+  ValueMap(const Matrix<T>& matrix, const Entries& entries)
+      : routes_(detail::find_routes(matrix.data(), entries)) {}
+
+ private:
+  friend class Matrix<T>;
+  std::shared_ptr<const detail::ValueRoutes> routes_;
+};
+
+/// Collective. The same entries with their symmetry expanded and their repeats added up, by row and
+/// then by column, over the ranks in order.
+Entries sorted(const Entries& entries);
 
 }  // namespace skerry

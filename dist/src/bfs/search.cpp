@@ -13,6 +13,7 @@
 #include <array>
 #include <limits>
 
+#include "in_turns.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry {
@@ -23,16 +24,11 @@ using detail::Split;
 
 namespace {
 
-// Ranks would race on the driver's cache of compiled kernels, so one on each node goes first.
 std::unique_ptr<detail::BfsKernels> load_kernels(const Graph& graph, const detail::BfsGraph& block,
                                                  detail::BfsState& state) {
   std::unique_ptr<detail::BfsKernels> kernels;
-  for (const bool first : {true, false}) {
-    graph.context().world().together([&] {
-      if ((graph.context().node().rank() == 0) != first) return;
-      kernels = graph.device().bfs_kernels(block, state);
-    });
-  }
+  detail::compile_in_turns(graph.matrix().grid(),
+                           [&] { kernels = graph.device().bfs_kernels(block, state); });
   return kernels;
 }
 

@@ -42,6 +42,7 @@ class TextReading {
 
     Entries entries{context_, layout_.rows, layout_.columns, layout_.symmetry};
     entries.ids = IdTable::numbered(context_, layout_.rows, 1);
+    entries.from_array = layout_.format == Format::array;
     entries.values = take_values();
     entries.tuples = share_.records.tuples.take();
     if (layout_.is_positional()) place_by_line(entries.tuples);
@@ -61,7 +62,7 @@ class TextReading {
   const std::string& path() const { return parts_.front().path; }
 
   bool has_vertices_alone() const {
-    return parts_.front().bytes == 0 && parts_.back().lists_vertices;
+    return parts_.back().lists_vertices && open_text(path()).stream->peek(1).empty();
   }
 
   Error claim_error(const std::string& problem) const {

@@ -8,6 +8,7 @@
 #include "io/binary.hpp"
 #include "io/output_file.hpp"
 #include "skerry/detail/degrees.hpp"
+#include "skerry/detail/vector_data.hpp"
 #include "skerry/io.hpp"
 #include "sound_entries.hpp"
 
@@ -15,7 +16,6 @@ namespace skerry {
 namespace {
 
 using detail::append_number;
-using Complex = std::complex<double>;
 
 enum class OutputFormat { matrix_market, binary, tabs, spaces, commas };
 
@@ -54,8 +54,25 @@ void append_value(const Entries& entries, std::size_t i, bool mirrored, char sep
   std::visit(append, entries.values);
 }
 
+constexpr std::array fields{"pattern", "real", "integer", "complex"};
+
+// Of one column, whose entries are all there and in order.
+void write_array(const Entries& entries, const std::string& path) {
+  detail::TextOutput output(entries.context, path);
+  output.append_once(fmt::format("%%MatrixMarket matrix array {} general\n{} 1\n",
+                                 fields[entries.values.index()], entries.rows));
+  std::size_t first = 0;
+  output.stream_lines(
+      entries.tuples.size(), [&](std::size_t begin, std::size_t) { first = begin; },
+      [&](std::size_t i, std::string& text) {
+        const std::size_t separator = text.size();
+        append_value(entries, first + i, false, ' ', text);
+        text.erase(separator, 1) += '\n';
+      });
+  output.commit();
+}
+
 void write_matrix_market(const Entries& entries, const std::string& path) {
-  constexpr std::array fields{"pattern", "real", "integer", "complex"};
   constexpr std::array symmetries{"general", "symmetric", "skew-symmetric", "hermitian"};
   detail::TextOutput output(entries.context, path);
   output.append_once(fmt::format(
@@ -190,6 +207,20 @@ std::optional<std::string> loss_in_writing(const Entries& entries, const std::st
 
 void require_entries_format(const std::string& path) {
   format_named_by(path);
+}
+
+void require_vector_format(const std::string& path) {
+  const std::string name = detail::plain_name(path);
+  if (name.ends_with(".mtx") || name.ends_with(".mm")) return;
+  throw Error(
+      Fault::bad_input,
+      fmt::format("a vector is written as Matrix Market; end {} with .mtx or .mtx.gz", path));
+}
+
+void detail::write_vector(const VectorData& vector, const std::string& path) {
+  require_vector_format(path);
+  vector.is_sparse() ? write_matrix_market(vector.entries(), path)
+                     : write_array(vector.entries(), path);
 }
 
 void write_entries(const Entries& entries, const std::string& path) {

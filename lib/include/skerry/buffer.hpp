@@ -50,7 +50,19 @@ class Buffer {
   /// Lets the system take back the first `count` items, which must not be used again.
   void release_front(std::size_t count) { pages_.release_front(count * sizeof(T)); }
 
+  /// The same memory as items of another type.
+  template <class U>
+  Buffer<U> as() && {
+    Buffer<U> other;
+    other.size_ = std::exchange(size_, 0) * sizeof(T) / sizeof(U);
+    other.pages_ = std::move(pages_);
+    return other;
+  }
+
  private:
+  template <class U>
+  friend class Buffer;
+
   detail::Pages pages_;
   std::size_t size_ = 0;
 };

@@ -25,6 +25,8 @@ struct DeviceChoice {
   DeviceKind kind = DeviceKind::cpu;
   /// Which OpenCL device. Without it, a node's ranks are dealt over its GPUs.
   std::optional<int> number{};
+
+  friend bool operator==(const DeviceChoice&, const DeviceChoice&) = default;
 };
 
 /// Makes a device seem less able than it is, to share it or to stand in for a weaker one.
@@ -35,12 +37,43 @@ struct DeviceLimits {
   bool fp64 = true;
   bool atomics64 = true;
   bool unified_memory = true;
+
+  friend bool operator==(const DeviceLimits&, const DeviceLimits&) = default;
 };
 
 /// How indices are placed on ranks. Results never show it.
 enum class Order {
   natural,  ///< Consecutive ranges with equal numbers of entries, which keeps locality.
   degree,   ///< Dealt out in turn, each piece ordered by falling degree.
+  rcm,      ///< The same ranges as `natural`, each in reverse Cuthill-McKee order.
+};
+
+/// The register blocks of the variant `bitmask`: 1 to 4 rows by 3 or 4 columns.
+struct BlockShape {
+  static constexpr int most = 4;
+
+  int rows = 1;
+  int columns = most;
+
+  friend bool operator==(const BlockShape&, const BlockShape&) = default;
+};
+
+/// What one thread can do, from which kernels choose the details of their layouts.
+struct CostFigures {
+  double bandwidth = 12e9;    ///< Bytes streamed in a second, while all threads stream.
+  double operation = 0.5e-9;  ///< Seconds for a vector operation on cached data.
+  double barrier = 2e-6;      ///< Seconds for the threads to meet.
+  double cache = 512 << 10;   ///< Bytes in its own cache.
+};
+
+/// The finer settings of a product. What is absent is chosen for each shard, by the figures.
+struct Tuning {
+  std::optional<BlockShape> block{};
+  /// How many block diagonals beside the main one the variant `symmetric` runs in rounds.
+  std::optional<int> near_diagonals{};
+  /// Of OpenCL work-groups: a power of two from 32 up.
+  std::optional<int> group_size{};
+  CostFigures figures{};
 };
 
 /// How a computation is to run. It is obeyed or refused, never changed in silence.
@@ -51,6 +84,7 @@ struct Plan {
   std::string variant{};  ///< The algorithm's first variant if empty.
   Order order = Order::degree;
   DeviceLimits limits{};
+  Tuning tuning{};
 };
 
 /// These read the spellings of the command's options, and throw an Error on any other.

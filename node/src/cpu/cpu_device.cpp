@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "cpu/simd.hpp"
+#include "cpu/strips.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
 #include "skerry/detail/host.hpp"
 #include "skerry/detail/probe_kernels.hpp"
@@ -33,8 +34,30 @@ class CpuDevice final : public Device {
     return make_probe_kernels(zeros, resources_);
   }
 
+  VectorKernels& vector_kernels() override { return *vector_kernels_; }
+
+  std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
+                                        const ProductSetup& setup) override {
+    if (setup.variant == ProductVariant::csb) return make_csb_product(matrix, setup, resources_);
+    if (setup.variant == ProductVariant::symmetric)
+      return make_symmetric_product(matrix, setup, resources_);
+    return make_strip_product(matrix, setup, resources_);
+  }
+
+  std::unique_ptr<SparseKernels> sparse_kernels(const TwoWayPanels& matrix,
+                                                const SemiringCode& code,
+                                                std::size_t longest) override {
+    return make_sparse_kernels(matrix, code, longest, resources_);
+  }
+
+  std::unique_ptr<TransposeKernels> transpose_kernels(const Panel& panel, Type type,
+                                                      TransposeVariant variant) override {
+    return make_transpose_kernels(panel, type, variant, resources_);
+  }
+
  private:
   Resources resources_;
+  std::unique_ptr<VectorKernels> vector_kernels_ = make_vector_kernels(resources_);
   DeviceInfo info_ = cpu_info();
 };
 

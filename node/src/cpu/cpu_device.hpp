@@ -17,5 +17,12 @@ std::unique_ptr<Device> open_device(const DeviceLimits& limits, int threads);
 std::unique_ptr<BfsKernels> make_bfs_kernels(const BfsGraph& graph, BfsState& state,
                                              Resources resources);
 std::unique_ptr<ProbeKernels> make_probe_kernels(Array<std::uint32_t>& zeros, Resources resources);
+std::unique_ptr<VectorKernels> make_vector_kernels(Resources resources);
+std::unique_ptr<SparseKernels> make_sparse_kernels(const TwoWayPanels& matrix,
+                                                   const SemiringCode& code, std::size_t longest,
+                                                   Resources resources);
+std::unique_ptr<TransposeKernels> make_transpose_kernels(const Panel& panel, Type type,
+                                                         TransposeVariant variant,
+                                                         Resources resources);
 
 }  // namespace skerry::detail::cpu

@@ -11,7 +11,8 @@ namespace skerry::detail::cpu {
 
 inline bool has_avx2() {
 #ifdef __x86_64__
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+         __builtin_cpu_supports("fma");
 #else
   return false;
 #endif

@@ -8,6 +8,7 @@
 
 #include "opencl/kernel_sources.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/product_kernels.hpp"
 #include "skerry/error.hpp"
 #include "skerry/text.hpp"
 
@@ -106,6 +107,7 @@ OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info)
 }
 
 OpenClDevice::~OpenClDevice() {
+  vector_kernels_.reset();
   if (pinned_host_ != nullptr) queue_.enqueueUnmapMemObject(pinned_, pinned_host_);
   drain();
 }
@@ -129,6 +131,17 @@ Resident OpenClDevice::upload(const void* host, std::size_t bytes) {
   return memory;
 }
 
+void OpenClDevice::copy(const DeviceMemory& from, std::size_t bytes, DeviceMemory& to) {
+  if (failed() || bytes == 0) return;
+  note(queue_.enqueueCopyBuffer(static_cast<const Memory&>(from).buffer(),
+                                static_cast<Memory&>(to).buffer(), 0, 0, bytes),
+       "copying a buffer");
+}
+
+Resident OpenClDevice::allocate(std::size_t bytes) {
+  return std::make_unique<Memory>(*this, nullptr, bytes, CL_MEM_READ_WRITE);
+}
+
 void OpenClDevice::drain() {
   note(queue_.finish(), "running kernels");
 }
@@ -144,11 +157,23 @@ std::size_t OpenClDevice::resident_groups() const {
 
 cl::Program OpenClDevice::build(std::initializer_list<std::string_view> files,
                                 const std::string& options) {
-  std::string source(kernel_source("prelude.cl"));
+  return build("", files, options, group_size_);
+}
+
+cl::Program OpenClDevice::build(const std::string& definitions,
+                                std::initializer_list<std::string_view> files,
+                                const std::string& options, std::size_t group_size) {
+  const std::size_t largest = device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
+  if (group_size > largest) {
+    throw Error(Fault::resources, fmt::format("{} has work-groups of at most {}, not {}",
+                                              info_.name, largest, group_size));
+  }
+  std::string source = definitions + std::string(kernel_source("prelude.cl"));
   for (const std::string_view file : files) {
     source += fmt::format("#line 1 \"{}\"\n{}\n", file, kernel_source(file));
   }
-  const std::string flags = fmt::format("-cl-std=CL1.2 -w -DGROUP={} {}", group_size_, options);
+  const std::string flags =
+      fmt::format("-cl-std=CL1.2 -w -DGROUP={} -DPTX={:d} {}", group_size, speaks_ptx(), options);
   const std::string key = flags + source;
   if (const auto built = programs_.find(key); built != programs_.end()) return built->second;
 
@@ -174,7 +199,9 @@ Kernel OpenClDevice::kernel(const cl::Program& program, const char* name) const 
   cl_int status = CL_SUCCESS;
   cl::Kernel handle(program, name, &status);
   require(status, name);
-  return {name, std::move(handle), group_size_};
+  const std::size_t required =
+      handle.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_)[0];
+  return {name, std::move(handle), required > 0 ? required : group_size_};
 }
 
 Kernel OpenClDevice::single_group_kernel(const cl::Program& program, const char* name) const {

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 #include "skerry/detail/device.hpp"
 
@@ -38,8 +39,14 @@ class Memory final : public DeviceMemory {
   cl::Buffer buffer_;
 };
 
-/// A read-only array that stays on the device.
+/// An array that stays on the device.
 using Resident = std::unique_ptr<Memory>;
+
+/// A scalar argument of a kernel.
+struct Value {
+  Type type;
+  Scalar scalar;
+};
 
 struct Kernel {
   const char* name;
@@ -59,12 +66,25 @@ class OpenClDevice final : public Device {
   void wait() override;
   std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) override;
   std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) override;
+  VectorKernels& vector_kernels() override;
+  std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
+                                        const ProductSetup& setup) override;
+  std::unique_ptr<SparseKernels> sparse_kernels(const TwoWayPanels& matrix,
+                                                const SemiringCode& code,
+                                                std::size_t longest) override;
+  std::unique_ptr<TransposeKernels> transpose_kernels(const Panel& panel, Type type,
+                                                      TransposeVariant variant) override;
 
   /// `host` must outlive the result, and not change.
   template <class T>
   Resident upload(const Buffer<T>& host) {
     return upload(host.data(), host.size() * sizeof(T));
   }
+  /// `host` must be the start of a Buffer.
+  Resident upload(const void* host, std::size_t bytes);
+  void copy(const DeviceMemory& from, std::size_t bytes, DeviceMemory& to);
+  /// An array that only kernels use.
+  Resident allocate(std::size_t bytes);
 
   /// The work-group size that suits the device, a power of two. Kernels know it as GROUP.
   std::size_t group_size() const { return group_size_; }
@@ -73,13 +93,18 @@ class OpenClDevice final : public Device {
 
   /// Compiles embedded files as one program, once for each set of options.
   cl::Program build(std::initializer_list<std::string_view> files, const std::string& options);
-  /// A kernel for groups of `group_size()`.
+  /// The same after some `definitions`, for groups of any size.
+  cl::Program build(const std::string& definitions, std::initializer_list<std::string_view> files,
+                    const std::string& options, std::size_t group_size);
+  /// Whether kernels may use NVIDIA's assembly language. They know it as PTX.
+  bool speaks_ptx() const { return info_.platform.starts_with("NVIDIA"); }
+  /// A kernel for groups of the size that it requires, or else of `group_size()`.
   Kernel kernel(const cl::Program& program, const char* name) const;
   /// A kernel that runs as one group, as large as is useful.
   Kernel single_group_kernel(const cl::Program& program, const char* name) const;
 
   /// Queues a kernel over `groups` work-groups, and at least one. Arguments are Arrays, Residents,
-  /// 32- or 64-bit numbers, and tuples of those.
+  /// 32- or 64-bit numbers, Values, and tuples or vectors of those. A null Array is a null pointer.
   template <class... Arguments>
   void launch(Kernel& kernel, std::size_t groups, const Arguments&... arguments) {
     cl_uint next = 0;
@@ -102,12 +127,24 @@ class OpenClDevice final : public Device {
   void pass(Kernel& kernel, cl_uint& next, const Resident& resident) {
     note(kernel.handle.setArg(next++, resident->buffer()), kernel.name);
   }
+  template <class T>
+  void pass(Kernel& kernel, cl_uint& next, const Array<T>* array) {
+    if (array != nullptr) return pass(kernel, next, *array);
+    note(kernel.handle.setArg(next++, sizeof(cl_mem), nullptr), kernel.name);
+  }
+  void pass(Kernel& kernel, cl_uint& next, const Value& value) {
+    note(kernel.handle.setArg(next++, bytes_of(value.type), value.scalar.bytes.data()),
+         kernel.name);
+  }
+  template <class T>
+  void pass(Kernel& kernel, cl_uint& next, const std::vector<T>& parts) {
+    for (const T& part : parts) pass(kernel, next, part);
+  }
   template <class... Parts>
   void pass(Kernel& kernel, cl_uint& next, const std::tuple<Parts...>& parts) {
     std::apply([&](const auto&... part) { (pass(kernel, next, part), ...); }, parts);
   }
 
-  Resident upload(const void* host, std::size_t bytes);
   cl_int read(const cl::Buffer& buffer, Extent bytes, void* to);
   void enqueue(const Kernel& kernel, std::size_t groups);
   /// Remembers the first failure, for `wait` to throw.
@@ -127,6 +164,7 @@ class OpenClDevice final : public Device {
   std::size_t bytes_copied_ = 0;
   cl_int failure_ = CL_SUCCESS;
   const char* failed_action_ = "";
+  std::unique_ptr<VectorKernels> vector_kernels_;
 };
 
 }  // namespace skerry::detail::opencl

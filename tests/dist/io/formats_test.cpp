@@ -190,6 +190,8 @@ TEST_F(Formats, LdbcTakesItsVerticesFromTheList) {
   save("g.v", "1\n5\n9\n12\n");
   EXPECT_EQ(vertices(read("g.e", "9 1 0.5\n")), (Lines{"1", "5", "9", "12"}));
   EXPECT_EQ(vertices(read("g.e", "")), (Lines{"1", "5", "9", "12"}));
+  write_text(context, "", path("g.e.gz"));
+  EXPECT_EQ(vertices(read_entries(context, path("g.e.gz"))), (Lines{"1", "5", "9", "12"}));
   expect_refused("g.e", "9 2\n", "g.v: found 4 vertices");
 }
 

@@ -6,6 +6,7 @@
 
 #include "skerry/detail/pattern.hpp"
 #include "skerry/repeats.hpp"
+#include "skerry/semiring.hpp"
 
 namespace skerry::detail {
 
@@ -40,7 +41,16 @@ class BlockBuilder {
   std::size_t room_ = 0;  // In the last batch.
 };
 
-extern template class BlockBuilder<NoValue>;
-extern template class BlockBuilder<double>;
+/// What becomes of the value `kept` when another entry stands in its place. A NaN survives either
+/// rule, so that whoever uses the values can refuse it.
+template <ValueType T>
+T merged(T kept, T value, Repeats repeats) {
+  if (repeats == Repeats::add) return plus(kept, value);
+  if constexpr (std::is_same_v<T, Complex>) {
+    return std::isnan(std::norm(value)) || std::norm(value) < std::norm(kept) ? value : kept;
+  } else {
+    return lesser(value, kept);
+  }
+}
 
 }  // namespace skerry::detail

@@ -123,6 +123,14 @@ struct Block {
   std::vector<Buffer<T>> values;
 };
 
+template <class T>
+Block<std::byte> without_type(Block<T> block) {
+  Block<std::byte> bytes{std::move(block.pattern), {}};
+  for (Buffer<T>& part : block.values)
+    bytes.values.push_back(std::move(part).template as<std::byte>());
+  return bytes;
+}
+
 /// Fills in `pattern.shards` from its stored rows' lengths and their columns, back to back. A
 /// shard gets at most `limit` entries, unless one row alone has more.
 void cut_into_shards(Pattern& pattern, const Buffer<LocalIndex>& lengths,

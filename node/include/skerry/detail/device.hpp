@@ -6,16 +6,27 @@
 #include <span>
 
 #include "skerry/buffer.hpp"
+#include "skerry/detail/value_type.hpp"
 #include "skerry/devices.hpp"
 #include "skerry/index.hpp"
 #include "skerry/plan.hpp"
+#include "skerry/variants.hpp"
 
 namespace skerry::detail {
 
 class BfsKernels;
 struct BfsGraph;
 struct BfsState;
+class LocalProduct;
+struct Panel;
 class ProbeKernels;
+struct ProductSetup;
+struct SemiringCode;
+class SparseKernels;
+struct Submatrix;
+class TransposeKernels;
+struct TwoWayPanels;
+class VectorKernels;
 template <class T>
 class Array;
 
@@ -60,6 +71,18 @@ class Device {
   virtual std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) = 0;
   /// `zeros` must outlive the kernels.
   virtual std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) = 0;
+
+  virtual VectorKernels& vector_kernels() = 0;
+  /// Keeps no reference to `matrix`.
+  virtual std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
+                                                const ProductSetup& setup) = 0;
+  /// For vectors up to `longest`. `matrix` must outlive the kernels.
+  virtual std::unique_ptr<SparseKernels> sparse_kernels(const TwoWayPanels& matrix,
+                                                        const SemiringCode& code,
+                                                        std::size_t longest) = 0;
+  /// `panel` must outlive the kernels.
+  virtual std::unique_ptr<TransposeKernels> transpose_kernels(const Panel& panel, Type type,
+                                                              TransposeVariant variant) = 0;
 };
 
 /// The host's loan of a stretch of an Array, during which no kernel may use that array.
@@ -93,7 +116,9 @@ template <class T>
 class Array {
  public:
   Array(Device& device, std::size_t size)
-      : host_(size), memory_(device.attach(host_.data(), size * sizeof(T))) {}
+      : own_(size), host_(own_), memory_(device.attach(host_.data(), size * sizeof(T))) {}
+  /// Someone else's memory, for the CPU's kernels alone.
+  explicit Array(std::span<T> borrowed) : host_(borrowed) {}
 
   std::size_t size() const { return host_.size(); }
 
@@ -110,7 +135,8 @@ class Array {
   DeviceMemory* memory() const { return memory_.get(); }
 
  private:
-  Buffer<T> host_;
+  Buffer<T> own_;
+  std::span<T> host_;
   std::unique_ptr<DeviceMemory> memory_;
 };
 

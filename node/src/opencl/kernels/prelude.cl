@@ -86,3 +86,26 @@ uint2 bounds_of(const Shard* shard, uint slot) {
   return (uint2)(shard->offsets[slot - shard->first_slot],
                  shard->offsets[slot - shard->first_slot + 1]);
 }
+
+// The last of ascending[first, end) that is at most `value`, as the first must be.
+uint last_at_most(global const uint* ascending, uint first, uint end, uint value) {
+  for (uint left = end - first; left > 1; left -= left / 2) {
+    if (ascending[first + left / 2] <= value) first += left / 2;
+  }
+  return first;
+}
+
+// All of a group call this. Returns the sum of the numbers of the work-items before this one, and
+// leaves the sum of all in the last of `scratch`, which is as long as the group.
+uint sum_before(uint own, local uint* scratch) {
+  const uint id = get_local_id(0);
+  uint sum = own;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint apart = 1;; apart *= 2) {
+    scratch[id] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (apart == GROUP) return sum - own;
+    if (id >= apart) sum += scratch[id - apart];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}

@@ -1,0 +1,207 @@
+#include <fmt/core.h>
+
+#include "options.hpp"
+#include "plan_options.hpp"
+#include "skerry/elementwise.hpp"
+#include "skerry/error.hpp"
+#include "skerry/tuned_product.hpp"
+
+namespace skerry::app {
+namespace {
+
+// What is to be multiplied, and how.
+struct Task {
+  Job& job;
+  autotune::Wishes wishes;
+  Entries a;
+  std::optional<Entries> x;
+  autotune::Features features{};
+
+  const Arguments& arguments() const { return job.arguments(); }
+  bool is_transposed() const { return wishes.workload.transposed; }
+  bool is_sparse() const { return x && !x->from_array; }
+};
+
+template <class T>
+Json to_number(T value) {
+  if constexpr (std::is_same_v<T, Complex>) {
+    return {value.real(), value.imag()};
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+Matrix<T> build(Task& task) {
+  const Kernel kernel = task.is_sparse() ? Kernel::spmsv : Kernel::spmv;
+  autotune::Workload& workload = task.wishes.workload;
+  workload.value_bytes = sizeof(T);
+  if (task.is_sparse()) {
+    const auto entries = static_cast<double>(task.job.context().world().sum(task.x->tuples.size()));
+    workload.density = std::min(
+        1.0, entries / std::max(1.0, static_cast<double>(std::max(task.x->rows, task.x->columns))));
+  }
+  Matrix<T> matrix = task.job.timed("build", [&] {
+    task.features = autotune::features_of(task.a, kernel);
+    return Matrix<T>(task.a,
+                     autotune::plan(task.job.context(), task.features, kernel, task.wishes));
+  });
+  if (!task.arguments().has("check")) task.a = {task.a.context, task.a.rows, task.a.columns};
+  return matrix;
+}
+
+void report(Task& task, const Plan& plan, const std::string& device, Index entries, Index terms) {
+  Job& job = task.job;
+  const bool is_complex = task.wishes.workload.value_bytes == sizeof(Complex);
+  const double gflops =
+      (is_complex ? 8 : 2) * static_cast<double>(terms) / std::max(job.seconds("run"), 1e-9) / 1e9;
+  job.result().update({{"gflops", gflops},
+                       {"rows", task.a.rows},
+                       {"columns", task.a.columns},
+                       {"entries", entries},
+                       {"terms", terms}});
+  job.say(fmt::format("{} x {} with {} entries{}, times a {} vector{}", task.a.rows, task.a.columns,
+                      entries, task.is_transposed() ? ", transposed" : "",
+                      task.is_sparse() ? "sparse" : "dense",
+                      task.arguments().has("check") ? ", checked" : ""));
+  job.say(
+      fmt::format("multiplied in {:.3g} ms at {:.3g} Gflop/s, after {:.3g} s to read, {:.3g} s to "
+                  "build and {:.3g} s to prepare",
+                  1e3 * job.seconds("run"), gflops, job.seconds("read"), job.seconds("build"),
+                  job.seconds("prepare")));
+  job.say(job.report_plan(plan, device));
+}
+
+template <Semiring S, class T = typename S::Value>
+void check_and_write(Task& task, const AnyVector<T>& x, const AnyVector<T>& y) {
+  Job& job = task.job;
+  if (task.arguments().has("check")) {
+    job.timed_check([&] { return check_product<S>(task.a, x, y, task.is_transposed()); });
+  }
+  if (const auto path = task.arguments().text("output"))
+    job.timed("write", [&] { write_vector(y, *path); });
+  job.result()["sum"] = to_number(reduce<S>(y));
+}
+
+template <Semiring S, class T = typename S::Value>
+void multiply_dense(Task& task, const Matrix<T>& a, Vector<T> x, Vector<T> y) {
+  if (task.x) x.set(*task.x);
+  Product<S> product = task.job.timed(
+      "prepare", [&] { return autotune::tuned_product<S>(a, task.features, task.wishes); });
+  const auto multiply = [&] {
+    product.multiply(x, y, {.transposed = task.is_transposed()});
+    a.grid().wait();
+  };
+  // The first product with the transpose prepares for it.
+  if (task.is_transposed()) task.job.timed("prepare", multiply);
+  task.job.timed_runs(multiply);
+  check_and_write<S>(task, x, y);
+  report(task, product.plan(), a.grid().device_info().name, a.entries(), a.entries());
+}
+
+template <Semiring S, class T = typename S::Value>
+void multiply_sparse(Task& task, const Matrix<T>& a, SparseVector<T> x, SparseVector<T> y) {
+  x.set(task.x.value());
+  SparseProduct<S> product = task.job.timed("prepare", [&] { return SparseProduct<S>(a); });
+  Plan plan = a.grid().plan();
+  const SparseProductOptions options{.transposed = task.is_transposed(),
+                                     .direction = parse_direction(plan.variant)};
+  Direction direction = Direction::push;
+  task.job.timed_runs([&] { direction = product.multiply(x, y, options); });
+  check_and_write<S>(task, x, y);
+  task.job.result()["product_entries"] = y.entries();
+  plan.variant = to_string(direction);
+  report(task, plan, a.grid().device_info().name, a.entries(),
+         product.terms(x, task.is_transposed()));
+}
+
+template <Semiring S, class T = typename S::Value>
+void multiply(Task& task) {
+  task.wishes.workload.plain_real = std::is_same_v<S, PlusTimes<T>> && std::is_floating_point_v<T>;
+  const Matrix<T> a = build<T>(task);
+  const auto& in = task.is_transposed() ? a.row_distribution() : a.column_distribution();
+  const auto& out = task.is_transposed() ? a.column_distribution() : a.row_distribution();
+  if (task.is_sparse())
+    return multiply_sparse<S>(task, a, SparseVector<T>(in), SparseVector<T>(out));
+  multiply_dense<S>(task, a, Vector<T>(in, task.x ? T{} : T(1)), Vector<T>(out));
+}
+
+using Multiply = void(Task&);
+
+template <class T>
+Multiply* over_numbers(const std::string& semiring) {
+  if (semiring == "plus-times") return multiply<PlusTimes<T>>;
+  if (semiring == "min-plus") return multiply<MinPlus<T>>;
+  if (semiring == "max-min") return multiply<MaxMin<T>>;
+  if (semiring == "min-second") return multiply<MinSecond<T>>;
+  if (semiring == "or-and") return multiply<OrAnd>;
+  throw Error(
+      Fault::bad_input,
+      fmt::format(
+          "there is no semiring '{}'; choose plus-times, min-plus, max-min, or-and or min-second",
+          semiring));
+}
+
+void require_fit(const Task& task) {
+  const Index length = task.is_transposed() ? task.a.rows : task.a.columns;
+  const Entries& x = task.x.value();
+  if ((x.rows == length && x.columns == 1) || (x.rows == 1 && x.columns == length)) return;
+  throw Error(Fault::bad_input,
+              fmt::format("the vector is {} x {}, but {}a {} x {} matrix needs one of {} x 1",
+                          x.rows, x.columns, task.is_transposed() ? "the transpose of " : "",
+                          task.a.rows, task.a.columns, length));
+}
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments();
+  const std::string semiring = arguments.choice("semiring").value_or("plus-times");
+  const Precision precision = precision_from(arguments).value_or(Precision::f64);
+  Multiply* chosen = precision == Precision::f32   ? over_numbers<float>(semiring)
+                     : precision == Precision::i64 ? over_numbers<std::int64_t>(semiring)
+                                                   : over_numbers<double>(semiring);
+  if (const auto path = arguments.text("output")) require_vector_format(*path);
+  const autotune::Wishes wishes = wishes_from(job);
+
+  std::optional<Entries> x;
+  if (const auto input = arguments.text("vector"))
+    x = job.timed("read", [&] { return read_entries(job.context(), *input); });
+  autotune::require_feasible(job.context(), x && !x->from_array ? Kernel::spmsv : Kernel::spmv,
+                             wishes);
+  Task task{job, wishes,
+            job.timed("read",
+                      [&] {
+                        return read_entries(job.context(), arguments.operand(0),
+                                            read_options_from(arguments));
+                      }),
+            std::move(x)};
+  if (task.x) require_fit(task);
+
+  if ((is_complex(task.a) || (task.x && is_complex(*task.x))) && semiring != "or-and") {
+    if (semiring != "plus-times")
+      throw Error(Fault::bad_input,
+                  fmt::format("complex values have no order, which {} needs", semiring));
+    if (precision == Precision::f64) chosen = multiply<PlusTimes<Complex>>;
+  }
+  chosen(task);
+}
+
+}  // namespace
+
+Command spmv_command() {
+  const std::vector<Option> own{
+      {"vector", "X",
+       "an array for a dense product, or coordinates for a sparse one; ones by default"},
+      {"semiring", "NAME", "plus-times, min-plus, max-min, or-and or min-second"},
+      {"output", "FILE", "write y as Matrix Market"},
+      {"repeat", "N", "time N products after a warm-up, and report the median"},
+  };
+  return {"spmv",
+          {"MATRIX"},
+          "Multiply a matrix by a dense or a sparse vector",
+          own + product_options() + input_options() +
+              plan_options("csr, csr-adaptive, csr5, bitmask, csb, symmetric, diagonals, sliced; "
+                           "for a sparse vector push, pull"),
+          run};
+}
+
+}  // namespace skerry::app

@@ -1,0 +1,82 @@
+#include "skerry/transpose.hpp"
+
+#include <fmt/core.h>
+
+#include "options.hpp"
+#include "plan_options.hpp"
+
+namespace skerry::app {
+namespace {
+
+template <class T>
+void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
+  const Arguments& arguments = job.arguments();
+  wishes.workload.value_bytes = sizeof(T);
+  const Matrix<T> a = job.timed("build", [&] {
+    return Matrix<T>(entries, autotune::plan(entries, Kernel::transpose, wishes));
+  });
+  if (!arguments.has("check"))
+    entries = {entries.context, entries.rows, entries.columns, entries.symmetry, {}, {},
+               entries.ids};
+  const Plan& plan = a.grid().plan();
+  auto transposition = job.timed(
+      "prepare", [&] { return Transposition<T>(a, parse_transpose_variant(plan.variant)); });
+  job.timed_runs([&] { transposition.run(); });
+  const Matrix<T> result = job.timed("fetch", [&] { return transposition.result(); });
+
+  if (arguments.has("check")) job.timed_check([&] { return check_transpose(entries, result); });
+  if (const auto path = arguments.text("output")) {
+    job.timed("write", [&] {
+      Entries written = sorted(result.local_entries());
+      written.ids = written.rows == written.columns
+                        ? entries.ids
+                        : IdTable::numbered(job.context(), written.rows, entries.ids.first());
+      write_entries(written, *path);
+      if (const auto loss = loss_in_writing(written, *path)) job.context().warn(*loss);
+    });
+  }
+  job.result().update(
+      {{"rows", result.rows()}, {"columns", result.columns()}, {"entries", result.entries()}});
+  job.say(fmt::format("the transpose is {} x {} with {} entries{}", result.rows(), result.columns(),
+                      result.entries(), arguments.has("check") ? ", checked" : ""));
+  job.say(fmt::format("transposed in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
+                      1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build")));
+  job.say(job.report_plan(plan, a.grid().device_info().name));
+}
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments();
+  if (const auto path = arguments.text("output")) require_entries_format(*path);
+  const autotune::Wishes wishes = wishes_from(job);
+  autotune::require_feasible(job.context(), Kernel::transpose, wishes);
+  Entries entries = job.timed("read", [&] {
+    return read_entries(job.context(), arguments.operand(0), read_options_from(arguments));
+  });
+
+  // Unless a precision is named, the values stay as they are.
+  const bool has_reals =
+      std::holds_alternative<Buffer<double>>(entries.values) || is_complex(entries);
+  const Precision precision =
+      precision_from(arguments).value_or(has_reals ? Precision::f64 : Precision::i64);
+  if (precision == Precision::f32) return transpose_as<float>(job, std::move(entries), wishes);
+  if (precision == Precision::i64)
+    return transpose_as<std::int64_t>(job, std::move(entries), wishes);
+  if (is_complex(entries)) return transpose_as<Complex>(job, std::move(entries), wishes);
+  transpose_as<double>(job, std::move(entries), wishes);
+}
+
+}  // namespace
+
+Command transpose_command() {
+  const std::vector<Option> own{
+      {"output", "FILE", "write the transpose, by row and then by column"},
+      {"repeat", "N", "time N transpositions after a warm-up, and report the median"},
+  };
+  return {"transpose",
+          {"MATRIX"},
+          "Transpose a matrix",
+          own + input_options() + plan_options("scan, atomic"),
+          run};
+}
+
+}  // namespace skerry::app

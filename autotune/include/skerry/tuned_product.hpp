@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "skerry/autotune.hpp"
+#include "skerry/product.hpp"
+
+namespace skerry::autotune {
+
+/// Not promised.
+std::unique_ptr<detail::ProductEngine> try_products(
+    const std::shared_ptr<detail::MatrixData>& matrix, const detail::SemiringCode& code,
+    const Features& features, const Wishes& wishes);
+
+/// Collective. Prepares products by the plan that `a` was built with. If so many are expected that
+/// trials repay their time, it also times the other variants that the model rates well, and other
+/// work-group sizes, and keeps the fastest. A trial whose answer differs is an Error.
+template <Semiring S>
+Product<S> tuned_product(const Matrix<typename S::Value>& a, const Features& features,
+                         const Wishes& wishes) {
+  return Product<S>(try_products(a.data(), detail::code_of<S>(), features, wishes));
+}
+
+}  // namespace skerry::autotune

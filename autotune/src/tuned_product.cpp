@@ -1,0 +1,111 @@
+#include "skerry/tuned_product.hpp"
+
+#include "model/kernel_model.hpp"
+#include "product_trial.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry::autotune {
+namespace {
+
+using Engine = std::unique_ptr<detail::ProductEngine>;
+
+// The other variants that the model leaves a chance, in this layout.
+std::vector<ProductVariant> contenders(const Grid& grid, const Features& features, Wishes wishes) {
+  constexpr double doubt = 1.7;
+  const Plan& plan = grid.plan();
+  wishes.grid = plan.grid;
+  wishes.threads = plan.threads;
+  wishes.device = plan.device;
+  wishes.order = plan.order;
+  wishes.may_probe = false;
+  const std::vector<Candidate> ranking =
+      present_candidates(grid.context(), features, Kernel::spmv, wishes);
+  std::vector<ProductVariant> variants;
+  for (const Candidate& candidate : ranking) {
+    if (candidate.fits && candidate.plan.variant != plan.variant &&
+        candidate.prediction.seconds() <= doubt * ranking.front().prediction.seconds()) {
+      variants.push_back(parse_product_variant(candidate.plan.variant));
+    }
+  }
+  return grid.world().concatenate<ProductVariant>(variants);
+}
+
+class Contest {
+ public:
+  Contest(const std::shared_ptr<detail::MatrixData>& matrix, const detail::SemiringCode& code,
+          const Workload& workload)
+      : matrix_(matrix), code_(code), workload_(workload), trial_(workload.transposed) {
+    const Plan& plan = matrix->grid().plan();
+    preparation_ = context_.time("lay out", [&] {
+      best_ = prepare_product(matrix_, code_, parse_product_variant(plan.variant), plan.tuning);
+    });
+  }
+
+  const Plan& best_plan() const { return best_->plan(); }
+  Engine winner() && { return std::move(best_); }
+
+  // Trials may take a tenth of the time that the products will. Even timing the first has a price.
+  bool can_afford_another() {
+    if (workload_.runs < 100 * runs) return false;
+    if (!best_seconds_) best_seconds_ = trial_.of(*matrix_, *best_, runs).seconds;
+    return spent_ + preparation_ < workload_.runs * *best_seconds_ / 10;
+  }
+
+  // One that does not fit the memory or the device has lost.
+  void enter(ProductVariant variant, const Tuning& tuning) {
+    spent_ += context_.time("trial", [&] {
+      Engine rival;
+      try {
+        rival = prepare_product(matrix_, code_, variant, tuning);
+      } catch (const Error& error) {
+        if (error.fault() != Fault::resources) throw;
+      }
+      if (!rival) return;
+      // The two take turns, so that the machine's moods fall on both.
+      const double seconds = trial_.of(*matrix_, *rival, runs).seconds;
+      best_seconds_ =
+          std::min(best_seconds_.value_or(seconds), trial_.of(*matrix_, *best_, runs).seconds);
+      if (seconds >= *best_seconds_) return;
+      best_ = std::move(rival);
+      best_seconds_ = seconds;
+    });
+  }
+
+ private:
+  static constexpr int runs = 7;
+
+  const std::shared_ptr<detail::MatrixData>& matrix_;
+  const Context& context_ = matrix_->grid().context();
+  const detail::SemiringCode& code_;
+  const Workload& workload_;
+  ProductTrial trial_;
+  Engine best_;
+  std::optional<double> best_seconds_;
+  double preparation_ = 0;
+  double spent_ = 0;
+};
+
+}  // namespace
+
+Engine try_products(const std::shared_ptr<detail::MatrixData>& matrix,
+                    const detail::SemiringCode& code, const Features& features,
+                    const Wishes& wishes) {
+  const Grid& grid = matrix->grid();
+  const bool tries_groups =
+      grid.plan().device.kind != DeviceKind::cpu && !grid.plan().tuning.group_size;
+  Contest contest(matrix, code, wishes.workload);
+  if (!wishes.variant && contest.can_afford_another()) {
+    for (const ProductVariant variant : contenders(grid, features, wishes)) {
+      if (contest.can_afford_another()) contest.enter(variant, grid.plan().tuning);
+    }
+  }
+  for (const int group_size : {128, 512}) {
+    if (!tries_groups || !contest.can_afford_another()) break;
+    Tuning tuning = contest.best_plan().tuning;
+    tuning.group_size = group_size;
+    contest.enter(parse_product_variant(contest.best_plan().variant), tuning);
+  }
+  return std::move(contest).winner();
+}
+
+}  // namespace skerry::autotune

@@ -1,0 +1,91 @@
+"""What the drivers of the other matrix libraries share.
+
+A driver is run as `DRIVER LIBRARY OPERATION MATRIX [VECTOR...]`, and prints a JSON object with the
+figures of each setting that it has tried.
+"""
+
+import ctypes
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse  # type: ignore
+
+Figures = dict[str, float]
+Settings = Iterable[tuple[str, Figures]]
+
+
+def read_binary(path: Path) -> Any:
+    """A .skb of doubles with under 2^31 rows, as SciPy's CSR."""
+    header = np.fromfile(path, np.uint8, 80)
+    rows, columns, _, tuple_bytes = (int(number) for number in header[16:48].view(np.uint64))
+    count = tuple_bytes // 12
+    tuples = np.fromfile(path, np.int32, 3 * count, offset=80).reshape(count, 3)
+    values = np.fromfile(path, np.float64, count, offset=80 + tuple_bytes)
+    matrix = scipy.sparse.csr_matrix((values, (tuples[:, 0], tuples[:, 1])), (rows, columns))
+    return matrix + scipy.sparse.tril(matrix, -1).T.tocsr() if header[12] else matrix
+
+
+def save(matrix: Any, path: Path) -> None:
+    scipy.sparse.save_npz(path, matrix, compressed=False)
+
+
+def load(path: str) -> Any:
+    return scipy.sparse.load_npz(path)
+
+
+class Library:
+    """A C library whose functions return 0 for success. NumPy arrays pass as pointers."""
+
+    def __init__(self, path: object) -> None:
+        self.handle = ctypes.CDLL(str(path))
+
+    def bind(self, name: str, *arguments: Any) -> Callable[[], None]:
+        """A call with its arguments converted beforehand, so that the timer sees little else."""
+        function = getattr(self.handle, name)
+        converted = [a.ctypes.data_as(ctypes.c_void_p) if isinstance(a, np.ndarray) else a
+                     for a in arguments]
+
+        def call() -> None:
+            if status := function(*converted):
+                raise RuntimeError(f"{name} returned {status}")
+
+        return call
+
+    def call(self, name: str, *arguments: Any) -> None:
+        self.bind(name, *arguments)()
+
+    def make(self, name: str, *arguments: Any) -> ctypes.c_void_p:
+        """Calls a function that returns a new object in its first argument."""
+        made = ctypes.c_void_p()
+        self.call(name, ctypes.byref(made), *arguments)
+        return made
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def median_seconds(work: Callable[[], object], runs: int = 30) -> float:
+    work()
+    return statistics.median(seconds_of(work) for _ in range(runs))
+
+
+def blocked(matrix: Any) -> Any:
+    """The matrix in 3 x 3 blocks, or None if those would be far from full."""
+    if matrix.shape[0] % 3 or matrix.shape[1] % 3:
+        return None
+    sample = matrix[:3000]
+    return matrix.tobsr((3, 3)) if sample.tobsr((3, 3)).nnz < 1.3 * sample.nnz else None
+
+
+def serve(operations: Mapping[str, Callable[..., Settings]]) -> None:
+    _, library, operation, *inputs = sys.argv
+    print(json.dumps(dict(operations[operation](library, *map(load, inputs)))))

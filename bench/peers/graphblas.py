@@ -1,0 +1,85 @@
+"""SuiteSparse:GraphBLAS 9."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+
+from common import Library, Settings, median_seconds, serve
+
+Index = ctypes.c_uint64
+
+
+class GraphBlas(Library):
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.call("GrB_init", 0)
+        self.real = self.constant("GrB_FP64")
+
+    def constant(self, name: str) -> ctypes.c_void_p:
+        return ctypes.c_void_p.in_dll(self.handle, name)
+
+    def matrix(self, a: Any) -> ctypes.c_void_p:
+        """Kept by rows or by columns, as `a` is."""
+        arrays = a.indptr.astype(np.uint64), a.indices.astype(np.uint64), a.data
+        return self.make("GrB_Matrix_import_FP64", self.real, *map(Index, a.shape), *arrays,
+                         *(Index(len(array)) for array in arrays), int(a.format == "csc"))
+
+    def vector(self, size: int, indices: Any, values: Any) -> ctypes.c_void_p:
+        vector = self.make("GrB_Vector_new", self.real, Index(size))
+        self.call("GrB_Vector_build_FP64", vector, indices.astype(np.uint64), values,
+                  Index(len(values)), self.constant("GrB_PLUS_FP64"))
+        return vector
+
+    def sum_of(self, vector: ctypes.c_void_p) -> float:
+        total = ctypes.c_double()
+        self.call("GrB_Vector_reduce_FP64", ctypes.byref(total), None,
+                  self.constant("GrB_PLUS_MONOID_FP64"), vector, None)
+        return total.value
+
+    def product(self, a: ctypes.c_void_p, x: ctypes.c_void_p, rows: int, adds: bool = False) -> dict[str, float]:
+        """One that `adds` works in place on a full y, which spares it an allocation."""
+        y = self.vector(rows, np.arange(rows if adds else 0), np.zeros(rows if adds else 0))
+        multiply = self.bind("GrB_mxv", y, None, self.constant("GrB_PLUS_FP64") if adds else None,
+                             self.constant("GrB_PLUS_TIMES_SEMIRING_FP64"), a, x, None)
+        multiply()
+        total = self.sum_of(y)
+        return {"seconds": median_seconds(multiply), "prepare": 0, "sum": total}
+
+
+def spmv(library: str, a: Any) -> Settings:
+    blas = GraphBlas(library)
+    rows, columns = a.shape
+    # Equal values would be stored as one, and spare it all reads of x.
+    values = np.ones(columns)
+    values[0] += 2.0**-40
+    matrix, x = blas.matrix(a), blas.vector(columns, np.arange(columns), values)
+    yield "by rows", blas.product(matrix, x, rows)
+    yield "by rows, in place", blas.product(matrix, x, rows, adds=True)
+
+
+def spmsv(library: str, a: Any, *vectors: Any) -> Settings:
+    """The settings are the vectors' numbers, each with the better way to keep the matrix."""
+    blas = GraphBlas(library)
+    by_rows, by_columns = blas.matrix(a), blas.matrix(a.tocsc())
+    for number, vector in enumerate(vectors):
+        x = blas.vector(a.shape[1], vector.tocoo().row, vector.data)
+        matrices = [by_columns] + ([by_rows] if 20 * vector.nnz > a.shape[1] else [])
+        both = [blas.product(matrix, x, a.shape[0]) for matrix in matrices]
+        yield str(number), min(both, key=lambda figures: figures["seconds"])
+
+
+def transpose(library: str, a: Any) -> Settings:
+    blas = GraphBlas(library)
+    matrix = blas.matrix(a)
+    result = blas.make("GrB_Matrix_new", blas.real, *map(Index, a.shape[::-1]))
+
+    def run() -> None:
+        blas.call("GrB_transpose", result, None, None, matrix, None)
+        blas.call("GrB_Matrix_wait", result, 1)
+
+    yield "by rows", {"seconds": median_seconds(run, 5)}
+
+
+if __name__ == "__main__":
+    serve({"spmv": spmv, "symmetric": spmv, "spmsv": spmsv, "transpose": transpose})

@@ -1,0 +1,74 @@
+"""Intel MKL's inspector-executor interface."""
+
+import ctypes
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import scipy.sparse  # type: ignore
+
+from common import Figures, Library, Settings, blocked, median_seconds, seconds_of, serve
+
+PLAIN, TRANSPOSED = 10, 11
+GENERAL, SYMMETRIC = 20, 21
+LOWER, UPPER = 40, 41
+NON_UNIT = 50
+ROW_MAJOR = 101
+
+
+class Description(ctypes.Structure):
+    _fields_ = [("type", ctypes.c_int), ("mode", ctypes.c_int), ("diagonal", ctypes.c_int)]
+
+
+def handle_of(mkl: Library, a: Any) -> ctypes.c_void_p:
+    arrays = a.indptr, a.indptr[1:], a.indices, a.data
+    if a.format == "csr":
+        return mkl.make("mkl_sparse_d_create_csr", 0, *a.shape, *arrays)
+    return mkl.make("mkl_sparse_d_create_bsr", 0, ROW_MAJOR, *(n // 3 for n in a.shape), 3, *arrays)
+
+
+def product(mkl: Library, a: Any, description: Description, optimized: bool) -> Figures:
+    handle = handle_of(mkl, a)
+    prepare = 0.0
+    if optimized:
+        mkl.call("mkl_sparse_set_mv_hint", handle, PLAIN, description, 100000)
+        prepare = seconds_of(mkl.bind("mkl_sparse_optimize", handle))
+    x, y = np.ones(a.shape[1]), np.ones(a.shape[0])
+    one, zero = ctypes.c_double(1), ctypes.c_double(0)
+    seconds = median_seconds(
+        mkl.bind("mkl_sparse_d_mv", PLAIN, one, handle, description, x, zero, y))
+    mkl.call("mkl_sparse_destroy", handle)
+    return {"seconds": seconds, "prepare": prepare, "sum": y.sum()}
+
+
+def layouts(a: Any, symmetric: bool) -> Iterator[tuple[str, Any, Description]]:
+    yield "CSR", a, Description(GENERAL, LOWER, NON_UNIT)
+    if (blocks := blocked(a)) is not None:
+        yield "BSR", blocks, Description(GENERAL, LOWER, NON_UNIT)
+    for name, mode, cut in [("lower", LOWER, scipy.sparse.tril), ("upper", UPPER, scipy.sparse.triu)]:
+        if symmetric:
+            yield f"symmetric, {name}", cut(a, format="csr"), Description(SYMMETRIC, mode, NON_UNIT)
+
+
+def spmv(library: str, a: Any, symmetric: bool = False) -> Settings:
+    mkl = Library(library)
+    for name, layout, description in layouts(a, symmetric):
+        yield name, product(mkl, layout, description, False)
+        yield f"{name}, optimized", product(mkl, layout, description, True)
+
+
+def transpose(library: str, a: Any) -> Settings:
+    mkl = Library(library)
+    handle, result = handle_of(mkl, a), ctypes.c_void_p()
+
+    def run() -> None:
+        if result:
+            mkl.call("mkl_sparse_destroy", result)
+        mkl.call("mkl_sparse_convert_csr", handle, TRANSPOSED, ctypes.byref(result))
+
+    yield "CSR", {"seconds": median_seconds(run, 5)}
+
+
+if __name__ == "__main__":
+    serve({"spmv": spmv, "symmetric": partial(spmv, symmetric=True), "transpose": transpose})

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "skerry/detail/pattern.hpp"
+#include "skerry/detail/value_type.hpp"
+#include "skerry/distribution.hpp"
+#include "skerry/entries.hpp"
+#include "skerry/matrix_options.hpp"
+
+namespace skerry::detail {
+
+/// A Matrix of any type.
+struct MatrixData {
+  Type type;
+  std::shared_ptr<const Distribution> rows;
+  std::shared_ptr<const Distribution> columns;
+  MatrixOptions options;
+  bool made_symmetric = false;
+  Block<std::byte> block{};
+  Index entries = 0;
+  std::uint64_t version = 0;  ///< Of the values.
+
+  const Grid& grid() const { return rows->grid(); }
+  /// The most entries in a shard.
+  std::size_t shard_limit() const;
+
+  double imbalance() const;
+  bool is_symmetric() const;
+  Entries local_entries() const;
+};
+
+std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries, const Plan& plan,
+                                        MatrixOptions options);
+std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries,
+                                        std::shared_ptr<const Distribution> rows,
+                                        std::shared_ptr<const Distribution> columns,
+                                        MatrixOptions options);
+
+struct ValueRoutes;
+std::shared_ptr<const ValueRoutes> find_routes(const std::shared_ptr<MatrixData>& matrix,
+                                               const Entries& entries);
+void replace_values(MatrixData& matrix, const ValueRoutes& routes,
+                    std::span<const std::byte> values);
+
+}  // namespace skerry::detail

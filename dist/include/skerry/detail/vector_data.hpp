@@ -1,0 +1,82 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "skerry/detail/product_kernels.hpp"
+#include "skerry/distribution.hpp"
+#include "skerry/entries.hpp"
+
+namespace skerry::detail {
+
+/// A Vector or a SparseVector of any type. Every call that can throw is collective.
+class VectorData {
+ public:
+  using Shared = std::shared_ptr<const Distribution>;
+
+  static VectorData dense(Shared distribution, Type type, Scalar value);
+  static VectorData view(Shared distribution, Type type, std::span<std::byte> memory);
+  static VectorData sparse(Shared distribution, Type type);
+
+  VectorData(VectorData&&) = default;
+  VectorData& operator=(VectorData&& other) noexcept;
+
+  const Shared& distribution() const { return distribution_; }
+  const Grid& grid() const { return distribution_->grid(); }
+  Type type() const { return type_; }
+  bool is_sparse() const { return sparse_; }
+  bool is_view() const { return is_view_; }
+
+  /// For kernels to read. A dense vector lies by place, and has no places.
+  const SparseArrays& input() const;
+  /// For kernels to replace, or to update after `input`. Then comes `written`.
+  SparseArrays& output() { return *arrays_; }
+  void written();
+  bool overlaps(const VectorData& other) const;
+
+  void set(std::span<const Index> indices, std::span<const std::byte> values);
+  void set(const Entries& entries);
+  void set_piece(std::span<const std::byte> by_position);
+
+  /// This rank's, ascending.
+  std::vector<Index> indices() const;
+  Buffer<std::byte> values() const;
+  /// As one column, in order over the ranks.
+  Entries entries() const;
+
+ private:
+  VectorData(Shared distribution, Type type, bool sparse);
+
+  std::vector<std::pair<LocalIndex, LocalIndex>> ascending_entries() const;
+
+  Shared distribution_;  // First, since it keeps the device that the arrays need.
+  Type type_;
+  bool sparse_;
+  bool is_view_ = false;
+  std::unique_ptr<SparseArrays> arrays_;
+  std::span<std::byte> mirrored_;  // The caller's memory, where the device cannot use it in place.
+};
+
+/// Throws an Error that names both unless `vector` lies as `wanted`, which `what` describes.
+void require_layout(const char* name, const VectorData& vector, const Distribution& wanted,
+                    const std::function<std::string()>& what);
+void require_same_size(const VectorData& a, const VectorData& b);
+
+/// Collective. The element-wise kernels of a grid's device, ready for `code`.
+VectorKernels& kernels_for(const Grid& grid, const SemiringCode& code);
+
+// `b` is dense, or null.
+void evaluate(const ExpressionCode& code, const VectorData& a, const VectorData* b, Scalar s,
+              VectorData& out);
+void select(const ExpressionCode& code, const VectorData& a, const VectorData* b, Scalar s,
+            VectorData& out);
+Scalar reduce(const SemiringCode& code, const VectorData& a, const VectorData* b);
+void blend(const SemiringCode& code, const Blend& how, const VectorData& x, VectorData& y);
+void scatter(const SemiringCode& code, const VectorData& x, bool adds, VectorData& y);
+
+void write_vector(const VectorData& vector, const std::string& path);
+
+}  // namespace skerry::detail

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "skerry/detail/vector_data.hpp"
+
+// Vectors lie on the device of their distribution's grid, and stay there between operations. T is
+// any `ValueType`. They move, but never copy by accident. All but the plain accessors is
+// collective.
+namespace skerry {
+
+/// What dense and sparse vectors have in common.
+template <class T>
+class AnyVector {
+ public:
+  Index size() const { return distribution()->size(); }
+  const std::shared_ptr<const Distribution>& distribution() const { return data_.distribution(); }
+
+  /// The indices of this rank's entries, ascending, and a copy of their values.
+  std::vector<Index> indices() const { return data_.indices(); }
+  Buffer<T> values() const { return data_.values().template as<T>(); }
+
+  /// Any rank may give any entries, and repeats are added up. A dense vector keeps its other
+  /// values, and a sparse one has these alone.
+  void set(std::span<const Index> indices, std::span<const T> values) {
+    data_.set(indices, std::as_bytes(values));
+  }
+  /// The same from a matrix of one column or one row, as `read_entries` gives it.
+  void set(const Entries& entries) { data_.set(entries); }
+
+  // For the operations; not promised.
+  detail::VectorData& data() { return data_; }
+  const detail::VectorData& data() const { return data_; }
+
+ protected:
+  explicit AnyVector(detail::VectorData data) : data_(std::move(data)) {}
+
+ private:
+  detail::VectorData data_;
+};
+
+template <class T>
+class Vector : public AnyVector<T> {
+ public:
+  explicit Vector(std::shared_ptr<const Distribution> distribution, T value = T{})
+      : Vector(detail::VectorData::dense(std::move(distribution), detail::type_of<T>,
+                                         detail::Scalar(value))) {}
+
+  /// The caller's own `piece`, which must outlive the vector, and may be used between operations.
+  /// The distribution must not be reordered. The CPU works on it in place; on OpenCL each operation
+  /// copies it in or out.
+  static Vector view(std::shared_ptr<const Distribution> distribution, std::span<T> piece) {
+    return Vector(detail::VectorData::view(std::move(distribution), detail::type_of<T>,
+                                           std::as_writable_bytes(piece)));
+  }
+
+  /// Takes this rank's values, in the order of its `indices`.
+  void set_piece(std::span<const T> values) { this->data().set_piece(std::as_bytes(values)); }
+
+ private:
+  explicit Vector(detail::VectorData data) : AnyVector<T>(std::move(data)) {}
+};
+
+/// It starts empty, with room for all entries, so that no operation has to allocate.
+template <class T>
+class SparseVector : public AnyVector<T> {
+ public:
+  explicit SparseVector(std::shared_ptr<const Distribution> distribution)
+      : AnyVector<T>(detail::VectorData::sparse(std::move(distribution), detail::type_of<T>)) {}
+
+  /// Over all ranks.
+  Index entries() const {
+    return this->data().grid().world().sum(static_cast<Index>(this->data().input().count));
+  }
+};
+
+/// A copy of a Vector or a SparseVector on another distribution of the same ranks.
+template <template <class> class Kind, class T>
+Kind<T> redistribute(const Kind<T>& x, std::shared_ptr<const Distribution> distribution) {
+  Kind<T> copy(std::move(distribution));
+  detail::require_same_size(x.data(), copy.data());
+  const std::vector<Index> indices = x.indices();
+  copy.set(indices, x.values());
+  return copy;
+}
+
+/// Writes Matrix Market, whole or not at all: an `array` if x is dense, and else `coordinate`.
+template <class T>
+void write_vector(const AnyVector<T>& x, const std::string& path) {
+  detail::write_vector(x.data(), path);
+}
+
+}  // namespace skerry

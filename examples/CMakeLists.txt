@@ -1,0 +1,3 @@
+add_executable(conjugate_gradients conjugate_gradients.cpp)
+target_link_libraries(conjugate_gradients PRIVATE skerry::skerry)
+skerry_compile_options(conjugate_gradients)

@@ -1,0 +1,102 @@
+// Conjugate gradients on a solver's own arrays. Each rank has some rows of the heat equation on a
+// rod, and two time steps of different length share one prepared matrix.
+//
+//     mpirun -np 4 build/bin/conjugate_gradients [cpu|gpu|opencl]
+
+#include <cmath>
+#include <cstdio>
+#include <skerry/skerry.hpp>
+#include <vector>
+
+namespace {
+
+using skerry::Index;
+using skerry::Vector;
+
+/// Improves x until b - A·x is small beside b, and returns the number of iterations.
+int solve(skerry::Product<skerry::PlusTimes<double>>& a, const Vector<double>& b,
+          Vector<double>& x) {
+  Vector<double> residual(b.distribution());
+  Vector<double> direction(b.distribution());
+  Vector<double> image(b.distribution());
+  assign(residual, b);
+  a.multiply(x, residual, {.alpha = -1, .beta = 1});
+  assign(direction, residual);
+
+  const double small = 1e-24 * dot(b, b);
+  int iterations = 0;
+  for (double error = dot(residual, residual); error > small; ++iterations) {
+    a.multiply(direction, image);
+    const double step = error / dot(direction, image);
+    add_scaled(x, step, direction);
+    add_scaled(residual, -step, image);
+    const double previous = std::exchange(error, dot(residual, residual));
+    add_scaled(direction, 1, residual, error / previous);
+  }
+  return iterations;
+}
+
+/// This rank's rows of I + time · L, where L is the Laplacian of a path.
+struct Rod {
+  std::vector<Index> offsets{0};
+  std::vector<Index> columns;
+  std::vector<double> values;
+
+  Rod(Index length, Index first_row, Index rows, double time) {
+    for (Index row = first_row; row < first_row + rows; ++row) {
+      for (Index column = std::max<Index>(row - 1, 0); column <= std::min(row + 1, length - 1);
+           ++column) {
+        const int neighbors = row == 0 || row == length - 1 ? 1 : 2;
+        columns.push_back(column);
+        values.push_back(column == row ? 1 + time * neighbors : -time);
+      }
+      offsets.push_back(std::ssize(columns));
+    }
+  }
+};
+
+/// Returns whether the heat has spread, and none of it is lost.
+bool let_heat_spread(const skerry::Context& context, skerry::DeviceChoice device) {
+  constexpr Index rows = 1000;
+  const int rank = context.world().rank();
+  const Index length = rows * context.world().size();
+
+  // The solver's own partition of the rows, and its own memory.
+  const skerry::Grid grid(context, {.device = device, .variant = "diagonals"});
+  const auto mine = skerry::Distribution::of_pieces(grid, rows);
+  std::vector<double> heat(rows);
+  if (rank == 0) heat.back() = 1;
+  auto x = Vector<double>::view(mine, heat);
+
+  const Rod rod(length, rank * rows, rows, 0);
+  const skerry::Entries entries =
+      skerry::from_csr<Index>(context, length, {rod.offsets, rod.columns, rod.values});
+  skerry::Matrix<double> matrix(entries, mine, mine);
+  const skerry::ValueMap map(matrix, entries);
+  skerry::Product a(matrix);
+
+  Vector<double> before(mine);
+  for (const double time : {10.0, 100.0}) {
+    matrix.replace_values(map, Rod(length, rank * rows, rows, time).values);
+    assign(before, x);
+    const int iterations = solve(a, before, x);
+    if (rank == 0)
+      std::printf("after %g more: heat %.6f at the source, in %d iterations\n", time, heat.back(),
+                  iterations);
+  }
+  const double total = skerry::reduce<skerry::PlusTimes<double>>(x);
+  return std::abs(total - 1) < 1e-9 && skerry::reduce<skerry::MaxMin<double>>(x) < 0.1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const skerry::Runtime runtime(argc, argv);
+  try {
+    return let_heat_spread(MPI_COMM_WORLD, skerry::parse_device(argc > 1 ? argv[1] : "cpu")) ? 0
+                                                                                             : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "skerry/plan.hpp"
+
+// The storage formats and algorithms of the matrix operations.
+namespace skerry {
+
+enum class ProductVariant {
+  csr,           ///< Rows shared out by entries, with 16-bit columns where they fit.
+  csr_adaptive,  ///< OpenCL only. Short rows are grouped, and long rows split.
+  csr5,          ///< Equal tiles of entries, with a segmented sum.
+  bitmask,       ///< CPU only. Register blocks with a bit mask in place of stored zeros.
+  csb,           ///< CPU only. Compressed sparse blocks in Z-order.
+  symmetric,     ///< CPU only. One triangle of a symmetric matrix.
+  diagonals,     ///< Masked runs along diagonals, which leaves a mesh nearly free of indices.
+  sliced,        ///< Rows of similar length side by side.
+};
+
+/// Of a product with a sparse vector.
+enum class Direction {
+  push,  ///< Goes through the columns that the vector names.
+  pull,  ///< Goes through all rows, and tests each entry.
+};
+
+enum class TransposeVariant {
+  scan,    ///< Without atomics.
+  atomic,  ///< Counts, scans and scatters with atomics, and then sorts each row.
+};
+
+/// These read the spellings of `--variant`, and throw an Error on any other. An empty name is the
+/// first variant, or either direction.
+ProductVariant parse_product_variant(std::string_view name);
+std::optional<Direction> parse_direction(std::string_view name);
+TransposeVariant parse_transpose_variant(std::string_view name);
+
+std::string to_string(ProductVariant variant);
+std::string to_string(Direction direction);
+std::string to_string(TransposeVariant variant);
+
+/// Those that run on a kind of device.
+std::vector<ProductVariant> product_variants(DeviceKind device);
+
+/// Throws an Error that says why, unless the variant is among those.
+void require_variant_on(ProductVariant variant, DeviceKind device);
+
+}  // namespace skerry

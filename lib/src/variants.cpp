@@ -1,0 +1,70 @@
+#include "skerry/variants.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "skerry/error.hpp"
+
+namespace skerry {
+namespace {
+
+// In the order of the enumerations.
+constexpr std::array product_names{"csr", "csr-adaptive", "csr5",      "bitmask",
+                                   "csb", "symmetric",    "diagonals", "sliced"};
+constexpr std::array direction_names{"push", "pull"};
+constexpr std::array transpose_names{"scan", "atomic"};
+
+template <class Variant>
+Variant parse(std::span<const char* const> names, std::string_view name, const char* operation) {
+  const auto found = std::find(names.begin(), names.end(), name.empty() ? names.front() : name);
+  if (found != names.end()) return static_cast<Variant>(found - names.begin());
+  throw Error(Fault::bad_input,
+              fmt::format("{} has no variant '{}'; choose {} or {}", operation, name,
+                          fmt::join(names.first(names.size() - 1), ", "), names.back()));
+}
+
+}  // namespace
+
+ProductVariant parse_product_variant(std::string_view name) {
+  return parse<ProductVariant>(product_names, name, "a product with a dense vector");
+}
+
+std::optional<Direction> parse_direction(std::string_view name) {
+  if (name.empty()) return std::nullopt;
+  return parse<Direction>(direction_names, name, "a product with a sparse vector");
+}
+
+TransposeVariant parse_transpose_variant(std::string_view name) {
+  return parse<TransposeVariant>(transpose_names, name, "transposition");
+}
+
+std::string to_string(ProductVariant variant) {
+  return product_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(Direction direction) {
+  return direction_names.at(static_cast<std::size_t>(direction));
+}
+
+std::string to_string(TransposeVariant variant) {
+  return transpose_names.at(static_cast<std::size_t>(variant));
+}
+
+std::vector<ProductVariant> product_variants(DeviceKind device) {
+  using enum ProductVariant;
+  if (device == DeviceKind::cpu) return {csr, csr5, bitmask, csb, symmetric, diagonals, sliced};
+  return {csr, csr_adaptive, csr5, diagonals, sliced};
+}
+
+void require_variant_on(ProductVariant variant, DeviceKind device) {
+  if (std::ranges::count(product_variants(device), variant) > 0) return;
+  throw Error(Fault::bad_input,
+              fmt::format("the variant {} runs only on {}", to_string(variant),
+                          device == DeviceKind::cpu ? "OpenCL; give --device opencl"
+                                                    : "the CPU; give --device cpu"));
+}
+
+}  // namespace skerry

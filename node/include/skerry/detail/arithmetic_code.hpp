@@ -1,0 +1,149 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "skerry/detail/formats/bitmasks.hpp"
+#include "skerry/detail/formats/csb.hpp"
+#include "skerry/detail/formats/csr.hpp"
+#include "skerry/detail/formats/diagonals.hpp"
+#include "skerry/detail/formats/slices.hpp"
+#include "skerry/detail/formats/tiles.hpp"
+#include "skerry/detail/panels.hpp"
+
+// Semirings and expressions with their types erased: text for an OpenCL compiler, and serial loops
+// for the CPU. Everything that drives them is compiled once, and serves a user's own as well.
+namespace skerry::detail {
+
+using SparseLayout = std::variant<Csr, Diagonals, Bitmasks, Slices, Tiles, Csb>;
+
+/// Some rows in one layout, with their values.
+struct Laid {
+  SparseLayout layout;
+  LaidValues values;
+};
+
+/// The vectors of a product with a strictly triangular part and with its mirror image.
+struct MirroredVectors {
+  const void* x_by_row;
+  const void* x_by_column;
+  void* y_by_row;
+  void* y_by_column;
+};
+
+/// The entries of a sparse vector.
+struct SparseSpan {
+  std::span<const LocalIndex> places;
+  const void* values;
+};
+
+/// Sums by row, which rest at the identity, and a bit for each row that has had a term.
+struct Accumulator {
+  void* sums;
+  Word* seen;
+};
+
+/// Terms of a sparse product that wait for the thread that owns their rows: each a row and a
+/// value, without padding.
+class TermBin {
+ public:
+  /// Rows are dealt to bins in stretches that fill a cache line of a bitmap.
+  static constexpr LocalIndex stretch = 512;
+
+  template <class T>
+  void add(LocalIndex row, T value) {
+    if (used_ + sizeof row + sizeof value > bytes_.size()) grow();
+    std::byte* end = bytes_.data() + std::exchange(used_, used_ + sizeof row + sizeof value);
+    std::memcpy(end, &row, sizeof row);
+    std::memcpy(end + sizeof row, &value, sizeof value);
+  }
+
+  /// Valid until the next `add`.
+  std::span<const std::byte> take() { return {bytes_.data(), std::exchange(used_, 0)}; }
+
+ private:
+  void grow();
+
+  Buffer<std::byte> bytes_;
+  std::size_t used_ = 0;
+};
+
+/// y = alpha ⊗ x ⊕ beta ⊗ y where the mask allows. Without `beta`, y is not read.
+struct Blend {
+  std::optional<Scalar> alpha{};
+  std::optional<Scalar> beta{};
+  bool complement = false;
+};
+
+/// Which entries of a result are wanted.
+struct MaskView {
+  const bool* flags = nullptr;
+  bool complement = false;
+
+  bool allows(std::size_t i) const { return flags == nullptr || flags[i] != complement; }
+};
+
+/// The serial loops of one semiring. Those that take `found` list the rows that get their first
+/// term there, may write one item past that list, and return its new end.
+class CpuSemiring {
+ public:
+  virtual ~CpuSemiring() = default;
+
+  virtual void clear(void* y, Extent items) const = 0;
+  /// y[places[i]] ⊕= x[i], or y[i] without places.
+  virtual void add(const void* x, const LocalIndex* places, void* y, Extent items) const = 0;
+  virtual void blend(const Blend& how, const void* x, MaskView mask, void* y,
+                     Extent items) const = 0;
+  /// The sum of a[i], or with `b` of conj(a[i]) ⊗ b[places[i]].
+  virtual Scalar reduce(const void* a, const void* b, const LocalIndex* places,
+                        Extent items) const = 0;
+
+  /// y = A·x.
+  virtual void multiply(const Laid& a, const void* x, void* y) const = 0;
+  /// y ⊕= Aᵀ·x, where y starts at `first_column`.
+  virtual void add_transposed(const Laid& a, const void* x, void* y,
+                              LocalIndex first_column) const = 0;
+  /// The same for one block of a Csb, where y starts at column 0.
+  virtual void add_transposed_block(const Laid& a, std::size_t block, const void* x,
+                                    void* y) const = 0;
+  /// y ⊕= (A + Aᵀ)·x. With a `diagonal`, y starts as its product, and A must be strictly lower.
+  virtual void add_mirrored(const Laid* diagonal, const Laid& a, MirroredVectors vectors) const = 0;
+
+  /// Adds the panel's row i, times x[i], for each entry of x.
+  virtual LocalIndex* push(const Panel& a, SparseSpan x, Accumulator sums,
+                           LocalIndex* found) const = 0;
+  /// The same into a power of two of bins.
+  virtual void push(const Panel& a, SparseSpan x, std::span<TermBin> bins) const = 0;
+  virtual LocalIndex* add_terms(std::span<const std::byte> terms, Accumulator sums,
+                                LocalIndex* found) const = 0;
+  virtual LocalIndex* add_entries(SparseSpan x, Accumulator sums, LocalIndex* found) const = 0;
+  /// Adds the products of some rows with an x that is spread out.
+  virtual LocalIndex* pull(const Panel& a, Extent rows, Accumulator x, MaskView mask,
+                           Accumulator sums, LocalIndex* found) const = 0;
+  /// Moves the sums of some rows to `values`, or nowhere, and lets those rows rest again.
+  virtual void drain(std::span<const LocalIndex> rows, Accumulator sums, void* values) const = 0;
+};
+
+struct SemiringCode {
+  Type type;
+  Scalar zero;
+  std::string_view add;
+  std::string_view multiply;
+  bool is_plus_times;
+  const CpuSemiring* cpu;
+};
+
+struct ExpressionCode {
+  /// out[i - items.offset] = f(a[i], b[places[i]], s), or of b[i] without places.
+  using Evaluate = void(const void* a, const void* b, const LocalIndex* places, const Scalar& s,
+                        Extent items, void* out);
+
+  Type type;
+  Type result;
+  std::string_view source;
+  Evaluate* evaluate;
+};
+
+}  // namespace skerry::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cpu/cpu_device.hpp"
+#include "skerry/detail/product_kernels.hpp"
+
+// The CPU cuts a submatrix into strips of rows. One thread lays out a strip and multiplies it.
+namespace skerry::detail::cpu {
+
+inline constexpr LocalIndex slice_lanes = 8;
+
+/// Some rows of one portion.
+struct Cut {
+  const Portion* portion;
+  Extent rows;
+
+  LocalIndex first_row() const { return portion->first_row + static_cast<LocalIndex>(rows.offset); }
+  Rows view() const { return portion->rows().part(rows); }
+};
+
+/// About `parts` strips of equal work, whose heights are multiples of `granule` up to `tallest`.
+std::vector<Cut> cut_rows(const Submatrix& matrix, std::size_t parts, std::size_t granule,
+                          std::size_t tallest = std::numeric_limits<LocalIndex>::max());
+
+/// The threads that a product with this submatrix is worth.
+int threads_for_product(const Submatrix& matrix, int threads);
+
+/// More strips than threads let a thread that is held up do less. A matrix that may stay in the
+/// threads' own caches gets one for each.
+std::size_t strips_for(const Submatrix& matrix, int threads);
+
+/// Lays out rows of a portion as `csr`, `csr5`, `bitmask`, `diagonals` or `sliced`.
+Laid lay_out(const Portion& portion, const Rows& rows, ProductVariant variant,
+             const ProductSetup& setup);
+
+/// Whichever of `csr`, `bitmask` and `diagonals` should be fastest for rows and their mirror image.
+ProductVariant cheapest_mirrored(const Rows& rows, const ProductSetup& setup);
+
+/// A vector for each of several threads that would otherwise add to the same entries of y.
+class Temporaries {
+ public:
+  Temporaries(const CpuSemiring& loops, Type type) : loops_(loops), bytes_(bytes_of(type)) {}
+
+  /// Makes one for this window of y, and returns its number.
+  std::size_t add(Extent window);
+  std::size_t size() const { return windows_.size(); }
+  Extent window(std::size_t number) const { return windows_[number]; }
+
+  /// One of them, cleared.
+  void* fresh(std::size_t number);
+  void add_all_to(std::byte* y, std::size_t length, int threads) const;
+
+ private:
+  const CpuSemiring& loops_;
+  std::size_t bytes_;
+  std::vector<Extent> windows_;
+  std::vector<Buffer<std::byte>> vectors_;
+};
+
+std::unique_ptr<LocalProduct> make_strip_product(const Submatrix& matrix, const ProductSetup& setup,
+                                                 Resources resources);
+std::unique_ptr<LocalProduct> make_csb_product(const Submatrix& matrix, const ProductSetup& setup,
+                                               Resources resources);
+std::unique_ptr<LocalProduct> make_symmetric_product(const Submatrix& matrix,
+                                                     const ProductSetup& setup,
+                                                     Resources resources);
+
+}  // namespace skerry::detail::cpu

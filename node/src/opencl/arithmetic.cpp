@@ -1,0 +1,98 @@
+#include "opencl/arithmetic.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace skerry::detail::opencl {
+namespace {
+
+struct TypeText {
+  const char* name;
+  const char* kind;
+};
+
+TypeText text_of(Type type) {
+  constexpr std::array<TypeText, 5> texts{{{"float", "REAL"},
+                                           {"double", "REAL"},
+                                           {"long", "INTEGER"},
+                                           {"uchar", "BOOLEAN"},
+                                           {"double2", "COMPLEX"}}};
+  return texts.at(to_size(type));
+}
+
+bool needs_fp64(Type type) {
+  return type == Type::f64 || type == Type::complex;
+}
+
+std::string define_type(Type type, const char* name) {
+  return fmt::format("{}typedef {} {};\n",
+                     needs_fp64(type) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+                     text_of(type).name, name);
+}
+
+std::string define_value(Type type) {
+  return define_type(type, "Value") + fmt::format("#define {}\n", text_of(type).kind);
+}
+
+std::string define(const char* name, std::string_view expression) {
+  std::string line(expression);
+  std::ranges::replace(line, '\n', ' ');
+  return fmt::format("#define {} ({})\n", name, line);
+}
+
+// By its bits, which spell infinities exactly.
+std::string literal(Type type, Scalar scalar) {
+  const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(scalar.bytes);
+  if (type == Type::boolean) return fmt::format("(uchar){}", low);
+  if (type == Type::f32) return fmt::format("as_float({}u)", low);
+  if (type == Type::complex) return fmt::format("as_double2((ulong2)({}ul, {}ul))", low, high);
+  return fmt::format("as_{}({}ul)", text_of(type).name, low);
+}
+
+std::string define_atomics(const SemiringCode& code) {
+  std::string text = bytes_of(code.type) <= sizeof(cl_uint)
+                         ? "typedef uint Bits;\n#define SWAP atomic_cmpxchg\n"
+                         : "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+                           "typedef ulong Bits;\n#define SWAP atom_cmpxchg\n";
+  // The instruction for single precision would flush denormal numbers to zero.
+  if (code.is_plus_times && code.type == Type::f64) text += "#define PLAIN_REAL_SUM\n";
+  return text;
+}
+
+}  // namespace
+
+std::string definitions_of(const SemiringCode& code, bool atomics) {
+  return define_value(code.type) + define("ZERO", literal(code.type, code.zero)) +
+         define("ADD", code.add) + define("MULTIPLY", code.multiply) +
+         (atomics ? define_atomics(code) : "");
+}
+
+std::string definitions_of(const ExpressionCode& code) {
+  const bool widens = code.result == Type::complex && code.type != Type::complex;
+  const char* conversion = code.result == Type::boolean
+                               ? "#define SELECTS\n#define AS_RESULT(e) ((e) != 0)\n"
+                           : widens ? "#define AS_RESULT(e) (Result)(e, 0)\n"
+                                    : "#define AS_RESULT(e) (Result)(e)\n";
+  return define_value(code.type) + define_type(code.result, "Result") +
+         define("EXPRESSION", code.source) + conversion;
+}
+
+Scan::Scan(OpenClDevice& device, std::size_t most)
+    : device_(device), program_(device.build({"scan.cl"}, fmt::format("-DSCAN_DEPTH={}", depth))) {
+  while (most > tile_) {
+    most = divide_up(most, tile_);
+    levels_.push_back(device.allocate(most * sizeof(cl_uint)));
+  }
+}
+
+ResidentPanel::ResidentPanel(OpenClDevice& device, const Panel& panel, Type type)
+    : first_row(panel.first_row),
+      height(panel.rows().height()),
+      first_column(panel.first_column),
+      offsets(device.upload(panel.offsets)),
+      columns(device.upload(panel.columns, panel.rows().entries() * sizeof(LocalIndex))),
+      values(device.upload(panel.values, panel.rows().entries() * bytes_of(type))) {}
+
+}  // namespace skerry::detail::opencl

@@ -1,0 +1,30 @@
+#include "skerry/detail/product_kernels.hpp"
+
+namespace skerry::detail {
+
+void TermBin::grow() {
+  Buffer<std::byte> larger(2 * bytes_.size() + 4096);
+  std::copy_n(bytes_.data(), used_, larger.data());
+  bytes_ = std::move(larger);
+}
+
+std::size_t TwoWayPanels::entries() const {
+  std::size_t count = 0;
+  for (const Panel& panel : by_row) count += panel.rows().entries();
+  return count;
+}
+
+std::size_t TwoWayPanels::terms(std::span<const LocalIndex> places, bool transposed,
+                                std::size_t step) const {
+  std::size_t count = 0;
+  for (const Panel& panel : pushed(transposed)) {
+    const Rows rows = panel.rows();
+    for (std::size_t i = 0; i < places.size(); i += step) {
+      const LocalIndex row = places[i] - panel.first_row;
+      if (row < rows.height()) count += rows.length(row);
+    }
+  }
+  return count * step;
+}
+
+}  // namespace skerry::detail
