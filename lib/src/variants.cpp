@@ -12,8 +12,8 @@ namespace skerry {
 namespace {
 
 // In the order of the enumerations.
-constexpr std::array product_names{"csr", "csr-adaptive", "csr5",      "bitmask",
-                                   "csb", "symmetric",    "diagonals", "sliced"};
+constexpr std::array product_names{"csr",       "csr-adaptive", "csr5",   "bitmask", "csb",
+                                   "symmetric", "diagonals",    "sliced", "panels"};
 constexpr std::array direction_names{"push", "pull"};
 constexpr std::array transpose_names{"scan", "atomic"};
 
@@ -55,7 +55,8 @@ std::string to_string(TransposeVariant variant) {
 
 std::vector<ProductVariant> product_variants(DeviceKind device) {
   using enum ProductVariant;
-  if (device == DeviceKind::cpu) return {csr, csr5, bitmask, csb, symmetric, diagonals, sliced};
+  if (device == DeviceKind::cpu)
+    return {csr, csr5, bitmask, csb, symmetric, diagonals, sliced, panels};
   return {csr, csr_adaptive, csr5, diagonals, sliced};
 }
 

@@ -199,8 +199,9 @@ Command spmv_command() {
           {"MATRIX"},
           "Multiply a matrix by a dense or a sparse vector",
           own + product_options() + input_options() +
-              plan_options("csr, csr-adaptive, csr5, bitmask, csb, symmetric, diagonals, sliced; "
-                           "for a sparse vector push, pull"),
+              plan_options(
+                  "csr, csr-adaptive, csr5, bitmask, csb, symmetric, diagonals, sliced, panels; "
+                  "for a sparse vector push, pull"),
           run};
 }
 

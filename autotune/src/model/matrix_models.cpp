@@ -146,8 +146,8 @@ Prediction TransposeModel::predict(const Plan& plan, const Hardware& hardware) c
                           .vertex = block.scattered,
                           .graph = block.scattered,
                           .atomics = scans ? 0.0 : 2.0}
-      : scans    ? Demand{.bytes = 8 + passes * (2.6 * item + 16)}
-                 : Demand{.bytes = 2 * item + 40 + length / 2, .graph = 4 * block.scattered};
+      : scans    ? Demand{.bytes = 16 + passes * (3 * item + 16)}
+                 : Demand{.bytes = 2 * item + 90 + 1.6 * std::min(length, 4096.0), .graph = 4 * block.scattered};
 
   Prediction prediction = start(plan, hardware, on_device ? 5 : 1);
   prediction.compute = block.entries * processor.seconds(demand, sets, processor.threads()) +

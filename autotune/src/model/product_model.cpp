@@ -9,7 +9,7 @@
 
 #include "model/matrix_models.hpp"
 #include "skerry/detail/format_costs.hpp"
-#include "skerry/detail/formats/diagonals.hpp"
+#include "skerry/detail/formats/csb.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
@@ -40,9 +40,7 @@ class EntryTime {
     // Only plain real products are vectorised, and their transposes are not.
     if (!workload_.plain_real || (workload_.transposed && !mirrored))
       cost.operations = std::max(cost.operations, mirrored ? 5.0 : 2.5);
-    const double far_reads = variant == ProductVariant::csb
-                                 ? csb_reads()
-                                 : far_read() * (mirrored || workload_.transposed ? 2 : 1);
+    const double far_reads = variant == ProductVariant::csb || variant == ProductVariant::panels ? reads_in_blocks(variant) : far_read() * (mirrored || workload_.transposed ? 2 : 1);
     cost.operations += far_reads / figures_.operation;
     return cost.seconds(workload_.value_bytes, figures_) / (mirrored ? 2 : 1);
   }
@@ -62,7 +60,9 @@ class EntryTime {
       case ProductVariant::bitmask:
         return by_blocks;
       case ProductVariant::csb:
-        return {4, 2.5};
+        return {4, 2};
+      case ProductVariant::panels:  // The terms of a row wait for each other.
+        return {4, 2 + 4 * (1 - std::exp(-row_length * (1 + features_.degree_variation) * block_side() / block_.hot_columns))};
       case ProductVariant::symmetric:
         return std::min({by_rows, by_blocks, by_diagonals}, [&](EntryCost a, EntryCost b) {
           return a.seconds(workload_.value_bytes, figures_) <
@@ -77,12 +77,14 @@ class EntryTime {
     }
   }
 
-  // Within a block of csb, only the first read of each cache line goes far.
-  double csb_reads() const {
-    const double side = figures_.cache / 4 / workload_.value_bytes;
-    const double per_line =
-        block_.entries / block_.rows * side / (block_.hot_columns * workload_.value_bytes / 64);
-    return far_read() / std::max(per_line, 1.0) + block_.scattered * miss(figures_.cache / 2);
+  double block_side() const { return figures_.cache / 4 / workload_.value_bytes; }
+
+  // Within a block, only the first read of each cache line goes far.
+  double reads_in_blocks(ProductVariant variant) const {
+    const bool is_square = variant == ProductVariant::csb;
+    const double height = is_square ? block_side() : detail::Csb::longest_side;
+    const double per_line = block_.entries / block_.rows * height / (block_.hot_columns * workload_.value_bytes / 64);
+    return far_read() / std::max(per_line, 1.0) / 2 + block_.scattered * miss(figures_.cache / 2) * (is_square ? 0.5 : 0.25);
   }
 
   double on_device(ProductVariant variant) const {
@@ -92,12 +94,12 @@ class EntryTime {
     if (variant == ProductVariant::diagonals)
       bytes = workload_.value_bytes + detail::diagonals_cost(run_fill_, false).index_bytes;
     // How far a kernel stays from the memory's bandwidth.
-    const double slowness = variant == ProductVariant::csr ? 1.3 + features_.degree_variation
+    const double slowness = variant == ProductVariant::csr ? 1.15 + std::pow(features_.degree_variation, 2) / 3
                             : variant == ProductVariant::diagonals ? std::max(1.0, 16 / run_fill_)
                             : variant == ProductVariant::sliced    ? 1
                                                                    : 1.25;
     const double streaming = slowness * processor_.seconds({.bytes = bytes}, {}, 1);
-    return std::hypot(streaming, far_read()) +
+    return std::hypot(streaming, 2 * far_read()) +
            (workload_.transposed ? processor_.seconds({.atomics = 1}, {}, 1) : 0);
   }
 
@@ -134,7 +136,7 @@ double layout_effort(ProductVariant variant, double run_fill) {
   if (variant == ProductVariant::csb) return 16;
   if (variant == ProductVariant::diagonals || variant == ProductVariant::symmetric)
     return 4 + 30 / run_fill;
-  return 4;
+  return variant == ProductVariant::panels ? 8 : 4;
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ enum class ProductVariant {
   symmetric,     ///< CPU only. One triangle of a symmetric matrix.
   diagonals,     ///< Masked runs along diagonals, which leaves a mesh nearly free of indices.
   sliced,        ///< Rows of similar length side by side.
+  panels,  ///< CPU only. Tall blocks in the order of their rows, each with its stretch of x in the
+           ///< cache.
 };
 
 /// Of a product with a sparse vector.

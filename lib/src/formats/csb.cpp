@@ -40,7 +40,8 @@ void for_each_entry(const Rows& rows, std::span<const LocalIndex> cuts, Visit&& 
 
 }  // namespace
 
-Csb Csb::of(const Rows& rows, std::span<const LocalIndex> cuts, EntryOrder& order) {
+Csb Csb::of(const Rows& rows, std::span<const LocalIndex> cuts, bool in_z_order,
+            EntryOrder& order) {
   std::vector<LocalIndex> next(cuts.size());
   for_each_entry(rows, cuts, [&](LocalIndex, LocalIndex, std::size_t block) { ++next[block + 1]; });
   std::partial_sum(next.begin(), next.end(), next.begin());
@@ -58,7 +59,7 @@ Csb Csb::of(const Rows& rows, std::span<const LocalIndex> cuts, EntryOrder& orde
                             {static_cast<std::uint16_t>(row), static_cast<std::uint16_t>(column)}};
   });
   std::vector<Item> scratch;
-  for (std::size_t block = 0; block + 1 < blocks.size(); ++block) {
+  for (std::size_t block = 0; in_z_order && block + 1 < blocks.size(); ++block) {
     sort_by_key(std::span(&items[blocks[block].first_cell], &items[blocks[block + 1].first_cell]),
                 32, scratch);
   }

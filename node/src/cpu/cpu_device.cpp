@@ -38,7 +38,8 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
                                         const ProductSetup& setup) override {
-    if (setup.variant == ProductVariant::csb) return make_csb_product(matrix, setup, resources_);
+    if (setup.variant == ProductVariant::csb || setup.variant == ProductVariant::panels)
+      return make_csb_product(matrix, setup, resources_);
     if (setup.variant == ProductVariant::symmetric)
       return make_symmetric_product(matrix, setup, resources_);
     return make_strip_product(matrix, setup, resources_);

@@ -1,5 +1,8 @@
 // A·x gives each thread a row of blocks, and Aᵀ·x a column of them, so neither needs atomics or
 // temporary vectors. Blocks are narrower where the matrix is dense, to keep those tasks even.
+//
+// The variant `panels` has blocks as tall as can be, and goes through each row by row. Then only x
+// is read at random, which halves the traffic between the caches where blocks are thinly filled.
 
 #include "cpu/product_avx2.hpp"
 #include "cpu/strips.hpp"
@@ -42,13 +45,14 @@ class CsbProduct final : public LocalProduct {
         bytes_(bytes_of(setup.code.type)),
         threads_(threads_for_product(matrix, resources.threads)) {
     const std::size_t parts = threads_ == 1 ? 1 : 8 * to_size(threads_);
+    const bool in_z_order = setup.variant == ProductVariant::csb;
     const std::size_t side = side_for(matrix, setup);
     cuts_ = cut_columns(matrix, parts, side);
-    const std::vector<Cut> cuts = cut_rows(matrix, parts, 1, side);
+    const std::vector<Cut> cuts = cut_rows(matrix, parts, 1, in_z_order ? side : Csb::longest_side);
     rows_.resize(cuts.size());
     parallel_tasks(threads_, cuts.size(), [&](std::size_t i) {
       EntryOrder order;
-      Csb csb = Csb::of(cuts[i].view(), cuts_, order);
+      Csb csb = Csb::of(cuts[i].view(), cuts_, in_z_order, order);
       rows_[i] = {{std::move(csb), LaidValues(setup.code.type, *cuts[i].portion, cuts[i].view(),
                                               std::move(order), 1)},
                   cuts[i].first_row()};

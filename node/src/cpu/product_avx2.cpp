@@ -20,7 +20,7 @@ struct Avx2Loops {
   static constexpr std::size_t quads = Diagonals::granule / 4;
   static constexpr std::size_t line = 64;
 
-  // The processor's own prefetching keeps too few lines of one stream on their way.
+  // Between other reads, the processor's own prefetching keeps too few lines on their way.
   static void fetch_ahead(const void* stream, std::size_t bytes) {
     constexpr std::size_t distance = 2048;
     const auto address = reinterpret_cast<std::uintptr_t>(stream) + distance;
@@ -106,6 +106,25 @@ struct Avx2Loops {
   static void multiply(const Slices& a, Extent /*rows*/, const T* values, const T* x, T* y) {
     a.columns.with_steps(
         [&](const auto* steps) { multiply_slices(a, steps, values, x + a.columns.base, y); });
+  }
+
+  [[SKERRY_AVX2_FMA]] static void multiply(const Csb& a, Extent /*rows*/, const T* values,
+                                           const T* x, T* y) {
+    std::fill_n(y, a.height, 0);
+    const Csb::Cell* cells = a.cells.data();
+    for (std::size_t block = 0; block + 1 < a.blocks.size(); ++block) {
+      const T* own = x + a.blocks[block].first_column;
+      const std::size_t end = a.blocks[block + 1].first_cell;
+      std::size_t at = a.blocks[block].first_cell;
+      for (; at + 8 <= end; at += 8) {
+        fetch_ahead(values + at, 1);
+        fetch_ahead(cells + at, 1);
+#pragma GCC unroll 8
+        for (std::size_t k = 0; k < 8; ++k)
+          y[cells[at + k].row] += values[at + k] * own[cells[at + k].column];
+      }
+      for (; at < end; ++at) y[cells[at].row] += values[at] * own[cells[at].column];
+    }
   }
 
   // Adds one slice to `sums`, and if `Mirrors` its mirror image to y.

@@ -88,6 +88,8 @@ class OpenClDevice final : public Device {
 
   /// The work-group size that suits the device, a power of two. Kernels know it as GROUP.
   std::size_t group_size() const { return group_size_; }
+  /// Bytes for one work-group.
+  std::size_t local_memory() const { return device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(); }
   /// About how many such groups the device runs at once.
   std::size_t resident_groups() const;
 

@@ -20,6 +20,7 @@ struct ProductPass {
   const char* kernel = "";
   std::size_t groups = 0;
   bool is_narrow = false;
+  bool adds = false;        ///< To what an earlier pass has left in y.
   bool skips_rows = false;  ///< Whether the kernel leaves empty rows alone.
   /// The kernel's arguments after PRODUCT_PARAMETERS.
   std::vector<cl_uint> numbers;

@@ -1,11 +1,38 @@
 #include <fmt/core.h>
 
 #include "opencl/product_pass.hpp"
+#include "skerry/detail/parallel.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
 
 constexpr std::size_t join_lanes = 8;
+constexpr std::size_t batch = 4;  // Entries that a work-item reads before it waits for any.
+
+// Where rows reach all over an x that is a few times the device's cache, the variant `sliced` takes
+// one range of the columns at a time.
+std::vector<Extent> column_ranges(const Rows& rows, const ProductSetup& setup) {
+  constexpr std::size_t cached = 16 << 20;
+  constexpr std::size_t least_length = 4;
+  if (setup.variant != ProductVariant::sliced) return {{0, rows.width}};
+  const std::size_t reach = cached / bytes_of(setup.code.type);
+  std::size_t sampled = 0;
+  std::size_t far = 0;
+  for (std::size_t row = 0; row < rows.height(); row += 997) {
+    for (const LocalIndex column : rows.row(row))
+      far += column - rows.row(row).front() > reach ? 1U : 0U;
+    sampled += rows.length(row);
+  }
+  const std::size_t most = rows.entries() / (rows.height() + 1) / least_length + 1;
+  const auto count = static_cast<int>(
+      4 * far > sampled ? std::min(divide_up<std::size_t>(rows.width, reach), most) : 1);
+  std::vector<Extent> ranges;
+  for (int i = 0; i < count; ++i) {
+    const LocalIndex first = share_start(rows.width, i, count);
+    ranges.push_back({first, share_start(rows.width, i + 1, count) - first});
+  }
+  return ranges;
+}
 
 class OpenClProduct final : public LocalProduct {
  public:
@@ -16,9 +43,21 @@ class OpenClProduct final : public LocalProduct {
         width_(matrix.width),
         group_size_(setup.tuning.group_size ? to_size(*setup.tuning.group_size)
                                             : device.group_size()) {
-    passes_.reserve(matrix.portions.size());
-    for (const Portion& portion : matrix.portions)
-      passes_.emplace_back(device, portion, setup, to_uint(group_size_));
+    for (const Portion& portion : matrix.portions) {
+      const std::vector<Extent> ranges = column_ranges(portion.rows(), setup);
+      if (ranges.size() == 1) {
+        passes_.emplace_back(device, portion, setup, to_uint(group_size_));
+        continue;
+      }
+      std::vector<Portion> parts(ranges.size());
+      parallel_tasks(threads_, parts.size(), [&](std::size_t i) {
+        parts[i] = trimmed(portion, {0, portion.rows().height()}, {0, portion.width},
+                           [&](LocalIndex) { return ranges[i]; });
+      });
+      for (const Portion& part : parts)
+        passes_.emplace_back(device, part, setup, to_uint(group_size_)).adds =
+            &part != parts.data();
+    }
     forward_ = kernels_for(false);
   }
 
@@ -61,8 +100,9 @@ class OpenClProduct final : public LocalProduct {
     std::vector<Kernels> all;
     for (const ProductPass& pass : passes_) {
       const std::string options =
-          fmt::format("-DStep={} -DJOIN_LANES={} -DRUN_DEPTH={} -DTILE_DEPTH={} -DBATCH=4",
-                      pass.is_narrow ? "ushort" : "uint", join_lanes, run_depth, Tiles::depth);
+          fmt::format("-DStep={} -DJOIN_LANES={} -DRUN_DEPTH={} -DTILE_DEPTH={} -DBATCH={}",
+                      pass.is_narrow ? "ushort" : "uint", join_lanes, run_depth, Tiles::depth,
+                      batch);
       const std::string definitions = definitions_of(code_, transposed);
       const cl::Program program =
           transposed ? device_.build(definitions,
@@ -79,7 +119,7 @@ class OpenClProduct final : public LocalProduct {
   void launch(Kernels& kernels, const ProductPass& pass, const Bytes& x, Bytes& y) {
     if (pass.groups == 0) return;
     device_.launch(kernels.product, pass.groups, x, y, pass.values, pass.partials, pass.first_row,
-                   pass.height, pass.numbers, pass.arrays);
+                   pass.height, cl_uint{pass.adds}, pass.numbers, pass.arrays);
   }
 
   OpenClDevice& device_;

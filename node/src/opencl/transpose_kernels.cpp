@@ -5,6 +5,14 @@
 namespace skerry::detail::opencl {
 namespace {
 
+// The entries for each work-item: on a GPU, as many as local memory can stage beside the counters.
+std::size_t depth_for(const OpenClDevice& device, Type type) {
+  constexpr std::size_t counters = 8 << 10;
+  const std::size_t staged = std::max(bytes_of(type), sizeof(cl_uint2)) * device.group_size();
+  const std::size_t room = std::max(device.local_memory(), 2 * counters) - counters;
+  return std::min<std::size_t>(room / staged, device.info().gpu ? 16 : 4);
+}
+
 // What both variants have: the panel, a row for each of its entries, and the result.
 class Transposition : public TransposeKernels {
  public:
@@ -70,7 +78,7 @@ class Transposition : public TransposeKernels {
   ResidentPanel from_;
   cl_uint entries_ = panel_.rows().entries();
   cl_uint width_ = panel_.width;
-  std::size_t depth_ = device_.info().gpu ? 16 : 4;
+  std::size_t depth_ = depth_for(device_, type_);
   std::size_t tiles_ = divide_up<std::size_t>(entries_, depth_* device_.group_size());
   cl::Program program_ =
       device_.build({"transpose.cl"}, fmt::format("-DItem={} -DDEPTH={} -DSHORT={}",

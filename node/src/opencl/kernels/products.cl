@@ -9,13 +9,48 @@ typedef struct {
   global Value* restrict partials;
   uint first_row;
   uint height;
+  uint adds;  // To what an earlier pass has left in y.
 } Product;
 
 #define PRODUCT_PARAMETERS                                                                       \
   global const Value *restrict x, global Value *restrict y, global const Value *restrict values, \
-      global Value *restrict partials, uint first_row, uint height
+      global Value *restrict partials, uint first_row, uint height, uint adds
 #define PRODUCT \
-  { x, y, values, partials, first_row, height }
+  { x, y, values, partials, first_row, height, adds }
+
+// These read what is needed just once, and should not push x out of the caches.
+#if PTX
+uint once_uint(global const uint* from) {
+  uint word;
+  asm("ld.global.cs.u32 %0, [%1];" : "=r"(word) : "l"(from));
+  return word;
+}
+Value once(global const Value* from) {
+  union {
+    Value value;
+    ulong wide;
+    uint narrow;
+  } read;
+  if (sizeof(Value) == 8) {
+    asm("ld.global.cs.u64 %0, [%1];" : "=l"(read.wide) : "l"(from));
+  } else if (sizeof(Value) == 4) {
+    read.narrow = once_uint((global const uint*)from);
+  } else {
+    read.value = *from;
+  }
+  return read.value;
+}
+uint once_step(global const Step* from) {
+  return sizeof(Step) == 4 ? once_uint((global const uint*)from) : *from;
+}
+#else
+Value once(global const Value* from) {
+  return *from;
+}
+uint once_step(global const Step* from) {
+  return *from;
+}
+#endif
 
 Value term(const Product* p, uint row, uint column, Value value) {
 #ifdef TRANSPOSED
@@ -30,7 +65,8 @@ Value term(const Product* p, uint row, uint column, Value value) {
 void deliver(const Product* p, uint target, Value sum) {
 #ifndef TRANSPOSED
   if (target < p->height) {
-    p->y[p->first_row + target] = sum;
+    global Value* y = &p->y[p->first_row + target];
+    *y = p->adds ? add(*y, sum) : sum;
   } else if (target != UINT_MAX) {
     p->partials[target - p->height] = sum;
   }
@@ -207,7 +243,8 @@ GROUP_KERNEL sliced(PRODUCT_PARAMETERS, uint base, uint count, global const uint
 #pragma unroll
     for (uint k = 0; k < BATCH; ++k) {
       const uint at = start + (first + k) * 32;
-      terms[k] = first + k < lane.y ? term(&p, row, base + steps[at], values[at]) : ZERO;
+      terms[k] = first + k < lane.y ? term(&p, row, base + once_step(steps + at), once(values + at))
+                                    : ZERO;
     }
 #pragma unroll
     for (uint k = 0; k < BATCH; ++k) sum = add(sum, terms[k]);

@@ -64,6 +64,19 @@ GROUP_KERNEL sort_long_columns(global const uint* starts, global const uint* lis
   }
 }
 
+// How many of numbers[begin, end) are less than `number`.
+uint count_less(global const uint* restrict numbers, uint begin, uint end, uint number) {
+  uint count = 0;
+  for (; begin < end && begin % 4 != 0; ++begin) count += numbers[begin] < number;
+#pragma unroll 2
+  for (; begin + 4 <= end; begin += 4) {
+    const uint4 some = ((global const uint4*)numbers)[begin / 4];
+    count += (some.x < number) + (some.y < number) + (some.z < number) + (some.w < number);
+  }
+  for (; begin < end; ++begin) count += numbers[begin] < number;
+  return count;
+}
+
 // In a short column, an entry finds its place by counting the smaller numbers.
 kernel void move_entries(global const uint* restrict numbers, uint entries,
                          global const uint* restrict starts, global const uint* restrict columns,
@@ -76,11 +89,7 @@ kernel void move_entries(global const uint* restrict numbers, uint entries,
   const Item value = values[at];
   const uint begin = starts[columns[at]];
   const uint end = starts[columns[at] + 1];
-  if (end - begin <= SHORT) {
-    to = begin;
-#pragma unroll 8
-    for (uint other = begin; other < end; ++other) to += numbers[other] < at;
-  }
+  if (end - begin <= SHORT) to = begin + count_less(numbers, begin, end, at);
   new_columns[to] = row;
   new_values[to] = value;
 }
@@ -167,7 +176,8 @@ GROUP_KERNEL count_digits(global const uint* restrict keys, uint entries, uint s
   }
 }
 
-// The tile is sorted in local memory first, so that neighbouring work-items write side by side.
+// Each array is brought into its new order in local memory, so that neighbouring work-items write
+// side by side. The next is read meanwhile.
 GROUP_KERNEL scatter_digits(global const uint* restrict keys, uint entries, uint shift, uint mask,
                             global const uint* restrict shares, global const uint* restrict rows,
                             global const Item* restrict values, global uint* restrict new_keys,
@@ -175,7 +185,11 @@ GROUP_KERNEL scatter_digits(global const uint* restrict keys, uint entries, uint
   local ushort counts[WARPS * DIGITS];
   local uint scratch[GROUP];
   local uint moves[DIGITS];
-  local ushort order[DEPTH * GROUP];
+  local union {
+    uint2 places[DEPTH * GROUP];
+    Item values[DEPTH * GROUP];
+  } staged;
+  const uint first = get_group_id(0) * DEPTH * GROUP;
   uint ranked[DEPTH];
   rank_digits(keys, entries, shift, mask, counts, scratch, ranked);
 
@@ -196,20 +210,38 @@ GROUP_KERNEL scatter_digits(global const uint* restrict keys, uint entries, uint
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
   for (uint k = 0; k < DEPTH; ++k) {
-    order[counts[get_local_id(0) / 32 * DIGITS + ranked[k] % DIGITS] + ranked[k] / DIGITS] =
-        place_in_tile(k);
+    ranked[k] = counts[get_local_id(0) / 32 * DIGITS + ranked[k] % DIGITS] + ranked[k] / DIGITS;
   }
+
+#pragma unroll
+  for (uint k = 0; k < DEPTH; ++k) {
+    const uint at = min(first + place_in_tile(k), entries - 1);
+    staged.places[ranked[k]] = (uint2)(keys[at], rows[at]);
+  }
+  Item own_values[DEPTH];
+#pragma unroll
+  for (uint k = 0; k < DEPTH; ++k)
+    own_values[k] = values[min(first + place_in_tile(k), entries - 1)];
   barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll 4
+
+  uint targets[DEPTH];
+#pragma unroll
   for (uint k = 0; k < DEPTH; ++k) {
     const uint place = k * GROUP + get_local_id(0);
-    const uint at = get_group_id(0) * DEPTH * GROUP + order[place];
-    if (at >= entries) continue;
-    const uint key = keys[at];
-    const uint to = moves[key >> shift & mask] + place;
-    new_keys[to] = key;
-    new_rows[to] = rows[at];
-    new_values[to] = values[at];
+    const uint2 entry = staged.places[place];
+    targets[k] = moves[entry.x >> shift & mask] + place;
+    if (first + place >= entries) continue;
+    new_keys[targets[k]] = entry.x;
+    new_rows[targets[k]] = entry.y;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (uint k = 0; k < DEPTH; ++k) staged.values[ranked[k]] = own_values[k];
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (uint k = 0; k < DEPTH; ++k) {
+    const uint place = k * GROUP + get_local_id(0);
+    if (first + place < entries) new_values[targets[k]] = staged.values[place];
   }
 }
 

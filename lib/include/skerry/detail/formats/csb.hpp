@@ -25,8 +25,10 @@ struct Csb {
   Buffer<Block> blocks;  ///< Those that have entries, by column, and one more.
   Buffer<Cell> cells;
 
-  /// `cuts` are the blocks' first columns, and then the width.
-  static Csb of(const Rows& rows, std::span<const LocalIndex> cuts, EntryOrder& order);
+  /// `cuts` are the blocks' first columns, and then the width. Unless `in_z_order`, a block goes
+  /// row by row.
+  static Csb of(const Rows& rows, std::span<const LocalIndex> cuts, bool in_z_order,
+                EntryOrder& order);
 
   template <class Visit>
   void for_each_in(std::size_t block, Visit&& visit) const {
