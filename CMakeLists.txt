@@ -25,6 +25,7 @@ add_subdirectory(node)
 add_subdirectory(dist)
 add_subdirectory(autotune)
 add_subdirectory(apps)
+add_subdirectory(bench)
 
 if(SKERRY_TESTS)
   enable_testing()

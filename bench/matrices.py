@@ -4,17 +4,19 @@ import json
 import statistics
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from autotune import name_of
 from harness import Bench, Benchmark, Row, Target, at_least, at_most, require
-from peers.common import read_binary, save
+from peer_driver import read_binary, save
 
 PEERS = {
     "mkl": "libmkl_rt.so",
     "graphblas": "libgraphblas.so, version 9",
+    "combblas-spmv": "the program of the CMake target peer_combblas",
     "cusparse": "a folder that has libcusparse.so and libcudart.so",
 }
 ON_CPU = ["mkl", "graphblas"]
@@ -23,34 +25,49 @@ GRAPHS = ["kronecker:scale=20,directed=1", "uniform:scale=20,degree=16,directed=
 UNSYMMETRIC = [f"{mesh},directed=1" for mesh in MESHES]
 MATRICES = [*UNSYMMETRIC, *GRAPHS, "random:rows=4096,columns=9216,density=0.09"]
 GPU_MATRICES = [
-    "mesh:160x160x160,points=27,directed=1", "mesh:80x80x80,points=27,dof=3,directed=1",
-    "mesh:5000x5000,directed=1", "kronecker:scale=22,directed=1",
-    "uniform:scale=22,degree=16,directed=1", "random:rows=16384,columns=36864,density=0.09",
+    "mesh:160x160x160,points=27,directed=1",
+    "mesh:80x80x80,points=27,dof=3,directed=1",
+    "mesh:5000x5000,directed=1",
+    "kronecker:scale=22,directed=1",
+    "uniform:scale=22,degree=16,directed=1",
+    "random:rows=16384,columns=36864,density=0.09",
 ]
 # As many products as MKL is told to expect.
 OFTEN = ["--repeat", 30, "--products", 100000]
 
 
-def stored(bench: Bench, spec: str, name: str = "matrix") -> tuple[Path, Any]:
+def stored(bench: Bench, spec: str) -> tuple[Path, Any]:
     """A generator's matrix in a file for the peers, and its shape."""
-    bench.skerry("generate", spec, "--output", bench.scratch / "raw.skb")
-    matrix = read_binary(bench.scratch / "raw.skb")
-    save(matrix, bench.scratch / f"{name}.npz")
-    return bench.scratch / f"{name}.npz", matrix.shape
+    raw, path = bench.scratch / f"{spec}.skb", bench.scratch / f"{spec}.npz"
+    bench.skerry("generate", spec, "--output", raw)
+    matrix = read_binary(raw)
+    raw.unlink()
+    save(matrix, path)
+    return path, matrix.shape
 
 
 def run_peer(bench: Bench, peer: str, operation: str, *inputs: Path) -> Any:
-    driver = Path(__file__).parent / f"peers/{peer}.py"
-    threads = {"OMP_NUM_THREADS": str(bench.cores), "OMP_PROC_BIND": "true",
-               "MKL_NUM_THREADS": str(bench.cores), "MKL_DYNAMIC": "false"}
-    text = bench.run(sys.executable, "-B", driver, bench.peers[peer], operation, *inputs, env=threads)
+    driver = Path(__file__).parent / f"peer_{peer}.py"
+    threads = {
+        "OMP_NUM_THREADS": str(bench.cores),
+        "OMP_PROC_BIND": "true",
+        "MKL_NUM_THREADS": str(bench.cores),
+        "MKL_DYNAMIC": "false",
+    }
+    text = bench.run(
+        sys.executable, "-B", driver, bench.peers[peer], operation, *inputs, env=threads
+    )
     return json.loads(text.splitlines()[0])
 
 
 def ours(bench: Bench, *words: object, ranks: int = 1) -> Any:
     report = bench.skerry(*words, ranks=ranks)
-    return {**report["result"], **report["seconds"], "seconds": report["seconds"]["run"],
-            "plan": "{variant}, {order}".format(**report["plan"])}
+    return {
+        **report["result"],
+        **report["seconds"],
+        "seconds": report["seconds"]["run"],
+        "plan": "{variant}, {order}".format(**report["plan"]),
+    }
 
 
 def milliseconds(runs: Sequence[Any]) -> list[float]:
@@ -61,36 +78,67 @@ def median_of(runs: Sequence[Any], figure: str) -> float:
     return float(statistics.median(run[figure] for run in runs))
 
 
-def compared(what: str, mine: Sequence[Any], theirs: dict[str, list[Any]], target: Target | None) -> Row:
+def compared(
+    what: str, mine: Sequence[Any], theirs: dict[str, list[Any]], target: Target | None
+) -> Row:
     """Against the setting with the best median."""
     what = f"{what} ({mine[0]['plan']})"
     if not theirs:
         return Row(what, "ms", milliseconds(mine))
     for name, runs in theirs.items():
         right = runs[0].get("sum")
-        require(right is None or abs(mine[0]["sum"] - right) <= 1e-9 * abs(right), f"{what}: {name} differs")
+        require(
+            right is None or abs(mine[0]["sum"] - right) <= 1e-9 * abs(right),
+            f"{what}: {name} differs",
+        )
     best = min(theirs, key=lambda name: median_of(theirs[name], "seconds"))
-    return Row(what, "ms", milliseconds(mine), best, milliseconds(theirs[best]), target, speedup=True)
+    return Row(
+        what, "ms", milliseconds(mine), best, milliseconds(theirs[best]), target, speedup=True
+    )
 
 
 def geometric_mean(what: str, rows: Sequence[Row], target: Target) -> Iterator[Row]:
     if rows and all(row.theirs for row in rows):
-        yield Row(f"{what}, geometric mean of the ratios", "", [statistics.geometric_mean(row.ratio for row in rows)], target=target)
+        yield Row(
+            f"{what}, geometric mean of the ratios",
+            "",
+            [statistics.geometric_mean(row.ratio for row in rows)],
+            target=target,
+        )
 
 
-def contest(bench: Bench, operation: str, specs: Sequence[str], device: str, each: Target | None,
-            mean: Target | None) -> Iterator[Row]:
+def contest(
+    bench: Bench,
+    operation: str,
+    specs: Sequence[str],
+    device: str,
+    each: Target | None,
+    mean: Target | None,
+) -> Iterator[Row]:
     peers = [peer for peer in (ON_CPU if device == "cpu" else ["cusparse"]) if peer in bench.peers]
     if device == "gpu" and not peers:
         return
-    words = ["transpose", "--repeat", 5, "--order", "natural"] if operation == "transpose" else ["spmv", *OFTEN]
+    words = (
+        ["transpose", "--repeat", 5, "--order", "natural"]
+        if operation == "transpose"
+        else ["spmv", *OFTEN]
+    )
     rows = []
-    for spec in specs:
-        path, _ = stored(bench, spec)
-        contenders: dict[str, Callable[[], Any]] = {"Skerry": partial(ours, bench, *words, spec, "--device", device)}
-        runs = bench.in_turn(contenders | {peer: partial(run_peer, bench, peer, operation, path) for peer in peers})
+    with ThreadPoolExecutor(bench.cores) as pool:
+        files = list(pool.map(partial(stored, bench), specs))
+    for spec, (path, _) in zip(specs, files, strict=True):
+        contenders: dict[str, Callable[[], Any]] = {
+            "Skerry": partial(ours, bench, *words, spec, "--device", device)
+        }
+        runs = bench.in_turn(
+            contenders | {peer: partial(run_peer, bench, peer, operation, path) for peer in peers}
+        )
         mine = runs.pop("Skerry")
-        theirs = {f"{peer}, {setting}": [run[setting] for run in runs[peer]] for peer in peers for setting in runs[peer][0]}
+        theirs = {
+            f"{peer}, {setting}": [run[setting] for run in runs[peer]]
+            for peer in peers
+            for setting in runs[peer][0]
+        }
         rows.append(compared(f"`{spec}`", mine, theirs, each))
         yield rows[-1]
         if operation != "transpose" and theirs:
@@ -98,7 +146,9 @@ def contest(bench: Bench, operation: str, specs: Sequence[str], device: str, eac
             gain = median_of(best, "seconds") - median_of(mine, "seconds")
             extra = max(0, median_of(mine, "prepare") - median_of(best, "prepare"))
             repaid = f"repaid after {extra / gain:.0f} products" if gain > 0 else "never repaid"
-            yield Row(f"its preparation with trials, {repaid}", "s", [run["prepare"] for run in mine])
+            yield Row(
+                f"its preparation with trials, {repaid}", "s", [run["prepare"] for run in mine]
+            )
     if mean:
         yield from geometric_mean(f"{operation} on the {device}", rows, mean)
 
@@ -113,8 +163,21 @@ def spmv_symmetric(bench: Bench) -> Iterator[Row]:
     return contest(bench, "symmetric", MESHES, "cpu", at_least(1.4), None)
 
 
+def spmv_combblas(bench: Bench) -> Iterator[Row]:
+    """the same against CombBLAS"""
+
+    def combblas(spec: str) -> Any:
+        text = bench.run(*bench.mpirun(1, bench.cores), bench.peers["combblas-spmv"], spec)
+        return json.loads(text.splitlines()[0])["DCSC"]
+
+    for spec in MATRICES if "combblas-spmv" in bench.peers else []:
+        mine = partial(ours, bench, "spmv", spec, *OFTEN, "--device", "cpu")
+        runs = bench.in_turn({"Skerry": mine, "CombBLAS": partial(combblas, spec)})
+        yield compared(f"`{spec}`", runs.pop("Skerry"), runs, None)
+
+
 def spmv_gpu(bench: Bench) -> Iterator[Row]:
-    """the same on a GPU, against cuSPARSE"""
+    """products with a dense vector on a GPU, against cuSPARSE"""
     return contest(bench, "spmv", GPU_MATRICES, "gpu", at_least(1), at_least(1.25))
 
 
@@ -132,9 +195,21 @@ def sparse_vector(size: int, density: float) -> str:
     return f"random:rows={size},columns=1,density={density}"
 
 
-def sparse_contenders(bench: Bench, spec: str, size: int, densities: Sequence[float], device: str) -> dict[str, Callable[[], Any]]:
+def sparse_contenders(
+    bench: Bench, spec: str, size: int, densities: Sequence[float], device: str
+) -> dict[str, Callable[[], Any]]:
     return {
-        f"{100 * density:g}%": partial(ours, bench, "spmv", spec, *OFTEN, "--device", device, "--vector", sparse_vector(size, density))
+        f"{100 * density:g}%": partial(
+            ours,
+            bench,
+            "spmv",
+            spec,
+            *OFTEN,
+            "--device",
+            device,
+            "--vector",
+            sparse_vector(size, density),
+        )
         for density in densities
     }
 
@@ -144,13 +219,21 @@ def spmsv(bench: Bench) -> Iterator[Row]:
     densities = [1e-4, 1e-3, 1e-2, 1e-1]
     for spec in [UNSYMMETRIC[0], *GRAPHS]:
         path, (_, size) = stored(bench, spec)
-        vectors = [stored(bench, sparse_vector(size, density), str(density))[0] for density in densities]
+        vectors = [stored(bench, sparse_vector(size, density))[0] for density in densities]
         contenders = sparse_contenders(bench, spec, size, densities, "cpu")
-        peer = {"graphblas": partial(run_peer, bench, "graphblas", "spmsv", path, *vectors)}
-        runs = bench.in_turn(contenders | (peer if "graphblas" in bench.peers else {}))
+        peers: dict[str, Callable[[], Any]] = {
+            peer: partial(run_peer, bench, peer, "spmsv", path, *vectors)
+            for peer in bench.peers.keys() & {"graphblas"}
+        }
+        runs = bench.in_turn(contenders | peers)
         for number, name in enumerate(contenders):
-            theirs = {peer: [run[str(number)] for run in runs[peer]] for peer in peer.keys() & runs.keys()}
-            yield compared(f"`{spec}`, {name}, {runs[name][0]['terms']} terms", runs[name], theirs, at_least(1.5))
+            theirs = {peer: [run[str(number)] for run in runs[peer]] for peer in peers}
+            yield compared(
+                f"`{spec}`, {name}, {runs[name][0]['terms']} terms",
+                runs[name],
+                theirs,
+                at_least(1.5),
+            )
 
 
 def spmsv_gpu(bench: Bench) -> Iterator[Row]:
@@ -160,8 +243,13 @@ def spmsv_gpu(bench: Bench) -> Iterator[Row]:
     spec = "kronecker:scale=24,directed=1"
     path, (_, size) = stored(bench, spec)
     contenders = sparse_contenders(bench, spec, size, [1e-4, 1e-2], "gpu")
-    runs = bench.in_turn({**contenders, "cusparse": partial(run_peer, bench, "cusparse", "spmv", path)})
-    theirs = {f"cusparse, {setting}": [{"seconds": run[setting]["seconds"]} for run in runs["cusparse"]] for setting in runs["cusparse"][0]}
+    runs = bench.in_turn(
+        {**contenders, "cusparse": partial(run_peer, bench, "cusparse", "spmv", path)}
+    )
+    theirs = {
+        f"cusparse, {setting}": [{"seconds": run[setting]["seconds"]} for run in runs["cusparse"]]
+        for setting in runs["cusparse"][0]
+    }
     for name in contenders:
         yield compared(f"`{spec}`, {name}", runs[name], theirs, at_least(3))
 
@@ -171,8 +259,14 @@ def spmv_ranks(bench: Bench) -> Iterator[Row]:
     for spec in UNSYMMETRIC:
         product = partial(ours, bench, "spmv", spec, *OFTEN, "--device", "cpu")
         runs = bench.in_turn({"ranks": partial(product, ranks=bench.cores), "threads": product})
-        yield Row(f"`{spec}`, {bench.cores} ranks", "ms", milliseconds(runs["ranks"]), "threads",
-                  milliseconds(runs["threads"]), at_most(1.15))
+        yield Row(
+            f"`{spec}`, {bench.cores} ranks",
+            "ms",
+            milliseconds(runs["ranks"]),
+            "threads",
+            milliseconds(runs["threads"]),
+            at_most(1.15),
+        )
 
 
 def regret_on(bench: Bench, specs: Sequence[str], device: str) -> Iterator[Row]:
@@ -180,16 +274,36 @@ def regret_on(bench: Bench, specs: Sequence[str], device: str) -> Iterator[Row]:
     fixed = ["--device", device, "--threads", bench.cores, "--grid", "1x1"]
     rows = []
     for spec in specs:
-        runs = bench.in_turn({
-            "auto": partial(bench.skerry, "spmv", spec, *OFTEN, *fixed),
-            "sweep": partial(bench.skerry, "plan", "spmv", spec, "--measure", "--repeat", 15, *fixed),
-        })
-        sweeps = [{name_of(plan): 1e3 * plan["measured_seconds"] for plan in report["result"]["candidates"]}
-                  for report in runs["sweep"]]
-        chosen = [sweep[name_of(report["plan"])] for sweep, report in zip(sweeps, runs["auto"], strict=True)]
-        best = min(sweeps[0], key=lambda name: statistics.median(sweep[name] for sweep in sweeps))
+        runs = bench.in_turn(
+            {
+                "auto": partial(bench.skerry, "spmv", spec, *OFTEN, *fixed),
+                "sweep": partial(
+                    bench.skerry, "plan", "spmv", spec, "--measure", "--repeat", 15, *fixed
+                ),
+            }
+        )
+        sweeps = [
+            {
+                name_of(plan): 1e3 * plan["measured_seconds"]
+                for plan in report["result"]["candidates"]
+            }
+            for report in runs["sweep"]
+        ]
+        chosen = [
+            sweep[name_of(report["plan"])]
+            for sweep, report in zip(sweeps, runs["auto"], strict=True)
+        ]
+        best = min(sweeps[0], key=partial(median_of, sweeps))
         print(spec, {name: round(time, 3) for name, time in sweeps[0].items()}, file=sys.stderr)
-        rows.append(Row(f"`{spec}`, auto ({name_of(runs['auto'][0]['plan'])})", "ms", chosen, best, [sweep[best] for sweep in sweeps]))
+        rows.append(
+            Row(
+                f"`{spec}`, auto ({name_of(runs['auto'][0]['plan'])})",
+                "ms",
+                chosen,
+                best,
+                [sweep[best] for sweep in sweeps],
+            )
+        )
         yield rows[-1]
     yield from geometric_mean(f"regret on the {device}", rows, at_most(1.10))
 
@@ -207,6 +321,7 @@ def spmv_regret_gpu(bench: Bench) -> Iterator[Row]:
 BENCHMARKS: dict[str, Benchmark] = {
     "spmv": spmv,
     "spmv-symmetric": spmv_symmetric,
+    "spmv-combblas": spmv_combblas,
     "spmv-ranks": spmv_ranks,
     "spmv-regret": spmv_regret,
     "spmsv": spmsv,

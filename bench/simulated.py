@@ -87,6 +87,7 @@ def scaled_search(bench: Bench, side: int, scale_per_rank: int) -> Iterator[Row]
     words = bench.skerry("plan", "bfs", spec)["result"]["mpirun"].split()
     words = ["--source", words[words.index("--source") + 1], "--grid", f"{side}x{side}"]
     words += ["--variant", "direction-optimizing", "--order", "degree", "--repeat", "1", "--check"]
+    words += ["--device", "cpu", "--threads", "1"]  # With no choice left, it probes nothing.
     report = simulate(bench, ranks, "fast", "bfs", spec, *words)
     result = report["result"]
     require(result["checked"] and 3 * result["reached"] > result["vertices"], "a search fell short")
@@ -109,8 +110,8 @@ def weak_scaling(bench: Bench) -> Iterator[Row]:
 
 
 def ranks_1024(bench: Bench) -> Iterator[Row]:
-    """a checked search with 2^12 vertices on each of 1024, and its memory"""
-    yield list(scaled_search(bench, 32, 12))[-1]
+    """a checked search with 2^12 vertices on each of 1024"""
+    return scaled_search(bench, 32, 12)
 
 
 BENCHMARKS: dict[str, Benchmark] = {

@@ -27,6 +27,26 @@ Tuning tuning_from(const Arguments& arguments) {
   return tuning;
 }
 
+// A setting implies the variant or the device that has it.
+void follow_tuning(autotune::Wishes& wishes) {
+  const auto require = [](bool holds, const char* otherwise) {
+    if (!holds) throw Error(Fault::bad_input, otherwise);
+  };
+  if (wishes.tuning.near_diagonals) {
+    wishes.variant = wishes.variant.value_or("symmetric");
+    require(wishes.variant == "symmetric", "--near-diagonals is for the variant symmetric");
+  }
+  if (wishes.tuning.block) {
+    wishes.variant = wishes.variant.value_or("bitmask");
+    require(wishes.variant == "bitmask" || wishes.variant == "symmetric",
+            "--block is for the variants bitmask and symmetric");
+  }
+  if (wishes.tuning.group_size) {
+    wishes.device = wishes.device.value_or(DeviceChoice{DeviceKind::opencl});
+    require(wishes.device->kind != DeviceKind::cpu, "--group-size is for OpenCL");
+  }
+}
+
 }  // namespace
 
 std::vector<Option> choice_options(const std::string& variants) {
@@ -97,6 +117,7 @@ autotune::Wishes wishes_from(const Job& job) {
   }
   precision_from(arguments);
   wishes.tuning = tuning_from(arguments);
+  follow_tuning(wishes);
   wishes.workload.transposed = arguments.has("transpose");
   wishes.workload.runs = parse_count(
       "the number of products",

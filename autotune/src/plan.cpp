@@ -52,7 +52,10 @@ Profile profile_for(const Context& context, const Features& features, const Wish
   if (auto cached = cached_profile(context)) return *cached;
   const bool gpu_may_pay = !wishes.device && features.entries >= large_job / 10;
   Profile profile = typical_profile(context, gpu_may_pay || wishes_device(wishes));
-  if (wishes.may_probe && features.entries >= large_job) probe_briefly(context, profile);
+  const bool is_settled =
+      wishes.grid && wishes.threads && wishes.device && wishes.variant && wishes.order;
+  if (wishes.may_probe && !is_settled && features.entries >= large_job)
+    probe_briefly(context, profile);
   return profile;
 }
 

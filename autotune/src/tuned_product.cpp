@@ -54,24 +54,24 @@ class Contest {
   // One that does not fit the memory or the device has lost.
   void enter(ProductVariant variant, const Tuning& tuning) {
     spent_ += context_.time("trial", [&] {
-      Engine rival;
       try {
-        rival = prepare_product(matrix_, code_, variant, tuning);
+        challenge(prepare_product(matrix_, code_, variant, tuning));
       } catch (const Error& error) {
         if (error.fault() != Fault::resources) throw;
       }
-      if (!rival) return;
-      // The two take turns, so that the machine's moods fall on both.
-      const double seconds = trial_.of(*matrix_, *rival, runs).seconds;
-      best_seconds_ =
-          std::min(best_seconds_.value_or(seconds), trial_.of(*matrix_, *best_, runs).seconds);
-      if (seconds >= *best_seconds_) return;
-      best_ = std::move(rival);
-      best_seconds_ = seconds;
     });
   }
 
  private:
+  // The two take turns, so that the machine's moods fall on both.
+  void challenge(Engine rival) {
+    const double seconds = trial_.of(*matrix_, *rival, runs).seconds;
+    best_seconds_ = trial_.of(*matrix_, *best_, runs).seconds;
+    if (seconds >= *best_seconds_) return;
+    best_ = std::move(rival);
+    best_seconds_ = seconds;
+  }
+
   static constexpr int runs = 7;
 
   const std::shared_ptr<detail::MatrixData>& matrix_;

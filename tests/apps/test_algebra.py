@@ -9,7 +9,9 @@ ARRAY = "%%MatrixMarket matrix array "
 class Algebra(CommandTest):
     def setUp(self):
         super().setUp()
-        self.a = self.write("a.mtx", COORDINATE + "real general\n2 3 4\n1 3 2\n2 1 -1\n1 1 4\n1 3 1\n")
+        self.a = self.write(
+            "a.mtx", COORDINATE + "real general\n2 3 4\n1 3 2\n2 1 -1\n1 1 4\n1 3 1\n"
+        )
         self.out = self.folder / "out.mtx"
 
     def output_of(self, *words, ranks=2):
@@ -55,6 +57,7 @@ class Algebra(CommandTest):
             (["--variant", "symmetric"], "needs a symmetric matrix"),
             (["--variant", "csb", "--device", "opencl"], "only on the CPU"),
             (["--semiring", "max-plus"], "no semiring 'max-plus'"),
+            (["--variant", "csr", "--block", "2x4"], "--block is for"),
             (["--order", "rcm"], "needs a square matrix"),
             (["--output", self.folder / "y.tsv"], "Matrix Market"),
         ]:

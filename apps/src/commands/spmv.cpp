@@ -175,6 +175,8 @@ void run(Job& job) {
                       }),
             std::move(x)};
   if (task.x) require_fit(task);
+  if (task.is_sparse() && wishes.tuning.group_size)
+    throw Error(Fault::bad_input, "--group-size is for a dense vector");
 
   if ((is_complex(task.a) || (task.x && is_complex(*task.x))) && semiring != "or-and") {
     if (semiring != "plus-times")

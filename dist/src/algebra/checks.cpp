@@ -69,7 +69,7 @@ template <class T>
 struct RowSum {
   Slot<T> sum;
   double total_size = 0;
-  double largest_size = 0;
+  double winning_size = 0;
   double terms = 0;
 
   void add(const PlainSemiring<T>& semiring, const Triple<T>& entry, T x) {
@@ -83,13 +83,13 @@ struct RowSum {
             size_of(semiring.multiply(static_cast<T>(entry.spread), static_cast<T>(size_of(x))));
     }
     total_size += size;
-    largest_size = std::max(largest_size, size);
+    if (sum.value == term) winning_size = size;
     terms += 1;
   }
 
   // An addition that picks one of its operands rounds nothing.
   double spread(const PlainSemiring<T>& semiring) const {
-    return semiring.add(T(1), T(1)) == T(1) ? largest_size : total_size * (2 + std::sqrt(terms));
+    return semiring.add(T(1), T(1)) == T(1) ? winning_size : total_size * (2 + std::sqrt(terms));
   }
 };
 

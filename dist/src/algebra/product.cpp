@@ -26,7 +26,8 @@ void require_valid(const Tuning& tuning) {
   const int group_size = tuning.group_size.value_or(32);
   require(group_size >= 32 && std::has_single_bit(to_size(group_size)),
           "a work-group's size is a power of two from 32 up");
-  require(tuning.near_diagonals.value_or(0) >= 0, "the near diagonals cannot be fewer than none");
+  const int near = tuning.near_diagonals.value_or(0);
+  require(near >= 0 && near <= 8, "the near diagonals number from 0 to 8");
 }
 
 void require_symmetric(const MatrixData& matrix) {
@@ -50,6 +51,7 @@ class DenseProduct final : public ProductEngine {
     plan_.tuning = tuning;
     require_variant_on(variant, plan_.device.kind);
     require_valid(tuning);
+    if (plan_.device.kind == DeviceKind::cpu) plan_.tuning.group_size.reset();
     if (variant == ProductVariant::symmetric) require_symmetric(*matrix_);
     const std::size_t copies = grid_.world().size() > 1 ? 4 : 2;
     grid_.context().require_memory(

@@ -97,10 +97,10 @@ class SparseVectorProduct final : public SparseProductEngine {
     kernels_.reset();
     panels_ = {};
     const std::size_t copies = grid_.world().size() > 1 ? 3 : 1;
-    grid_.context().require_memory(
-        static_cast<double>(copies * pattern.entries() * (bytes_ + sizeof(LocalIndex))),
-        "keeping the matrix by columns too");
     std::size_t longest = std::max(matrix_->rows->piece_size(), matrix_->columns->piece_size());
+    grid_.context().require_memory(static_cast<double>((copies * pattern.entries() + 3 * longest) *
+                                                       (bytes_ + sizeof(LocalIndex))),
+                                   "keeping the matrix by columns too");
     grid_.world().together([&] {
       BlockPanels block = BlockPanels::of(*matrix_);
       longest = std::max<std::size_t>({longest, block.rows.size(), block.columns.size()});

@@ -141,8 +141,9 @@ class GridTransposition final : public TransposeEngine {
   }
 
   void run() override {
-    if (version_ != matrix_->version) prepare();
+    has_run_ = false;
     result_.reset();
+    if (version_ != matrix_->version) prepare();
     grid_.world().together([&] {
       const Trace::Span span(grid_.context().trace(), "transpose", Trace::Activity::compute);
       for (const auto& kernels : kernels_) kernels->run();

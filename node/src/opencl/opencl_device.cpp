@@ -201,6 +201,11 @@ Kernel OpenClDevice::kernel(const cl::Program& program, const char* name) const 
   require(status, name);
   const std::size_t required =
       handle.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_)[0];
+  // NVIDIA's driver can understate the limit.
+  if (!speaks_ptx() && required > handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_)) {
+    throw Error(Fault::resources,
+                fmt::format("{} cannot run {} in work-groups of {}", info_.name, name, required));
+  }
   return {name, std::move(handle), required > 0 ? required : group_size_};
 }
 

@@ -266,6 +266,18 @@ TEST_F(Products, AVariantThatCannotServeSaysWhy) {
   expect_right<PlusTimes<float>>(lopsided, matrix_of<float>(lopsided, weak), {diagonals});
 }
 
+TEST_F(Products, AHugeTermThatLosesDoesNotBluntTheCheck) {
+  const Entries entries = deal(context, PlainMatrix{"", 1, 2, {{0, 0, 1}, {0, 1, 1}}});
+  const Matrix<double> a(entries, {});
+  Vector<double> x(a.column_distribution());
+  fill(x, {{0, 2}, {1, 1e300}});
+  const auto verdict_on = [&](double y) {
+    return check_product<MinPlus<double>>(entries, x, Vector<double>(a.row_distribution(), y));
+  };
+  EXPECT_EQ(verdict_on(3), std::nullopt);
+  EXPECT_NE(verdict_on(4), std::nullopt);
+}
+
 TEST_F(Products, TheCheckRejectsAWrongEntry) {
   const Entries entries = generate(context, *Generator::from_spec("kronecker:scale=8"));
   const Matrix<double> a(entries, {});

@@ -3,6 +3,11 @@
 namespace skerry::test {
 namespace {
 
+// It would trap on an entry that x does not have.
+struct Quotients : PlusTimes<std::int64_t> {
+  static Value multiply(Value a, Value b) { return a / b; }
+};
+
 class SparseProducts : public AlgebraTest {
  protected:
   template <class S, class T = typename S::Value>
@@ -40,6 +45,15 @@ TEST_F(SparseProducts, OtherSemiringsAndManyShards) {
   }
   expect_right<PlusTimes<Complex>>(plain, matrix_of<Complex>(plain, {}));
   expect_right<MinPlus<std::int64_t>>(plain, matrix_of<std::int64_t>(plain, {}));
+}
+
+TEST_F(SparseProducts, APullMultipliesOnlyTheEntriesOfX) {
+  const auto a = matrix_of<std::int64_t>({"", 1, 2, {{0, 0, 6}, {0, 1, 8}}}, {});
+  SparseVector<std::int64_t> x(a.column_distribution());
+  SparseVector<std::int64_t> y(a.row_distribution());
+  fill(x, {{1, 2}});
+  SparseProduct<Quotients>(a).multiply(x, y, {.direction = Direction::pull});
+  EXPECT_EQ(difference(y, {{0, 4}}), "");
 }
 
 TEST_F(SparseProducts, ThreadsShareALargeOne) {

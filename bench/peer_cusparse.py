@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from common import Figures, Library, Settings, blocked, median_seconds, seconds_of, serve
+from peer_driver import Figures, Library, Settings, blocked, median_seconds, seconds_of, serve
 
 Size = ctypes.c_int64
 INT32, REAL64, ROW_MAJOR, SLICE = 2, 1, 2, 32
@@ -40,14 +40,27 @@ class Card:
     def product(self, matrix: ctypes.c_void_p, shape: tuple[int, int], algorithm: int) -> Figures:
         result = np.zeros(shape[0])
         x, y = self.upload(np.ones(shape[1]), result)
-        vectors = [self.sparse.make("cusparseCreateDnVec", Size(size), values, REAL64)
-                   for size, values in [(shape[1], x), (shape[0], y)]]
-        operands = (self.handle, 0, np.ones(1), matrix, vectors[0], np.zeros(1), vectors[1],
-                    REAL64, algorithm)
+        vectors = [
+            self.sparse.make("cusparseCreateDnVec", Size(size), values, REAL64)
+            for size, values in [(shape[1], x), (shape[0], y)]
+        ]
+        operands = (
+            self.handle,
+            0,
+            np.ones(1),
+            matrix,
+            vectors[0],
+            np.zeros(1),
+            vectors[1],
+            REAL64,
+            algorithm,
+        )
         size = Size()
         self.sparse.call("cusparseSpMV_bufferSize", *operands, ctypes.byref(size))
         buffer = self.room(size.value)
-        prepare = seconds_of(self.waited(self.sparse.bind("cusparseSpMV_preprocess", *operands, buffer)))
+        prepare = seconds_of(
+            self.waited(self.sparse.bind("cusparseSpMV_preprocess", *operands, buffer))
+        )
         seconds = median_seconds(self.waited(self.sparse.bind("cusparseSpMV", *operands, buffer)))
         self.runtime.call("cudaMemcpy", result, y, Size(result.nbytes), TO_HOST)
         return {"seconds": seconds, "prepare": prepare, "sum": result.sum()}
@@ -77,21 +90,41 @@ def spmv(folder: str, a: Any) -> Settings:
         matrix = card.sparse.make("cusparseCreateCsr", *sizes, *arrays, *types)
         yield f"CSR, algorithm {algorithm}", card.product(matrix, a.shape, algorithm + 1)
     if (slices := sliced(a)) is not None:
-        matrix = card.sparse.make("cusparseCreateSlicedEll", *sizes, Size(len(slices[1])),
-                                  Size(SLICE), *card.upload(*slices), *types)
+        matrix = card.sparse.make(
+            "cusparseCreateSlicedEll",
+            *sizes,
+            Size(len(slices[1])),
+            Size(SLICE),
+            *card.upload(*slices),
+            *types,
+        )
         yield "sliced ELLPACK", card.product(matrix, a.shape, 5)
     if (b := blocked(a)) is not None:
         sizes = [Size(n) for n in (a.shape[0] // 3, a.shape[1] // 3, len(b.indices), 3, 3)]
-        matrix = card.sparse.make("cusparseCreateBsr", *sizes,
-                                  *card.upload(b.indptr, b.indices, b.data), *types, ROW_MAJOR)
+        matrix = card.sparse.make(
+            "cusparseCreateBsr",
+            *sizes,
+            *card.upload(b.indptr, b.indices, b.data),
+            *types,
+            ROW_MAJOR,
+        )
         yield "BSR", card.product(matrix, a.shape, 6)
 
 
 def transpose(folder: str, a: Any) -> Settings:
     card = Card(folder)
     result = card.room(8 * a.nnz), card.room(4 * a.shape[1] + 4), card.room(4 * a.nnz)
-    operands = (card.handle, *a.shape, a.nnz, *card.upload(a.data, a.indptr, a.indices), *result,
-                REAL64, 1, 0, 1)
+    operands = (
+        card.handle,
+        *a.shape,
+        a.nnz,
+        *card.upload(a.data, a.indptr, a.indices),
+        *result,
+        REAL64,
+        1,
+        0,
+        1,
+    )
     size = Size()
     card.sparse.call("cusparseCsr2cscEx2_bufferSize", *operands, ctypes.byref(size))
     run = card.sparse.bind("cusparseCsr2cscEx2", *operands, card.room(size.value))

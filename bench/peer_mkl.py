@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse  # type: ignore
 
-from common import Figures, Library, Settings, blocked, median_seconds, seconds_of, serve
+from peer_driver import Figures, Library, Settings, blocked, median_seconds, seconds_of, serve
 
 PLAIN, TRANSPOSED = 10, 11
 GENERAL, SYMMETRIC = 20, 21
@@ -37,7 +37,8 @@ def product(mkl: Library, a: Any, description: Description, optimized: bool) -> 
     x, y = np.ones(a.shape[1]), np.ones(a.shape[0])
     one, zero = ctypes.c_double(1), ctypes.c_double(0)
     seconds = median_seconds(
-        mkl.bind("mkl_sparse_d_mv", PLAIN, one, handle, description, x, zero, y))
+        mkl.bind("mkl_sparse_d_mv", PLAIN, one, handle, description, x, zero, y)
+    )
     mkl.call("mkl_sparse_destroy", handle)
     return {"seconds": seconds, "prepare": prepare, "sum": y.sum()}
 
@@ -46,7 +47,10 @@ def layouts(a: Any, symmetric: bool) -> Iterator[tuple[str, Any, Description]]:
     yield "CSR", a, Description(GENERAL, LOWER, NON_UNIT)
     if (blocks := blocked(a)) is not None:
         yield "BSR", blocks, Description(GENERAL, LOWER, NON_UNIT)
-    for name, mode, cut in [("lower", LOWER, scipy.sparse.tril), ("upper", UPPER, scipy.sparse.triu)]:
+    for name, mode, cut in [
+        ("lower", LOWER, scipy.sparse.tril),
+        ("upper", UPPER, scipy.sparse.triu),
+    ]:
         if symmetric:
             yield f"symmetric, {name}", cut(a, format="csr"), Description(SYMMETRIC, mode, NON_UNIT)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from common import Library, Settings, median_seconds, serve
+from peer_driver import Library, Settings, median_seconds, serve
 
 Index = ctypes.c_uint64
 
@@ -22,26 +22,54 @@ class GraphBlas(Library):
     def matrix(self, a: Any) -> ctypes.c_void_p:
         """Kept by rows or by columns, as `a` is."""
         arrays = a.indptr.astype(np.uint64), a.indices.astype(np.uint64), a.data
-        return self.make("GrB_Matrix_import_FP64", self.real, *map(Index, a.shape), *arrays,
-                         *(Index(len(array)) for array in arrays), int(a.format == "csc"))
+        return self.make(
+            "GrB_Matrix_import_FP64",
+            self.real,
+            *map(Index, a.shape),
+            *arrays,
+            *(Index(len(array)) for array in arrays),
+            int(a.format == "csc")
+        )
 
     def vector(self, size: int, indices: Any, values: Any) -> ctypes.c_void_p:
         vector = self.make("GrB_Vector_new", self.real, Index(size))
-        self.call("GrB_Vector_build_FP64", vector, indices.astype(np.uint64), values,
-                  Index(len(values)), self.constant("GrB_PLUS_FP64"))
+        self.call(
+            "GrB_Vector_build_FP64",
+            vector,
+            indices.astype(np.uint64),
+            values,
+            Index(len(values)),
+            self.constant("GrB_PLUS_FP64"),
+        )
         return vector
 
     def sum_of(self, vector: ctypes.c_void_p) -> float:
         total = ctypes.c_double()
-        self.call("GrB_Vector_reduce_FP64", ctypes.byref(total), None,
-                  self.constant("GrB_PLUS_MONOID_FP64"), vector, None)
+        self.call(
+            "GrB_Vector_reduce_FP64",
+            ctypes.byref(total),
+            None,
+            self.constant("GrB_PLUS_MONOID_FP64"),
+            vector,
+            None,
+        )
         return total.value
 
-    def product(self, a: ctypes.c_void_p, x: ctypes.c_void_p, rows: int, adds: bool = False) -> dict[str, float]:
+    def product(
+        self, a: ctypes.c_void_p, x: ctypes.c_void_p, rows: int, adds: bool = False
+    ) -> dict[str, float]:
         """One that `adds` works in place on a full y, which spares it an allocation."""
         y = self.vector(rows, np.arange(rows if adds else 0), np.zeros(rows if adds else 0))
-        multiply = self.bind("GrB_mxv", y, None, self.constant("GrB_PLUS_FP64") if adds else None,
-                             self.constant("GrB_PLUS_TIMES_SEMIRING_FP64"), a, x, None)
+        multiply = self.bind(
+            "GrB_mxv",
+            y,
+            None,
+            self.constant("GrB_PLUS_FP64") if adds else None,
+            self.constant("GrB_PLUS_TIMES_SEMIRING_FP64"),
+            a,
+            x,
+            None,
+        )
         multiply()
         total = self.sum_of(y)
         return {"seconds": median_seconds(multiply), "prepare": 0, "sum": total}

@@ -48,8 +48,9 @@ class Library:
     def bind(self, name: str, *arguments: Any) -> Callable[[], None]:
         """A call with its arguments converted beforehand, so that the timer sees little else."""
         function = getattr(self.handle, name)
-        converted = [a.ctypes.data_as(ctypes.c_void_p) if isinstance(a, np.ndarray) else a
-                     for a in arguments]
+        converted = [
+            a.ctypes.data_as(ctypes.c_void_p) if isinstance(a, np.ndarray) else a for a in arguments
+        ]
 
         def call() -> None:
             if status := function(*converted):
