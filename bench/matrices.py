@@ -243,14 +243,14 @@ def spmsv_gpu(bench: Bench) -> Iterator[Row]:
     spec = "kronecker:scale=24,directed=1"
     path, (_, size) = stored(bench, spec)
     contenders = sparse_contenders(bench, spec, size, [1e-4, 1e-2], "gpu")
-    runs = bench.in_turn(
-        {**contenders, "cusparse": partial(run_peer, bench, "cusparse", "spmv", path)}
-    )
+    contenders["cusparse"] = partial(run_peer, bench, "cusparse", "spmv", path)
+    runs = bench.in_turn(contenders)
+    peer = runs.pop("cusparse")
     theirs = {
-        f"cusparse, {setting}": [{"seconds": run[setting]["seconds"]} for run in runs["cusparse"]]
-        for setting in runs["cusparse"][0]
+        f"cusparse, {setting}": [{"seconds": run[setting]["seconds"]} for run in peer]
+        for setting in peer[0]
     }
-    for name in contenders:
+    for name in runs:
         yield compared(f"`{spec}`, {name}", runs[name], theirs, at_least(3))
 
 

@@ -37,6 +37,7 @@ def sweep_all(bench: Bench, ranks: int, network: str) -> dict[str, Sweep]:
         sources = 1 if ranks > 64 else 3
         report = simulate(bench, ranks, network, *words, "--measure", "--repeat", sources)
         sweeps[spec] = Sweep.of(report, [report])
+        print(f"{ranks} ranks, {network}: {sweeps[spec]}", file=sys.stderr, flush=True)
     return sweeps
 
 
@@ -76,7 +77,7 @@ def regret_64(bench: Bench) -> Iterator[Row]:
 
 
 def regret_256(bench: Bench) -> Iterator[Row]:
-    """the same on 256, which takes about an hour"""
+    """the same on 256, which takes two hours or more"""
     return regret(bench, 256)
 
 

@@ -19,7 +19,10 @@ struct Cell {
   LocalIndex row;
   LocalIndex column;
 
-  friend auto operator<=>(const Cell&, const Cell&) = default;
+  friend bool operator==(const Cell&, const Cell&) = default;
+  friend bool operator<(Cell a, Cell b) {
+    return std::pair(a.row, a.column) < std::pair(b.row, b.column);
+  }
 };
 
 // Every so many bands, up to a number of entries that all ranks can hold.

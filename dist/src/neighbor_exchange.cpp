@@ -45,7 +45,11 @@ void NeighborExchange::start(std::span<const std::span<const std::byte>> outgoin
     receive_next(source);
   }
   const std::size_t limit = ranks_.message_limit();
-  for (std::size_t target = 0; target < targets_.size(); ++target) {
+  // Each rank starts with the one after it, so that none is flooded.
+  const std::size_t first =
+      to_size(std::ranges::upper_bound(targets_, ranks_.rank()) - targets_.begin());
+  for (std::size_t step = 0; step < targets_.size(); ++step) {
+    const std::size_t target = (first + step) % targets_.size();
     const std::span<const std::byte> data = outgoing[target];
     for (std::size_t done = 0; done <= data.size(); done += limit) {
       MPI_Isend(data.data() + done, static_cast<int>(std::min(limit, data.size() - done)), MPI_BYTE,

@@ -52,9 +52,9 @@ class Vector : public AnyVector<T> {
   /// The caller's own `piece`, which must outlive the vector, and may be used between operations.
   /// The distribution must not be reordered. The CPU works on it in place; on OpenCL each operation
   /// copies it in or out.
-  static Vector view(std::shared_ptr<const Distribution> distribution, std::span<T> piece) {
-    return Vector(detail::VectorData::view(std::move(distribution), detail::type_of<T>,
-                                           std::as_writable_bytes(piece)));
+  static Vector view(const std::shared_ptr<const Distribution>& distribution, std::span<T> piece) {
+    return Vector(
+        detail::VectorData::view(distribution, detail::type_of<T>, std::as_writable_bytes(piece)));
   }
 
   /// Takes this rank's values, in the order of its `indices`.
@@ -79,8 +79,8 @@ class SparseVector : public AnyVector<T> {
 
 /// A copy of a Vector or a SparseVector on another distribution of the same ranks.
 template <template <class> class Kind, class T>
-Kind<T> redistribute(const Kind<T>& x, std::shared_ptr<const Distribution> distribution) {
-  Kind<T> copy(std::move(distribution));
+Kind<T> redistribute(const Kind<T>& x, const std::shared_ptr<const Distribution>& distribution) {
+  Kind<T> copy(distribution);
   detail::require_same_size(x.data(), copy.data());
   const std::vector<Index> indices = x.indices();
   copy.set(indices, x.values());

@@ -50,7 +50,8 @@ class Exchange {
   Block<std::byte> block_from(std::vector<Panel> panels) const {
     const Communicator& world = grid_.world();
     std::vector<Extent> sent;
-    Buffer<Entry> outgoing = world.together([&] { return pack(std::move(panels), sent); });
+    Buffer<Entry> outgoing = world.together([&] { return pack(panels, sent); });
+    panels.clear();
     const std::vector<Extent> received = world.announce(sent);
     auto incoming = world.together([&] { return Buffer<Entry>(received.back().end()); });
     exchange_parts(world, outgoing.data(), sent, incoming.data(), received, sizeof(Entry));
@@ -61,7 +62,7 @@ class Exchange {
  private:
   using Entry = BlockEntry<T>;
 
-  Buffer<Entry> pack(std::vector<Panel> panels, std::vector<Extent>& sent) const {
+  Buffer<Entry> pack(const std::vector<Panel>& panels, std::vector<Extent>& sent) const {
     const Pattern& old = from_.block.pattern;
     const Buffer<LocalIndex> old_rows = numbers_.rows.indices();
     const Buffer<LocalIndex> old_columns = numbers_.columns.indices();

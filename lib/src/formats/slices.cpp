@@ -23,8 +23,9 @@ std::vector<Piece> sorted_pieces(const Rows& rows, Extent window, LocalIndex lon
         {longest - std::min(longest, rows.length(row) - number * longest), row, number});
   };
   for (auto row = static_cast<LocalIndex>(window.offset); row < window.end(); ++row) add(row, 0);
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const Piece piece = pieces[i];
+  std::size_t next = 0;
+  while (next < pieces.size()) {
+    const Piece piece = pieces[next++];
     if (rows.length(piece.row) > (piece.number + 1) * longest) add(piece.row, piece.number + 1);
   }
   std::vector<Piece> scratch;

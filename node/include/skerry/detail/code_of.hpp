@@ -38,11 +38,13 @@ const ExpressionCode& code_of(const Expression<Function>& expression) {
 }
 
 // The library has compiled these.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are keywords and types.
 #define SKERRY_SEMIRINGS_OF_NUMBERS(PREFIX, T)        \
   PREFIX const SemiringCode& code_of<PlusTimes<T>>(); \
   PREFIX const SemiringCode& code_of<MinPlus<T>>();   \
   PREFIX const SemiringCode& code_of<MaxMin<T>>();    \
   PREFIX const SemiringCode& code_of<MinSecond<T>>();
+// NOLINTEND(bugprone-macro-parentheses)
 SKERRY_SEMIRINGS_OF_NUMBERS(extern template, float)
 SKERRY_SEMIRINGS_OF_NUMBERS(extern template, double)
 SKERRY_SEMIRINGS_OF_NUMBERS(extern template, std::int64_t)

@@ -116,7 +116,7 @@ void multiply_with(const Laid& a, const T* x, T* y) {
 /// Goes in stretches, so that the diagonal's product is still in the cache when the rest is added.
 template <class Loops, class T>
 void add_mirrored_with(const Laid* diagonal, const Laid& a, MirroredVectors vectors) {
-  constexpr std::size_t stretch = 2 * Diagonals::granule * Bitmasks::granule;
+  constexpr std::size_t stretch = std::size_t{2} * Diagonals::granule * Bitmasks::granule;
   const auto run = [&]<class AnyLayout>(const AnyLayout& layout) {
     if constexpr (requires { AnyLayout::granule; }) {
       for (std::size_t first = 0; first < layout.height; first += stretch) {
