@@ -47,7 +47,7 @@ class CpuSparseKernels final : public SparseKernels {
       pull(matrix_.pulled(transposed), entries, view_of(mask));
       return Direction::pull;
     }
-    const int parts = threads_for(work / 2, threads_);
+    const int parts = threads_for(work, threads_);
     if (parts > 1) {
       push_through_bins(panels, entries, parts);
     } else {

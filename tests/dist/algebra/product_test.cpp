@@ -102,6 +102,17 @@ TEST_F(Products, OtherWorkGroupsAndTheOrderRcm) {
   }
 }
 
+TEST_F(Products, ADeviceTakesAVastVectorInRanges) {
+  if (size > 1) GTEST_SKIP();
+  const Entries entries =
+      generate(context, *Generator::from_spec("random:rows=90,columns=3000000,density=2e-4"));
+  const Matrix<double> a(entries, some_plans().back());
+  const Vector<double> x(a.column_distribution(), 3);
+  Vector<double> y(a.row_distribution(), 1);
+  Product(a, sliced).multiply(x, y);
+  EXPECT_EQ(check_product<PlusTimes<double>>(entries, x, y), std::nullopt);
+}
+
 TEST_F(Products, InfinityAndNanSpreadAlongEntriesAlone) {
   PlainMatrix plain = plain_matrix("mesh:37x29,points=9");
   for (PlainMatrix::Cell& cell : plain.cells) cell.value = 1;
