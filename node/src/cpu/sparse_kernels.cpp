@@ -23,7 +23,7 @@ class CpuSparseKernels final : public SparseKernels {
         bins_(std::bit_ceil(
             std::clamp<std::size_t>(longest * bytes_ / bin_bytes, 4 * to_size(threads),
                                     std::max<std::size_t>(64, 4 * to_size(threads))))),
-        bin_rows_(round_up(divide_up(longest, bins_), TermBin::stretch) + 1),
+        bin_rows_(round_up(divide_up(longest, bins_), TermBin::stretch)),
         sums_(longest * bytes_),
         seen_(words_for(longest)),
         x_(longest * bytes_),
@@ -32,7 +32,6 @@ class CpuSparseKernels final : public SparseKernels {
         ends_(bins_),
         kept_(bins_ + 1),
         terms_(to_size(threads) * bins_) {
-    loops_.clear(sums_.data(), {0, longest});
     restart();
   }
 
@@ -158,7 +157,7 @@ class CpuSparseKernels final : public SparseKernels {
   std::size_t bytes_ = bytes_of(code_.type);
   int threads_;
   std::size_t bins_;
-  std::size_t bin_rows_;  // With room for one more.
+  std::size_t bin_rows_;
   Buffer<std::byte> sums_;
   Buffer<Word> seen_;
   Buffer<std::byte> x_;

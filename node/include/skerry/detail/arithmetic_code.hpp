@@ -39,7 +39,7 @@ struct SparseSpan {
   const void* values;
 };
 
-/// Sums by row, which rest at the identity, and a bit for each row that has had a term.
+/// A bit for each row that has had a term, and the sums of those rows.
 struct Accumulator {
   void* sums;
   Word* seen;
@@ -86,7 +86,7 @@ struct MaskView {
 };
 
 /// The serial loops of one semiring. Those that take `found` list the rows that get their first
-/// term there, may write one item past that list, and return its new end.
+/// term there, and return its new end.
 class CpuSemiring {
  public:
   virtual ~CpuSemiring() = default;
@@ -122,7 +122,7 @@ class CpuSemiring {
   /// Adds the products of some rows with an x that is spread out.
   virtual LocalIndex* pull(const Panel& a, Extent rows, Accumulator x, MaskView mask,
                            Accumulator sums, LocalIndex* found) const = 0;
-  /// Moves the sums of some rows to `values`, or nowhere, and lets those rows rest again.
+  /// Moves the sums of some rows to `values`, or nowhere, and clears their bits.
   virtual void drain(std::span<const LocalIndex> rows, Accumulator sums, void* values) const = 0;
 };
 

@@ -10,20 +10,23 @@ template <class S>
 struct SparseLoops {
   using T = typename S::Value;
 
-  /// Whether a row is new is too hard to predict for a branch.
   static LocalIndex* accumulate(LocalIndex row, T term, Accumulator sums, LocalIndex* found) {
     T& sum = as<T>(sums.sums)[row];
-    sum = S::add(sum, term);
-    *found = row;
-    found += test_bit(sums.seen, row) ? 0 : 1;
+    if (test_bit(sums.seen, row)) {
+      sum = S::add(sum, term);
+      return found;
+    }
+    sum = term;
     set_bit(sums.seen, row);
-    return found;
+    *found = row;
+    return found + 1;
   }
 
   /// Calls `visit(row, term)` for the entries of the panel's rows that x names.
   template <class Visit>
   static void for_each_term(const Panel& a, SparseSpan x, Visit&& visit) {
     constexpr std::size_t lookahead = 6;
+    constexpr std::size_t per_line = 64 / std::max(sizeof(T), sizeof(LocalIndex));
     const LocalIndex height = a.rows().height();
     const LocalIndex* offsets = a.offsets.data();
     const LocalIndex* columns = a.columns;
@@ -34,10 +37,14 @@ struct SparseLoops {
     };
     for (std::size_t i = 0; i < x.places.size(); ++i) {
       prefetch(offsets + key(i + 2 * lookahead));
-      const std::size_t ahead = offsets[key(i + lookahead)];
-      prefetch(columns + ahead);
-      prefetch(values + ahead);
-      prefetch(as<std::byte>(values + ahead) + Pages::slack);
+      const LocalIndex next = key(i + lookahead);
+      const std::size_t begin = offsets[next];
+      const std::size_t stop =
+          std::min<std::size_t>(offsets[std::min(next + 1, height)], begin + 40);
+      for (std::size_t at = begin; at < stop + per_line; at += per_line) {
+        prefetch(columns + std::min(at, stop));
+        prefetch(values + std::min(at, stop));
+      }
       const LocalIndex row = key(i);
       if (row == height) continue;
       const T factor = as<T>(x.values)[i];
@@ -84,8 +91,7 @@ struct SparseLoops {
   /// Each word of the bitmap is drained whole, by one thread.
   static void drain(std::span<const LocalIndex> rows, Accumulator sums, T* values) {
     for (const LocalIndex row : rows) {
-      const T sum = std::exchange(as<T>(sums.sums)[row], S::zero());
-      if (values != nullptr) *values++ = sum;
+      if (values != nullptr) *values++ = as<T>(sums.sums)[row];
       sums.seen[row / word_bits] = 0;
     }
   }
