@@ -99,7 +99,9 @@ GROUP_KERNEL csr(PRODUCT_PARAMETERS, uint base, uint slope, uint lanes,
     Value sum = ZERO;
     if (row < end_row) {
       const uint end = offsets[row + 1];
+#ifndef TRANSPOSED
 #pragma unroll 4
+#endif
       for (uint at = offsets[row] + lane; at < end; at += lanes) {
         sum = add(sum, term(&p, row, base + slope * row + steps[at], values[at]));
       }
