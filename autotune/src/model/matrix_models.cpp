@@ -140,14 +140,14 @@ Prediction TransposeModel::predict(const Plan& plan, const Hardware& hardware) c
       block.entries / block.columns * (1 + std::pow(features().degree_variation, 2));
   const double passes = std::ceil(std::log2(block.columns + 1) / 8);
   const bool scans = parse_transpose_variant(plan.variant) == TransposeVariant::scan;
-  const Demand demand =
-      !on_device ? Demand{.operations = scans ? 2 : 4 + std::log2(length + 1),
-                          .bytes = 4 * item,
-                          .vertex = block.scattered,
-                          .graph = block.scattered,
-                          .atomics = scans ? 0.0 : 2.0}
-      : scans    ? Demand{.bytes = 16 + passes * (3 * item + 16)}
-                 : Demand{.bytes = 2 * item + 90 + 1.6 * std::min(length, 4096.0), .graph = 4 * block.scattered};
+  const Demand demand = !on_device ? Demand{.operations = scans ? 2 : 4 + std::log2(length + 1),
+                                            .bytes = 4 * item,
+                                            .vertex = block.scattered,
+                                            .graph = block.scattered,
+                                            .atomics = scans ? 0.0 : 2.0}
+                        : scans    ? Demand{.bytes = 16 + passes * (3 * item + 16)}
+                                   : Demand{.bytes = 2 * item + 90 + 1.6 * std::min(length, 4096.0),
+                                            .graph = 4 * block.scattered};
 
   Prediction prediction = start(plan, hardware, on_device ? 5 : 1);
   prediction.compute = block.entries * processor.seconds(demand, sets, processor.threads()) +

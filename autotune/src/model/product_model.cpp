@@ -40,7 +40,9 @@ class EntryTime {
     // Only plain real products are vectorised, and their transposes are not.
     if (!workload_.plain_real || (workload_.transposed && !mirrored))
       cost.operations = std::max(cost.operations, mirrored ? 5.0 : 2.5);
-    const double far_reads = variant == ProductVariant::csb || variant == ProductVariant::panels ? reads_in_blocks(variant) : far_read() * (mirrored || workload_.transposed ? 2 : 1);
+    const double far_reads = variant == ProductVariant::csb || variant == ProductVariant::panels
+                                 ? reads_in_blocks(variant)
+                                 : far_read() * (mirrored || workload_.transposed ? 2 : 1);
     cost.operations += far_reads / figures_.operation;
     return cost.seconds(workload_.value_bytes, figures_) / (mirrored ? 2 : 1);
   }
@@ -62,7 +64,8 @@ class EntryTime {
       case ProductVariant::csb:
         return {4, 2};
       case ProductVariant::panels:  // The terms of a row wait for each other.
-        return {4, 2 + 4 * (1 - std::exp(-row_length * (1 + features_.degree_variation) * block_side() / block_.hot_columns))};
+        return {4, 2 + 4 * (1 - std::exp(-row_length * (1 + features_.degree_variation) *
+                                         block_side() / block_.hot_columns))};
       case ProductVariant::symmetric:
         return std::min({by_rows, by_blocks, by_diagonals}, [&](EntryCost a, EntryCost b) {
           return a.seconds(workload_.value_bytes, figures_) <
@@ -83,8 +86,10 @@ class EntryTime {
   double reads_in_blocks(ProductVariant variant) const {
     const bool is_square = variant == ProductVariant::csb;
     const double height = is_square ? block_side() : detail::Csb::longest_side;
-    const double per_line = block_.entries / block_.rows * height / (block_.hot_columns * workload_.value_bytes / 64);
-    return far_read() / std::max(per_line, 1.0) / 2 + block_.scattered * miss(figures_.cache / 2) * (is_square ? 0.5 : 0.25);
+    const double per_line =
+        block_.entries / block_.rows * height / (block_.hot_columns * workload_.value_bytes / 64);
+    return far_read() / std::max(per_line, 1.0) / 2 +
+           block_.scattered * miss(figures_.cache / 2) * (is_square ? 0.5 : 0.25);
   }
 
   double on_device(ProductVariant variant) const {
@@ -94,7 +99,8 @@ class EntryTime {
     if (variant == ProductVariant::diagonals)
       bytes = workload_.value_bytes + detail::diagonals_cost(run_fill_, false).index_bytes;
     // How far a kernel stays from the memory's bandwidth.
-    const double slowness = variant == ProductVariant::csr ? 1.15 + std::pow(features_.degree_variation, 2) / 3
+    const double slowness = variant == ProductVariant::csr
+                                ? 1.15 + std::pow(features_.degree_variation, 2) / 3
                             : variant == ProductVariant::diagonals ? std::max(1.0, 16 / run_fill_)
                             : variant == ProductVariant::sliced    ? 1
                                                                    : 1.25;

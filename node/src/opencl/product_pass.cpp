@@ -83,7 +83,8 @@ class PassBuilder {
   void sliced() {
     // Sorting far apart scatters the writes to y, which short rows cannot make up for.
     const bool has_short_rows = rows_.entries() / 10 < rows_.height();
-    const Slices::Shape shape{.lanes = 32, .longest_piece = 128, .window = has_short_rows ? 128U : 4096U};
+    const Slices::Shape shape{
+        .lanes = 32, .longest_piece = 128, .window = has_short_rows ? 128U : 4096U};
     const Slices& slices =
         pass_.laid.layout.emplace<Slices>(Slices::of(rows_, shape, order_, threads_));
     describe("sliced", divide_up(slices.lanes.size(), group_size_),

@@ -99,10 +99,9 @@ class OpenClProduct final : public LocalProduct {
   std::vector<Kernels> kernels_for(bool transposed) const {
     std::vector<Kernels> all;
     for (const ProductPass& pass : passes_) {
-      const std::string options =
-          fmt::format("-DStep={} -DJOIN_LANES={} -DRUN_DEPTH={} -DTILE_DEPTH={} -DBATCH={}",
-                      pass.is_narrow ? "ushort" : "uint", join_lanes, run_depth, Tiles::depth,
-                      batch);
+      const std::string options = fmt::format(
+          "-DStep={} -DJOIN_LANES={} -DRUN_DEPTH={} -DTILE_DEPTH={} -DBATCH={}",
+          pass.is_narrow ? "ushort" : "uint", join_lanes, run_depth, Tiles::depth, batch);
       const std::string definitions = definitions_of(code_, transposed);
       const cl::Program program =
           transposed ? device_.build(definitions,
