@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/transfers.hpp"
 
 // The receiver does not know a round's length, so the data travels as messages of exactly the
 // limit and then one shorter message, which may be empty.
@@ -73,8 +74,7 @@ std::span<const NeighborExchange::Arrival> NeighborExchange::finish() {
       receive_next(source);
     }
   }
-  MPI_Waitall(static_cast<int>(sends_.size()), sends_.data(), MPI_STATUSES_IGNORE);
-  sends_.clear();
+  wait_for_all(sends_);
   return arrivals_;
 }
 

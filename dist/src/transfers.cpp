@@ -30,9 +30,10 @@ void Transfers::receive(int from, std::span<std::byte> data) {
   });
 }
 
-void Transfers::wait() {
-  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-  requests_.clear();
+// All make progress while one is waited for. SimGrid's MPI_Waitall would take quadratic time.
+void wait_for_all(std::vector<MPI_Request>& requests) {
+  for (MPI_Request& request : requests) MPI_Wait(&request, MPI_STATUS_IGNORE);
+  requests.clear();
 }
 
 }  // namespace skerry::detail
