@@ -10,6 +10,7 @@ import autotune
 import bfs
 import files
 import matrices
+import matrix_contest
 import simulated
 from harness import Bench, Benchmark, Failure, Row
 
@@ -17,7 +18,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **autotune.BENCHMARKS,
     **simulated.BENCHMARKS,
 }
-PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS, **matrices.PEERS}
+PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS, **matrix_contest.PEERS}
 
 
 def parse_arguments() -> argparse.Namespace:

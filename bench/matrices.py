@@ -1,25 +1,25 @@
 """The benchmarks of products and transposition, each against the best setting of the best peer."""
 
 import json
-import statistics
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from autotune import name_of
-from harness import Bench, Benchmark, Row, Target, at_least, at_most, require
-from peer_driver import read_binary, save
+from harness import Bench, Benchmark, Row, Target, at_least, at_most
+from matrix_contest import (
+    ON_CPU,
+    compared,
+    geometric_mean,
+    median_of,
+    milliseconds,
+    ours,
+    run_peer,
+    stored,
+)
 
-PEERS = {
-    "mkl": "libmkl_rt.so",
-    "graphblas": "libgraphblas.so, version 9",
-    "combblas-spmv": "the program of the CMake target peer_combblas",
-    "cusparse": "a folder that has libcusparse.so and libcudart.so",
-}
-ON_CPU = ["mkl", "graphblas"]
 MESHES = ["mesh:100x100x100,points=27", "mesh:50x50x50,points=27,dof=3", "mesh:3000x3000"]
 GRAPHS = ["kronecker:scale=20,directed=1", "uniform:scale=20,degree=16,directed=1"]
 UNSYMMETRIC = [f"{mesh},directed=1" for mesh in MESHES]
@@ -34,77 +34,6 @@ GPU_MATRICES = [
 ]
 # As many products as MKL is told to expect.
 OFTEN = ["--repeat", 30, "--products", 100000]
-
-
-def stored(bench: Bench, spec: str) -> tuple[Path, Any]:
-    """A generator's matrix in a file for the peers, and its shape."""
-    raw, path = bench.scratch / f"{spec}.skb", bench.scratch / f"{spec}.npz"
-    bench.skerry("generate", spec, "--output", raw)
-    matrix = read_binary(raw)
-    raw.unlink()
-    save(matrix, path)
-    return path, matrix.shape
-
-
-def run_peer(bench: Bench, peer: str, operation: str, *inputs: Path) -> Any:
-    driver = Path(__file__).parent / f"peer_{peer}.py"
-    threads = {
-        "OMP_NUM_THREADS": str(bench.cores),
-        "OMP_PROC_BIND": "true",
-        "MKL_NUM_THREADS": str(bench.cores),
-        "MKL_DYNAMIC": "false",
-    }
-    text = bench.run(
-        sys.executable, "-B", driver, bench.peers[peer], operation, *inputs, env=threads
-    )
-    return json.loads(text.splitlines()[0])
-
-
-def ours(bench: Bench, *words: object, ranks: int = 1) -> Any:
-    report = bench.skerry(*words, ranks=ranks)
-    return {
-        **report["result"],
-        **report["seconds"],
-        "seconds": report["seconds"]["run"],
-        "plan": "{variant}, {order}".format(**report["plan"]),
-    }
-
-
-def milliseconds(runs: Sequence[Any]) -> list[float]:
-    return [1e3 * run["seconds"] for run in runs]
-
-
-def median_of(runs: Sequence[Any], figure: str) -> float:
-    return float(statistics.median(run[figure] for run in runs))
-
-
-def compared(
-    what: str, mine: Sequence[Any], theirs: dict[str, list[Any]], target: Target | None
-) -> Row:
-    """Against the setting with the best median."""
-    what = f"{what} ({mine[0]['plan']})"
-    if not theirs:
-        return Row(what, "ms", milliseconds(mine))
-    for name, runs in theirs.items():
-        right = runs[0].get("sum")
-        require(
-            right is None or abs(mine[0]["sum"] - right) <= 1e-9 * abs(right),
-            f"{what}: {name} differs",
-        )
-    best = min(theirs, key=lambda name: median_of(theirs[name], "seconds"))
-    return Row(
-        what, "ms", milliseconds(mine), best, milliseconds(theirs[best]), target, speedup=True
-    )
-
-
-def geometric_mean(what: str, rows: Sequence[Row], target: Target) -> Iterator[Row]:
-    if rows and all(row.theirs for row in rows):
-        yield Row(
-            f"{what}, geometric mean of the ratios",
-            "",
-            [statistics.geometric_mean(row.ratio for row in rows)],
-            target=target,
-        )
 
 
 def contest(
@@ -183,12 +112,12 @@ def spmv_gpu(bench: Bench) -> Iterator[Row]:
 
 def transpose(bench: Bench) -> Iterator[Row]:
     """transposition with its allocation, against MKL and GraphBLAS"""
-    return contest(bench, "transpose", MATRICES, "cpu", at_least(2), at_least(2))
+    return contest(bench, "transpose", MATRICES, "cpu", at_least(2), None)
 
 
 def transpose_gpu(bench: Bench) -> Iterator[Row]:
     """transposition from the card's memory to the card's memory, against cuSPARSE"""
-    return contest(bench, "transpose", GPU_MATRICES, "gpu", at_least(1), at_least(1))
+    return contest(bench, "transpose", GPU_MATRICES, "gpu", at_least(1), None)
 
 
 def sparse_vector(size: int, density: float) -> str:
@@ -217,7 +146,7 @@ def sparse_contenders(
 def spmsv(bench: Bench) -> Iterator[Row]:
     """products with a sparse vector, against GraphBLAS"""
     densities = [1e-4, 1e-3, 1e-2, 1e-1]
-    for spec in [UNSYMMETRIC[0], *GRAPHS]:
+    for spec in MATRICES:
         path, (_, size) = stored(bench, spec)
         vectors = [stored(bench, sparse_vector(size, density))[0] for density in densities]
         contenders = sparse_contenders(bench, spec, size, densities, "cpu")

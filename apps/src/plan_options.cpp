@@ -21,7 +21,8 @@ Tuning tuning_from(const Arguments& arguments) {
                     side(cross == std::string::npos ? "" : block->substr(cross + 1), 3)};
   }
   if (arguments.choice("near-diagonals"))
-    tuning.near_diagonals = static_cast<int>(arguments.integer("near-diagonals", 0, 8));
+    tuning.near_diagonals =
+        static_cast<int>(arguments.integer("near-diagonals", 0, Tuning::most_near_diagonals));
   if (arguments.choice("group-size"))
     tuning.group_size = static_cast<int>(arguments.integer("group-size", 32, 1024));
   return tuning;
@@ -91,6 +92,12 @@ std::optional<Precision> precision_from(const Arguments& arguments) {
 
 bool is_complex(const Entries& entries) {
   return std::holds_alternative<Buffer<std::complex<double>>>(entries.values);
+}
+
+Entries read_matrix(Job& job, const std::string& input) {
+  return job.timed("read", [&] {
+    return read_entries(job.context(), input, read_options_from(job.arguments()));
+  });
 }
 
 Entries read_pattern(Job& job, const std::string& input) {

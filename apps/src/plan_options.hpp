@@ -21,6 +21,8 @@ std::optional<Precision> precision_from(const Arguments& arguments);
 
 bool is_complex(const Entries& entries);
 
+/// Collective. A matrix by the options of the input, timed as `read`.
+Entries read_matrix(Job& job, const std::string& input);
 /// Collective. A graph's edges without their weights, timed as `read`.
 Entries read_pattern(Job& job, const std::string& input);
 

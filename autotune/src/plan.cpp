@@ -77,7 +77,9 @@ Plan plan(const Context& context, const Features& features, Kernel kernel, const
   require_feasible(context, kernel, wishes);
   if (wishes.profile) warn_if_foreign(context, wishes.profile->machine);
   const std::vector<Candidate> ranking = present_candidates(context, features, kernel, wishes);
-  return shared(context.world(), ranking.empty() ? Plan{} : ranking.front().plan);
+  const Communicator& world = context.world();
+  return shared(world,
+                world.together([&] { return world.rank() == 0 ? ranking.at(0).plan : Plan{}; }));
 }
 
 Plan plan(const Entries& entries, Kernel kernel, const Wishes& wishes) {

@@ -6,17 +6,14 @@
 #include <numeric>
 
 #include "skerry/detail/parallel.hpp"
-#include "skerry/error.hpp"
-#include "skerry/matrix.hpp"
+#include "skerry/detail/require.hpp"
+#include "sorted_rows.hpp"
 
 namespace skerry {
 namespace {
 
+using detail::require;
 using detail::to_size;
-
-void require(bool holds, const std::string& otherwise) {
-  if (!holds) throw Error(Fault::bad_input, otherwise);
-}
 
 // Entries with the values in place, and with room for `count` tuples.
 Entries start_entries(const Context& context, Index rows, Index columns, std::size_t count,
@@ -106,42 +103,23 @@ LocalCsr to_csr(const Entries& entries, const Partition& rows) {
           "complex values do not fit in real CSR arrays");
   require(rows.pieces() == world.size(),
           fmt::format("{} pieces of rows do not fit {} ranks", rows.pieces(), world.size()));
+  require(rows.size() == entries.rows,
+          fmt::format("a partition of {} rows does not fit a {} x {} matrix", rows.size(),
+                      entries.rows, entries.columns));
 
-  // On a grid of one column, a rank's block is its piece of the rows.
-  const Grid grid(context, {world.size(), 1});
-  const auto by_row = std::make_shared<const Distribution>(grid, rows);
-  const auto by_column = entries.rows == entries.columns
-                             ? by_row
-                             : std::make_shared<const Distribution>(
-                                   grid, Partition::even(entries.columns, world.size()));
-  const Entries block =
-      Matrix<double>(entries, by_row, by_column, {.values = entries.values.index() != 0})
-          .local_entries();
-  const auto* values = std::get_if<Buffer<double>>(&block.values);
-  const std::size_t count = block.tuples.size();
-  context.require_memory(static_cast<double>((3 * count + by_row->piece_size()) * sizeof(Index)),
+  const auto triples = detail::sorted_rows<double>(entries, false, rows);
+  const std::size_t piece = rows.piece_size(world.rank());
+  context.require_memory(static_cast<double>((2 * triples.size() + piece) * sizeof(Index)),
                          "the CSR arrays");
-
   return world.together([&] {
-    LocalCsr csr{std::vector<Index>(by_row->piece_size() + 1), std::vector<Index>(count),
-                 std::vector<double>(values == nullptr ? 0 : count)};
-    for (const Tuple tuple : block.tuples)
-      ++csr.offsets[rows.position(tuple.row(), world.rank()) + 1];
+    LocalCsr csr{std::vector<Index>(piece + 1), std::vector<Index>(triples.size()),
+                 std::vector<double>(entries.values.index() == 0 ? 0 : triples.size())};
+    for (std::size_t i = 0; i < triples.size(); ++i) {
+      ++csr.offsets[rows.position(triples[i].row, world.rank()) + 1];
+      csr.columns[i] = triples[i].column;
+      if (!csr.values.empty()) csr.values[i] = triples[i].value;
+    }
     std::partial_sum(csr.offsets.begin(), csr.offsets.end(), csr.offsets.begin());
-
-    // The block has its rows in order, but not the columns within them.
-    std::vector<std::size_t> order(count);
-    std::iota(order.begin(), order.end(), 0);
-    detail::parallel_for(context.threads(), by_row->piece_size(), [&](std::size_t row) {
-      std::sort(order.begin() + csr.offsets[row], order.begin() + csr.offsets[row + 1],
-                [&](std::size_t a, std::size_t b) {
-                  return block.tuples[a].column() < block.tuples[b].column();
-                });
-    });
-    detail::parallel_for(context.threads(), count, [&](std::size_t i) {
-      csr.columns[i] = block.tuples[order[i]].column();
-      if (values != nullptr) csr.values[i] = (*values)[order[i]];
-    });
     return csr;
   });
 }

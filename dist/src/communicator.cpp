@@ -198,24 +198,8 @@ std::vector<Extent> Communicator::announce(std::span<const Extent> sent) const {
 void Communicator::all_to_all_parts(const void* outgoing, std::span<const Extent> sent,
                                     void* incoming, std::span<const Extent> received,
                                     std::size_t item_bytes) const {
-  const auto for_rank = [&](int rank) {
-    return bytes_of(static_cast<const std::byte*>(outgoing), sent[to_size(rank)], item_bytes);
-  };
-  const auto from_rank = [&](int rank) {
-    return bytes_of(static_cast<std::byte*>(incoming), received[to_size(rank)], item_bytes);
-  };
-  // Each rank starts with a different partner, so that none is flooded.
   detail::Transfers transfers(*this);
-  for (int step = 1; step < size_; ++step) {
-    const int from = (rank_ + size_ - step) % size_;
-    transfers.receive(from, from_rank(from));
-  }
-  for (int step = 1; step < size_; ++step) {
-    const int to = (rank_ + step) % size_;
-    transfers.send(to, for_rank(to));
-  }
-  const auto own = for_rank(rank_);
-  std::copy(own.begin(), own.end(), from_rank(rank_).begin());
+  transfers.all_to_all(outgoing, sent, incoming, received, item_bytes);
   transfers.wait();
 }
 

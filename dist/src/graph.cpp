@@ -16,10 +16,13 @@ const Entries& square(const Entries& edges) {
                                             edges.rows, edges.columns));
 }
 
+std::shared_ptr<detail::Device> device_for(const Context& context, const Plan& plan) {
+  return context.device(plan.device, plan.limits, Grid::completed(plan, context).threads.value());
+}
+
 // A graph pads nothing, so its shards can be as large as the device allows.
 Matrix<double> matrix_of(const Entries& edges, Plan plan) {
-  const std::shared_ptr<detail::Device> device = edges.context.device(
-      plan.device, plan.limits, plan.threads.value_or(edges.context.threads()));
+  const std::shared_ptr<detail::Device> device = device_for(edges.context, plan);
   const bool has_weights = std::holds_alternative<Buffer<double>>(edges.values) ||
                            std::holds_alternative<Buffer<std::int64_t>>(edges.values);
   plan.variant.clear();  // It is the algorithm's, and means nothing to a product.
@@ -52,9 +55,7 @@ Graph::Graph(const Entries& edges, Plan plan)
     : state_(std::make_shared<State>(edges, std::move(plan))) {}
 
 DeviceInfo Graph::require_feasible(const Context& context, const Plan& plan) {
-  const int ranks = context.world().size();
-  Grid::require_fit(plan.grid.value_or(GridShape{ranks, 1}), ranks);
-  return context.device(plan.device, plan.limits, plan.threads.value_or(context.threads()))->info();
+  return device_for(context, plan)->info();
 }
 
 const Context& Graph::context() const {

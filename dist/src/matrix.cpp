@@ -21,6 +21,10 @@ std::shared_ptr<MatrixData> assembled(MatrixData matrix, const Entries& entries)
   return std::make_shared<MatrixData>(std::move(matrix));
 }
 
+std::size_t shard_bytes(const MatrixData& matrix) {
+  return matrix.options.shard_bytes.value_or(matrix.grid().device_info().largest_allocation / 2);
+}
+
 // Equal values hash alike, and so do all NaNs.
 template <class T>
 std::uint64_t hash_of(T value) {
@@ -65,9 +69,12 @@ std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries,
 }
 
 std::size_t MatrixData::shard_limit() const {
-  const std::size_t bytes =
-      options.shard_bytes.value_or(grid().device_info().largest_allocation / 2);
-  return bytes / std::max(options.values ? bytes_of(type) : 0, sizeof(LocalIndex));
+  return options.values ? panel_limit() : shard_bytes(*this) / sizeof(LocalIndex);
+}
+
+std::size_t MatrixData::panel_limit() const {
+  return std::min<std::size_t>(shard_bytes(*this) / std::max(bytes_of(type), sizeof(LocalIndex)),
+                               std::numeric_limits<std::int32_t>::max());
 }
 
 double MatrixData::imbalance() const {

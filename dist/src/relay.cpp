@@ -57,12 +57,6 @@ Table table_of(std::span<const Extent> parts, int width) {
   return table;
 }
 
-std::vector<Extent> in_bytes(std::span<const Extent> parts, std::size_t item_bytes) {
-  std::vector<Extent> scaled(parts.begin(), parts.end());
-  for (Extent& part : scaled) part = {part.offset * item_bytes, part.count * item_bytes};
-  return scaled;
-}
-
 }  // namespace
 
 void relay_all_to_all(const Communicator& ranks, int width, const std::byte* outgoing,

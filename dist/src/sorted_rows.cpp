@@ -82,9 +82,11 @@ std::vector<Triple<T>> sorted_rows(const Entries& entries, bool transposed, cons
           });
         }
       });
-  parallel_sort(context.threads(), std::span(triples), [](const Triple<T>& a, const Triple<T>& b) {
+  const auto precedes = [](const Triple<T>& a, const Triple<T>& b) {
     return a.row < b.row || (a.row == b.row && a.column < b.column);
-  });
+  };
+  if (!std::ranges::is_sorted(triples, precedes))
+    parallel_sort(context.threads(), std::span(triples), precedes);
   merge_repeats(triples);
   return triples;
 }
@@ -98,7 +100,6 @@ template std::vector<Triple<Complex>> sorted_rows(const Entries&, bool, const Pa
 }  // namespace detail
 
 Entries sorted(const Entries& entries) {
-  detail::require_sound(entries);
   if (std::holds_alternative<Buffer<Complex>>(entries.values))
     return detail::sorted_as<Complex>(entries);
   if (std::holds_alternative<Buffer<double>>(entries.values))

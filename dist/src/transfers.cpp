@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "skerry/detail/arithmetic.hpp"
+
 namespace skerry::detail {
 namespace {
 
@@ -28,6 +30,41 @@ void Transfers::receive(int from, std::span<std::byte> data) {
   for_each_message(data, ranks_.message_limit(), [&](std::byte* start, int length) {
     MPI_Irecv(start, length, MPI_BYTE, from, tag, ranks_.handle(), &requests_.emplace_back());
   });
+}
+
+void Transfers::all_to_all(const void* outgoing, std::span<const Extent> sent, void* incoming,
+                           std::span<const Extent> received, std::size_t item_bytes) {
+  const auto part_of = [&](auto* items, std::span<const Extent> parts, int rank) {
+    const Extent part = parts[to_size(rank)];
+    return std::span(items + part.offset * item_bytes, part.count * item_bytes);
+  };
+  const auto* from = static_cast<const std::byte*>(outgoing);
+  auto* to = static_cast<std::byte*>(incoming);
+  const int own = ranks_.rank();
+  const int size = ranks_.size();
+  // Each rank starts with a different partner, so that none is flooded.
+  for (int step = 1; step < size; ++step) {
+    const int other = (own + size - step) % size;
+    receive(other, part_of(to, received, other));
+  }
+  for (int step = 1; step < size; ++step) {
+    const int other = (own + step) % size;
+    send(other, part_of(from, sent, other));
+  }
+  std::ranges::copy(part_of(from, sent, own), part_of(to, received, own).begin());
+}
+
+void Transfers::nudge() {
+  int done = 1;
+  for (std::size_t i = 0; i < requests_.size() && done != 0; ++i) {
+    if (requests_[i] != MPI_REQUEST_NULL) MPI_Test(&requests_[i], &done, MPI_STATUS_IGNORE);
+  }
+}
+
+std::vector<Extent> in_bytes(std::span<const Extent> parts, std::size_t item_bytes) {
+  std::vector<Extent> scaled(parts.begin(), parts.end());
+  for (Extent& part : scaled) part = {part.offset * item_bytes, part.count * item_bytes};
+  return scaled;
 }
 
 // All make progress while one is waited for. SimGrid's MPI_Waitall would take quadratic time.

@@ -68,9 +68,7 @@ Subject from_matrix(Job& job, Kernel kernel) {
   const Arguments& arguments = job.arguments();
   refuse(arguments, {"vertices", "edges", "scale"}, "is for a search");
   if (arguments.operand_count() < 2) throw Error(Fault::bad_input, "give the matrix as INPUT");
-  Entries entries = job.timed("read", [&] {
-    return read_entries(job.context(), arguments.operand(1), read_options_from(arguments));
-  });
+  Entries entries = read_matrix(job, arguments.operand(1));
   return {autotune::features_of(entries, kernel),
           {arguments.operand(0), arguments.operand(1)},
           std::move(entries)};

@@ -167,13 +167,7 @@ void run(Job& job) {
     x = job.timed("read", [&] { return read_entries(job.context(), *input); });
   autotune::require_feasible(job.context(), x && !x->from_array ? Kernel::spmsv : Kernel::spmv,
                              wishes);
-  Task task{job, wishes,
-            job.timed("read",
-                      [&] {
-                        return read_entries(job.context(), arguments.operand(0),
-                                            read_options_from(arguments));
-                      }),
-            std::move(x)};
+  Task task{job, wishes, read_matrix(job, arguments.operand(0)), std::move(x)};
   if (task.x) require_fit(task);
   if (task.is_sparse() && wishes.tuning.group_size)
     throw Error(Fault::bad_input, "--group-size is for a dense vector");

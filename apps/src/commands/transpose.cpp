@@ -49,9 +49,7 @@ void run(Job& job) {
   if (const auto path = arguments.text("output")) require_entries_format(*path);
   const autotune::Wishes wishes = wishes_from(job);
   autotune::require_feasible(job.context(), Kernel::transpose, wishes);
-  Entries entries = job.timed("read", [&] {
-    return read_entries(job.context(), arguments.operand(0), read_options_from(arguments));
-  });
+  Entries entries = read_matrix(job, arguments.operand(0));
 
   // Unless a precision is named, the values stay as they are.
   const bool has_reals =

@@ -22,12 +22,12 @@ class Grid {
   Grid(Context context, GridShape shape)
       : Grid(std::move(context), Plan{.grid = shape, .order = Order::natural}) {}
 
-  /// Throws the Error of a shape that does not fit.
-  static void require_fit(GridShape shape, int ranks);
+  /// With the grid and the threads filled in. Throws the Error of those that do not fit.
+  static Plan completed(Plan plan, const Context& context);
 
   const Context& context() const { return context_; }
   const Communicator& world() const { return context_.world(); }
-  GridShape shape() const { return shape_; }
+  GridShape shape() const { return plan_.grid.value_or(GridShape{}); }
   /// With the grid and the threads filled in.
   const Plan& plan() const { return plan_; }
   int threads() const { return plan_.threads.value_or(1); }
@@ -36,7 +36,7 @@ class Grid {
 
   /// Whether both have one context, shape, device and number of threads.
   bool is_like(const Grid& other) const {
-    return shape_ == other.shape_ && device_ == other.device_;
+    return shape() == other.shape() && device_ == other.device_;
   }
   /// For messages.
   std::string description() const;
@@ -49,9 +49,9 @@ class Grid {
   /// The R ranks of this rank's grid column, over which a product expands.
   const Communicator& along_column() const { return along_column_; }
 
-  int row_of(int rank) const { return rank / shape_.columns; }
-  int column_of(int rank) const { return rank % shape_.columns; }
-  int rank_at(int row, int column) const { return row * shape_.columns + column; }
+  int row_of(int rank) const { return rank / shape().columns; }
+  int column_of(int rank) const { return rank % shape().columns; }
+  int rank_at(int row, int column) const { return row * shape().columns + column; }
 
   // For the operations; not promised.
   detail::Device& device() const { return *device_; }
@@ -59,7 +59,6 @@ class Grid {
  private:
   Context context_;
   Plan plan_;
-  GridShape shape_;
   Communicator along_row_;
   Communicator along_column_;
   std::shared_ptr<detail::Device> device_;

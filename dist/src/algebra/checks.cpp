@@ -94,9 +94,7 @@ struct RowSum {
 };
 
 bool has_sorted_rows(const Pattern& pattern) {
-  const auto key = [&](LocalIndex column) {
-    return std::pair(pattern.columns.place_of(column), column);
-  };
+  const auto key = [&](LocalIndex column) { return pattern.columns.turn_of(column); };
   for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot) {
     if (!std::ranges::is_sorted(pattern.row_at(slot), {}, key)) return false;
   }

@@ -22,7 +22,7 @@ Halo::Halo(const Grid& grid, const Communicator& owners, const Axis& axis, const
 }
 
 void Halo::start_expand(const Bytes& piece) {
-  kernels_.gather(code_, piece, *places_, places_->size(), is_remote() ? *owned_ : *block_);
+  kernels_.gather(code_, piece, *places_, {0, places_->size()}, is_remote() ? *owned_ : *block_);
   if (is_remote()) start(*owned_, owner_parts_, *block_, block_parts_);
 }
 
@@ -45,16 +45,7 @@ void Halo::start(const Bytes& from, std::span<const Extent> sent, Bytes& to,
                  std::span<const Extent> received) {
   const std::span<const std::byte> outgoing = outgoing_.emplace(from.read({0, from.size()}));
   const std::span<std::byte> incoming = incoming_.emplace(to.write({0, to.size()}));
-  const auto part_of = [bytes = bytes_of(code_.type)](auto all, Extent part) {
-    return all.subspan(part.offset * bytes, part.count * bytes);
-  };
-  for (int step = 1; step < owners_.size(); ++step) {
-    const int other = (owners_.rank() + step) % owners_.size();
-    transfers_.receive(other, part_of(incoming, received[to_size(other)]));
-    transfers_.send(other, part_of(outgoing, sent[to_size(other)]));
-  }
-  const std::size_t own = to_size(owners_.rank());
-  std::ranges::copy(part_of(outgoing, sent[own]), part_of(incoming, received[own]).begin());
+  transfers_.all_to_all(outgoing.data(), sent, incoming.data(), received, bytes_of(code_.type));
 }
 
 void Halo::finish() {

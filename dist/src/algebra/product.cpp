@@ -10,15 +10,12 @@
 #include "algebra/halo.hpp"
 #include "in_turns.hpp"
 #include "skerry/detail/product_engines.hpp"
-#include "skerry/error.hpp"
+#include "skerry/detail/require.hpp"
 
 namespace skerry::detail {
 namespace {
 
 void require_valid(const Tuning& tuning) {
-  const auto require = [](bool holds, const char* otherwise) {
-    if (!holds) throw Error(Fault::bad_input, otherwise);
-  };
   const BlockShape block = tuning.block.value_or(BlockShape{});
   require(block.rows >= 1 && block.rows <= BlockShape::most && block.columns >= 3 &&
               block.columns <= BlockShape::most,
@@ -27,7 +24,8 @@ void require_valid(const Tuning& tuning) {
   require(group_size >= 32 && std::has_single_bit(to_size(group_size)),
           "a work-group's size is a power of two from 32 up");
   const int near = tuning.near_diagonals.value_or(0);
-  require(near >= 0 && near <= 8, "the near diagonals number from 0 to 8");
+  require(near >= 0 && near <= Tuning::most_near_diagonals,
+          fmt::format("the near diagonals number from 0 to {}", Tuning::most_near_diagonals));
 }
 
 void require_symmetric(const MatrixData& matrix) {

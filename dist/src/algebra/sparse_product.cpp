@@ -5,6 +5,7 @@
 #include "algebra/block_panels.hpp"
 #include "in_turns.hpp"
 #include "skerry/detail/product_engines.hpp"
+#include "skerry/detail/transfers.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -19,9 +20,8 @@ class Parcel {
   }
   std::byte* data() { return bytes_.data(); }
 
-  std::vector<Extent> in_bytes(std::vector<Extent> parts) const {
-    for (Extent& part : parts) part = {part.offset * item_bytes(), part.count * item_bytes()};
-    return parts;
+  std::vector<Extent> in_bytes(std::span<const Extent> parts) const {
+    return detail::in_bytes(parts, item_bytes());
   }
 
   void put(std::size_t i, LocalIndex place, const std::byte* value) {

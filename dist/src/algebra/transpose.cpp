@@ -1,6 +1,6 @@
 // Transposition on an R × C grid. Each rank transposes its block on its device. The part of it that
 // has the columns of piece r and the rows of piece c then belongs to rank (r, c), so one all-to-all
-// gives each rank a sorted part from every other, and a row is merged from R runs.
+// gives each rank a sorted part from every other, and a row is sorted if it came in several.
 
 #include "skerry/transpose.hpp"
 
@@ -108,7 +108,7 @@ class Exchange {
     parallel_chunks(grid_.threads(), lengths.size(), 1024, [&](std::size_t begin, std::size_t end) {
       for (std::size_t slot = begin; slot < end; ++slot) {
         const std::size_t first = ends[slot] - lengths[slot];
-        merge_runs(std::span(&by_row[first], lengths[slot]));
+        sort_row(std::span(&by_row[first], lengths[slot]));
         for (std::size_t at = first; at < ends[slot]; ++at) {
           columns[at] = by_row[at].column;
           values[at] = by_row[at].value;
@@ -120,10 +120,8 @@ class Exchange {
     return without_type(Block<T>{std::move(pattern), std::move(parts)});
   }
 
-  void merge_runs(std::span<Entry> row) const {
-    const auto key = [&](const Entry& entry) {
-      return std::uint64_t{columns_.place_of(entry.column)} << 32 | entry.column;
-    };
+  void sort_row(std::span<Entry> row) const {
+    const auto key = [&](const Entry& entry) { return columns_.turn_of(entry.column); };
     if (!std::ranges::is_sorted(row, {}, key)) std::ranges::sort(row, {}, key);
   }
 

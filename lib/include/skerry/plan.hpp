@@ -66,14 +66,24 @@ struct CostFigures {
   double cache = 512 << 10;   ///< Bytes in its own cache.
 };
 
+/// How the strategy `progressive` gets more room for a product of matrices.
+enum class Growth {
+  in_place,  ///< The host extends the memory, which the device must share.
+  by_copy,   ///< Allocates, copies and releases.
+};
+
 /// The finer settings of a product. What is absent is chosen for each shard, by the figures.
 struct Tuning {
+  static constexpr int most_near_diagonals = 8;
+
   std::optional<BlockShape> block{};
   /// How many block diagonals beside the main one the variant `symmetric` runs in rounds.
   std::optional<int> near_diagonals{};
   /// Of OpenCL work-groups: a power of two from 32 up.
   std::optional<int> group_size{};
   CostFigures figures{};
+  /// In place wherever that can be, if absent.
+  std::optional<Growth> growth{};
 };
 
 /// How a computation is to run. It is obeyed or refused, never changed in silence.

@@ -30,7 +30,7 @@ class Triangle {
     }
   };
 
-  static constexpr std::size_t most_near = 8;
+  static constexpr std::size_t most_near = Tuning::most_near_diagonals;
 
   Triangle(const Submatrix& matrix, int threads)
       : strips_(

@@ -43,7 +43,11 @@ class Transposition {
     std::partial_sum(to_.offsets.begin(), to_.offsets.end(), to_.offsets.begin());
     in_column_shares(shares,
                      [&](LocalIndex column, LocalIndex& before) { before += to_.offsets[column]; });
-    parallel_tasks(threads_, shares.size(), [&](std::size_t i) { scatter(shares[i]); });
+    const bool is_dense =
+        rows_.entries() / least_run >= rows_.height() * divide_up<std::size_t>(rows_.width, stripe);
+    parallel_tasks(threads_, shares.size(), [&](std::size_t i) {
+      is_dense ? scatter_by_stripes(shares[i]) : scatter(shares[i]);
+    });
     return std::move(to_);
   }
 
@@ -69,6 +73,9 @@ class Transposition {
   }
 
  private:
+  static constexpr std::size_t stripe = 256;
+  static constexpr std::size_t least_run = 8;  // Of a row in a stripe, for stripes to pay.
+
   struct Share {
     Extent rows;
     Extent window{};
@@ -136,6 +143,35 @@ class Transposition {
         const LocalIndex to = cursors[columns[at] - first]++;
         new_columns[to] = static_cast<LocalIndex>(row);
         new_values[to] = values[at];
+      }
+    }
+  }
+
+  // Where rows are long, a stripe of columns at a time keeps the ends of the new rows in the cache.
+  void scatter_by_stripes(Share& share) {
+    constexpr std::size_t lookahead = 4;
+    const Rows rows = rows_.part(share.rows);
+    std::vector<LocalIndex> next(rows.offsets.begin(), rows.offsets.end());
+    next.resize(next.size() + lookahead);
+    LocalIndex* cursors = share.counters.data();
+    const std::size_t first = share.window.offset;
+    LocalIndex* new_columns = to_.own_columns.data();
+    T* new_values = as<T>(to_.own_values.data());
+    const T* values = values_;
+    for (std::size_t begin = first; begin < share.window.end(); begin += stripe) {
+      for (std::size_t i = 0; i < rows.height(); ++i) {
+        for (std::size_t ahead = 0; ahead < 4 * least_run; ahead += least_run) {
+          prefetch(rows.columns + next[i + lookahead] + ahead);
+          prefetch(values + next[i + lookahead] + ahead);
+        }
+        std::size_t at = next[i];
+        for (const std::size_t end = rows.offsets[i + 1];
+             at < end && rows.columns[at] < begin + stripe; ++at) {
+          const std::size_t to = cursors[rows.columns[at] - first]++;
+          new_columns[to] = static_cast<LocalIndex>(share.rows.offset + i);
+          new_values[to] = values[at];
+        }
+        next[i] = static_cast<LocalIndex>(at);
       }
     }
   }

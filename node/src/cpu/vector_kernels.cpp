@@ -22,9 +22,10 @@ class CpuVectorKernels final : public VectorKernels {
   }
 
   void gather(const SemiringCode& code, const Bytes& from, const Array<LocalIndex>& places,
-              std::size_t count, Bytes& to) override {
+              Extent items, Bytes& to) override {
     with_type(code.type, [&]<class T>(T) {
-      parallel_for(threads_, count, [&](std::size_t i) {
+      parallel_for(threads_, items.count, [&](std::size_t k) {
+        const std::size_t i = items.offset + k;
         as<T>(to.data())[i] = as<T>(from.data())[places.data()[i]];
       });
     });

@@ -40,8 +40,9 @@ class OpenClVectorKernels final : public VectorKernels {
   }
 
   void gather(const SemiringCode& code, const Bytes& from, const Array<LocalIndex>& places,
-              std::size_t count, Bytes& to) override {
-    launch_over(device_, semirings_.at(&code).gather, count, from, places, to_uint(count), to);
+              Extent items, Bytes& to) override {
+    launch_over(device_, semirings_.at(&code).gather, items.count, from, places,
+                to_uint(items.offset), to_uint(items.count), to);
   }
 
   void scatter(const SemiringCode& code, const Bytes& from, const Array<LocalIndex>& places,

@@ -26,6 +26,8 @@ struct MatrixData {
   const Grid& grid() const { return rows->grid(); }
   /// The most entries in a shard.
   std::size_t shard_limit() const;
+  /// The same where values are needed, if only ones.
+  std::size_t panel_limit() const;
 
   double imbalance() const;
   bool is_symmetric() const;

@@ -44,7 +44,7 @@ class VectorKernels {
   virtual void copy(const Array<LocalIndex>& from, std::size_t count, Array<LocalIndex>& to) = 0;
   /// to[i] = from[places[i]].
   virtual void gather(const SemiringCode& code, const Bytes& from, const Array<LocalIndex>& places,
-                      std::size_t count, Bytes& to) = 0;
+                      Extent items, Bytes& to) = 0;
   /// to[places[i]] = from[i] for some distinct places; or ⊕= if it `adds`.
   virtual void scatter(const SemiringCode& code, const Bytes& from, const Array<LocalIndex>& places,
                        Extent items, bool adds, Bytes& to) = 0;

@@ -1,9 +1,9 @@
 // Element-wise kernels over a semiring.
 
-kernel void gather(global const Value* from, global const uint* places, uint count,
+kernel void gather(global const Value* from, global const uint* places, uint first, uint count,
                    global Value* to) {
-  const uint i = get_global_id(0);
-  if (i < count) to[i] = from[places[i]];
+  const uint i = first + get_global_id(0);
+  if (get_global_id(0) < count) to[i] = from[places[i]];
 }
 
 kernel void scatter(global const Value* from, global const uint* places, uint first, uint count,
