@@ -1,4 +1,7 @@
-# Built on request, as the target peer_combblas, where CombBLAS is installed.
+# These are built on request, and the second only where CombBLAS is installed.
+add_executable(peer_loops EXCLUDE_FROM_ALL peer_loops.cpp)
+target_link_libraries(peer_loops PRIVATE skerry::skerry)
+
 find_library(COMBBLAS_LIBRARY CombBLAS)
 if(COMBBLAS_LIBRARY)
   add_executable(peer_combblas EXCLUDE_FROM_ALL peer_combblas.cpp)

@@ -74,3 +74,10 @@ def gap(bench: Bench, graph: Path, source: int, trials: int = 1) -> tuple[list[f
     words = ["-f", graph, "-r", source, "-n", trials, "-a"]
     text = bench.run(bench.peers["gap"] / "bfs", *words, env=env)
     return _numbers("Trial Time:", text), int(_numbers("BFS Tree has", text)[0])
+
+
+def gap_triangles(bench: Bench, graph: Path) -> dict[str, float]:
+    env = {"OMP_NUM_THREADS": str(bench.cores), "OMP_PROC_BIND": "true"}
+    text = bench.run(bench.peers["gap"] / "tc", "-f", graph, "-n", 1, "-a", env=env)
+    count = re.findall(r"(\d+) triangles", text)
+    return {"seconds": _numbers("Trial Time:", text)[0], "sum": float(count[0])}

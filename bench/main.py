@@ -12,11 +12,13 @@ import files
 import matrices
 import matrix_contest
 import simulated
+import solves
+import spgemm
 from harness import Bench, Benchmark, Failure, Row
 
 BENCHMARKS: dict[str, Benchmark] = {
-    **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **autotune.BENCHMARKS,
-    **simulated.BENCHMARKS,
+    **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **spgemm.BENCHMARKS,
+    **solves.BENCHMARKS, **autotune.BENCHMARKS, **simulated.BENCHMARKS,
 }
 PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS, **matrix_contest.PEERS}
 

@@ -10,12 +10,13 @@ from typing import Any
 from autotune import name_of
 from harness import Bench, Benchmark, Row, Target, at_least, at_most
 from matrix_contest import (
-    ON_CPU,
+    against_peers,
     compared,
     geometric_mean,
     median_of,
     milliseconds,
     ours,
+    peers_on,
     run_peer,
     stored,
 )
@@ -44,7 +45,7 @@ def contest(
     each: Target | None,
     mean: Target | None,
 ) -> Iterator[Row]:
-    peers = [peer for peer in (ON_CPU if device == "cpu" else ["cusparse"]) if peer in bench.peers]
+    peers = peers_on(bench, device)
     if device == "gpu" and not peers:
         return
     words = (
@@ -56,18 +57,8 @@ def contest(
     with ThreadPoolExecutor(bench.cores) as pool:
         files = list(pool.map(partial(stored, bench), specs))
     for spec, (path, _) in zip(specs, files, strict=True):
-        contenders: dict[str, Callable[[], Any]] = {
-            "Skerry": partial(ours, bench, *words, spec, "--device", device)
-        }
-        runs = bench.in_turn(
-            contenders | {peer: partial(run_peer, bench, peer, operation, path) for peer in peers}
-        )
-        mine = runs.pop("Skerry")
-        theirs = {
-            f"{peer}, {setting}": [run[setting] for run in runs[peer]]
-            for peer in peers
-            for setting in runs[peer][0]
-        }
+        run = partial(ours, bench, *words, spec, "--device", device)
+        mine, theirs = against_peers(bench, run, peers, operation, path)
         rows.append(compared(f"`{spec}`", mine, theirs, each))
         yield rows[-1]
         if operation != "transpose" and theirs:
@@ -96,10 +87,12 @@ def spmv_combblas(bench: Bench) -> Iterator[Row]:
     """the same against CombBLAS"""
 
     def combblas(spec: str) -> Any:
-        text = bench.run(*bench.mpirun(1, bench.cores), bench.peers["combblas-spmv"], spec)
+        text = bench.run(
+            *bench.mpirun(1, bench.cores), bench.peers["combblas-products"], "spmv", spec
+        )
         return json.loads(text.splitlines()[0])["DCSC"]
 
-    for spec in MATRICES if "combblas-spmv" in bench.peers else []:
+    for spec in MATRICES if "combblas-products" in bench.peers else []:
         mine = partial(ours, bench, "spmv", spec, *OFTEN, "--device", "cpu")
         runs = bench.in_turn({"Skerry": mine, "CombBLAS": partial(combblas, spec)})
         yield compared(f"`{spec}`", runs.pop("Skerry"), runs, None)

@@ -3,7 +3,8 @@
 import json
 import statistics
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,15 @@ from peer_driver import read_binary, save
 PEERS = {
     "mkl": "libmkl_rt.so",
     "graphblas": "libgraphblas.so, version 9",
-    "combblas-spmv": "the program of the CMake target peer_combblas",
+    "combblas-products": "the program of the CMake target peer_combblas",
+    "loops": "the program of the CMake target peer_loops",
     "cusparse": "a folder that has libcusparse.so and libcudart.so",
 }
-ON_CPU = ["mkl", "graphblas"]
+
+
+def peers_on(bench: Bench, device: str) -> list[str]:
+    peers = ["mkl", "graphblas"] if device == "cpu" else ["cusparse"]
+    return [peer for peer in peers if peer in bench.peers]
 
 
 def stored(bench: Bench, spec: str) -> tuple[Path, Any]:
@@ -43,12 +49,26 @@ def run_peer(bench: Bench, peer: str, operation: str, *inputs: Path) -> Any:
     return json.loads(text.splitlines()[0])
 
 
+def against_peers(
+    bench: Bench, mine: Callable[[], Any], peers: Sequence[str], operation: str, *inputs: Path
+) -> tuple[list[Any], dict[str, list[Any]]]:
+    """Our runs, and those of each setting of each peer."""
+    drivers = {peer: partial(run_peer, bench, peer, operation, *inputs) for peer in peers}
+    runs = bench.in_turn({"Skerry": mine, **drivers})
+    return runs["Skerry"], {
+        f"{peer}, {setting}": [run[setting] for run in runs[peer]]
+        for peer in peers
+        for setting in runs[peer][0]
+    }
+
+
 def ours(bench: Bench, *words: object, ranks: int = 1) -> Any:
     report = bench.skerry(*words, ranks=ranks)
     return {
         **report["result"],
         **report["seconds"],
         "seconds": report["seconds"]["run"],
+        "peak_bytes": report["peak_bytes"],
         "plan": "{variant}, {order}".format(**report["plan"]),
     }
 
@@ -69,11 +89,9 @@ def compared(
     if not theirs:
         return Row(what, "ms", milliseconds(mine))
     for name, runs in theirs.items():
-        right = runs[0].get("sum")
-        require(
-            right is None or abs(mine[0]["sum"] - right) <= 1e-9 * abs(right),
-            f"{what}: {name} differs",
-        )
+        for answer in runs[0].keys() & {"sum", "entries"}:
+            right = runs[0][answer]
+            require(abs(mine[0][answer] - right) <= 1e-9 * abs(right), f"{what}: {name} differs")
     best = min(theirs, key=lambda name: median_of(theirs[name], "seconds"))
     return Row(
         what, "ms", milliseconds(mine), best, milliseconds(theirs[best]), target, speedup=True

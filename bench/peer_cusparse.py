@@ -1,5 +1,6 @@
 """NVIDIA's cuSPARSE. Its operands stay on the card, and each run is waited for."""
 
+import contextlib
 import ctypes
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,11 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from peer_driver import Figures, Library, Settings, blocked, median_seconds, seconds_of, serve
+from peer_driver import (
+    Figures,
+    Library,
+    Settings,
+    blocked,
+    median_seconds,
+    lower_triangle,
+    orders_of,
+    seconds_of,
+    serve,
+)
 
 Size = ctypes.c_int64
 INT32, REAL64, ROW_MAJOR, SLICE = 2, 1, 2, 32
 TO_DEVICE, TO_HOST = 1, 2
+Shaped = tuple[ctypes.c_void_p, int, int]
 
 
 class Card:
@@ -29,6 +41,11 @@ class Card:
             copy = self.room(array.nbytes)
             self.runtime.call("cudaMemcpy", copy, array, Size(array.nbytes), TO_DEVICE)
             yield copy
+
+    def csr(self, a: Any) -> ctypes.c_void_p:
+        arrays = self.upload(a.indptr, a.indices, a.data)
+        sizes = *map(Size, a.shape), Size(a.nnz)
+        return self.sparse.make("cusparseCreateCsr", *sizes, *arrays, INT32, INT32, 0, REAL64)
 
     def waited(self, call: Callable[[], None]) -> Callable[[], None]:
         def both() -> None:
@@ -85,9 +102,8 @@ def spmv(folder: str, a: Any) -> Settings:
     card = Card(folder)
     sizes = [*map(Size, a.shape), Size(a.nnz)]
     types = INT32, INT32, 0, REAL64
-    arrays = list(card.upload(a.indptr, a.indices, a.data))
     for algorithm in (1, 2):
-        matrix = card.sparse.make("cusparseCreateCsr", *sizes, *arrays, *types)
+        matrix = card.csr(a)
         yield f"CSR, algorithm {algorithm}", card.product(matrix, a.shape, algorithm + 1)
     if (slices := sliced(a)) is not None:
         matrix = card.sparse.make(
@@ -131,5 +147,96 @@ def transpose(folder: str, a: Any) -> Settings:
     yield "csr2csc", {"seconds": median_seconds(card.waited(run), 10)}
 
 
+class Multiplier:
+    """Allocates each result, and keeps the buffers for its work from run to run."""
+
+    def __init__(self, card: Card, algorithm: int) -> None:
+        self.card, self.algorithm = card, algorithm
+        self.buffers: dict[str, tuple[int, ctypes.c_void_p]] = {}
+        self.results: list[ctypes.c_void_p] = []
+        self.entries = Size()
+
+    def buffer(self, name: str, size: int) -> ctypes.c_void_p:
+        if name not in self.buffers or self.buffers[name][0] < size:
+            if name in self.buffers:
+                self.card.runtime.call("cudaFree", self.buffers.pop(name)[1])
+            self.buffers[name] = size, self.card.room(size)
+        return self.buffers[name][1]
+
+    def free(self, buffers_too: bool = False) -> None:
+        while buffers_too and self.buffers:
+            self.results.append(self.buffers.popitem()[1][1])
+        while self.results:
+            self.card.runtime.call("cudaFree", self.results.pop())
+
+    def times(self, a: Shaped, b: Shaped) -> Shaped:
+        card, sparse = self.card, self.card.sparse
+        offsets = card.room(4 * a[1] + 4)
+        shape = Size(a[1]), Size(b[2]), Size(0)
+        c = sparse.make("cusparseCreateCsr", *shape, offsets, None, None, INT32, INT32, 0, REAL64)
+        state = sparse.make("cusparseSpGEMM_createDescr")
+        operands = card.handle, 0, 0, np.ones(1), a[0], b[0], np.zeros(1), c, REAL64
+        call = [*operands, self.algorithm, state]
+        size, needed = Size(), Size()
+
+        def in_two_calls(name: str, before: list[Any], after: list[Any]) -> None:
+            sparse.call(name, *call, *before, ctypes.byref(size), None, *(None for _ in after))
+            buffer = self.buffer(name, size.value)
+            sparse.call(name, *call, *before, ctypes.byref(size), buffer, *after)
+
+        in_two_calls("cusparseSpGEMM_workEstimation", [], [])
+        if self.algorithm == 0:
+            in_two_calls("cusparseSpGEMM_compute", [], [])
+        else:
+            chunk = ctypes.c_float(0.2)
+            in_two_calls("cusparseSpGEMM_estimateMemory", [chunk], [ctypes.byref(needed)])
+            buffer = self.buffer("cusparseSpGEMM_compute", needed.value)
+            sparse.call("cusparseSpGEMM_compute", *call, ctypes.byref(needed), buffer)
+        sparse.call("cusparseSpMatGetSize", c, *map(ctypes.byref, (size, needed, self.entries)))
+        arrays = offsets, card.room(4 * self.entries.value), card.room(8 * self.entries.value)
+        self.results += arrays
+        sparse.call("cusparseCsrSetPointers", c, *arrays)
+        sparse.call("cusparseSpGEMM_copy", *call)
+        sparse.call("cusparseSpGEMM_destroyDescr", state)
+        return c, a[1], b[2]
+
+
+def spgemm(folder: str, *factors: Any) -> Settings:
+    """An algorithm that lacks the resources is left out."""
+    card = Card(folder)
+    for name, order in orders_of([(card.csr(a), a.shape[0], a.shape[1]) for a in factors]):
+        for number, algorithm in [(1, 0), (2, 4), (3, 5)]:
+            multiplier = Multiplier(card, algorithm)
+
+            def run() -> None:
+                multiplier.free()
+                order(multiplier.times)
+
+            with contextlib.suppress(RuntimeError):
+                seconds = median_seconds(card.waited(run), 5)
+                figures = {"seconds": seconds, "entries": multiplier.entries.value}
+                yield f"{name}, algorithm {number}", figures
+            multiplier.free(buffers_too=True)
+
+
+def sptrsv(folder: str, a: Any) -> Settings:
+    """Lower with a stored diagonal is what a new matrix is taken to be."""
+    card = Card(folder)
+    result = np.zeros(a.shape[0])
+    b, x = card.upload(np.ones(len(result)), result)
+    vectors = [
+        card.sparse.make("cusparseCreateDnVec", Size(len(result)), v, REAL64) for v in (b, x)
+    ]
+    state = card.sparse.make("cusparseSpSV_createDescr")
+    operands = card.handle, 0, np.ones(1), card.csr(lower_triangle(a)), *vectors, REAL64, 0, state
+    size = Size()
+    card.sparse.call("cusparseSpSV_bufferSize", *operands, ctypes.byref(size))
+    analyse = card.sparse.bind("cusparseSpSV_analysis", *operands, card.room(size.value))
+    prepare = seconds_of(card.waited(analyse))
+    seconds = median_seconds(card.waited(card.sparse.bind("cusparseSpSV_solve", *operands)))
+    card.runtime.call("cudaMemcpy", result, x, Size(result.nbytes), TO_HOST)
+    yield "SpSV", {"seconds": seconds, "prepare": prepare, "sum": result.sum()}
+
+
 if __name__ == "__main__":
-    serve({"spmv": spmv, "transpose": transpose})
+    serve({"spmv": spmv, "transpose": transpose, "spgemm": spgemm, "sptrsv": sptrsv})

@@ -1,6 +1,6 @@
 """What the drivers of the other matrix libraries share.
 
-A driver is run as `DRIVER LIBRARY OPERATION MATRIX [VECTOR...]`, and prints a JSON object with the
+A driver is run as `DRIVER LIBRARY OPERATION MATRIX [OPERAND...]`, and prints a JSON object with the
 figures of each setting that it has tried.
 """
 
@@ -9,13 +9,14 @@ import json
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy.sparse  # type: ignore
 
+T = TypeVar("T")
 Figures = dict[str, float]
 Settings = Iterable[tuple[str, Figures]]
 
@@ -85,6 +86,19 @@ def blocked(matrix: Any) -> Any:
         return None
     sample = matrix[:3000]
     return matrix.tobsr((3, 3)) if sample.tobsr((3, 3)).nnz < 1.3 * sample.nnz else None
+
+
+def orders_of(factors: Sequence[T]) -> Iterator[tuple[str, Callable[[Callable[[T, T], T]], T]]]:
+    """The ways to bracket two or three factors, each as a function of the multiplication."""
+    if len(factors) == 2:
+        yield "A·B", lambda times: times(factors[0], factors[1])
+    else:
+        yield "(A·B)·C", lambda times: times(times(factors[0], factors[1]), factors[2])
+        yield "A·(B·C)", lambda times: times(factors[0], times(factors[1], factors[2]))
+
+
+def lower_triangle(matrix: Any) -> Any:
+    return scipy.sparse.tril(matrix, format="csr")
 
 
 def serve(operations: Mapping[str, Callable[..., Settings]]) -> None:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from peer_driver import Library, Settings, median_seconds, serve
+from peer_driver import Library, Settings, median_seconds, orders_of, serve
 
 Index = ctypes.c_uint64
+Shaped = tuple[ctypes.c_void_p, int, int]
 
 
 class GraphBlas(Library):
@@ -109,5 +110,30 @@ def transpose(library: str, a: Any) -> Settings:
     yield "by rows", {"seconds": median_seconds(run, 5)}
 
 
+def spgemm(library: str, *factors: Any) -> Settings:
+    """Waiting for the last product sorts it."""
+    blas = GraphBlas(library)
+    semiring = blas.constant("GrB_PLUS_TIMES_SEMIRING_FP64")
+    made: list[ctypes.c_void_p] = []
+
+    def times(a: Shaped, b: Shaped) -> Shaped:
+        made.append(blas.make("GrB_Matrix_new", blas.real, Index(a[1]), Index(b[2])))
+        blas.call("GrB_mxm", made[-1], None, None, semiring, a[0], b[0], None)
+        return made[-1], a[1], b[2]
+
+    for name, order in orders_of([(blas.matrix(a), a.shape[0], a.shape[1]) for a in factors]):
+
+        def run() -> None:
+            while made:
+                blas.call("GrB_Matrix_free", ctypes.byref(made.pop()))
+            blas.call("GrB_Matrix_wait", order(times)[0], 1)
+
+        seconds, entries = median_seconds(run, 5), Index()
+        blas.call("GrB_Matrix_nvals", ctypes.byref(entries), made[-1])
+        yield name, {"seconds": seconds, "entries": entries.value}
+
+
 if __name__ == "__main__":
-    serve({"spmv": spmv, "symmetric": spmv, "spmsv": spmsv, "transpose": transpose})
+    serve(
+        {"spmv": spmv, "symmetric": spmv, "spmsv": spmsv, "transpose": transpose, "spgemm": spgemm}
+    )

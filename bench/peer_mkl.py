@@ -8,10 +8,20 @@ from typing import Any
 import numpy as np
 import scipy.sparse  # type: ignore
 
-from peer_driver import Figures, Library, Settings, blocked, median_seconds, seconds_of, serve
+from peer_driver import (
+    Figures,
+    Library,
+    Settings,
+    blocked,
+    median_seconds,
+    lower_triangle,
+    orders_of,
+    seconds_of,
+    serve,
+)
 
 PLAIN, TRANSPOSED = 10, 11
-GENERAL, SYMMETRIC = 20, 21
+GENERAL, SYMMETRIC, TRIANGULAR = 20, 21, 23
 LOWER, UPPER = 40, 41
 NON_UNIT = 50
 ROW_MAJOR = 101
@@ -74,5 +84,58 @@ def transpose(library: str, a: Any) -> Settings:
     yield "CSR", {"seconds": median_seconds(run, 5)}
 
 
+def entries_of(mkl: Library, handle: ctypes.c_void_p) -> int:
+    base, rows, columns = (ctypes.c_int() for _ in range(3))
+    starts, ends, indices, values = (ctypes.POINTER(ctypes.c_int)() for _ in range(4))
+    outputs = base, rows, columns, starts, ends, indices, values
+    mkl.call("mkl_sparse_d_export_csr", handle, *map(ctypes.byref, outputs))
+    return int(ends[rows.value - 1])
+
+
+def spgemm(library: str, *factors: Any) -> Settings:
+    """Only the last product is sorted."""
+    mkl = Library(library)
+    made: list[ctypes.c_void_p] = []
+
+    def times(a: ctypes.c_void_p, b: ctypes.c_void_p) -> ctypes.c_void_p:
+        made.append(ctypes.c_void_p())
+        mkl.call("mkl_sparse_spmm", PLAIN, a, b, ctypes.byref(made[-1]))
+        return made[-1]
+
+    for name, order in orders_of([handle_of(mkl, a) for a in factors]):
+
+        def run() -> None:
+            while made:
+                mkl.call("mkl_sparse_destroy", made.pop())
+            mkl.call("mkl_sparse_order", order(times))
+
+        yield name, {"seconds": median_seconds(run, 5), "entries": entries_of(mkl, made[-1])}
+
+
+def sptrsv(library: str, a: Any) -> Settings:
+    mkl = Library(library)
+    description = Description(TRIANGULAR, LOWER, NON_UNIT)
+    b, x = np.ones(a.shape[0]), np.zeros(a.shape[0])
+    for name, layout in [("CSR", lower_triangle(a)), ("BSR", blocked(lower_triangle(a)))]:
+        for optimized in [False, True] if layout is not None else []:
+            handle, prepare = handle_of(mkl, layout), 0.0
+            if optimized:
+                mkl.call("mkl_sparse_set_sv_hint", handle, PLAIN, description, 100000)
+                prepare = seconds_of(mkl.bind("mkl_sparse_optimize", handle))
+            operands = PLAIN, ctypes.c_double(1), handle, description, b, x
+            seconds = median_seconds(mkl.bind("mkl_sparse_d_trsv", *operands))
+            figures = {"seconds": seconds, "prepare": prepare, "sum": x.sum()}
+            yield name + ", optimized" * optimized, figures
+            mkl.call("mkl_sparse_destroy", handle)
+
+
 if __name__ == "__main__":
-    serve({"spmv": spmv, "symmetric": partial(spmv, symmetric=True), "transpose": transpose})
+    serve(
+        {
+            "spmv": spmv,
+            "symmetric": partial(spmv, symmetric=True),
+            "transpose": transpose,
+            "spgemm": spgemm,
+            "sptrsv": sptrsv,
+        }
+    )

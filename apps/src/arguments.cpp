@@ -56,7 +56,9 @@ Arguments::Arguments(const Command& command, const std::vector<std::string>& wor
   }
   const std::size_t expected = command.operands.size();
   const bool lacks_optional = operands_.size() + 1 == expected && command.operands.back()[0] == '[';
-  if (has("help") || operands_.size() == expected || lacks_optional) return;
+  const bool has_more =
+      expected > 0 && operands_.size() > expected && command.operands.back().ends_with("...]");
+  if (has("help") || operands_.size() == expected || lacks_optional || has_more) return;
   throw usage_error(command_, operands_.size() < expected
                                   ? command.operands[operands_.size()] + " is missing"
                                   : fmt::format("'{}' is one word too many", operands_[expected]));

@@ -16,21 +16,26 @@ struct Option {
 /// One subcommand. Besides its own options, each takes those of `job_options()`.
 struct Command {
   std::string name;
-  std::vector<std::string> operands;  ///< The last is optional if it is in brackets.
+  std::vector<std::string>
+      operands;  ///< The last is optional if it is in brackets, and repeats if it has dots.
   std::string summary;
   std::vector<Option> options;
   void (*run)(Job&);
 };
 
 Command bfs_command();
+Command chain_command();
 Command convert_command();
 Command devices_command();
 Command generate_command();
 Command graph500_command();
 Command info_command();
 Command plan_command();
+Command spgemm_command();
 Command spmv_command();
+Command sptrsv_command();
 Command transpose_command();
+Command triangles_command();
 Command tune_command();
 
 }  // namespace skerry::app

@@ -75,6 +75,11 @@ void Job::add_seconds(const char* phase, double seconds) {
   report_["seconds"][phase] = this->seconds(phase) + seconds;
 }
 
+void Job::move_seconds(const char* from, const char* to) {
+  add_seconds(to, seconds(from));
+  report_["seconds"][from] = 0.0;
+}
+
 double Job::seconds(const char* phase) const {
   return report_["seconds"].value(phase, 0.0);
 }

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <complex>
 #include <functional>
 #include <optional>
 #include <string>
@@ -18,6 +19,16 @@ using Json = nlohmann::ordered_json;
 
 /// On one line. Bytes that are not UTF-8, which names may have, are replaced.
 std::string to_text(const Json& json);
+
+/// A complex one has two parts.
+template <class T>
+Json to_number(T value) {
+  if constexpr (std::is_same_v<T, std::complex<double>>) {
+    return {value.real(), value.imag()};
+  } else {
+    return value;
+  }
+}
 
 /// The `plan` object of a report, for a plan with every setting filled in.
 Json to_json(const Plan& plan);
@@ -50,6 +61,7 @@ class Job {
   void timed_check(const std::function<std::optional<std::string>()>& check);
 
   void add_seconds(const char* phase, double seconds);
+  void move_seconds(const char* from, const char* to);
   double seconds(const char* phase) const;
 
   /// Records what really ran, and returns a line that says so to people.

@@ -12,8 +12,9 @@ namespace {
 
 std::vector<Command> all_commands() {
   return {
-      graph500_command(), bfs_command(),     spmv_command(),     transpose_command(),
-      info_command(),     convert_command(), generate_command(), devices_command(),
+      graph500_command(), bfs_command(),     triangles_command(), spmv_command(),
+      spgemm_command(),   sptrsv_command(),  transpose_command(), chain_command(),
+      info_command(),     convert_command(), generate_command(),  devices_command(),
       tune_command(),     plan_command(),
   };
 }

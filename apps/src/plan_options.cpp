@@ -25,6 +25,12 @@ Tuning tuning_from(const Arguments& arguments) {
         static_cast<int>(arguments.integer("near-diagonals", 0, Tuning::most_near_diagonals));
   if (arguments.choice("group-size"))
     tuning.group_size = static_cast<int>(arguments.integer("group-size", 32, 1024));
+  if (const auto growth = arguments.choice("growth")) {
+    if (growth != "in-place" && growth != "copy")
+      throw Error(Fault::bad_input,
+                  fmt::format("there is no growth '{}'; choose in-place or copy", *growth));
+    tuning.growth = growth == "copy" ? Growth::by_copy : Growth::in_place;
+  }
   return tuning;
 }
 
@@ -41,6 +47,10 @@ void follow_tuning(autotune::Wishes& wishes) {
     wishes.variant = wishes.variant.value_or("bitmask");
     require(wishes.variant == "bitmask" || wishes.variant == "symmetric",
             "--block is for the variants bitmask and symmetric");
+  }
+  if (wishes.tuning.growth) {
+    wishes.variant = wishes.variant.value_or("progressive");
+    require(wishes.variant == "progressive", "--growth is for the variant progressive");
   }
   if (wishes.tuning.group_size) {
     wishes.device = wishes.device.value_or(DeviceChoice{DeviceKind::opencl});

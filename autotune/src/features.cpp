@@ -64,7 +64,8 @@ Features features_of(const Entries& entries, Kernel kernel) {
   // Sums of floating-point numbers may round differently on different ranks.
   features = world.broadcast(features, 0);
   // Where there are hubs, two edges lead nearly everywhere.
-  const bool needs_growth = kernel == Kernel::bfs || features.locality < 0.9;
+  const bool needs_growth = kernel == Kernel::bfs || kernel == Kernel::spgemm ||
+                            kernel == Kernel::sptrsv || features.locality < 0.9;
   if (needs_growth && features.is_square() && features.degree_variation < 2) {
     features.growth = sample_growth(entries, features.entries / std::max(features.vertices, 1.0));
   }

@@ -11,7 +11,10 @@
 #include "skerry/bfs.hpp"
 #include "skerry/detail/code_of.hpp"
 #include "skerry/error.hpp"
+#include "skerry/matrix_product.hpp"
 #include "skerry/transpose.hpp"
+#include "skerry/triangles.hpp"
+#include "skerry/triangular_solver.hpp"
 
 namespace skerry::autotune {
 namespace {
@@ -85,7 +88,46 @@ class SearchTrial {
   std::vector<BfsSummary> first_answers_;
 };
 
-// Products or transpositions of one matrix of doubles.
+// Times work that has been run once, and whose answer is a count.
+class CountingTrial {
+ public:
+  explicit CountingTrial(int runs) : runs_(runs) {}
+
+  Measurement of(const Matrix<double>& matrix, const Plan& plan, Index answer,
+                 const std::function<void()>& work) {
+    if (answer != first_answer_.value_or(answer)) {
+      throw Error(Fault::check_failed,
+                  fmt::format("the variant {} in {} order gives another answer than the first plan",
+                              plan.variant, to_string(plan.order)));
+    }
+    first_answer_ = answer;
+    work();
+    Measurement measurement = time_runs(matrix.grid(), runs_, work);
+    measurement.imbalance = matrix.imbalance();
+    return measurement;
+  }
+
+ private:
+  int runs_;
+  std::optional<Index> first_answer_;
+};
+
+class TrianglesTrial {
+ public:
+  explicit TrianglesTrial(int runs) : counts_(runs) {}
+
+  static Graph build(const Entries& edges, const Plan& plan) { return {edges, plan}; }
+
+  Measurement of(const Graph& graph, const Plan& plan) {
+    return counts_.of(graph.matrix(), plan, count_triangles(graph),
+                      [&] { count_triangles(graph); });
+  }
+
+ private:
+  CountingTrial counts_;
+};
+
+// One operation on a matrix of doubles.
 class MatrixTrial {
  public:
   MatrixTrial(const Entries& entries, Kernel kernel, int runs, const Workload& workload)
@@ -99,20 +141,35 @@ class MatrixTrial {
                                            parse_product_variant(plan.variant), plan.tuning);
       return products_.of(*matrix.data(), *product, runs_);
     }
+    if (kernel_ == Kernel::spgemm) {
+      MatrixProduct product(matrix, matrix, {.variant = parse_spgemm_variant(plan.variant)});
+      const Index entries = product.result().entries();
+      return counts_.of(matrix, plan, entries, [&] { product.run(); });
+    }
+    if (kernel_ == Kernel::sptrsv) {
+      TriangularSolver solver(matrix, Triangle::lower,
+                              {.variant = parse_solve_variant(plan.variant)});
+      const Vector<double> b(matrix.row_distribution(), 1);
+      Vector<double> x(matrix.row_distribution());
+      solver.solve(b, x);
+      require_none(check_solution(matrix, Triangle::lower, b, x));
+      return counts_.of(matrix, plan, solver.levels(), [&] { solver.solve(b, x); });
+    }
     Transposition<double> transposition(matrix, parse_transpose_variant(plan.variant));
-    if (const auto fault = check_transpose(entries_, transposition.result()))
-      throw Error(Fault::check_failed, *fault);
-    transposition.run();
-    Measurement measurement = time_runs(matrix.grid(), runs_, [&] { transposition.run(); });
-    measurement.imbalance = matrix.imbalance();
-    return measurement;
+    require_none(check_transpose(entries_, transposition.result()));
+    return counts_.of(matrix, plan, transposition.result().entries(), [&] { transposition.run(); });
   }
 
  private:
+  static void require_none(const std::optional<std::string>& fault) {
+    if (fault) throw Error(Fault::check_failed, *fault);
+  }
+
   const Entries& entries_;
   Kernel kernel_;
   int runs_;
   ProductTrial products_;
+  CountingTrial counts_{runs_};
 };
 
 template <class Trial>
@@ -139,13 +196,14 @@ std::vector<Measurement> measure_all(const Entries& entries, const std::vector<P
 std::vector<Measurement> measure(const Entries& entries, Kernel kernel, std::vector<Plan> plans,
                                  int runs, const Workload& workload) {
   if (runs < 1) throw Error(Fault::bad_input, "a measurement needs at least one run");
-  if (kernel == Kernel::spmsv)
-    throw Error(Fault::bad_input, "products with a sparse vector cannot be measured without one");
+  if (kernel == Kernel::spmsv || kernel == Kernel::chain)
+    throw Error(Fault::bad_input, "this kernel cannot be measured on a matrix alone");
   const Communicator& world = entries.context.world();
   plans.resize(world.broadcast(plans.size(), 0));
   for (Plan& plan : plans) plan = shared(world, plan);
   if (plans.empty()) return {};
   if (kernel == Kernel::bfs) return measure_all(entries, plans, SearchTrial(entries, runs));
+  if (kernel == Kernel::triangles) return measure_all(entries, plans, TrianglesTrial(runs));
   return measure_all(entries, plans, MatrixTrial(entries, kernel, runs, workload));
 }
 

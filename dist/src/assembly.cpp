@@ -33,6 +33,7 @@ class Assembly {
         rows_(*matrix.rows),
         columns_(*matrix.columns),
         transposed_(matrix.options.transposed),
+        drops_idle_(matrix.drops_idle),
         threads_(grid().threads()),
         row_axis_(Axis::of(grid().shape().columns, world().max(rows_.active_places()))),
         column_axis_(Axis::of(grid().shape().rows, world().max(columns_.active_places()))) {
@@ -99,6 +100,7 @@ class Assembly {
       chosen_.resize(count);
       for (LocalIndex i = 0; i < count; ++i) {
         if (row[i].place >= row_axis_.places || column[i].place >= column_axis_.places) {
+          if (drops_idle_) continue;
           throw Error(Fault::bad_input, "an entry names an index that its distribution has idle");
         }
         chosen_[chosen] = i;
@@ -124,6 +126,7 @@ class Assembly {
   const Distribution& rows_;
   const Distribution& columns_;
   bool transposed_;
+  bool drops_idle_;
   int threads_;
   Axis row_axis_;
   Axis column_axis_;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "algebra/blocks.hpp"
 #include "assembly.hpp"
 #include "entry_values.hpp"
 #include "placement.hpp"
@@ -109,11 +110,10 @@ Entries MatrixData::local_entries() const {
   const Context& context = grid().context();
   const Pattern& pattern = block.pattern;
   const int threads = grid().threads();
-  const Pattern by_column =
-      context.world().together([&] { return transposed(pattern, pattern.entries() + 1, threads); });
-  const Buffer<Index> row_indices = meet_owners(pattern, grid().along_row(), *rows, threads);
-  const Buffer<Index> column_indices =
-      meet_owners(by_column, grid().along_column(), *columns, threads);
+  const Numbering used =
+      context.world().together([&] { return number_used(pattern, nullptr, threads).second; });
+  const Buffer<Index> row_indices = global_rows(*this);
+  const Buffer<Index> column_indices = global_columns(*this, used);
 
   Entries result{context, rows->size(), columns->size()};
   context.world().together([&] {
@@ -121,7 +121,7 @@ Entries MatrixData::local_entries() const {
     Tuple* next = result.tuples.data();
     for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot) {
       for (const LocalIndex column : pattern.row_at(slot)) {
-        *next++ = Tuple(row_indices[slot], column_indices[by_column.stored.slot(column)]);
+        *next++ = Tuple(row_indices[slot], column_indices[used(column)]);
       }
     }
     if (!options.values) return;

@@ -107,9 +107,8 @@ Buffer<Index> meet_owners(const Pattern& pattern, const Communicator& owners,
                           const HearStoredRows& hear) {
   const Communicator& world = distribution.grid().world();
   const std::size_t stored = pattern.stored.size();
-  auto rows = world.together([&] { return Buffer<LocalIndex>(stored); });
+  const auto rows = world.together([&] { return pattern.stored.list(); });
   auto indices = world.together([&] { return Buffer<Index>(stored); });
-  pattern.stored.for_each([&](LocalIndex row, LocalIndex slot) { rows[slot] = row; });
 
   Router router(owners, threads);
   const auto meet = [&](std::size_t first, std::size_t count) {

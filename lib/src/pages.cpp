@@ -60,6 +60,20 @@ Pages::~Pages() {
   }
 }
 
+bool Pages::extend(std::size_t bytes) {
+  if (mapped_ == 0) return false;
+  const std::size_t size = round_up(bytes + 2 * slack, huge_page);
+  if (size <= mapped_) return true;
+  void* target = map_aligned(size);
+  if (mremap(data_, mapped_, size, MREMAP_MAYMOVE | MREMAP_FIXED, target) != target) {
+    munmap(target, size);
+    return false;
+  }
+  data_ = target;
+  mapped_ = size;
+  return true;
+}
+
 void Pages::release_front(std::size_t bytes) {
   const std::size_t end = bytes / huge_page * huge_page;
   if (mapped_ == 0 || end <= released_) return;

@@ -106,6 +106,12 @@ IndexSet::IndexSet(Buffer<Word> members)
   }
 }
 
+Buffer<LocalIndex> IndexSet::list() const {
+  Buffer<LocalIndex> indices(size());
+  for_each([&](LocalIndex index, LocalIndex slot) { indices[slot] = index; });
+  return indices;
+}
+
 std::size_t Pattern::entries() const {
   std::size_t count = 0;
   for (const Shard& shard : shards) count += shard.columns.size();

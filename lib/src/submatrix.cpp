@@ -9,12 +9,6 @@ namespace {
 
 constexpr std::size_t rows_per_task = 1024;
 
-Buffer<LocalIndex> members_of(const IndexSet& set) {
-  Buffer<LocalIndex> members(set.size());
-  set.for_each([&](LocalIndex index, LocalIndex slot) { members[slot] = index; });
-  return members;
-}
-
 // One shard's share of `extract`.
 class Extraction {
  public:
@@ -110,7 +104,7 @@ class Extraction {
   const Region& region_;
   const Region* excluded_;
   int threads_;
-  Buffer<LocalIndex> stored_rows_ = members_of(pattern_.stored);
+  Buffer<LocalIndex> stored_rows_ = pattern_.stored.list();
 };
 
 }  // namespace
@@ -142,7 +136,7 @@ Numbering::Numbering(IndexSet members)
     : by_place_(false), size_(members.size()), members_(std::move(members)) {}
 
 Buffer<LocalIndex> Numbering::indices() const {
-  if (!by_place_) return members_of(members_);
+  if (!by_place_) return members_.list();
   Buffer<LocalIndex> indices(size_);
   std::iota(indices.begin(), indices.end(), first_);
   return indices;

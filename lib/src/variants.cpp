@@ -16,6 +16,8 @@ constexpr std::array product_names{"csr",       "csr-adaptive", "csr5",   "bitma
                                    "symmetric", "diagonals",    "sliced", "panels"};
 constexpr std::array direction_names{"push", "pull"};
 constexpr std::array transpose_names{"scan", "atomic"};
+constexpr std::array spgemm_names{"two-pass", "progressive"};
+constexpr std::array solve_names{"sync-free", "level"};
 
 template <class Variant>
 Variant parse(std::span<const char* const> names, std::string_view name, const char* operation) {
@@ -41,6 +43,14 @@ TransposeVariant parse_transpose_variant(std::string_view name) {
   return parse<TransposeVariant>(transpose_names, name, "transposition");
 }
 
+SpgemmVariant parse_spgemm_variant(std::string_view name) {
+  return parse<SpgemmVariant>(spgemm_names, name, "a product of matrices");
+}
+
+SolveVariant parse_solve_variant(std::string_view name) {
+  return parse<SolveVariant>(solve_names, name, "a triangular solve");
+}
+
 std::string to_string(ProductVariant variant) {
   return product_names.at(static_cast<std::size_t>(variant));
 }
@@ -51,6 +61,14 @@ std::string to_string(Direction direction) {
 
 std::string to_string(TransposeVariant variant) {
   return transpose_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(SpgemmVariant variant) {
+  return spgemm_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(SolveVariant variant) {
+  return solve_names.at(static_cast<std::size_t>(variant));
 }
 
 std::vector<ProductVariant> product_variants(DeviceKind device) {

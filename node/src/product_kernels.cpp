@@ -1,5 +1,10 @@
 #include "skerry/detail/product_kernels.hpp"
 
+#include <fmt/core.h>
+
+#include "skerry/detail/spgemm_kernels.hpp"
+#include "skerry/error.hpp"
+
 namespace skerry::detail {
 
 void TermBin::grow() {
@@ -25,6 +30,14 @@ std::size_t TwoWayPanels::terms(std::span<const LocalIndex> places, bool transpo
     }
   }
   return count * step;
+}
+
+void require_room(std::size_t entries, std::size_t room) {
+  if (entries <= room) return;
+  throw Error(Fault::resources,
+              fmt::format("not enough memory: the product has more than the {} entries that a rank "
+                          "has room for; raise --memory, or use more nodes",
+                          room));
 }
 
 }  // namespace skerry::detail

@@ -7,6 +7,7 @@
 #include "plan_options.hpp"
 #include "plan_report.hpp"
 #include "skerry/bfs.hpp"
+#include "skerry/chain.hpp"
 #include "skerry/error.hpp"
 #include "skerry/text.hpp"
 
@@ -68,19 +69,28 @@ Subject from_matrix(Job& job, Kernel kernel) {
   const Arguments& arguments = job.arguments();
   refuse(arguments, {"vertices", "edges", "scale"}, "is for a search");
   if (arguments.operand_count() < 2) throw Error(Fault::bad_input, "give the matrix as INPUT");
-  Entries entries = read_matrix(job, arguments.operand(1));
-  return {autotune::features_of(entries, kernel),
-          {arguments.operand(0), arguments.operand(1)},
-          std::move(entries)};
+  Entries entries =
+      (kernel == Kernel::triangles ? read_pattern : read_matrix)(job, arguments.operand(1));
+  std::vector<std::string> words{arguments.operand(0), arguments.operand(1)};
+  if (kernel == Kernel::spgemm) {
+    require_product_shapes({entries.rows, entries.columns}, {entries.rows, entries.columns});
+    words.push_back(arguments.operand(1));
+  }
+  if (kernel == Kernel::sptrsv) words.insert(words.end(), {"--triangle", "lower"});
+  if (kernel == Kernel::triangles) entries.symmetry = Symmetry::symmetric;
+  return {autotune::features_of(entries, kernel), std::move(words), std::move(entries)};
 }
 
 Kernel kernel_named(const std::string& name) {
   if (name == "bfs" || name == "graph500") return Kernel::bfs;
   if (name == "spmv") return Kernel::spmv;
   if (name == "transpose") return Kernel::transpose;
-  throw Error(
-      Fault::bad_input,
-      fmt::format("there is no kernel '{}'; choose bfs, graph500, spmv or transpose", name));
+  if (name == "spgemm") return Kernel::spgemm;
+  if (name == "sptrsv") return Kernel::sptrsv;
+  if (name == "triangles") return Kernel::triangles;
+  throw Error(Fault::bad_input, fmt::format("there is no kernel '{}'; choose bfs, graph500, "
+                                            "triangles, spmv, spgemm, sptrsv or transpose",
+                                            name));
 }
 
 Subject subject_of(Job& job) {
@@ -258,7 +268,7 @@ Command plan_command() {
   };
   return {"plan",
           {"KERNEL", "[INPUT]"},
-          "Rank the ways to run bfs, graph500, spmv or transpose, and say how to launch the best",
+          "Rank the ways to run a kernel, such as bfs or spmv, and say how to launch the best",
           own + product_options() + input_options() + choice_options("one of the kernel's"),
           run};
 }

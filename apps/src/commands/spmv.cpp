@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "arithmetic.hpp"
 #include "options.hpp"
-#include "plan_options.hpp"
 #include "skerry/elementwise.hpp"
 #include "skerry/error.hpp"
 #include "skerry/tuned_product.hpp"
@@ -21,15 +21,6 @@ struct Task {
   bool is_transposed() const { return wishes.workload.transposed; }
   bool is_sparse() const { return x && !x->from_array; }
 };
-
-template <class T>
-Json to_number(T value) {
-  if constexpr (std::is_same_v<T, Complex>) {
-    return {value.real(), value.imag()};
-  } else {
-    return value;
-  }
-}
 
 template <class T>
 Matrix<T> build(Task& task) {
@@ -54,7 +45,8 @@ void report(Task& task, const Plan& plan, const std::string& device, Index entri
   Job& job = task.job;
   const bool is_complex = task.wishes.workload.value_bytes == sizeof(Complex);
   const double gflops =
-      (is_complex ? 8 : 2) * static_cast<double>(terms) / std::max(job.seconds("run"), 1e-9) / 1e9;
+      (is_complex ? flops_per_term<Complex> : flops_per_term<double>)*static_cast<double>(terms) /
+      std::max(job.seconds("run"), 1e-9) / 1e9;
   job.result().update({{"gflops", gflops},
                        {"rows", task.a.rows},
                        {"columns", task.a.columns},
@@ -126,22 +118,6 @@ void multiply(Task& task) {
   multiply_dense<S>(task, a, Vector<T>(in, task.x ? T{} : T(1)), Vector<T>(out));
 }
 
-using Multiply = void(Task&);
-
-template <class T>
-Multiply* over_numbers(const std::string& semiring) {
-  if (semiring == "plus-times") return multiply<PlusTimes<T>>;
-  if (semiring == "min-plus") return multiply<MinPlus<T>>;
-  if (semiring == "max-min") return multiply<MaxMin<T>>;
-  if (semiring == "min-second") return multiply<MinSecond<T>>;
-  if (semiring == "or-and") return multiply<OrAnd>;
-  throw Error(
-      Fault::bad_input,
-      fmt::format(
-          "there is no semiring '{}'; choose plus-times, min-plus, max-min, or-and or min-second",
-          semiring));
-}
-
 void require_fit(const Task& task) {
   const Index length = task.is_transposed() ? task.a.rows : task.a.columns;
   const Entries& x = task.x.value();
@@ -154,11 +130,7 @@ void require_fit(const Task& task) {
 
 void run(Job& job) {
   const Arguments& arguments = job.arguments();
-  const std::string semiring = arguments.choice("semiring").value_or("plus-times");
-  const Precision precision = precision_from(arguments).value_or(Precision::f64);
-  Multiply* chosen = precision == Precision::f32   ? over_numbers<float>(semiring)
-                     : precision == Precision::i64 ? over_numbers<std::int64_t>(semiring)
-                                                   : over_numbers<double>(semiring);
+  const Arithmetic arithmetic(arguments);
   if (const auto path = arguments.text("output")) require_vector_format(*path);
   const autotune::Wishes wishes = wishes_from(job);
 
@@ -172,13 +144,8 @@ void run(Job& job) {
   if (task.is_sparse() && wishes.tuning.group_size)
     throw Error(Fault::bad_input, "--group-size is for a dense vector");
 
-  if ((is_complex(task.a) || (task.x && is_complex(*task.x))) && semiring != "or-and") {
-    if (semiring != "plus-times")
-      throw Error(Fault::bad_input,
-                  fmt::format("complex values have no order, which {} needs", semiring));
-    if (precision == Precision::f64) chosen = multiply<PlusTimes<Complex>>;
-  }
-  chosen(task);
+  arithmetic.visit(is_complex(task.a) || (task.x && is_complex(*task.x)),
+                   [&]<class S>(S) { multiply<S>(task); });
 }
 
 }  // namespace
@@ -187,7 +154,7 @@ Command spmv_command() {
   const std::vector<Option> own{
       {"vector", "X",
        "an array for a dense product, or coordinates for a sparse one; ones by default"},
-      {"semiring", "NAME", "plus-times, min-plus, max-min, or-and or min-second"},
+      Arithmetic::option(),
       {"output", "FILE", "write y as Matrix Market"},
       {"repeat", "N", "time N products after a warm-up, and report the median"},
   };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "matrix_output.hpp"
 #include "options.hpp"
 #include "plan_options.hpp"
 
@@ -25,16 +26,7 @@ void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
   const Matrix<T> result = job.timed("fetch", [&] { return transposition.result(); });
 
   if (arguments.has("check")) job.timed_check([&] { return check_transpose(entries, result); });
-  if (const auto path = arguments.text("output")) {
-    job.timed("write", [&] {
-      Entries written = sorted(result.local_entries());
-      written.ids = written.rows == written.columns
-                        ? entries.ids
-                        : IdTable::numbered(job.context(), written.rows, entries.ids.first());
-      write_entries(written, *path);
-      if (const auto loss = loss_in_writing(written, *path)) job.context().warn(*loss);
-    });
-  }
+  write_result(job, result, entries.ids);
   job.result().update(
       {{"rows", result.rows()}, {"columns", result.columns()}, {"entries", result.entries()}});
   job.say(fmt::format("the transpose is {} x {} with {} entries{}", result.rows(), result.columns(),

@@ -18,6 +18,8 @@ struct Workload {
   bool plain_real = true;  ///< Whether it is plus-times, on floats or doubles.
   bool transposed = false;
   double density = 0.01;  ///< Of a sparse vector.
+  /// The entries in a row of the second factor of `spgemm`, unless that is the first again.
+  std::optional<double> factor_row_length{};
 };
 
 /// The settings that the caller has chosen. They are kept, and the rest are chosen to suit.
@@ -105,7 +107,8 @@ struct Measurement {
 };
 
 /// Collective. Times each of rank 0's plans on the same `runs` random problems, such as sources to
-/// search from; a matrix has doubles. Throws an Error if their answers differ, and for `spmsv`.
+/// search from; a matrix has doubles, `spgemm` squares it, and `sptrsv` takes its lower triangle.
+/// Throws an Error if their answers differ, and for `spmsv` and `chain`.
 std::vector<Measurement> measure(const Entries& entries, Kernel kernel, std::vector<Plan> plans,
                                  int runs = 8, const Workload& workload = {});
 

@@ -7,8 +7,9 @@
 
 namespace skerry {
 
-/// What can be planned for. `spmv` multiplies by a dense vector, and `spmsv` by a sparse one.
-enum class Kernel { bfs, spmv, spmsv, transpose };
+/// What can be planned for. `spmv` multiplies by a dense vector, and `spmsv` by a sparse one. The
+/// features of `spgemm` are its first factor's, and `chain` has just its factors as `vertices`.
+enum class Kernel { bfs, spmv, spmsv, transpose, spgemm, sptrsv, triangles, chain };
 
 }  // namespace skerry
 

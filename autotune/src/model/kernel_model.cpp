@@ -1,7 +1,7 @@
 #include "model/kernel_model.hpp"
 
 #include "model/bfs_model.hpp"
-#include "model/matrix_models.hpp"
+#include "model/spgemm_models.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
@@ -19,6 +19,10 @@ std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
   if (kernel == Kernel::spmv) return std::make_unique<ProductModel>(features, workload);
   if (kernel == Kernel::spmsv) return std::make_unique<SparseProductModel>(features, workload);
   if (kernel == Kernel::transpose) return std::make_unique<TransposeModel>(features, workload);
+  if (kernel == Kernel::spgemm) return std::make_unique<SpgemmModel>(features, workload);
+  if (kernel == Kernel::sptrsv) return std::make_unique<SolveModel>(features, workload);
+  if (kernel == Kernel::triangles) return std::make_unique<TrianglesModel>(features, workload);
+  if (kernel == Kernel::chain) return std::make_unique<ChainModel>(features);
   return std::make_unique<BfsModel>(features);
 }
 

@@ -75,9 +75,9 @@ Prediction MatrixModel::start(const Plan& plan, const Hardware& hardware, double
   prediction.preparation =
       block.entries * hardware.host.seconds(ordering, sets, hardware.host.threads());
   if (hardware.processor.device() != nullptr) {
-    constexpr double compiling = 0.4;
     prediction.device_memory = copies * stored + vectors;
-    prediction.preparation += compiling + hardware.processor.hand_over(prediction.device_memory);
+    prediction.preparation +=
+        compiling_seconds + hardware.processor.hand_over(prediction.device_memory);
   }
   return prediction;
 }

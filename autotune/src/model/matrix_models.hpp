@@ -68,4 +68,17 @@ class TransposeModel final : public MatrixModel {
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
 };
 
+class SolveModel final : public MatrixModel {
+ public:
+  using MatrixModel::MatrixModel;
+
+  std::vector<std::string> variants(const std::optional<std::string>& wished,
+                                    DeviceKind device) const override;
+  std::vector<Order> orders() const override { return {Order::natural, Order::degree}; }
+  Prediction predict(const Plan& plan, const Hardware& hardware) const override;
+
+ private:
+  double levels() const;
+};
+
 }  // namespace skerry::autotune

@@ -28,7 +28,9 @@ void require_writable(const Context& context, const std::string& path);
 /// Throws the Error that `write_entries` would if the name says no format.
 void require_entries_format(const std::string& path);
 
-/// The same for `write_vector`.
+bool names_matrix_market(const std::string& path);
+
+/// Throws the Error that `write_vector` would if it does not.
 void require_vector_format(const std::string& path);
 
 /// What the format of `path` cannot keep of these entries, as a sentence; or nothing.

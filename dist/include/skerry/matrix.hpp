@@ -76,6 +76,13 @@ class ValueMap {
   std::shared_ptr<const detail::ValueRoutes> routes_;
 };
 
+/// Collective. Writes Matrix Market by row and then by column, whole or not at all, and holds only
+/// a batch of rows a second time.
+template <class T>
+void write_matrix(const Matrix<T>& matrix, const std::string& path) {
+  detail::write_matrix(*matrix.data(), path);
+}
+
 /// Collective. The same entries with their symmetry expanded and their repeats added up, by row and
 /// then by column, over the ranks in order.
 Entries sorted(const Entries& entries);

@@ -30,6 +30,8 @@ class AnyVector {
   }
   /// The same from a matrix of one column or one row, as `read_entries` gives it.
   void set(const Entries& entries) { data_.set(entries); }
+  /// The same from one of several columns.
+  void set_column(const Entries& entries, Index column) { data_.set_column(entries, column); }
 
   // For the operations; not promised.
   detail::VectorData& data() { return data_; }
@@ -90,7 +92,17 @@ Kind<T> redistribute(const Kind<T>& x, const std::shared_ptr<const Distribution>
 /// Writes Matrix Market, whole or not at all: an `array` if x is dense, and else `coordinate`.
 template <class T>
 void write_vector(const AnyVector<T>& x, const std::string& path) {
-  detail::write_vector(x.data(), path);
+  const detail::VectorData* only = &x.data();
+  detail::write_vectors({&only, 1}, path);
+}
+
+/// The same for the columns of one `array`.
+template <class T>
+void write_vectors(const std::vector<Vector<T>>& columns, const std::string& path) {
+  std::vector<const detail::VectorData*> data;
+  data.reserve(columns.size());
+  for (const Vector<T>& column : columns) data.push_back(&column.data());
+  detail::write_vectors(data, path);
 }
 
 }  // namespace skerry

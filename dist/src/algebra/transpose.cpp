@@ -16,31 +16,6 @@
 namespace skerry::detail {
 namespace {
 
-// On one rank, each transposed panel is a shard once its empty rows are left out.
-Block<std::byte> block_of(std::vector<Panel> panels, Axis rows, Axis columns) {
-  Block<std::byte> block{{rows, columns, {}, {}}, {}};
-  Buffer<Word> stored(rows.words());
-  LocalIndex first_slot = 0;
-  for (Panel& panel : panels) {
-    LocalIndex count = 0;
-    LocalIndex end_row = 0;
-    for (LocalIndex row = 0, height = panel.rows().height(); row < height; ++row) {
-      if (panel.offsets[row + 1] == panel.offsets[count]) continue;
-      panel.offsets[++count] = panel.offsets[row + 1];
-      set_bit(stored.data(), panel.first_row + row);
-      end_row = panel.first_row + row + 1;
-    }
-    if (count == 0) continue;
-    panel.offsets.truncate(count + 1);
-    block.pattern.shards.push_back({panel.first_row, end_row, first_slot, std::move(panel.offsets),
-                                    std::move(panel.own_columns)});
-    block.values.push_back(std::move(panel.own_values));
-    first_slot += count;
-  }
-  block.pattern.stored = IndexSet(std::move(stored));
-  return block;
-}
-
 template <class T>
 class Exchange {
  public:
@@ -190,8 +165,8 @@ class GridTransposition final : public TransposeEngine {
     result.options.transposed = false;
     result.entries = matrix_->entries;
     if (grid_.world().size() == 1) {
-      result.block =
-          grid_.world().together([&] { return block_of(std::move(panels), rows, columns); });
+      result.block = grid_.world().together(
+          [&] { return block_of(std::move(panels), rows, columns, nullptr, 1); });
     } else {
       const Trace::Span span(grid_.context().trace(), "exchange", Trace::Activity::communication);
       result.block = with_type(result.type, [&]<class T>(T) {

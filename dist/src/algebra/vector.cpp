@@ -45,6 +45,27 @@ void receive_entries(const Distribution& distribution, std::span<const Index> in
       });
 }
 
+// Takes the tuples to which `index_of` gives an index.
+template <class IndexOf>
+void set_from(VectorData& vector, const Entries& entries, IndexOf&& index_of) {
+  require_sound(entries);
+  require_convertible(entries, vector.type());
+  std::vector<Index> indices;
+  const auto values = vector.grid().world().together([&] {
+    return with_type(vector.type(), [&]<class T>(T) {
+      Buffer<T> converted(entries.tuples.size());
+      for (std::size_t i = 0; i < entries.tuples.size(); ++i) {
+        if (index_of(entries.tuples[i]) == unreached) continue;
+        converted[indices.size()] = value_at<T>(entries, i);
+        indices.push_back(index_of(entries.tuples[i]));
+      }
+      converted.truncate(indices.size());
+      return std::move(converted).template as<std::byte>();
+    });
+  });
+  vector.set(indices, values);
+}
+
 }  // namespace
 
 VectorData::VectorData(Shared distribution, Type type, bool sparse)
@@ -180,19 +201,18 @@ void VectorData::set(const Entries& entries) {
     throw Error(Fault::bad_input, fmt::format("a {} x {} matrix is no vector of {}", entries.rows,
                                               entries.columns, size));
   }
-  require_sound(entries);
-  require_convertible(entries, type_);
-  std::vector<Index> indices;
-  const auto values = grid().world().together([&] {
-    for (const Tuple tuple : entries.tuples)
-      indices.push_back(is_column ? tuple.row() : tuple.column());
-    return with_type(type_, [&]<class T>(T) {
-      Buffer<T> converted(indices.size());
-      for (std::size_t i = 0; i < indices.size(); ++i) converted[i] = value_at<T>(entries, i);
-      return std::move(converted).template as<std::byte>();
-    });
-  });
-  set(indices, values);
+  set_from(*this, entries, [&](Tuple tuple) { return is_column ? tuple.row() : tuple.column(); });
+}
+
+void VectorData::set_column(const Entries& entries, Index column) {
+  if (entries.rows != distribution_->size() || column < 0 || column >= entries.columns) {
+    throw Error(Fault::bad_input,
+                fmt::format("a {} x {} matrix has no column {} of {} entries", entries.rows,
+                            entries.columns, column, distribution_->size()));
+  }
+  if (entries.symmetry != Symmetry::general) return set_column(sorted(entries), column);
+  set_from(*this, entries,
+           [&](Tuple tuple) { return tuple.column() == column ? tuple.row() : unreached; });
 }
 
 void VectorData::set_piece(std::span<const std::byte> by_position) {

@@ -1,27 +1,26 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <complex>
 
 #include "ids/labels.hpp"
 #include "io/binary.hpp"
-#include "io/output_file.hpp"
+#include "io/matrix_market_output.hpp"
 #include "skerry/detail/degrees.hpp"
-#include "skerry/detail/vector_data.hpp"
 #include "skerry/io.hpp"
+#include "skerry/semiring.hpp"
 #include "sound_entries.hpp"
 
 namespace skerry {
 namespace {
 
-using detail::append_number;
+using detail::append_value;
 
 enum class OutputFormat { matrix_market, binary, tabs, spaces, commas };
 
 OutputFormat format_named_by(const std::string& path) {
   const std::string name = detail::plain_name(path);
-  if (name.ends_with(".mtx") || name.ends_with(".mm")) return OutputFormat::matrix_market;
+  if (names_matrix_market(path)) return OutputFormat::matrix_market;
   if (name.ends_with(".csv")) return OutputFormat::commas;
   if (name.ends_with(".e") || name.ends_with(".el")) return OutputFormat::spaces;
   for (const char* ending : {".tsv", ".txt", ".edges", ".edgelist"}) {
@@ -32,67 +31,6 @@ OutputFormat format_named_by(const std::string& path) {
               fmt::format("the name {} says no format; end it with .mtx, .tsv or .csv, each with "
                           "or without .gz, or with .skb",
                           path));
-}
-
-// Appends the value of tuple i, or else that of its mirror image.
-void append_value(const Entries& entries, std::size_t i, bool mirrored, char separator,
-                  std::string& text) {
-  const auto append = [&]<class Kind>(const Kind& values) {
-    if constexpr (!std::is_same_v<Kind, std::monostate>) {
-      auto value = mirrored && entries.symmetry == Symmetry::skew ? -values[i] : values[i];
-      text += separator;
-      if constexpr (std::is_same_v<Kind, Buffer<Complex>>) {
-        if (mirrored && entries.symmetry == Symmetry::hermitian) value = std::conj(value);
-        append_number(value.real(), text);
-        text += separator;
-        append_number(value.imag(), text);
-      } else {
-        append_number(value, text);
-      }
-    }
-  };
-  std::visit(append, entries.values);
-}
-
-constexpr std::array fields{"pattern", "real", "integer", "complex"};
-
-// Of one column, whose entries are all there and in order.
-void write_array(const Entries& entries, const std::string& path) {
-  detail::TextOutput output(entries.context, path);
-  output.append_once(fmt::format("%%MatrixMarket matrix array {} general\n{} 1\n",
-                                 fields[entries.values.index()], entries.rows));
-  std::size_t first = 0;
-  output.stream_lines(
-      entries.tuples.size(), [&](std::size_t begin, std::size_t) { first = begin; },
-      [&](std::size_t i, std::string& text) {
-        const std::size_t separator = text.size();
-        append_value(entries, first + i, false, ' ', text);
-        text.erase(separator, 1) += '\n';
-      });
-  output.commit();
-}
-
-void write_matrix_market(const Entries& entries, const std::string& path) {
-  constexpr std::array symmetries{"general", "symmetric", "skew-symmetric", "hermitian"};
-  detail::TextOutput output(entries.context, path);
-  output.append_once(fmt::format(
-      "%%MatrixMarket matrix coordinate {} {}\n{} {} {}\n", fields[entries.values.index()],
-      symmetries[detail::to_size(entries.symmetry)], entries.rows, entries.columns,
-      entries.context.world().sum(entries.tuples.size())));
-  std::size_t first = 0;
-  output.stream_lines(
-      entries.tuples.size(), [&](std::size_t begin, std::size_t) { first = begin; },
-      [&](std::size_t i, std::string& text) {
-        // The format keeps the lower triangle.
-        const Tuple tuple = entries.tuples[first + i];
-        const bool mirrored = entries.symmetry != Symmetry::general && tuple.row() < tuple.column();
-        append_number((mirrored ? tuple.column() : tuple.row()) + 1, text);
-        text += ' ';
-        append_number((mirrored ? tuple.row() : tuple.column()) + 1, text);
-        append_value(entries, first + i, mirrored, ' ', text);
-        text += '\n';
-      });
-  output.commit();
 }
 
 void append_field(std::string_view name, std::string& text) {
@@ -209,26 +147,12 @@ void require_entries_format(const std::string& path) {
   format_named_by(path);
 }
 
-void require_vector_format(const std::string& path) {
-  const std::string name = detail::plain_name(path);
-  if (name.ends_with(".mtx") || name.ends_with(".mm")) return;
-  throw Error(
-      Fault::bad_input,
-      fmt::format("a vector is written as Matrix Market; end {} with .mtx or .mtx.gz", path));
-}
-
-void detail::write_vector(const VectorData& vector, const std::string& path) {
-  require_vector_format(path);
-  vector.is_sparse() ? write_matrix_market(vector.entries(), path)
-                     : write_array(vector.entries(), path);
-}
-
 void write_entries(const Entries& entries, const std::string& path) {
   const OutputFormat format = format_named_by(path);
   detail::require_sound(entries);
   switch (format) {
     case OutputFormat::matrix_market:
-      return write_matrix_market(entries, path);
+      return detail::write_coordinates(entries, path);
     case OutputFormat::binary:
       return detail::write_binary(entries, path);
     case OutputFormat::tabs:

@@ -47,6 +47,17 @@ class Buffer {
   /// Drops all items from `size` on, without moving the others.
   void truncate(std::size_t size) { size_ = std::min(size, size_); }
 
+  /// Adds items at the end. The pages of a large buffer are moved, and not copied.
+  void grow(std::size_t size) {
+    if (size <= size_) return;
+    if (!pages_.extend(size * sizeof(T))) {
+      Buffer larger(size);
+      std::copy(begin(), end(), larger.begin());
+      pages_ = std::move(larger.pages_);
+    }
+    size_ = size;
+  }
+
   /// Lets the system take back the first `count` items, which must not be used again.
   void release_front(std::size_t count) { pages_.release_front(count * sizeof(T)); }
 

@@ -34,15 +34,31 @@ enum class TransposeVariant {
   atomic,  ///< Counts, scans and scatters with atomics, and then sorts each row.
 };
 
+/// How a product of two matrices finds room for its result.
+enum class SpgemmVariant {
+  two_pass,     ///< Counts each row, and then fills it.
+  progressive,  ///< Starts small, and grows for the rows that overflow.
+};
+
+/// Of a triangular solve.
+enum class SolveVariant {
+  sync_free,  ///< A task starts when its counter says that those it needs have ended.
+  level,      ///< A level of independent rows starts when the one before has ended.
+};
+
 /// These read the spellings of `--variant`, and throw an Error on any other. An empty name is the
 /// first variant, or either direction.
 ProductVariant parse_product_variant(std::string_view name);
 std::optional<Direction> parse_direction(std::string_view name);
 TransposeVariant parse_transpose_variant(std::string_view name);
+SpgemmVariant parse_spgemm_variant(std::string_view name);
+SolveVariant parse_solve_variant(std::string_view name);
 
 std::string to_string(ProductVariant variant);
 std::string to_string(Direction direction);
 std::string to_string(TransposeVariant variant);
+std::string to_string(SpgemmVariant variant);
+std::string to_string(SolveVariant variant);
 
 /// Those that run on a kind of device.
 std::vector<ProductVariant> product_variants(DeviceKind device);

@@ -7,6 +7,8 @@
 #include "skerry/detail/bfs_kernels.hpp"
 #include "skerry/detail/host.hpp"
 #include "skerry/detail/probe_kernels.hpp"
+#include "skerry/detail/solve_kernels.hpp"
+#include "skerry/detail/spgemm_kernels.hpp"
 
 namespace skerry {
 namespace detail::cpu {
@@ -54,6 +56,19 @@ class CpuDevice final : public Device {
   std::unique_ptr<TransposeKernels> transpose_kernels(const Panel& panel, Type type,
                                                       TransposeVariant variant) override {
     return make_transpose_kernels(panel, type, variant, resources_);
+  }
+
+  std::unique_ptr<SpgemmKernels> spgemm_kernels(const SpgemmSetup& setup) override {
+    return make_spgemm_kernels(setup, resources_);
+  }
+
+  std::unique_ptr<SolveKernels> solve_kernels(TriangularRows& system,
+                                              const SolveSetup& setup) override {
+    return make_solve_kernels(system, setup, resources_);
+  }
+
+  void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) override {
+    cpu::fill_chain_table(dimensions, table, resources_);
   }
 
  private:

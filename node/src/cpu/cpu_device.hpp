@@ -24,5 +24,9 @@ std::unique_ptr<SparseKernels> make_sparse_kernels(const TwoWayPanels& matrix,
 std::unique_ptr<TransposeKernels> make_transpose_kernels(const Panel& panel, Type type,
                                                          TransposeVariant variant,
                                                          Resources resources);
+std::unique_ptr<SpgemmKernels> make_spgemm_kernels(const SpgemmSetup& setup, Resources resources);
+std::unique_ptr<SolveKernels> make_solve_kernels(TriangularRows& system, const SolveSetup& setup,
+                                                 Resources resources);
+void fill_chain_table(std::span<const Index> dimensions, ChainTable& table, Resources resources);
 
 }  // namespace skerry::detail::cpu

@@ -93,6 +93,8 @@ ResidentPanel::ResidentPanel(OpenClDevice& device, const Panel& panel, Type type
       first_column(panel.first_column),
       offsets(device.upload(panel.offsets)),
       columns(device.upload(panel.columns, panel.rows().entries() * sizeof(LocalIndex))),
-      values(device.upload(panel.values, panel.rows().entries() * bytes_of(type))) {}
+      values(panel.values != nullptr
+                 ? device.upload(panel.values, panel.rows().entries() * bytes_of(type))
+                 : nullptr) {}
 
 }  // namespace skerry::detail::opencl

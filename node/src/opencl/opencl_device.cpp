@@ -86,6 +86,16 @@ void Memory::take_back(Extent bytes, Access access) {
   device_.note(status, "writing a buffer");
 }
 
+void Memory::send(std::size_t bytes) {
+  if (!device_.info().unified_memory && bytes > 0) take_back({0, bytes}, Access::write);
+}
+
+void Memory::bring(std::size_t bytes) {
+  if (bytes == 0) return;
+  lend({0, bytes}, Access::read);
+  take_back({0, bytes}, Access::read);
+}
+
 OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info)
     : device_(std::move(device)), info_(std::move(info)) {
   cl_int status = CL_SUCCESS;
@@ -127,7 +137,7 @@ std::unique_ptr<DeviceMemory> OpenClDevice::attach(void* host, std::size_t bytes
 
 Resident OpenClDevice::upload(const void* host, std::size_t bytes) {
   auto memory = std::make_unique<Memory>(*this, const_cast<void*>(host), bytes, CL_MEM_READ_ONLY);
-  if (!info_.unified_memory && bytes > 0) memory->take_back({0, bytes}, Access::write);
+  memory->send(bytes);
   return memory;
 }
 

@@ -30,6 +30,10 @@ class Memory final : public DeviceMemory {
   void lend(Extent bytes, Access access) override;
   void take_back(Extent bytes, Access access) override;
 
+  /// These let the device, and the host, have the first bytes that the other has written.
+  void send(std::size_t bytes);
+  void bring(std::size_t bytes);
+
   const cl::Buffer& buffer() const { return buffer_; }
 
  private:
@@ -74,6 +78,10 @@ class OpenClDevice final : public Device {
                                                 std::size_t longest) override;
   std::unique_ptr<TransposeKernels> transpose_kernels(const Panel& panel, Type type,
                                                       TransposeVariant variant) override;
+  std::unique_ptr<SpgemmKernels> spgemm_kernels(const SpgemmSetup& setup) override;
+  std::unique_ptr<SolveKernels> solve_kernels(TriangularRows& system,
+                                              const SolveSetup& setup) override;
+  void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) override;
 
   /// `host` must outlive the result, and not change.
   template <class T>
@@ -82,9 +90,16 @@ class OpenClDevice final : public Device {
   }
   /// `host` must be the start of a Buffer.
   Resident upload(const void* host, std::size_t bytes);
+  /// For kernels to fill. `host` must outlive the result, and has their work after `bring`.
+  template <class T>
+  Resident result_in(Buffer<T>& host) {
+    return std::make_unique<Memory>(*this, host.data(), host.size() * sizeof(T), CL_MEM_READ_WRITE);
+  }
   void copy(const DeviceMemory& from, std::size_t bytes, DeviceMemory& to);
   /// An array that only kernels use.
   Resident allocate(std::size_t bytes);
+
+  std::size_t bytes_free() const { return info_.memory - bytes_allocated_; }
 
   /// The work-group size that suits the device, a power of two. Kernels know it as GROUP.
   std::size_t group_size() const { return group_size_; }
@@ -106,7 +121,7 @@ class OpenClDevice final : public Device {
   Kernel single_group_kernel(const cl::Program& program, const char* name) const;
 
   /// Queues a kernel over `groups` work-groups, and at least one. Arguments are Arrays, Residents,
-  /// 32- or 64-bit numbers, Values, and tuples or vectors of those. A null Array is a null pointer.
+  /// 32- or 64-bit numbers, Values, and tuples or vectors of those. A null one is a null pointer.
   template <class... Arguments>
   void launch(Kernel& kernel, std::size_t groups, const Arguments&... arguments) {
     cl_uint next = 0;
@@ -127,12 +142,19 @@ class OpenClDevice final : public Device {
     note(kernel.handle.setArg(next++, static_cast<Memory*>(array.memory())->buffer()), kernel.name);
   }
   void pass(Kernel& kernel, cl_uint& next, const Resident& resident) {
-    note(kernel.handle.setArg(next++, resident->buffer()), kernel.name);
+    pass(kernel, next, static_cast<const Memory*>(resident.get()));
+  }
+  void pass(Kernel& kernel, cl_uint& next, Memory* memory) {
+    pass(kernel, next, static_cast<const Memory*>(memory));
+  }
+  void pass(Kernel& kernel, cl_uint& next, const Memory* memory) {
+    note(memory != nullptr ? kernel.handle.setArg(next++, memory->buffer())
+                           : kernel.handle.setArg(next++, sizeof(cl_mem), nullptr),
+         kernel.name);
   }
   template <class T>
   void pass(Kernel& kernel, cl_uint& next, const Array<T>* array) {
-    if (array != nullptr) return pass(kernel, next, *array);
-    note(kernel.handle.setArg(next++, sizeof(cl_mem), nullptr), kernel.name);
+    pass(kernel, next, array != nullptr ? static_cast<const Memory*>(array->memory()) : nullptr);
   }
   void pass(Kernel& kernel, cl_uint& next, const Value& value) {
     note(kernel.handle.setArg(next++, bytes_of(value.type), value.scalar.bytes.data()),

@@ -21,15 +21,10 @@ class Transposition : public TransposeKernels {
 
   // The result is the host's own memory where that is unified, so the next run needs another.
   Panel take() final {
-    const auto bring = [](const Resident& array, std::size_t bytes) {
-      if (bytes == 0) return;
-      array->lend({0, bytes}, Access::read);
-      array->take_back({0, bytes}, Access::read);
-    };
     Result& result = result_.value();
-    bring(result.starts, (width_ + std::size_t{1}) * sizeof(cl_uint));
-    bring(result.columns, entries_ * sizeof(cl_uint));
-    bring(result.values, entries_ * bytes_of(type_));
+    result.starts->bring((width_ + std::size_t{1}) * sizeof(cl_uint));
+    result.columns->bring(entries_ * sizeof(cl_uint));
+    result.values->bring(entries_ * bytes_of(type_));
     Panel panel = std::move(result.panel);
     result_.reset();
     return panel;
@@ -52,15 +47,9 @@ class Transposition : public TransposeKernels {
   struct Result {
     Result(OpenClDevice& device, Panel room)
         : panel(std::move(room)),
-          starts(writable(device, panel.offsets)),
-          columns(writable(device, panel.own_columns)),
-          values(writable(device, panel.own_values)) {}
-
-    template <class T>
-    static Resident writable(OpenClDevice& device, Buffer<T>& host) {
-      return std::make_unique<Memory>(device, host.data(), host.size() * sizeof(T),
-                                      CL_MEM_READ_WRITE);
-    }
+          starts(device.result_in(panel.offsets)),
+          columns(device.result_in(panel.own_columns)),
+          values(device.result_in(panel.own_values)) {}
 
     Panel panel;
     Resident starts;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "skerry/detail/pattern.hpp"
 #include "skerry/detail/value_type.hpp"
@@ -22,6 +23,7 @@ struct MatrixData {
   Block<std::byte> block{};
   Index entries = 0;
   std::uint64_t version = 0;  ///< Of the values.
+  bool drops_idle = false;    ///< Whether entries at idle indices are left out, and no Error.
 
   const Grid& grid() const { return rows->grid(); }
   /// The most entries in a shard.
@@ -40,6 +42,8 @@ std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries,
                                         std::shared_ptr<const Distribution> rows,
                                         std::shared_ptr<const Distribution> columns,
                                         MatrixOptions options);
+
+void write_matrix(const MatrixData& matrix, const std::string& path);
 
 struct ValueRoutes;
 std::shared_ptr<const ValueRoutes> find_routes(const std::shared_ptr<MatrixData>& matrix,

@@ -17,6 +17,8 @@ class Pages {
   ~Pages();
 
   void* data() const { return data_; }
+  /// Extends a mapping without copying. Returns false for a small allocation, which it leaves.
+  bool extend(std::size_t bytes);
   void release_front(std::size_t bytes);
 
  private:

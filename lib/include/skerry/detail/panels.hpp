@@ -20,9 +20,29 @@ struct Panel {
 
   Rows rows() const { return {offsets, columns, width}; }
 
+  Extent row_range() const { return {first_row, offsets.size() - 1}; }
+
+  /// With room for rows of these lengths.
+  static Panel with_room(std::size_t first_row, LocalIndex width,
+                         std::span<const LocalIndex> lengths, std::size_t value_bytes);
+  /// Without entries.
+  static Panel empty(Extent rows, LocalIndex width);
+  void make_room(std::size_t entries, std::size_t value_bytes);
+
+  /// A copy of some of its rows, counted as `first_row` is, without their values.
+  Panel structure_of(Extent range) const;
   /// With room for the entries and the offsets of the transpose.
   Panel room_for_transpose(Type type) const;
 };
+
+/// Cuts items into one or more ranges whose lengths add up to less than `limit`, unless one item
+/// alone has more.
+std::vector<Extent> ranges_within(std::span<const LocalIndex> lengths, std::size_t limit);
+
+/// Makes each panel a shard, without its empty rows. Row number i is `rows_at[i]` on its axis, or
+/// else i. A column's number is its turn.
+Block<std::byte> block_of(std::vector<Panel> panels, Axis rows, Axis columns,
+                          const LocalIndex* rows_at, int threads);
 
 /// Cuts a submatrix between its columns into panels of all its rows. Each has fewer than `limit`
 /// entries, unless one column alone has more.

@@ -77,6 +77,8 @@ class IndexSet {
     for_each_in({0, members_.size()}, visit);
   }
 
+  /// The members, ascending.
+  Buffer<LocalIndex> list() const;
   const Buffer<Word>& members() const { return members_; }
   /// The first slot of each word, and then the size.
   const Buffer<LocalIndex>& before() const { return before_; }
@@ -106,14 +108,16 @@ struct Pattern {
 
   std::size_t entries() const;
 
+  std::size_t shard_of(LocalIndex slot) const {
+    if (shards.size() == 1) return 0;
+    const auto next =
+        std::upper_bound(shards.begin() + 1, shards.end(), slot,
+                         [](LocalIndex s, const Shard& shard) { return s < shard.first_slot; });
+    return static_cast<std::size_t>(next - shards.begin() - 1);
+  }
+
   std::span<const LocalIndex> row_at(LocalIndex slot) const {
-    const Shard* shard = shards.data();
-    if (shards.size() > 1) {
-      shard +=
-          std::upper_bound(shards.begin() + 1, shards.end(), slot,
-                           [](LocalIndex s, const Shard& next) { return s < next.first_slot; }) -
-          shards.begin() - 1;
-    }
+    const Shard* shard = &shards[shard_of(slot)];
     const LocalIndex* bounds = &shard->offsets[slot - shard->first_slot];
     return {shard->columns.data() + bounds[0], shard->columns.data() + bounds[1]};
   }

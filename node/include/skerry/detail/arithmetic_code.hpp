@@ -85,6 +85,13 @@ struct MaskView {
   bool allows(std::size_t i) const { return flags == nullptr || flags[i] != complement; }
 };
 
+/// What one row of a product A·B is summed from.
+struct RowTerms {
+  std::span<const LocalIndex> inner;  ///< The rows of B.
+  const void* factors;                ///< Without them, B's values are the terms.
+  const Panel& b;
+};
+
 /// The serial loops of one semiring. Those that take `found` list the rows that get their first
 /// term there, and return its new end.
 class CpuSemiring {
@@ -124,6 +131,13 @@ class CpuSemiring {
                            Accumulator sums, LocalIndex* found) const = 0;
   /// Moves the sums of some rows to `values`, or nowhere, and clears their bits.
   virtual void drain(std::span<const LocalIndex> rows, Accumulator sums, void* values) const = 0;
+
+  /// Adds the row's terms, in their order, to the sums at these positions.
+  virtual void add_at(const RowTerms& row, const LocalIndex* positions, void* sums) const = 0;
+  /// Leaves the sums of all the row's columns. `dense` has zeros from the first of those to the
+  /// last, before and after.
+  virtual void sum_by_column(const RowTerms& row, std::span<const LocalIndex> columns, void* dense,
+                             void* sums) const = 0;
 };
 
 struct SemiringCode {

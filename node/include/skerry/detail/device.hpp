@@ -17,14 +17,20 @@ namespace skerry::detail {
 class BfsKernels;
 struct BfsGraph;
 struct BfsState;
+struct ChainTable;
 class LocalProduct;
 struct Panel;
 class ProbeKernels;
 struct ProductSetup;
 struct SemiringCode;
+class SolveKernels;
+struct SolveSetup;
 class SparseKernels;
+class SpgemmKernels;
+struct SpgemmSetup;
 struct Submatrix;
 class TransposeKernels;
+struct TriangularRows;
 struct TwoWayPanels;
 class VectorKernels;
 template <class T>
@@ -83,6 +89,12 @@ class Device {
   /// `panel` must outlive the kernels.
   virtual std::unique_ptr<TransposeKernels> transpose_kernels(const Panel& panel, Type type,
                                                               TransposeVariant variant) = 0;
+  virtual std::unique_ptr<SpgemmKernels> spgemm_kernels(const SpgemmSetup& setup) = 0;
+  /// `system` must outlive the kernels.
+  virtual std::unique_ptr<SolveKernels> solve_kernels(TriangularRows& system,
+                                                      const SolveSetup& setup) = 0;
+  /// For dense matrices. It waits, and may throw.
+  virtual void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) = 0;
 };
 
 /// The host's loan of a stretch of an Array, during which no kernel may use that array.

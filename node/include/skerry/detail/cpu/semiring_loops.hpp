@@ -2,6 +2,7 @@
 
 #include "skerry/detail/cpu/product_loops.hpp"
 #include "skerry/detail/cpu/sparse_loops.hpp"
+#include "skerry/detail/cpu/spgemm_loops.hpp"
 
 namespace skerry::detail::cpu {
 
@@ -94,6 +95,15 @@ class SemiringLoops : public CpuSemiring {
 
   void drain(std::span<const LocalIndex> rows, Accumulator sums, void* values) const override {
     Sparse::drain(rows, sums, as<T>(values));
+  }
+
+  void add_at(const RowTerms& row, const LocalIndex* positions, void* sums) const override {
+    SpgemmLoops<S>::add_at(row, positions, as<T>(sums));
+  }
+
+  void sum_by_column(const RowTerms& row, std::span<const LocalIndex> columns, void* dense,
+                     void* sums) const override {
+    SpgemmLoops<S>::sum_by_column(row, columns, as<T>(dense), as<T>(sums));
   }
 
  private:

@@ -1,0 +1,196 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "arithmetic.hpp"
+#include "matrix_output.hpp"
+#include "options.hpp"
+#include "skerry/error.hpp"
+#include "skerry/matrix_product.hpp"
+
+namespace skerry::app {
+namespace {
+
+// What is to be multiplied, and how. An input that is named twice is read and built once.
+struct Task {
+  Job& job;
+  autotune::Wishes wishes;
+  std::vector<std::string> names{};
+  std::map<std::string, Entries> inputs{};
+
+  const Arguments& arguments() const { return job.arguments(); }
+  const Entries& factor(std::size_t k) const { return inputs.at(names[k]); }
+};
+
+Plan plan_for(Task& task, std::size_t value_bytes) {
+  task.wishes.workload.value_bytes = static_cast<double>(value_bytes);
+  if (task.names[0] != task.names[1]) {
+    const Entries& b = task.factor(1);
+    const std::size_t entries =
+        b.context.world().sum(b.tuples.size()) * (b.symmetry == Symmetry::general ? 1 : 2);
+    task.wishes.workload.factor_row_length =
+        static_cast<double>(entries) / static_cast<double>(b.rows + 1);
+  }
+  return autotune::plan(task.factor(0), Kernel::spgemm, task.wishes);
+}
+
+template <Semiring S, class T = typename S::Value>
+class Multiplication {
+ public:
+  explicit Multiplication(Task& task) : job_(task.job), ids_(task.factor(0).ids) {
+    job_.timed("build", [&] { build(task); });
+  }
+
+  void run() {
+    const bool is_chain = factors_.size() > 2;
+    job_.timed("prepare", [&] { prepare(/*checks=*/false); });
+    if (!try_in_memory(is_chain)) return stream();
+
+    const Matrix<T> result = job_.timed("fetch", [&] { return last_->result(); });
+    const Index terms = earlier_terms_ + last_->terms();
+    if (job_.arguments().has("check")) {
+      job_.timed_check([&] {
+        const auto fault = is_chain ? prepare(/*checks=*/true) : std::nullopt;
+        return fault ? fault : check_product<S>(operands_[0], operands_[1], result, options_);
+      });
+    }
+    write_result(job_, result, ids_);
+    report(result.entries(), terms, job_.arguments().has("check") ? ", checked" : "");
+  }
+
+ private:
+  void build(Task& task) {
+    const Plan plan = plan_for(task, sizeof(T));
+    options_ = {.complement = task.arguments().has("complement"),
+                .variant = parse_spgemm_variant(plan.variant)};
+    if (const auto name = task.arguments().text("mask"))
+      options_.mask = Matrix<T>(task.inputs.at(*name), plan, {.values = false});
+    std::map<std::string, Matrix<T>> built;
+    for (const std::string& name : task.names) {
+      if (const auto input = task.inputs.extract(name))
+        built.try_emplace(name, input.mapped(), plan);
+      factors_.push_back(built.at(name));
+    }
+    task.inputs.clear();
+    order_ = chain_order(factors_);
+  }
+
+  // Works out all products but the last. Returns what is wrong with one, if it `checks` them.
+  std::optional<std::string> prepare(bool checks) {
+    last_.reset();
+    operands_.clear();
+    earlier_terms_ = 0;
+    std::vector<Matrix<T>> runs = factors_;
+    for (const auto [first, split, last] : std::span(order_.steps).first(order_.steps.size() - 1)) {
+      MatrixProduct<S> product(runs[first], runs[split + 1], {.variant = options_.variant});
+      const Matrix<T> result = product.result();
+      earlier_terms_ += product.terms();
+      if (auto fault =
+              checks ? check_product<S>(runs[first], runs[split + 1], result) : std::nullopt)
+        return fault;
+      runs[first] = runs[split + 1] = result;
+    }
+    operands_ = {runs.front(), runs[order_.steps.back().split + 1]};
+    last_.emplace(operands_[0], operands_[1], options_);
+    return std::nullopt;
+  }
+
+  // False if it is too large, and can be streamed instead.
+  bool try_in_memory(bool is_chain) {
+    const Arguments& arguments = job_.arguments();
+    const bool may_stream = names_matrix_market(arguments.text("output").value_or("")) &&
+                            !arguments.has("check") && !arguments.has("repeat");
+    if (may_stream && !last_->fits()) return false;
+    const bool on_cpu = grid().plan().device.kind == DeviceKind::cpu;
+    // The products that `prepare` has done count as part of a chain's run.
+    if (is_chain && !arguments.has("repeat")) job_.move_seconds("prepare", "run");
+    try {
+      job_.timed_runs([&] {
+        if (is_chain && arguments.has("repeat")) prepare(/*checks=*/false);
+        last_->run();
+        if (on_cpu) last_->result();
+      });
+    } catch (const Error& error) {
+      if (!may_stream || !last_ || error.fault() != Fault::resources) throw;
+      return false;
+    }
+    return true;
+  }
+
+  void stream() {
+    const Index entries =
+        job_.timed("run", [&] { return last_->stream(job_.arguments().required("output")); });
+    job_.result()["streamed"] = true;
+    report(entries, earlier_terms_ + last_->terms(), ", streamed");
+  }
+
+  void report(Index entries, Index terms, const char* how) {
+    const Index rows = factors_.front().rows();
+    const Index columns = factors_.back().columns();
+    job_.result().update({{"entries", entries},
+                          {"flops", flops_per_term<T> * terms},
+                          {"rows", rows},
+                          {"columns", columns},
+                          {"order", to_string(order_)},
+                          {"estimated_entries", last_->estimate().entries}});
+    job_.say(fmt::format("the product {} is {} x {} with {} entries from {} terms{}",
+                         to_string(order_), rows, columns, entries, terms, how));
+    job_.say(fmt::format("multiplied in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
+                         1e3 * job_.seconds("run"), job_.seconds("read"), job_.seconds("build")));
+    job_.say(job_.report_plan(grid().plan(), grid().device_info().name));
+  }
+
+  const Grid& grid() const { return factors_.front().grid(); }
+
+  Job& job_;
+  IdTable ids_;
+  std::vector<Matrix<T>> factors_;
+  MatrixProductOptions options_;
+  ChainOrder order_;
+  std::vector<Matrix<T>> operands_;  // Of the last product.
+  std::optional<MatrixProduct<S>> last_;
+  Index earlier_terms_ = 0;
+};
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments();
+  const Arithmetic arithmetic(arguments);
+  if (const auto path = arguments.text("output")) require_entries_format(*path);
+  Task task{job, wishes_from(job)};
+  autotune::require_feasible(job.context(), Kernel::spgemm, task.wishes);
+
+  const auto read = [&](const std::string& name) -> const Entries& {
+    if (!task.inputs.contains(name)) task.inputs.emplace(name, read_matrix(job, name));
+    return task.inputs.at(name);
+  };
+  bool has_complex_input = false;
+  for (std::size_t k = 0; k < arguments.operand_count(); ++k) {
+    const Entries& next = read(task.names.emplace_back(arguments.operand(k)));
+    has_complex_input = has_complex_input || is_complex(next);
+    if (k > 0)
+      require_product_shapes({task.factor(k - 1).rows, task.factor(k - 1).columns},
+                             {next.rows, next.columns});
+  }
+  if (const auto name = arguments.text("mask")) read(*name);
+  arithmetic.visit(has_complex_input, [&]<class S>(S) { Multiplication<S>(task).run(); });
+}
+
+}  // namespace
+
+Command spgemm_command() {
+  const std::vector<Option> own{
+      Arithmetic::option(),
+      {"mask", "MATRIX", "keep just the entries that this has too"},
+      {"complement", "", "keep just those that the mask has not"},
+      {"growth", "HOW", "in-place or copy: how the variant progressive gets more room; or auto"},
+      {"output", "FILE", "write the product; a .mtx is streamed if it is too large to hold"},
+      {"repeat", "N", "time N products after a warm-up, and report the median"},
+  };
+  return {"spgemm",
+          {"A", "B", "[C ...]"},
+          "Multiply sparse matrices, in the order that promises the least work",
+          own + input_options() + plan_options("two-pass, progressive"),
+          run};
+}
+
+}  // namespace skerry::app

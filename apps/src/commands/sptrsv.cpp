@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include "options.hpp"
+#include "plan_options.hpp"
+#include "skerry/elementwise.hpp"
+#include "skerry/error.hpp"
+#include "skerry/triangular_solver.hpp"
+
+namespace skerry::app {
+namespace {
+
+struct System {
+  Entries a;
+  std::optional<Entries> b;
+  Triangle triangle;
+
+  // A single row can stand for a column.
+  Index sides() const { return b && b->rows == a.rows ? b->columns : 1; }
+};
+
+Triangle triangle_from(const Arguments& arguments) {
+  const std::string name = arguments.required("triangle");
+  if (name == "lower") return Triangle::lower;
+  if (name == "upper") return Triangle::upper;
+  throw Error(Fault::bad_input,
+              fmt::format("there is no triangle '{}'; choose lower or upper", name));
+}
+
+void require_fit(const Entries& a, const Entries& b) {
+  if ((b.rows == a.rows && b.columns > 0) || (b.rows == 1 && b.columns == a.rows)) return;
+  throw Error(
+      Fault::bad_input,
+      fmt::format("the right-hand side is {} x {}, but a {} x {} matrix needs columns of {}",
+                  b.rows, b.columns, a.rows, a.columns, a.rows));
+}
+
+template <class T>
+void solve_as(Job& job, System system, autotune::Wishes wishes) {
+  const Arguments& arguments = job.arguments();
+  wishes.workload.value_bytes = sizeof(T);
+  const Matrix<T> a = job.timed("build", [&] {
+    return Matrix<T>(system.a, autotune::plan(system.a, Kernel::sptrsv, wishes));
+  });
+  system.a.tuples = {};
+  system.a.values = {};
+  const IdTable& ids = system.a.ids;
+  const SolveOptions options{.unit_diagonal = arguments.has("unit-diagonal"),
+                             .variant = parse_solve_variant(a.grid().plan().variant),
+                             .first_row = ids.piece() == nullptr ? ids.first() : 0};
+  auto solver =
+      job.timed("prepare", [&] { return TriangularSolver<T>(a, system.triangle, options); });
+
+  std::vector<Vector<T>> b;
+  std::vector<Vector<T>> x;
+  for (Index side = 0; side < system.sides(); ++side) {
+    b.emplace_back(a.row_distribution(), system.b ? T{} : T(1));
+    x.emplace_back(a.row_distribution());
+    if (system.b)
+      system.sides() == 1 ? b.back().set(*system.b) : b.back().set_column(*system.b, side);
+  }
+  job.timed_runs([&] {
+    solver.solve(b, x);
+    a.grid().wait();
+  });
+
+  for (std::size_t side = 0; arguments.has("check") && side < b.size(); ++side)
+    job.timed_check([&] { return check_solution(a, system.triangle, b[side], x[side], options); });
+  if (const auto path = arguments.text("output"))
+    job.timed("write", [&] { write_vectors(x, *path); });
+  job.result().update({{"levels", solver.levels()},
+                       {"rows", a.rows()},
+                       {"entries", solver.entries()},
+                       {"sum", to_number(reduce<PlusTimes<T>>(x.front()))}});
+  job.say(fmt::format("{} unknowns in {} levels, for {} right-hand side{}{}", a.rows(),
+                      solver.levels(), b.size(), b.size() == 1 ? "" : "s",
+                      arguments.has("check") ? ", checked" : ""));
+  job.say(fmt::format(
+      "solved in {:.3g} ms, after {:.3g} s to read, {:.3g} s to build and {:.3g} s to analyse",
+      1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build"), job.seconds("prepare")));
+  job.say(job.report_plan(a.grid().plan(), a.grid().device_info().name));
+}
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments();
+  const Triangle triangle = triangle_from(arguments);
+  const Precision precision = precision_from(arguments).value_or(Precision::f64);
+  if (precision == Precision::i64)
+    throw Error(Fault::bad_input, "a solve divides, so its precision is double or single");
+  if (const auto path = arguments.text("output")) require_vector_format(*path);
+  const autotune::Wishes wishes = wishes_from(job);
+  autotune::require_feasible(job.context(), Kernel::sptrsv, wishes);
+
+  System system{read_matrix(job, arguments.operand(0)), {}, triangle};
+  if (const auto input = arguments.text("vector")) {
+    system.b = job.timed("read", [&] { return read_entries(job.context(), *input); });
+    require_fit(system.a, *system.b);
+  }
+  if (precision == Precision::f32) return solve_as<float>(job, std::move(system), wishes);
+  if (is_complex(system.a) || (system.b && is_complex(*system.b)))
+    return solve_as<Complex>(job, std::move(system), wishes);
+  solve_as<double>(job, std::move(system), wishes);
+}
+
+}  // namespace
+
+Command sptrsv_command() {
+  const std::vector<Option> own{
+      {"triangle", "SIDE", "lower or upper; the other entries are ignored"},
+      {"unit-diagonal", "", "take each pivot to be 1"},
+      {"vector", "B", "the right-hand sides, one in each column; ones by default"},
+      {"group-size", "N", "the size of OpenCL's work-groups, or auto"},
+      {"output", "FILE", "write x as Matrix Market"},
+      {"repeat", "N", "time N solves after a warm-up, and report the median"},
+  };
+  return {"sptrsv",
+          {"MATRIX"},
+          "Solve with a triangle of a matrix",
+          own + input_options() + plan_options("sync-free, level"),
+          run};
+}
+
+}  // namespace skerry::app

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "skerry/detail/matrix_data.hpp"
+#include "skerry/detail/panels.hpp"
+
+// Reads, trims and moves the blocks of a matrix.
+namespace skerry::detail {
+
+/// A stored row.
+struct BlockRow {
+  std::span<const LocalIndex> columns;
+  const std::byte* values;  ///< Null if the matrix has none.
+};
+
+BlockRow row_at(const MatrixData& matrix, LocalIndex slot);
+
+/// Copies values of a row, which are ones if it has none.
+void copy_values(const BlockRow& row, Extent entries, Type type, std::byte* to);
+
+// The rest is collective.
+
+/// The index in the whole matrix of each stored row, and of each column that has a number.
+Buffer<Index> global_rows(const MatrixData& matrix);
+Buffer<Index> global_columns(const MatrixData& matrix, const Numbering& numbers);
+
+/// Says how many of a stored row's first entries to keep.
+using Kept = std::function<std::size_t(LocalIndex row, LocalIndex slot)>;
+
+/// The matrix with just those, or an Error if a rank would have more than `room`.
+MatrixData trimmed(const MatrixData& matrix, const Kept& kept, bool with_values,
+                   std::size_t room = std::numeric_limits<std::size_t>::max());
+
+/// With just the rows [first, end). `rows` are its `global_rows`.
+MatrixData rows_between(const MatrixData& matrix, const Buffer<Index>& rows, Index first, Index end,
+                        std::size_t room = std::numeric_limits<std::size_t>::max());
+
+/// The matrix itself if it lies so, and otherwise a copy. That lacks the entries at idle indices.
+std::shared_ptr<const MatrixData> laid_as(const std::shared_ptr<const MatrixData>& matrix,
+                                          const std::shared_ptr<const Distribution>& rows,
+                                          const std::shared_ptr<const Distribution>& columns);
+
+}  // namespace skerry::detail

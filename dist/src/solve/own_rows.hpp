@@ -1,0 +1,35 @@
+#pragma once
+
+#include "skerry/detail/submatrix.hpp"
+#include "skerry/triangular_solver.hpp"
+
+namespace skerry::detail {
+
+/// The rows of a triangle that a rank owns, gathered from the blocks of its grid row. Its entries
+/// are known by their sources, which count through all that those blocks have of the rows.
+class OwnRows {
+ public:
+  /// Collective.
+  OwnRows(const MatrixData& matrix, Triangle triangle);
+
+  /// By place, without the diagonal. A column is a place, or the piece's size plus a ghost's
+  /// number.
+  Rows rows() const {
+    return {offsets, columns.data(), static_cast<LocalIndex>(pivots.size() + ghosts.size())};
+  }
+
+  /// Collective. The values of a matrix of the same structure, by source. They may lie in `room`.
+  const std::byte* values_of(const MatrixData& matrix, Buffer<std::byte>& room) const;
+
+  Buffer<LocalIndex> offsets;
+  Buffer<LocalIndex> columns;
+  Buffer<LocalIndex> sources;
+  Buffer<LocalIndex> pivots;  ///< Each row's source, or `padding`.
+  std::vector<Index> ghosts;  ///< The other ranks' unknowns that the rows need, ascending.
+
+ private:
+  std::vector<Extent> sent_;
+  std::vector<Extent> received_;
+};
+
+}  // namespace skerry::detail

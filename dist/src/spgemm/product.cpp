@@ -1,0 +1,173 @@
+// A product of two matrices as its user sees it: operands of any layout, an estimate, and a result
+// that is held, refilled or streamed.
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "io/row_batches.hpp"
+#include "skerry/detail/require.hpp"
+#include "skerry/text.hpp"
+#include "spgemm/estimate.hpp"
+#include "spgemm/summa.hpp"
+
+namespace skerry::detail {
+namespace {
+
+std::string shape_of(const MatrixData& matrix) {
+  return fmt::format("{} x {}", matrix.rows->size(), matrix.columns->size());
+}
+
+void require_fit(const Factors& given) {
+  const MatrixData& a = *given.a;
+  require_product_shapes({a.rows->size(), a.columns->size()},
+                         {given.b->rows->size(), given.b->columns->size()});
+  for (const auto& other : {given.b, given.mask}) {
+    if (!other || other->grid().is_like(a.grid())) continue;
+    throw Error(Fault::bad_input,
+                fmt::format("A lies on {}, but {} on {}", a.grid().description(),
+                            other == given.b ? "B" : "the mask", other->grid().description()));
+  }
+  if (!given.mask) return require(!given.complement, "there is no mask to complement");
+  require(given.mask->rows->size() == a.rows->size() &&
+              given.mask->columns->size() == given.b->columns->size(),
+          fmt::format("a {} mask does not fit a {} x {} product", shape_of(*given.mask),
+                      a.rows->size(), given.b->columns->size()));
+}
+
+SpgemmSetup setup_for(const Grid& grid, const SemiringCode& code,
+                      const MatrixProductOptions& options) {
+  const bool on_cpu = grid.plan().device.kind == DeviceKind::cpu;
+  const bool shares_memory = !grid.world().any(!on_cpu && !grid.device_info().unified_memory);
+  const Growth growth =
+      grid.plan().tuning.growth.value_or(shares_memory ? Growth::in_place : Growth::by_copy);
+  if (growth == Growth::in_place && !shares_memory) {
+    throw Error(Fault::resources,
+                "memory can grow in place only on a device that shares it with the host");
+  }
+  return {code,
+          options.variant.value_or(on_cpu ? SpgemmVariant::progressive : SpgemmVariant::two_pass),
+          growth};
+}
+
+class GridMatrixProduct final : public MatrixProductEngine {
+ public:
+  GridMatrixProduct(Factors given, const SpgemmSetup& setup)
+      : given_(std::move(given)), setup_(setup) {
+    Factors factors = aligned();
+    own_ = estimate_block(*factors.a, *factors.b);
+    if (factors.mask && !factors.complement) {
+      own_.entries =
+          std::min(own_.entries, static_cast<double>(factors.mask->block.pattern.entries()));
+    }
+    size_ = world_.broadcast(ProductSize{world_.sum(own_.terms), world_.sum(own_.entries)}, 0);
+    prepare(std::move(factors));
+  }
+
+  ProductSize estimate() const override { return size_; }
+  SpgemmVariant variant() const override { return setup_.variant; }
+  Index terms() const override { return terms_; }
+
+  bool fits() const override {
+    return !world_.any(bytes_needed() > static_cast<double>(context_.free_memory()));
+  }
+
+  void run() override {
+    result_.reset();
+    has_run_ = false;
+    if (is_stale()) prepare(aligned());
+    // What an earlier run holds counts as taken, but is about to go.
+    if (terms_ == 0) {
+      context_.require_memory(bytes_needed(),
+                              fmt::format("a product of about {:.3g} entries, which could instead "
+                                          "be streamed to --output,",
+                                          size_.entries));
+    }
+    terms_ = static_cast<Index>(world_.sum(summa_->run()));
+    has_run_ = true;
+  }
+
+  std::shared_ptr<MatrixData> result() override {
+    if (!result_) {
+      if (!has_run_ || is_stale()) run();
+      has_run_ = false;
+      result_ = std::make_shared<MatrixData>(summa_->take());
+    } else if (is_stale()) {
+      prepare(aligned());
+      summa_->refill(*result_);
+    }
+    return result_;
+  }
+
+  Index stream(const std::string& path) override {
+    if (is_stale()) prepare(aligned());
+    const Factors& all = summa_->factors();
+    const Buffer<Index> rows = global_rows(*all.a);
+    std::map<Index, std::size_t> terms;  // By the first row of a batch.
+    const auto make = [&](Index first, Index end, std::size_t room) {
+      Factors some = all;
+      some.a = std::make_shared<MatrixData>(rows_between(*all.a, rows, first, end, room));
+      const double share =
+          static_cast<double>(some.a->entries) / static_cast<double>(all.a->entries + 1);
+      Summa summa(std::move(some), setup_, share * own_.entries);
+      terms[first] = summa.run(room);
+      return summa.take();
+    };
+    const Index entries =
+        write_in_batches(context_, all.a->rows->size(), size_.entries, make, path);
+    std::size_t own = 0;
+    for (const auto& [first, count] : terms) own += count;
+    terms_ = static_cast<Index>(world_.sum(own));
+    return entries;
+  }
+
+ private:
+  double bytes_needed() const {
+    return 1.15 * own_.entries *
+           static_cast<double>(bytes_of(setup_.code.type) + sizeof(LocalIndex));
+  }
+
+  Factors aligned() const {
+    Factors factors = given_;
+    factors.b = laid_as(given_.b, given_.a->columns, given_.b->columns);
+    if (given_.mask) factors.mask = laid_as(given_.mask, given_.a->rows, given_.b->columns);
+    return factors;
+  }
+
+  std::pair<std::uint64_t, std::uint64_t> versions() const {
+    return {given_.a->version, given_.b->version};
+  }
+  bool is_stale() const { return !summa_ || versions() != versions_; }
+
+  void prepare(Factors factors) {
+    summa_.reset();
+    summa_ = std::make_unique<Summa>(std::move(factors), setup_, own_.entries);
+    versions_ = versions();
+  }
+
+  Factors given_;
+  const Context& context_ = given_.a->grid().context();
+  const Communicator& world_ = context_.world();
+  SpgemmSetup setup_;
+  ProductSize own_;
+  ProductSize size_;
+  std::pair<std::uint64_t, std::uint64_t> versions_;
+  std::unique_ptr<Summa> summa_;
+  bool has_run_ = false;
+  Index terms_ = 0;
+  std::shared_ptr<MatrixData> result_;
+};
+
+}  // namespace
+
+std::unique_ptr<MatrixProductEngine> prepare_matrix_product(std::shared_ptr<const MatrixData> a,
+                                                            std::shared_ptr<const MatrixData> b,
+                                                            const SemiringCode& code,
+                                                            const MatrixProductOptions& options) {
+  Factors given{std::move(a), std::move(b), options.mask.data(), options.complement};
+  require_fit(given);
+  const SpgemmSetup setup = setup_for(given.a->grid(), code, options);
+  return std::make_unique<GridMatrixProduct>(std::move(given), setup);
+}
+
+}  // namespace skerry::detail

@@ -1,0 +1,227 @@
+#pragma once
+
+#include "cpu/column_table.hpp"
+#include "cpu/row_words.hpp"
+#include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/prefetch.hpp"
+
+namespace skerry::detail::cpu {
+
+/// Finds the columns in rows of A·B, on one thread. A row's terms decide the method: a merge or a
+/// sort if they are few, a bitmap if they are many for their window, and else a hash table.
+class RowFinder {
+ public:
+  using Columns = std::span<const LocalIndex>;
+
+  RowFinder(const Panel& a, const Panel& b, std::size_t value_bytes, const RowWords& words)
+      : a_(a.rows()), b_(b.rows()), values_(b.values), value_bytes_(value_bytes), words_(words) {}
+
+  /// They ascend, and are valid until the next call.
+  Columns find(std::size_t row, std::size_t terms) {
+    const std::size_t count = unite<true>(a_.row(row), terms);
+    return {found_.data(), count};
+  }
+
+  std::size_t count(std::size_t row, std::size_t terms) { return unite<false>(a_.row(row), terms); }
+
+  /// Those that the mask has.
+  Columns find_within(std::size_t row, Columns mask) {
+    if (mask.empty()) return {};
+    table_.assign(mask);
+    LocalIndex* found = room_for(found_, mask.size() + 1);
+    std::fill_n(found, mask.size(), 0);
+    for (const LocalIndex inner : a_.row(row)) {
+      for (const LocalIndex column : b_.row(inner)) found[table_.number_of(column)] = 1;
+    }
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < mask.size(); ++i) {
+      if (found[i] != 0) found[count++] = mask[i];
+    }
+    return {found, count};
+  }
+
+  /// Those that it has not.
+  Columns find_outside(std::size_t row, std::size_t terms, Columns mask) {
+    std::size_t count = 0;
+    auto next = mask.begin();
+    for (const LocalIndex column : find(row, terms)) {
+      while (next != mask.end() && *next < column) ++next;
+      if (next == mask.end() || *next != column) found_[count++] = column;
+    }
+    return {found_.data(), count};
+  }
+
+  /// How many terms fall on the mask.
+  std::size_t count_terms(std::size_t row, Columns mask) {
+    Word* bits = bitmap();
+    for (const LocalIndex column : mask) set_bit(bits, column);
+    std::size_t count = 0;
+    for_each_word(a_.row(row), [&](std::size_t number, Word word) {
+      count += to_size(std::popcount(bits[number] & word));
+    });
+    for (const LocalIndex column : mask) bits[column / word_bits] = 0;
+    return count;
+  }
+
+  /// Starts to fetch what a later row needs of B, if that is scattered.
+  void look_ahead(std::size_t row) const {
+    constexpr std::size_t most = 32;
+    if (!words_.empty() || row + 2 >= a_.height() || a_.length(row + 1) > most ||
+        a_.length(row + 2) > most)
+      return;
+    for (const LocalIndex inner : a_.row(row + 2)) prefetch(&b_.offsets[inner]);
+    for (const LocalIndex inner : a_.row(row + 1)) {
+      const std::size_t first = b_.offsets[inner];
+      const std::size_t end = b_.offsets[inner + 1];
+      prefetch(b_.columns + first);
+      prefetch(b_.columns + end);
+      if (values_ == nullptr) continue;
+      for (const std::size_t at : {first, (first + end) / 2, end})
+        prefetch(values_ + at * value_bytes_);
+    }
+  }
+
+ private:
+  static constexpr std::size_t few_terms = 32;
+  static constexpr std::size_t slack = 4;  // For `append_bits`.
+
+  template <bool Lists>
+  std::size_t unite(Columns inner, std::size_t terms) {
+    if (terms == 0) return 0;
+    LocalIndex* found = room_for(found_, std::min<std::size_t>(terms, b_.width) + few_terms);
+    if (inner.size() <= 2) {
+      const Columns second = inner.size() == 2 ? b_.row(inner[1]) : Columns();
+      return to_size(std::ranges::set_union(b_.row(inner[0]), second, found).out - found);
+    }
+    const Extent window = words_reached(inner, terms);
+    if (window.count <= terms / 2) return by_bitmap<Lists>(inner, window);
+    if (window.count / word_bits <= 2 * terms) return by_summed_up_bitmap<Lists>(inner, window);
+    return terms <= few_terms ? by_sorting(inner) : by_hashing<Lists>(inner, terms);
+  }
+
+  Extent words_reached(Columns inner, std::size_t terms) const {
+    const std::size_t all = words_for(b_.width);
+    if (all <= terms / 4 || (words_.empty() && all <= terms * word_bits / 2)) return {0, all};
+    const LocalIndex* offsets = words_.empty() ? b_.offsets.data() : words_.offsets.data();
+    const LocalIndex* items = words_.empty() ? b_.columns : words_.numbers.data();
+    LocalIndex least = padding;
+    LocalIndex greatest = 0;
+    for (const LocalIndex k : inner) {
+      if (offsets[k] == offsets[k + 1]) continue;
+      least = std::min(least, items[offsets[k]]);
+      greatest = std::max(greatest, items[offsets[k + 1] - 1]);
+    }
+    const LocalIndex per_word = words_.empty() ? word_bits : 1;
+    return {least / per_word, greatest / per_word - least / per_word + 1};
+  }
+
+  std::size_t by_sorting(Columns inner) {
+    LocalIndex* end = found_.data();
+    for (const LocalIndex k : inner) end = std::ranges::copy(b_.row(k), end).out;
+    std::sort(found_.data(), end);
+    return to_size(std::unique(found_.data(), end) - found_.data());
+  }
+
+  template <bool Lists>
+  std::size_t by_hashing(Columns inner, std::size_t terms) {
+    table_.clear(terms);
+    LocalIndex* end = found_.data();
+    for (const LocalIndex k : inner) {
+      for (const LocalIndex column : b_.row(k)) {
+        if (table_.insert(column)) *end++ = column;
+      }
+    }
+    if (Lists) std::sort(found_.data(), end);
+    return to_size(end - found_.data());
+  }
+
+  template <bool Lists>
+  std::size_t by_bitmap(Columns inner, Extent window) {
+    Word* bits = bitmap();
+    for_each_word(inner, [&](std::size_t number, Word word) { bits[number] |= word; });
+    LocalIndex* used = room_for(used_, window.count + slack);
+    std::size_t count = 0;
+    for (std::size_t number = window.offset; number < window.end(); ++number) {
+      used[count] = static_cast<LocalIndex>(number);
+      count += bits[number] != 0 ? 1U : 0U;
+    }
+    return drain<Lists>({used, count});
+  }
+
+  // A second bitmap has a bit for each word of the first.
+  template <bool Lists>
+  std::size_t by_summed_up_bitmap(Columns inner, Extent window) {
+    Word* bits = bitmap();
+    Word* summary = summary_.data();
+    for_each_word(inner, [&](std::size_t number, Word word) {
+      bits[number] |= word;
+      set_bit(summary, number);
+    });
+    LocalIndex* end = room_for(used_, window.count + slack);
+    for (std::size_t i = window.offset / word_bits; i < words_for(window.end()); ++i) {
+      if (summary[i] != 0) end = append_bits(std::exchange(summary[i], 0), i, end);
+    }
+    return drain<Lists>({used_.data(), end});
+  }
+
+  template <bool Lists>
+  std::size_t drain(Columns numbers) {
+    Word* bits = bits_.data();
+    LocalIndex* end = found_.data();
+    for (const LocalIndex number : numbers) {
+      const Word word = std::exchange(bits[number], 0);
+      end = Lists ? append_bits(word, number, end) : end + std::popcount(word);
+    }
+    return to_size(end - found_.data());
+  }
+
+  // Writing a few too many spares most of the branches that could not be predicted.
+  static LocalIndex* append_bits(Word word, std::size_t number, LocalIndex* to) {
+    const auto first = static_cast<LocalIndex>(number * word_bits);
+    LocalIndex* end = to + std::popcount(word);
+    do {
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < slack; ++k, word &= word - 1)
+        *to++ = first + static_cast<LocalIndex>(std::countr_zero(word));
+    } while (word != 0);
+    return end;
+  }
+
+  template <class Visit>
+  void for_each_word(Columns inner, Visit&& visit) const {
+    if (words_.empty()) {
+      for (const LocalIndex k : inner) {
+        for (const LocalIndex column : b_.row(k)) visit(column / word_bits, bit_of(column));
+      }
+      return;
+    }
+    const LocalIndex* offsets = words_.offsets.data();
+    const LocalIndex* numbers = words_.numbers.data();
+    const Word* words = words_.words.data();
+    for (const LocalIndex k : inner) {
+      for (std::size_t at = offsets[k], end = offsets[k + 1]; at < end; ++at)
+        visit(numbers[at], words[at]);
+    }
+  }
+
+  Word* bitmap() {
+    if (bits_.empty()) {
+      bits_ = Buffer<Word>(words_for(b_.width));
+      summary_ = Buffer<Word>(words_for(bits_.size()));
+    }
+    return bits_.data();
+  }
+
+  Rows a_;
+  Rows b_;
+  const std::byte* values_;
+  std::size_t value_bytes_;
+  const RowWords& words_;
+  ColumnTable table_;
+  Buffer<Word> bits_;  // Both are clear between rows.
+  Buffer<Word> summary_;
+  std::vector<LocalIndex> used_;
+  std::vector<LocalIndex> found_;
+};
+
+}  // namespace skerry::detail::cpu
