@@ -11,6 +11,8 @@ double time_calls(const Communicator& ranks, double seconds, const std::function
   using Wall = std::chrono::steady_clock;
   constexpr std::size_t most_batches = 7;
   constexpr int most_calls = 1 << 10;
+  // The slowest of many ranks starts late, which must not pass for the time of a brief call.
+  constexpr double shortest_batch = 100e-6;
 
   const Wall::time_point begun = Wall::now();
   const auto wall_seconds = [&] {
@@ -27,7 +29,8 @@ double time_calls(const Communicator& ranks, double seconds, const std::function
 
     const double batch = wall_seconds() - spent;
     spent += batch;
-    if (calls < most_calls && 4 * batch < (seconds - spent) / most_batches) {
+    const bool has_time = 4 * batch < (seconds - spent) / most_batches;
+    if (calls < most_calls && (has_time || times.back() * calls < shortest_batch)) {
       calls *= 4;
       times.clear();
     }
