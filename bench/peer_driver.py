@@ -29,7 +29,9 @@ def read_binary(path: Path) -> Any:
     tuples = np.fromfile(path, np.int32, 3 * count, offset=80).reshape(count, 3)
     values = np.fromfile(path, np.float64, count, offset=80 + tuple_bytes)
     matrix = scipy.sparse.csr_matrix((values, (tuples[:, 0], tuples[:, 1])), (rows, columns))
-    return matrix + scipy.sparse.tril(matrix, -1).T.tocsr() if header[12] else matrix
+    if not header[12]:
+        return matrix
+    return (matrix + (scipy.sparse.tril(matrix, -1) + scipy.sparse.triu(matrix, 1)).T).tocsr()
 
 
 def save(matrix: Any, path: Path) -> None:

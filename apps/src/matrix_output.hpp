@@ -6,22 +6,27 @@
 
 namespace skerry::app {
 
-/// Collective. Writes a matrix to `--output`, if that is given, by row and then by column. A square
-/// one gets the `ids` of an input, if they are as many.
+/// Collective. Warns of what the file cannot keep. A square result gets the `ids` of an input, if
+/// they are as many.
+inline Entries with_ids(Entries result, const IdTable& ids, const std::string& path) {
+  const Context& context = result.context;
+  result.ids = result.rows == result.columns && result.rows == ids.size()
+                   ? ids
+                   : IdTable::numbered(context, result.rows, ids.first());
+  if (const auto loss = loss_in_writing(result, path)) context.warn(*loss);
+  return result;
+}
+
+/// Collective. Writes a matrix to `--output`, if that is given, by row and then by column.
 template <class T>
 void write_result(Job& job, const Matrix<T>& matrix, const IdTable& ids) {
   const auto path = job.arguments().text("output");
   if (!path) return;
-  const Context& context = job.context();
   job.timed("write", [&] {
-    const bool in_batches = names_matrix_market(*path);
-    Entries written = in_batches ? Entries{context, matrix.rows(), matrix.columns()}
-                                 : sorted(matrix.local_entries());
-    written.ids = written.rows == written.columns && written.rows == ids.size()
-                      ? ids
-                      : IdTable::numbered(context, written.rows, ids.first());
-    in_batches ? write_matrix(matrix, *path) : write_entries(written, *path);
-    if (const auto loss = loss_in_writing(written, *path)) context.warn(*loss);
+    if (!names_matrix_market(*path))
+      return write_entries(with_ids(sorted(matrix.local_entries()), ids, *path), *path);
+    write_matrix(matrix, *path);
+    with_ids({job.context(), matrix.rows(), matrix.columns()}, ids, *path);
   });
 }
 

@@ -119,4 +119,11 @@ void require_product_shapes(SparseShape left, SparseShape right) {
                           left.columns, right.rows, right.columns));
 }
 
+void require_mask_shape(SparseShape mask, SparseShape product) {
+  if (mask.rows == product.rows && mask.columns == product.columns) return;
+  throw Error(Fault::bad_input,
+              fmt::format("a {} x {} mask does not fit a {} x {} product", mask.rows, mask.columns,
+                          product.rows, product.columns));
+}
+
 }  // namespace skerry

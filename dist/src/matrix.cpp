@@ -115,6 +115,9 @@ Entries MatrixData::local_entries() const {
   const Buffer<Index> row_indices = global_rows(*this);
   const Buffer<Index> column_indices = global_columns(*this, used);
 
+  const std::size_t value_bytes = options.values ? std::max(bytes_of(type), sizeof(double)) : 0;
+  context.require_memory(static_cast<double>(pattern.entries() * (sizeof(Tuple) + value_bytes)),
+                         "listing the entries");
   Entries result{context, rows->size(), columns->size()};
   context.world().together([&] {
     result.tuples = Buffer<Tuple>(pattern.entries());

@@ -22,7 +22,7 @@ std::vector<DeviceInfo> opencl_devices() {
   return {};
 }
 
-std::unique_ptr<detail::Device> detail::opencl::open_device(DeviceChoice, const DeviceLimits&,
+std::unique_ptr<detail::Device> detail::opencl::open_device(DeviceChoice, const DeviceLimits&, int,
                                                             int) {
   throw Error(Fault::resources, "this build of Skerry has no OpenCL; use --device cpu");
 }
@@ -33,7 +33,7 @@ std::unique_ptr<detail::Device> detail::Device::open(DeviceChoice choice,
                                                      const DeviceLimits& limits, int threads,
                                                      int rank_on_node) {
   if (choice.kind == DeviceKind::cpu) return cpu::open_device(limits, threads);
-  return opencl::open_device(choice, limits, rank_on_node);
+  return opencl::open_device(choice, limits, threads, rank_on_node);
 }
 
 }  // namespace skerry

@@ -35,7 +35,7 @@ std::size_t TwoWayPanels::terms(std::span<const LocalIndex> places, bool transpo
 void require_room(std::size_t entries, std::size_t room) {
   if (entries <= room) return;
   throw Error(Fault::resources,
-              fmt::format("not enough memory: the product has more than the {} entries that a rank "
+              fmt::format("not enough memory: there are more than the {} entries that a rank "
                           "has room for; raise --memory, or use more nodes",
                           room));
 }

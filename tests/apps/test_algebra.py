@@ -1,4 +1,4 @@
-"""The commands spmv and transpose."""
+"""The commands for matrices."""
 
 from launch import CommandTest
 
@@ -63,3 +63,61 @@ class Algebra(CommandTest):
         ]:
             with self.subTest(naming):
                 self.assert_refused("spmv", self.a, *words, naming=naming)
+
+    def test_a_chain_of_products_reports_its_order(self):
+        b = self.write("b.mtx", COORDINATE + "real general\n3 2 3\n1 1 3\n3 1 -4\n3 2 1\n")
+        found = self.output_of("spgemm", self.a, b)
+        self.assertEqual(found, COORDINATE + "real general\n2 2 3\n1 1 0\n1 2 3\n2 1 -3\n")
+        self.assertEqual(self.last["result"]["flops"], 8)
+        column = self.write("c.mtx", COORDINATE + "real general\n3 1 1\n3 1 2\n")
+        found = self.output_of("spgemm", b, self.a, column, "--semiring", "min-plus", ranks=3)
+        self.assertEqual(found, COORDINATE + "real general\n3 1 2\n1 1 8\n3 1 1\n")
+        self.assertEqual(self.last["result"]["order"], "(A1 (A2 A3))")
+
+    def test_a_product_too_large_to_hold_is_streamed_or_refused(self):
+        star = self.write("star.tsv", "% sym\n" + "".join(f"0 {i}\n" for i in range(1, 1201)))
+        words = ["spgemm", star, star, "--memory", "16M", "--threads", 1]
+        self.assert_refused(*words, naming="stream it to --output", status=3, ranks=1)
+        result = self.report(*words, "--output", self.out)["result"]
+        self.assertEqual((result["entries"], result["streamed"]), (1200**2 + 1, True))
+        lines = self.out.read_text().splitlines()
+        self.assertEqual(lines[1:4], ["1201 1201 1440001", "1 1 1200", "2 2 1"])
+        self.assertEqual((len(lines), lines[-1]), (1440003, "1201 1201 1"))
+
+    def test_a_solve_takes_many_sides(self):
+        a = self.write("t.mtx", COORDINATE + "real general\n2 2 4\n2 2 4\n2 1 1\n1 2 9\n1 1 2\n")
+        b = self.write("b.mtx", ARRAY + "real general\n2 2\n2\n9\n0\n-4\n")
+        found = self.output_of("sptrsv", a, "--triangle", "lower", "--vector", b)
+        self.assertEqual(found, ARRAY + "real general\n2 2\n1\n2\n0\n-1\n")
+        self.assertEqual(self.last["result"]["levels"], 2)
+
+    def test_chain_and_triangles(self):
+        result = self.report("chain", "--dims", "100,1,1,1", "--check", ranks=2)["result"]
+        self.assertEqual((result["cost"], result["order"]), (101, "(A1 (A2 A3))"))
+        result = self.report("triangles", "mesh:3x2,points=9", "--check", ranks=2)["result"]
+        self.assertEqual(result["triangles"], 8)
+
+    def test_plan_measures_products_and_solves(self):
+        for kernel, variants in [
+            ("spgemm", {"two-pass", "progressive"}),
+            ("sptrsv", {"sync-free", "level"}),
+            ("triangles", {"masked"}),
+        ]:
+            report = self.report("plan", kernel, "mesh:9x9", "--measure", "--repeat", 1, ranks=2)
+            ran = {c["variant"] for c in report["result"]["candidates"] if "measured_seconds" in c}
+            self.assertEqual(ran, variants)
+
+    def test_products_and_solves_that_cannot_be_done_are_refused(self):
+        p = self.write("p.tsv", "0 1\n1 2\n2 0\n")
+        q = self.write("q.tsv", "1 2\n2 3\n3 1\n")
+        named = self.write("n.tsv", "ann ann 1\nann bo 2\n")
+        for words, naming in [
+            (["spgemm", self.a, self.a], "a 2 x 3 matrix cannot be multiplied by a 2 x 3 one"),
+            (["spgemm", p, q], "list different vertices"),
+            (["spgemm", p, p, p, "--mask", self.a], "a 2 x 3 mask does not fit a 3 x 3"),
+            (["sptrsv", named, "--triangle", "upper"], "the pivot in row bo is missing"),
+            (["triangles", p, "--order", "natural"], "degree order"),
+            (["chain", "--dims", "3,,4"], "each of --dims"),
+        ]:
+            with self.subTest(naming):
+                self.assert_refused(*words, naming=naming)

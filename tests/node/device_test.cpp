@@ -71,6 +71,21 @@ TEST(OpenCl, AnAbsentDeviceIsAnError) {
       fails_with(Fault::resources, "no OpenCL device 99"));
 }
 
+// Large copies go in chunks.
+TEST(OpenCl, ALargeArrayComesBackFromSeparateMemory) {
+  const auto device = Device::open({DeviceKind::opencl}, {.unified_memory = false}, 2, 0);
+  Array<std::uint64_t> array(*device, 2'500'003);
+  const Extent stretch{5, array.size() - 6};
+  {
+    const auto items = array.write(stretch);
+    std::iota(items.begin(), items.end(), 1);
+  }
+  std::fill_n(array.data(), array.size(), 0);
+  const auto items = array.read(stretch);
+  std::uint64_t next = 0;
+  EXPECT_TRUE(std::ranges::all_of(items, [&](std::uint64_t item) { return item == ++next; }));
+}
+
 }  // namespace
 }  // namespace skerry::test
 #endif

@@ -22,6 +22,20 @@ struct Task {
   const Entries& factor(std::size_t k) const { return inputs.at(names[k]); }
 };
 
+// Each list numbers its own vertices, so the same index could stand for two.
+void require_same_ids(const std::map<std::string, Entries>& inputs) {
+  for (auto first = inputs.begin(); first != inputs.end(); ++first) {
+    for (auto second = std::next(first); second != inputs.end(); ++second) {
+      if (!first->second.ids.contradicts(second->second.ids)) continue;
+      throw Error(
+          Fault::bad_input,
+          fmt::format(
+              "{} and {} list different vertices; give both the same, or give Matrix Market",
+              first->first, second->first));
+    }
+  }
+}
+
 Plan plan_for(Task& task, std::size_t value_bytes) {
   task.wishes.workload.value_bytes = static_cast<double>(value_bytes);
   if (task.names[0] != task.names[1]) {
@@ -41,21 +55,25 @@ class Multiplication {
     job_.timed("build", [&] { build(task); });
   }
 
+  // A result that is too large to hold, or to hold and write, is streamed if it can be.
   void run() {
-    const bool is_chain = factors_.size() > 2;
+    const Arguments& arguments = job_.arguments();
+    const bool may_stream = names_matrix_market(arguments.text("output").value_or("")) &&
+                            !arguments.has("check") && !arguments.has("repeat");
     job_.timed("prepare", [&] { prepare(/*checks=*/false); });
-    if (!try_in_memory(is_chain)) return stream();
-
-    const Matrix<T> result = job_.timed("fetch", [&] { return last_->result(); });
-    const Index terms = earlier_terms_ + last_->terms();
-    if (job_.arguments().has("check")) {
-      job_.timed_check([&] {
-        const auto fault = is_chain ? prepare(/*checks=*/true) : std::nullopt;
-        return fault ? fault : check_product<S>(operands_[0], operands_[1], result, options_);
-      });
+    const bool fits = last_.value().fits();
+    try {
+      if (fits || !may_stream) return run_in_memory();
+    } catch (const Error& error) {
+      if (error.fault() != Fault::resources || (fits && !may_stream)) throw;
+      if (!may_stream) {
+        throw Error(
+            Fault::resources,
+            fmt::format("{}, or stream it to --output FILE.mtx, without --check and --repeat",
+                        error.what()));
+      }
     }
-    write_result(job_, result, ids_);
-    report(result.entries(), terms, job_.arguments().has("check") ? ", checked" : "");
+    stream();
   }
 
  private:
@@ -80,46 +98,68 @@ class Multiplication {
     last_.reset();
     operands_.clear();
     earlier_terms_ = 0;
-    std::vector<Matrix<T>> runs = factors_;
-    for (const auto [first, split, last] : std::span(order_.steps).first(order_.steps.size() - 1)) {
-      MatrixProduct<S> product(runs[first], runs[split + 1], {.variant = options_.variant});
-      const Matrix<T> result = product.result();
-      earlier_terms_ += product.terms();
-      if (auto fault =
-              checks ? check_product<S>(runs[first], runs[split + 1], result) : std::nullopt)
+    std::map<std::size_t, Matrix<T>> runs;  // By their first factor.
+    for (const Matrix<T>& factor : factors_) runs.emplace(runs.size(), factor);
+    for (const ChainOrder::Step& step : std::span(order_.steps).first(order_.steps.size() - 1)) {
+      const auto right = runs.extract(step.split + 1);
+      const Matrix<T> left = runs.at(step.first);
+      const Matrix<T>& result = runs.at(step.first) = product_of(step, left, right.mapped());
+      if (auto fault = checks ? check_product<S>(left, right.mapped(), result) : std::nullopt)
         return fault;
-      runs[first] = runs[split + 1] = result;
     }
-    operands_ = {runs.front(), runs[order_.steps.back().split + 1]};
+    operands_ = {runs.begin()->second, runs.rbegin()->second};
     last_.emplace(operands_[0], operands_[1], options_);
     return std::nullopt;
   }
 
-  // False if it is too large, and can be streamed instead.
-  bool try_in_memory(bool is_chain) {
+  // Under --repeat, two inputs that are multiplied with each other stay on the device.
+  Matrix<T> product_of(const ChainOrder::Step& step, const Matrix<T>& left,
+                       const Matrix<T>& right) {
+    const bool stays =
+        step.last == step.first + 1 && job_.arguments().has("repeat") && !is_on_cpu();
+    std::map<std::size_t, MatrixProduct<S>> passing;
+    try {
+      MatrixProduct<S>& product =
+          (stays ? staying_ : passing)
+              .try_emplace(step.first, left, right,
+                           MatrixProductOptions{.variant = options_.variant})
+              .first->second;
+      product.run();
+      earlier_terms_ += product.terms();
+      return product.result();
+    } catch (const Error& error) {
+      throw Error(error.fault(), fmt::format("for the factors {} to {}: {}", step.first + 1,
+                                             step.last + 1, error.what()));
+    }
+  }
+
+  void run_in_memory() {
     const Arguments& arguments = job_.arguments();
-    const bool may_stream = names_matrix_market(arguments.text("output").value_or("")) &&
-                            !arguments.has("check") && !arguments.has("repeat");
-    if (may_stream && !last_->fits()) return false;
-    const bool on_cpu = grid().plan().device.kind == DeviceKind::cpu;
+    const bool is_chain = factors_.size() > 2;
     // The products that `prepare` has done count as part of a chain's run.
     if (is_chain && !arguments.has("repeat")) job_.move_seconds("prepare", "run");
-    try {
-      job_.timed_runs([&] {
-        if (is_chain && arguments.has("repeat")) prepare(/*checks=*/false);
-        last_->run();
-        if (on_cpu) last_->result();
+    job_.timed_runs([&] {
+      if (is_chain && arguments.has("repeat")) prepare(/*checks=*/false);
+      last_->run();
+      if (is_on_cpu()) last_->result();
+    });
+    const Matrix<T> result = job_.timed("fetch", [&] { return last_->result(); });
+    const Index terms = earlier_terms_ + last_->terms();
+    if (arguments.has("check")) {
+      job_.timed_check([&] {
+        const auto fault = is_chain ? prepare(/*checks=*/true) : std::nullopt;
+        return fault ? fault : check_product<S>(operands_[0], operands_[1], result, options_);
       });
-    } catch (const Error& error) {
-      if (!may_stream || !last_ || error.fault() != Fault::resources) throw;
-      return false;
     }
-    return true;
+    write_result(job_, result, ids_);
+    report(result.entries(), terms, arguments.has("check") ? ", checked" : "");
   }
 
   void stream() {
-    const Index entries =
-        job_.timed("run", [&] { return last_->stream(job_.arguments().required("output")); });
+    const std::string path = job_.arguments().required("output");
+    last_.emplace(operands_[0], operands_[1], options_);  // Without what an attempt has left.
+    const Index entries = job_.timed("run", [&] { return last_->stream(path); });
+    with_ids({job_.context(), operands_[0].rows(), operands_[1].columns()}, ids_, path);
     job_.result()["streamed"] = true;
     report(entries, earlier_terms_ + last_->terms(), ", streamed");
   }
@@ -141,6 +181,7 @@ class Multiplication {
   }
 
   const Grid& grid() const { return factors_.front().grid(); }
+  bool is_on_cpu() const { return grid().plan().device.kind == DeviceKind::cpu; }
 
   Job& job_;
   IdTable ids_;
@@ -149,6 +190,7 @@ class Multiplication {
   ChainOrder order_;
   std::vector<Matrix<T>> operands_;  // Of the last product.
   std::optional<MatrixProduct<S>> last_;
+  std::map<std::size_t, MatrixProduct<S>> staying_;
   Index earlier_terms_ = 0;
 };
 
@@ -163,6 +205,7 @@ void run(Job& job) {
     if (!task.inputs.contains(name)) task.inputs.emplace(name, read_matrix(job, name));
     return task.inputs.at(name);
   };
+  if (arguments.has("complement")) arguments.required("mask");
   bool has_complex_input = false;
   for (std::size_t k = 0; k < arguments.operand_count(); ++k) {
     const Entries& next = read(task.names.emplace_back(arguments.operand(k)));
@@ -171,7 +214,12 @@ void run(Job& job) {
       require_product_shapes({task.factor(k - 1).rows, task.factor(k - 1).columns},
                              {next.rows, next.columns});
   }
-  if (const auto name = arguments.text("mask")) read(*name);
+  if (const auto name = arguments.text("mask")) {
+    const Entries& mask = read(*name);
+    require_mask_shape({mask.rows, mask.columns},
+                       {task.factor(0).rows, task.factor(task.names.size() - 1).columns});
+  }
+  require_same_ids(task.inputs);
   arithmetic.visit(has_complex_input, [&]<class S>(S) { Multiplication<S>(task).run(); });
 }
 

@@ -13,9 +13,6 @@ struct System {
   Entries a;
   std::optional<Entries> b;
   Triangle triangle;
-
-  // A single row can stand for a column.
-  Index sides() const { return b && b->rows == a.rows ? b->columns : 1; }
 };
 
 Triangle triangle_from(const Arguments& arguments) {
@@ -34,6 +31,16 @@ void require_fit(const Entries& a, const Entries& b) {
                   b.rows, b.columns, a.rows, a.columns, a.rows));
 }
 
+// A single row can stand for a column.
+template <class T>
+std::vector<Vector<T>> sides_of(const std::optional<Entries>& b, const Matrix<T>& a) {
+  if (b && b->rows == a.rows()) return columns_of<T>(*b, a.row_distribution());
+  std::vector<Vector<T>> sides;
+  sides.emplace_back(a.row_distribution(), b ? T{} : T(1));
+  if (b) sides.front().set(*b);
+  return sides;
+}
+
 template <class T>
 void solve_as(Job& job, System system, autotune::Wishes wishes) {
   const Arguments& arguments = job.arguments();
@@ -43,21 +50,15 @@ void solve_as(Job& job, System system, autotune::Wishes wishes) {
   });
   system.a.tuples = {};
   system.a.values = {};
-  const IdTable& ids = system.a.ids;
   const SolveOptions options{.unit_diagonal = arguments.has("unit-diagonal"),
                              .variant = parse_solve_variant(a.grid().plan().variant),
-                             .first_row = ids.piece() == nullptr ? ids.first() : 0};
+                             .ids = system.a.ids};
   auto solver =
       job.timed("prepare", [&] { return TriangularSolver<T>(a, system.triangle, options); });
 
-  std::vector<Vector<T>> b;
+  const std::vector<Vector<T>> b = job.timed("build", [&] { return sides_of(system.b, a); });
   std::vector<Vector<T>> x;
-  for (Index side = 0; side < system.sides(); ++side) {
-    b.emplace_back(a.row_distribution(), system.b ? T{} : T(1));
-    x.emplace_back(a.row_distribution());
-    if (system.b)
-      system.sides() == 1 ? b.back().set(*system.b) : b.back().set_column(*system.b, side);
-  }
+  while (x.size() < b.size()) x.emplace_back(a.row_distribution());
   job.timed_runs([&] {
     solver.solve(b, x);
     a.grid().wait();

@@ -4,6 +4,7 @@
 
 #include "options.hpp"
 #include "plan_options.hpp"
+#include "skerry/error.hpp"
 
 namespace skerry::app {
 namespace {
@@ -11,6 +12,8 @@ namespace {
 void run(Job& job) {
   const Arguments& arguments = job.arguments();
   const autotune::Wishes wishes = wishes_from(job);
+  if (wishes.order.value_or(Order::degree) != Order::degree)
+    throw Error(Fault::bad_input, "triangles are counted in degree order alone");
   autotune::require_feasible(job.context(), Kernel::triangles, wishes);
   Entries edges = read_pattern(job, arguments.operand(0));
   edges.symmetry = Symmetry::symmetric;

@@ -49,5 +49,7 @@ ChainOrder chain_order(std::span<const SparseShape> factors, int threads = 1);
 
 /// Throws an Error that names both, unless they can be multiplied.
 void require_product_shapes(SparseShape left, SparseShape right);
+/// The same unless they are equal.
+void require_mask_shape(SparseShape mask, SparseShape product);
 
 }  // namespace skerry

@@ -30,6 +30,9 @@ class IdTable {
   Index size() const { return size_; }
   bool has_names() const;
 
+  /// Collective. Whether both list ids or names of their own, as edge lists do, and not the same.
+  bool contradicts(const IdTable& other) const;
+
   /// Collective. The index of a vertex that all ranks name, or an Error if there is none.
   Index find(VertexId id) const;
   Index find(std::string_view text) const;
@@ -41,6 +44,8 @@ class IdTable {
 
   // For the readers and writers; not promised.
   IdTable(Context context, std::shared_ptr<const detail::IdPiece> piece);
+  /// The ids of a list, which happen to be consecutive.
+  static IdTable listed(Context context, Index size, VertexId first);
   /// Null if the ids are consecutive from `first()`.
   const detail::IdPiece* piece() const { return piece_.get(); }
   VertexId first() const { return first_; }
@@ -51,6 +56,7 @@ class IdTable {
   Context context_;
   Index size_;
   VertexId first_ = 0;
+  bool is_listed_ = false;
   std::shared_ptr<const detail::IdPiece> piece_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -131,12 +131,14 @@ ChainOrder chain_order(const std::vector<Matrix<T>>& factors) {
 /// The product of one or more factors, in that order of theirs. S's multiplication must be
 /// associative.
 template <Semiring S>
-Matrix<typename S::Value> multiply(std::vector<Matrix<typename S::Value>> factors) {
+Matrix<typename S::Value> multiply(const std::vector<Matrix<typename S::Value>>& factors) {
+  std::map<std::size_t, Matrix<typename S::Value>> runs;  // By their first factor.
+  for (const auto& factor : factors) runs.emplace(runs.size(), factor);
   for (const ChainOrder::Step& step : chain_order(factors).steps) {
-    const auto product = MatrixProduct<S>(factors[step.first], factors[step.split + 1]).result();
-    factors[step.first] = factors[step.split + 1] = product;
+    const auto right = runs.extract(step.split + 1);
+    runs.at(step.first) = MatrixProduct<S>(runs.at(step.first), right.mapped()).result();
   }
-  return factors.front();
+  return runs.at(0);
 }
 
 /// Works out every term of A·B from sorted entries, with no code of the kernels. Returns what is

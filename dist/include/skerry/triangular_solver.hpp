@@ -20,8 +20,8 @@ struct SolveOptions {
   /// Takes each pivot to be 1, whether it is stored or not.
   bool unit_diagonal = false;
   SolveVariant variant = SolveVariant::sync_free;
-  /// What messages call the first row.
-  Index first_row = 0;
+  /// What messages call the rows, which otherwise count from 0.
+  std::optional<IdTable> ids{};
 };
 
 namespace detail {

@@ -30,8 +30,6 @@ class AnyVector {
   }
   /// The same from a matrix of one column or one row, as `read_entries` gives it.
   void set(const Entries& entries) { data_.set(entries); }
-  /// The same from one of several columns.
-  void set_column(const Entries& entries, Index column) { data_.set_column(entries, column); }
 
   // For the operations; not promised.
   detail::VectorData& data() { return data_; }
@@ -87,6 +85,18 @@ Kind<T> redistribute(const Kind<T>& x, const std::shared_ptr<const Distribution>
   const std::vector<Index> indices = x.indices();
   copy.set(indices, x.values());
   return copy;
+}
+
+/// The columns of a matrix, as `read_entries` gives it.
+template <class T>
+std::vector<Vector<T>> columns_of(const Entries& entries,
+                                  const std::shared_ptr<const Distribution>& distribution) {
+  std::vector<Vector<T>> columns;
+  while (std::ssize(columns) < entries.columns) columns.emplace_back(distribution);
+  std::vector<detail::VectorData*> data(columns.size());
+  for (std::size_t k = 0; k < data.size(); ++k) data[k] = &columns[k].data();
+  detail::set_columns(entries, data);
+  return columns;
 }
 
 /// Writes Matrix Market, whole or not at all: an `array` if x is dense, and else `coordinate`.

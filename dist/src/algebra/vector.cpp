@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "entry_values.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/detail/vector_data.hpp"
@@ -45,25 +47,30 @@ void receive_entries(const Distribution& distribution, std::span<const Index> in
       });
 }
 
-// Takes the tuples to which `index_of` gives an index.
-template <class IndexOf>
-void set_from(VectorData& vector, const Entries& entries, IndexOf&& index_of) {
-  require_sound(entries);
-  require_convertible(entries, vector.type());
+// Takes the tuples that have these `numbers`, by their rows or else by their columns.
+void set_from(VectorData& vector, const Entries& entries, std::span<const std::size_t> numbers,
+              bool by_rows) {
   std::vector<Index> indices;
   const auto values = vector.grid().world().together([&] {
     return with_type(vector.type(), [&]<class T>(T) {
-      Buffer<T> converted(entries.tuples.size());
-      for (std::size_t i = 0; i < entries.tuples.size(); ++i) {
-        if (index_of(entries.tuples[i]) == unreached) continue;
+      Buffer<T> converted(numbers.size());
+      for (const std::size_t i : numbers) {
         converted[indices.size()] = value_at<T>(entries, i);
-        indices.push_back(index_of(entries.tuples[i]));
+        indices.push_back(by_rows ? entries.tuples[i].row() : entries.tuples[i].column());
       }
-      converted.truncate(indices.size());
       return std::move(converted).template as<std::byte>();
     });
   });
   vector.set(indices, values);
+}
+
+std::vector<std::size_t> numbers_of_tuples(const Entries& entries, Type type) {
+  require_sound(entries);
+  require_convertible(entries, type);
+  auto numbers = entries.context.world().together(
+      [&] { return std::vector<std::size_t>(entries.tuples.size()); });
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
 }
 
 }  // namespace
@@ -201,18 +208,24 @@ void VectorData::set(const Entries& entries) {
     throw Error(Fault::bad_input, fmt::format("a {} x {} matrix is no vector of {}", entries.rows,
                                               entries.columns, size));
   }
-  set_from(*this, entries, [&](Tuple tuple) { return is_column ? tuple.row() : tuple.column(); });
+  set_from(*this, entries, numbers_of_tuples(entries, type_), is_column);
 }
 
-void VectorData::set_column(const Entries& entries, Index column) {
-  if (entries.rows != distribution_->size() || column < 0 || column >= entries.columns) {
-    throw Error(Fault::bad_input,
-                fmt::format("a {} x {} matrix has no column {} of {} entries", entries.rows,
-                            entries.columns, column, distribution_->size()));
+void set_columns(const Entries& entries, std::span<VectorData* const> columns) {
+  if (columns.empty()) return;
+  const Index size = columns[0]->distribution()->size();
+  if (entries.rows != size) {
+    throw Error(Fault::bad_input, fmt::format("a {} x {} matrix has no columns of {}", entries.rows,
+                                              entries.columns, size));
   }
-  if (entries.symmetry != Symmetry::general) return set_column(sorted(entries), column);
-  set_from(*this, entries,
-           [&](Tuple tuple) { return tuple.column() == column ? tuple.row() : unreached; });
+  if (entries.symmetry != Symmetry::general) return set_columns(sorted(entries), columns);
+  std::vector<std::size_t> numbers = numbers_of_tuples(entries, columns[0]->type());
+  const auto column_of = [&](std::size_t i) { return to_size(entries.tuples[i].column()); };
+  std::ranges::stable_sort(numbers, {}, column_of);
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    const auto [first, end] = std::ranges::equal_range(numbers, k, {}, column_of);
+    set_from(*columns[k], entries, {first, end}, true);
+  }
 }
 
 void VectorData::set_piece(std::span<const std::byte> by_position) {

@@ -133,7 +133,7 @@ Compacted compact_close(const Context& context, IdPairs& edges, const Lists& lis
   });
   Buffer<Tuple> tuples = std::move(edges.low);
   if (gapless) {
-    return {std::move(tuples), IdTable::numbered(context, static_cast<Index>(width), range.id(0))};
+    return {std::move(tuples), IdTable::listed(context, static_cast<Index>(width), range.id(0))};
   }
 
   const std::size_t count = before[mine.offset + mine.count] - before[mine.offset];

@@ -75,7 +75,7 @@ IdTable::IdTable(Context context, Index size, VertexId first)
     : context_(std::move(context)), size_(size), first_(first) {}
 
 IdTable::IdTable(Context context, std::shared_ptr<const detail::IdPiece> piece)
-    : context_(std::move(context)), size_(piece->partition.size()) {
+    : context_(std::move(context)), size_(piece->partition.size()), is_listed_(true) {
   if (size_ > 0) piece_ = std::move(piece);
 }
 
@@ -83,8 +83,32 @@ IdTable IdTable::numbered(Context context, Index size, VertexId first) {
   return {std::move(context), size, first};
 }
 
+IdTable IdTable::listed(Context context, Index size, VertexId first) {
+  IdTable table(std::move(context), size, first);
+  table.is_listed_ = true;
+  return table;
+}
+
 bool IdTable::has_names() const {
   return piece_ && piece_->kind == IdKind::names;
+}
+
+bool IdTable::contradicts(const IdTable& other) const {
+  if (!is_listed_ || !other.is_listed_) return false;
+  if (size_ != other.size_) return true;
+  if (piece_ == other.piece_) return first_ != other.first_;
+  const Communicator& world = context_.world();
+  const Partition own = Partition::even(size_, world.size());
+  bool differs = false;
+  detail::in_batches(world, 1, own.piece_size(world.rank()),
+                     [&](std::size_t begin, std::size_t count) {
+                       auto indices = world.together([&] { return std::vector<Index>(count); });
+                       for (std::size_t i = 0; i < count; ++i)
+                         indices[i] = own.index(world.rank(), begin + i);
+                       const std::vector<std::string> labels = labels_of(indices);
+                       if (other.labels_of(indices) != labels) differs = true;
+                     });
+  return world.any(differs);
 }
 
 Index IdTable::find(VertexId id) const {

@@ -14,9 +14,11 @@
 namespace skerry::detail {
 namespace {
 
-void require_disk(const Context& context, double entries, Index rows, const std::string& path) {
-  const double digits = std::floor(std::log10(static_cast<double>(rows + 1)));
-  const double bytes = entries * (path.ends_with(".gz") ? 1 : digits + 5);
+// Values may be as short as one digit.
+void require_disk(const Context& context, double entries, Index rows, Index columns,
+                  const std::string& path) {
+  const double digits = std::floor(std::log10(static_cast<double>(std::min(rows, columns) + 1)));
+  const double bytes = entries * (path.ends_with(".gz") ? 1 : 2 * digits + 4);
   context.world().together([&] {
     std::error_code unknown;
     const auto space =
@@ -45,15 +47,15 @@ std::optional<std::size_t> entries_in(const MakeRows& make, Index first, Index e
 
 }  // namespace
 
-Index write_in_batches(const Context& context, Index rows, double entries, const MakeRows& make,
-                       const std::string& path) {
+Index write_in_batches(const Context& context, Index rows, Index columns, double entries,
+                       const MakeRows& make, const std::string& path) {
   if (!names_matrix_market(path)) {
     throw Error(Fault::bad_input,
                 fmt::format("a matrix is written in batches as Matrix Market alone; end {} with "
                             ".mtx or .mtx.gz",
                             path));
   }
-  require_disk(context, entries, rows, path);
+  require_disk(context, entries, rows, columns, path);
   // One rank may get a whole batch to sort.
   constexpr std::size_t bytes_per_entry = 256;
   const std::size_t most = std::clamp<std::size_t>(
@@ -94,7 +96,7 @@ void write_matrix(const MatrixData& matrix, const std::string& path) {
   const auto make = [&](Index first, Index end, std::size_t room) {
     return rows_between(matrix, rows, first, end, room);
   };
-  write_in_batches(matrix.grid().context(), matrix.rows->size(),
+  write_in_batches(matrix.grid().context(), matrix.rows->size(), matrix.columns->size(),
                    static_cast<double>(matrix.entries), make, path);
 }
 

@@ -12,7 +12,7 @@ using MakeRows = std::function<MatrixData(Index first, Index end, std::size_t ro
 
 /// Collective. Writes a matrix of about so many `entries` as Matrix Market, and returns their true
 /// number. Since that comes first in the file, each batch of rows is made twice.
-Index write_in_batches(const Context& context, Index rows, double entries, const MakeRows& make,
-                       const std::string& path);
+Index write_in_batches(const Context& context, Index rows, Index columns, double entries,
+                       const MakeRows& make, const std::string& path);
 
 }  // namespace skerry::detail

@@ -168,9 +168,10 @@ class GridSolver final : public SolveEngine {
     }
     first = world_.min(first);
     if (first == none) return;
-    throw Error(Fault::bad_input, fmt::format("the pivot in row {}, counted from {}, is {}",
-                                              first / 2 + options_.first_row, options_.first_row,
-                                              first % 2 == 0 ? "zero" : "missing"));
+    const std::string row = options_.ids ? options_.ids->labels_of(std::array{first / 2}).front()
+                                         : fmt::format("{}, counted from 0,", first / 2);
+    throw Error(Fault::bad_input,
+                fmt::format("the pivot in row {} is {}", row, first % 2 == 0 ? "zero" : "missing"));
   }
 
   template <class T>

@@ -40,7 +40,8 @@ ProductSize estimate_block(const MatrixData& a, const MatrixData& b) {
   const Grid& grid = a.grid();
   const Pattern& pattern = a.block.pattern;
   // A row that is longer than the others by a factor is that much likelier to be drawn.
-  const std::size_t rows = grid.along_row().sum(a.rows->active_places());
+  const std::size_t rows = std::min(grid.along_row().sum(a.rows->active_places()),
+                                    grid.along_row().sum(std::size_t{pattern.stored.size()}));
   const double wanted = std::clamp(static_cast<double>(rows) / 128, 64.0, 512.0);
   const double per_row = wanted / static_cast<double>(std::max<std::size_t>(rows, 1));
   const double per_entry = grid.shape().columns > 1

@@ -14,10 +14,6 @@
 namespace skerry::detail {
 namespace {
 
-std::string shape_of(const MatrixData& matrix) {
-  return fmt::format("{} x {}", matrix.rows->size(), matrix.columns->size());
-}
-
 void require_fit(const Factors& given) {
   const MatrixData& a = *given.a;
   require_product_shapes({a.rows->size(), a.columns->size()},
@@ -29,10 +25,8 @@ void require_fit(const Factors& given) {
                             other == given.b ? "B" : "the mask", other->grid().description()));
   }
   if (!given.mask) return require(!given.complement, "there is no mask to complement");
-  require(given.mask->rows->size() == a.rows->size() &&
-              given.mask->columns->size() == given.b->columns->size(),
-          fmt::format("a {} mask does not fit a {} x {} product", shape_of(*given.mask),
-                      a.rows->size(), given.b->columns->size()));
+  require_mask_shape({given.mask->rows->size(), given.mask->columns->size()},
+                     {a.rows->size(), given.b->columns->size()});
 }
 
 SpgemmSetup setup_for(const Grid& grid, const SemiringCode& code,
@@ -74,34 +68,37 @@ class GridMatrixProduct final : public MatrixProductEngine {
 
   void run() override {
     result_.reset();
-    has_run_ = false;
-    if (is_stale()) prepare(aligned());
+    prepare_if_stale();
+    const std::string purpose = fmt::format("a product of about {:.3g} entries", size_.entries);
     // What an earlier run holds counts as taken, but is about to go.
-    if (terms_ == 0) {
-      context_.require_memory(bytes_needed(),
-                              fmt::format("a product of about {:.3g} entries, which could instead "
-                                          "be streamed to --output,",
-                                          size_.entries));
+    if (!std::exchange(has_run_, false)) context_.require_memory(bytes_needed(), purpose);
+    try {
+      terms_ = static_cast<Index>(world_.sum(summa_->run()));
+    } catch (const Error& error) {
+      summa_.reset();
+      if (error.fault() != Fault::resources) throw;
+      throw Error(Fault::resources, fmt::format("in {}: {}", purpose, error.what()));
     }
-    terms_ = static_cast<Index>(world_.sum(summa_->run()));
     has_run_ = true;
   }
 
   std::shared_ptr<MatrixData> result() override {
-    if (!result_) {
-      if (!has_run_ || is_stale()) run();
+    if (result_ && result_versions_ == versions()) return result_;
+    prepare_if_stale();
+    if (result_) {
+      summa_->refill(*result_);
+    } else {
+      if (!has_run_) run();
       has_run_ = false;
       result_ = std::make_shared<MatrixData>(summa_->take());
-    } else if (is_stale()) {
-      prepare(aligned());
-      summa_->refill(*result_);
     }
+    result_versions_ = versions();
     return result_;
   }
 
   Index stream(const std::string& path) override {
-    if (is_stale()) prepare(aligned());
-    const Factors& all = summa_->factors();
+    summa_.reset();
+    const Factors all = aligned();
     const Buffer<Index> rows = global_rows(*all.a);
     std::map<Index, std::size_t> terms;  // By the first row of a batch.
     const auto make = [&](Index first, Index end, std::size_t room) {
@@ -113,8 +110,8 @@ class GridMatrixProduct final : public MatrixProductEngine {
       terms[first] = summa.run(room);
       return summa.take();
     };
-    const Index entries =
-        write_in_batches(context_, all.a->rows->size(), size_.entries, make, path);
+    const Index entries = write_in_batches(context_, all.a->rows->size(), all.b->columns->size(),
+                                           size_.entries, make, path);
     std::size_t own = 0;
     for (const auto& [first, count] : terms) own += count;
     terms_ = static_cast<Index>(world_.sum(own));
@@ -137,9 +134,13 @@ class GridMatrixProduct final : public MatrixProductEngine {
   std::pair<std::uint64_t, std::uint64_t> versions() const {
     return {given_.a->version, given_.b->version};
   }
-  bool is_stale() const { return !summa_ || versions() != versions_; }
+
+  void prepare_if_stale() {
+    if (!summa_ || versions() != versions_) prepare(aligned());
+  }
 
   void prepare(Factors factors) {
+    has_run_ = false;
     summa_.reset();
     summa_ = std::make_unique<Summa>(std::move(factors), setup_, own_.entries);
     versions_ = versions();
@@ -156,6 +157,7 @@ class GridMatrixProduct final : public MatrixProductEngine {
   bool has_run_ = false;
   Index terms_ = 0;
   std::shared_ptr<MatrixData> result_;
+  std::pair<std::uint64_t, std::uint64_t> result_versions_;
 };
 
 }  // namespace

@@ -33,6 +33,14 @@ Panel view_of(const MatrixData& matrix, bool all_rows, bool with_values) {
   return panel;
 }
 
+// A device holds two operands, a mask and a result at once.
+std::size_t limit_for(const MatrixData& a, const MatrixData& b) {
+  const std::size_t limit = std::min(a.panel_limit(), b.panel_limit());
+  if (a.grid().plan().device.kind == DeviceKind::cpu) return limit;
+  return std::min(limit,
+                  a.grid().device_info().memory / (6 * (bytes_of(a.type) + sizeof(LocalIndex))));
+}
+
 // All of so many items for one rank.
 std::vector<Extent> only_for(const Communicator& ranks, int rank, std::size_t count) {
   std::vector<Extent> parts(to_size(ranks.size()));
@@ -53,7 +61,7 @@ std::vector<Extent> sums_over(const std::vector<LocalIndex>& lengths,
 }  // namespace
 
 Stages::Stages(const MatrixData& a, const MatrixData& b, bool with_values, double allowance)
-    : a_(a), b_(b), bytes_(with_values ? bytes_of(a.type) : 0) {
+    : a_(a), b_(b), bytes_(with_values ? bytes_of(a.type) : 0), limit_(limit_for(a, b)) {
   const Communicator& world = grid_.world();
   const auto is_one_panel = [&](const MatrixData& matrix) {
     return matrix.block.pattern.shards.size() == 1 && to_size(matrix.entries) < limit_;

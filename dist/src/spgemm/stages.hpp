@@ -77,7 +77,7 @@ class Stages {
   const MatrixData& b_;
   const Grid& grid_ = a_.grid();
   std::size_t bytes_;
-  std::size_t limit_ = std::min(a_.panel_limit(), b_.panel_limit());
+  std::size_t limit_;
   std::optional<std::pair<Panel, Panel>> whole_;
   std::optional<IndexSet> united_rows_;
   Buffer<LocalIndex> row_list_;

@@ -59,7 +59,9 @@ class Scan {
 
 /// A panel's arrays on the device. The panel must outlive them.
 struct ResidentPanel {
-  ResidentPanel(OpenClDevice& device, const Panel& panel, Type type);
+  /// It shares the entries of a `twin` whose panel has the same arrays.
+  ResidentPanel(OpenClDevice& device, const Panel& panel, Type type,
+                const ResidentPanel* twin = nullptr);
 
   /// As PANEL_PARAMETERS takes them.
   auto arguments() const {
@@ -70,8 +72,9 @@ struct ResidentPanel {
   cl_uint height;
   cl_uint first_column;
   Resident offsets;
-  Resident columns;
-  Resident values;
+  const LocalIndex* host_columns;
+  std::shared_ptr<Memory> columns;
+  std::shared_ptr<Memory> values;
 };
 
 }  // namespace skerry::detail::opencl

@@ -80,11 +80,11 @@ DeviceInfo limited(DeviceInfo info, const DeviceLimits& limits) {
 
 }  // namespace
 
-std::unique_ptr<Device> open_device(DeviceChoice choice, const DeviceLimits& limits,
+std::unique_ptr<Device> open_device(DeviceChoice choice, const DeviceLimits& limits, int threads,
                                     int rank_on_node) {
   const std::vector<Found> found = find_devices();
   const Found& chosen = choose(found, choice, rank_on_node);
-  return std::make_unique<OpenClDevice>(chosen.device, limited(chosen.info, limits));
+  return std::make_unique<OpenClDevice>(chosen.device, limited(chosen.info, limits), threads);
 }
 
 }  // namespace detail::opencl

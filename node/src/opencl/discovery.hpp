@@ -6,7 +6,7 @@
 
 namespace skerry::detail::opencl {
 
-std::unique_ptr<Device> open_device(DeviceChoice choice, const DeviceLimits& limits,
+std::unique_ptr<Device> open_device(DeviceChoice choice, const DeviceLimits& limits, int threads,
                                     int rank_on_node);
 
 }  // namespace skerry::detail::opencl

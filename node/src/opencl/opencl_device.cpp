@@ -17,7 +17,6 @@ namespace {
 
 // Intel's drivers use host memory in place only if its size is a multiple of this.
 constexpr std::size_t size_multiple = 64;
-constexpr std::size_t pinned_bytes = 4096;
 
 std::string size_text(std::size_t bytes) {
   return format_bytes(static_cast<double>(bytes));
@@ -65,7 +64,7 @@ void Memory::lend(Extent bytes, Access access) {
     queue.enqueueMapBuffer(buffer_, CL_TRUE, flags, bytes.offset, bytes.count, nullptr, nullptr,
                            &status);
   } else if (!device_.failed() && access != Access::write) {
-    status = device_.read(buffer_, bytes, host_ + bytes.offset);
+    status = device_.staging_.value().read(buffer_, bytes, host_ + bytes.offset);
     device_.bytes_copied_ += bytes.count;
   }
   device_.note(status, "reading a buffer");
@@ -79,8 +78,7 @@ void Memory::take_back(Extent bytes, Access access) {
   if (device_.info().unified_memory) {
     status = queue.enqueueUnmapMemObject(buffer_, host_ + bytes.offset);
   } else if (access != Access::read) {
-    status =
-        queue.enqueueWriteBuffer(buffer_, CL_TRUE, bytes.offset, bytes.count, host_ + bytes.offset);
+    status = device_.staging_.value().write(buffer_, bytes, host_ + bytes.offset);
     device_.bytes_copied_ += bytes.count;
   }
   device_.note(status, "writing a buffer");
@@ -96,20 +94,14 @@ void Memory::bring(std::size_t bytes) {
   take_back({0, bytes}, Access::read);
 }
 
-OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info)
+OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info, int threads)
     : device_(std::move(device)), info_(std::move(info)) {
   cl_int status = CL_SUCCESS;
   context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
   require(status, "creating a context");
   queue_ = cl::CommandQueue(context_, device_, 0, &status);
   require(status, "creating a queue");
-  if (!info_.unified_memory) {
-    pinned_ = cl::Buffer(context_, CL_MEM_ALLOC_HOST_PTR, pinned_bytes, nullptr, &status);
-    require(status, "allocating a buffer");
-    pinned_host_ = queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                           pinned_bytes, nullptr, nullptr, &status);
-    require(status, "mapping a buffer");
-  }
+  if (!info_.unified_memory) staging_.emplace(context_, queue_, threads);
   // A processor runs a group's items in a loop, where large groups gain nothing.
   const std::size_t preferred = info_.gpu ? 256 : 64;
   group_size_ =
@@ -118,17 +110,8 @@ OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info)
 
 OpenClDevice::~OpenClDevice() {
   vector_kernels_.reset();
-  if (pinned_host_ != nullptr) queue_.enqueueUnmapMemObject(pinned_, pinned_host_);
+  staging_.reset();
   drain();
-}
-
-// A search reads its counters after every level, and a read into pinned memory returns sooner.
-cl_int OpenClDevice::read(const cl::Buffer& buffer, Extent bytes, void* to) {
-  const bool staged = bytes.count <= pinned_bytes;
-  const cl_int status = queue_.enqueueReadBuffer(buffer, CL_TRUE, bytes.offset, bytes.count,
-                                                 staged ? pinned_host_ : to);
-  if (staged) std::memcpy(to, pinned_host_, bytes.count);
-  return status;
 }
 
 std::unique_ptr<DeviceMemory> OpenClDevice::attach(void* host, std::size_t bytes) {

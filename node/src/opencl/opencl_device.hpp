@@ -1,18 +1,16 @@
 #pragma once
 
-#define CL_HPP_MINIMUM_OPENCL_VERSION 120
-#define CL_HPP_TARGET_OPENCL_VERSION 120
-#include <CL/opencl.hpp>
-
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <vector>
 
+#include "opencl/staging.hpp"
 #include "skerry/detail/device.hpp"
 
 namespace skerry::detail::opencl {
@@ -60,7 +58,8 @@ struct Kernel {
 
 class OpenClDevice final : public Device {
  public:
-  OpenClDevice(cl::Device device, DeviceInfo info);
+  /// The host copies with so many `threads`.
+  OpenClDevice(cl::Device device, DeviceInfo info, int threads);
   ~OpenClDevice() override;
 
   const DeviceInfo& info() const override { return info_; }
@@ -144,6 +143,9 @@ class OpenClDevice final : public Device {
   void pass(Kernel& kernel, cl_uint& next, const Resident& resident) {
     pass(kernel, next, static_cast<const Memory*>(resident.get()));
   }
+  void pass(Kernel& kernel, cl_uint& next, const std::shared_ptr<Memory>& shared) {
+    pass(kernel, next, shared.get());
+  }
   void pass(Kernel& kernel, cl_uint& next, Memory* memory) {
     pass(kernel, next, static_cast<const Memory*>(memory));
   }
@@ -169,7 +171,6 @@ class OpenClDevice final : public Device {
     std::apply([&](const auto&... part) { (pass(kernel, next, part), ...); }, parts);
   }
 
-  cl_int read(const cl::Buffer& buffer, Extent bytes, void* to);
   void enqueue(const Kernel& kernel, std::size_t groups);
   /// Remembers the first failure, for `wait` to throw.
   void note(cl_int status, const char* action);
@@ -180,8 +181,7 @@ class OpenClDevice final : public Device {
   DeviceInfo info_;
   cl::Context context_;
   cl::CommandQueue queue_;
-  cl::Buffer pinned_;
-  void* pinned_host_ = nullptr;
+  std::optional<Staging> staging_;  // Unless memory is unified.
   std::map<std::string, cl::Program> programs_;
   std::size_t group_size_;
   std::size_t bytes_allocated_ = 0;

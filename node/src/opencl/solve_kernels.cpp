@@ -61,8 +61,10 @@ class OpenClSolveKernels final : public SolveKernels {
   static constexpr std::size_t depth = 4;
 
   Kernel build(const SolveSetup& setup) {
-    const std::size_t group =
-        to_size(setup.tuning.group_size.value_or(static_cast<int>(device_.group_size())));
+    // A level takes as long as its slowest step, which is shorter in a small group.
+    const std::size_t group = setup.tuning.group_size
+                                  ? to_size(*setup.tuning.group_size)
+                                  : std::min<std::size_t>(device_.group_size(), 128);
     return device_.kernel(
         device_.build(definitions_of(setup.code, false), {"values.cl", "solve.cl"},
                       fmt::format("-DWAITS={:d} -DDEPTH={}", waits_, depth), group),

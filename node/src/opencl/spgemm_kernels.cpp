@@ -75,7 +75,7 @@ class OpenClSpgemmKernels final : public SpgemmKernels {
 
   void load(const Panel& a, const Panel& b) override {
     a_.emplace(device_, a, setup_.code.type);
-    b_.emplace(device_, b, setup_.code.type);
+    b_.emplace(device_, b, setup_.code.type, &*a_);
     width_ = b.width;
   }
 
@@ -116,7 +116,7 @@ class OpenClSpgemmKernels final : public SpgemmKernels {
 
   std::size_t count_terms(const Panel& mask) override {
     rows_.survey(a_.value(), b_.value(), mask.row_range());
-    const ResidentPanel resident(device_, mask, setup_.code.type);
+    const ResidentPanel resident(device_, mask, setup_.code.type, &*a_);
     rows_.count_terms(resident);
     const std::size_t count = rows_.lay_out(rows_.lengths(), numbers_for(mask.rows().height()));
     device_.wait();
@@ -161,7 +161,7 @@ class OpenClSpgemmKernels final : public SpgemmKernels {
                             rows.count == wanted.rows.count
                                 ? *wanted.mask
                                 : some_of_mask.emplace(wanted.mask->structure_of(rows)),
-                            setup_.code.type);
+                            setup_.code.type, &a_.value());
     }
     const BinnedRows::Mask mask{resident_mask ? &*resident_mask : nullptr, wanted.complement};
     const std::size_t terms = rows_.survey(a_.value(), b_.value(), rows);

@@ -117,20 +117,20 @@ class ByScan final : public Transposition {
 
   // The passes alternate between the result and a spare, so that the last writes the result.
   void sort(const Resident& starts, const Resident& columns, const Resident& values) override {
-    const Resident* keys = &from_.columns;
-    std::pair<const Resident*, const Resident*> from{&rows_, &from_.values};
+    const Memory* keys = from_.columns.get();
+    std::pair from{rows_.get(), from_.values.get()};
     for (cl_uint pass = 0; pass < passes_ && entries_ > 0; ++pass) {
       const cl_uint shift = pass * bits_;
-      const auto to = (passes_ - pass) % 2 == 1 ? std::pair{&columns, &values}
-                                                : std::pair{&spare_rows_, &spare_values_};
-      device_.launch(count_digits_, tiles_, *keys, entries_, shift, mask_, shares_);
+      const auto to = (passes_ - pass) % 2 == 1 ? std::pair{columns.get(), values.get()}
+                                                : std::pair{spare_rows_.get(), spare_values_.get()};
+      device_.launch(count_digits_, tiles_, keys, entries_, shift, mask_, shares_);
       scan_.run(shares_, share_count_);
-      device_.launch(scatter_digits_, tiles_, *keys, entries_, shift, mask_, shares_, *from.first,
-                     *from.second, keys_[pass % 2], *to.first, *to.second);
-      keys = &keys_[pass % 2];
+      device_.launch(scatter_digits_, tiles_, keys, entries_, shift, mask_, shares_, from.first,
+                     from.second, keys_[pass % 2], to.first, to.second);
+      keys = keys_[pass % 2].get();
       from = to;
     }
-    launch_over(device_, find_starts_, width_ + 1, *keys, entries_, width_, starts);
+    launch_over(device_, find_starts_, width_ + 1, keys, entries_, width_, starts);
   }
 
   cl_uint key_bits_ = std::bit_width(std::max(width_, 2U) - 1);

@@ -238,5 +238,19 @@ TEST_F(StreamedProducts, TheFileIsThatOfTheWholeResult) {
               fails_with(Fault::bad_input, "Matrix Market"));
 }
 
+TEST_F(StreamedProducts, AResultStillFollowsNewValues) {
+  const Entries entries = deal(context, plain_matrix("mesh:5x4"));
+  Matrix<double> a(entries, {});
+  MatrixProduct held(a, a);
+  MatrixProduct pending(a, a);
+  held.result();
+  pending.run();
+  a.replace_values(ValueMap(a, entries), std::vector<double>(entries.tuples.size(), 3));
+  for (auto* product : {&held, &pending}) {
+    product->stream(path("streamed.mtx"));
+    EXPECT_EQ(check_product<PlusTimes<double>>(a, a, product->result()), std::nullopt);
+  }
+}
+
 }  // namespace
 }  // namespace skerry::test

@@ -128,8 +128,9 @@ TEST_F(Solves, BadSystemsAreNamedOnEveryRank) {
   std::erase_if(holed.cells,
                 [](const auto& cell) { return cell.row == cell.column && cell.row % 41 == 23; });
   const Matrix<double> a = matrix_of<double>(holed, {});
-  EXPECT_THAT([&] { TriangularSolver(a, Triangle::upper, {.first_row = 1}); },
-              fails_with(Fault::bad_input, "the pivot in row 24, counted from 1, is missing"));
+  EXPECT_THAT(
+      [&] { TriangularSolver(a, Triangle::upper, {.ids = IdTable::numbered(context, 70, 1)}); },
+      fails_with(Fault::bad_input, "the pivot in row 24 is missing"));
   EXPECT_THAT(
       [&] { TriangularSolver(matrix_of<double>(awkward_matrices()[0], {}), Triangle::lower); },
       fails_with(Fault::bad_input, "150 x 70"));

@@ -39,7 +39,6 @@ class VectorData {
 
   void set(std::span<const Index> indices, std::span<const std::byte> values);
   void set(const Entries& entries);
-  void set_column(const Entries& entries, Index column);
   void set_piece(std::span<const std::byte> by_position);
 
   /// This rank's, ascending.
@@ -77,6 +76,9 @@ void select(const ExpressionCode& code, const VectorData& a, const VectorData* b
 Scalar reduce(const SemiringCode& code, const VectorData& a, const VectorData* b);
 void blend(const SemiringCode& code, const Blend& how, const VectorData& x, VectorData& y);
 void scatter(const SemiringCode& code, const VectorData& x, bool adds, VectorData& y);
+
+/// Sets a vector from each column.
+void set_columns(const Entries& entries, std::span<VectorData* const> columns);
 
 /// One sparse vector, or any number of dense ones.
 void write_vectors(std::span<const VectorData* const> columns, const std::string& path);

@@ -78,7 +78,13 @@ GROUP_KERNEL solve(global const uint* places, global const uint* offsets,
     for (uint at = first + DEPTH * GROUP + id; at < end; at += GROUP)
       products[id] += times(values[at], x[columns[at]]);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint k = row_first; k < row_end; ++k) rest -= products[k];
+    // Eight at a time, so that the reads and most additions overlap.
+    for (uint k = row_first; k < row_end; k += 8) {
+      Value some[8];
+      for (uint j = 0; j < 8; ++j) some[j] = k + j < row_end ? products[k + j] : ZERO;
+      rest -=
+          ((some[0] + some[1]) + (some[2] + some[3])) + ((some[4] + some[5]) + (some[6] + some[7]));
+    }
     if (has_row) x[place] = divides ? quotient(rest, pivot) : times(rest, pivot);
   }
 #if WAITS
