@@ -199,7 +199,7 @@ void Communicator::all_to_all_parts(const void* outgoing, std::span<const Extent
                                     void* incoming, std::span<const Extent> received,
                                     std::size_t item_bytes) const {
   detail::Transfers transfers(*this);
-  transfers.all_to_all(outgoing, sent, incoming, received, item_bytes);
+  transfers.all_to_all(outgoing, sent, incoming, received, item_bytes, /*paced=*/true);
   transfers.wait();
 }
 

@@ -32,8 +32,13 @@ void Transfers::receive(int from, std::span<std::byte> data) {
   });
 }
 
+void Transfers::pace() {
+  while (requests_.size() - ended_ > 2 * most_open_partners)
+    MPI_Wait(&requests_[ended_++], MPI_STATUS_IGNORE);
+}
+
 void Transfers::all_to_all(const void* outgoing, std::span<const Extent> sent, void* incoming,
-                           std::span<const Extent> received, std::size_t item_bytes) {
+                           std::span<const Extent> received, std::size_t item_bytes, bool paced) {
   const auto part_of = [&](auto* items, std::span<const Extent> parts, int rank) {
     const Extent part = parts[to_size(rank)];
     return std::span(items + part.offset * item_bytes, part.count * item_bytes);
@@ -44,12 +49,11 @@ void Transfers::all_to_all(const void* outgoing, std::span<const Extent> sent, v
   const int size = ranks_.size();
   // Each rank starts with a different partner, so that none is flooded.
   for (int step = 1; step < size; ++step) {
-    const int other = (own + size - step) % size;
-    receive(other, part_of(to, received, other));
-  }
-  for (int step = 1; step < size; ++step) {
-    const int other = (own + step) % size;
-    send(other, part_of(from, sent, other));
+    const int behind = (own + size - step) % size;
+    const int ahead = (own + step) % size;
+    receive(behind, part_of(to, received, behind));
+    send(ahead, part_of(from, sent, ahead));
+    if (paced) pace();
   }
   std::ranges::copy(part_of(from, sent, own), part_of(to, received, own).begin());
 }

@@ -77,7 +77,7 @@ TEST_P(Collectives, AllToAllDeliversDirectlyAndThroughRelays) {
 TEST_P(Collectives, NeighborsExchangeRoundsOfAnyLength) {
   std::vector<std::size_t> most(to_size(size));
   for (int to = 0; to < size; ++to) most[to_size(to)] = letter(rank, to).size();
-  detail::NeighborExchange exchange(world, most, sizeof(int));
+  detail::NeighborExchange exchange(world, most, sizeof(int), /*most_open=*/3);
   for (const std::size_t share : {3U, 0U, 1U}) {
     const auto part = [&](int from, int to) {
       std::vector<int> items = letter(from, to);

@@ -54,10 +54,12 @@ std::vector<Extent> Fold::to_all(std::span<const std::span<const std::byte>> out
   const HostView<std::byte> inbox = state_.inbox.write(in_bytes({0, received.back().end()}));
   Transfers transfers(row_);
   for (int step = 1; step < row_.size(); ++step) {
-    const int rank = (row_.rank() + step) % row_.size();
-    const Extent part = in_bytes(received[to_size(rank)]);
-    transfers.receive(rank, inbox.subspan(part.offset, part.count));
-    transfers.send(rank, outgoing[to_size(rank)]);
+    const int behind = (row_.rank() + row_.size() - step) % row_.size();
+    const int ahead = (row_.rank() + step) % row_.size();
+    const Extent part = in_bytes(received[to_size(behind)]);
+    transfers.receive(behind, inbox.subspan(part.offset, part.count));
+    transfers.send(ahead, outgoing[to_size(ahead)]);
+    transfers.pace();
   }
   transfers.wait();
   return received;

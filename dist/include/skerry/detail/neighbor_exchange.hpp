@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "skerry/buffer.hpp"
-#include "skerry/communicator.hpp"
+#include "skerry/detail/transfers.hpp"
 
 namespace skerry::detail {
 
@@ -25,27 +25,38 @@ class NeighborExchange {
 
   /// Collective. `most_items[r]` bounds one round's data for rank r; 0 means it is no neighbour.
   NeighborExchange(const Communicator& ranks, std::span<const std::size_t> most_items,
-                   std::size_t item_bytes);
+                   std::size_t item_bytes, std::size_t most_open = 2 * most_open_partners);
 
   /// The ranks that this one sends to, ascending.
   const std::vector<int>& targets() const { return targets_; }
 
-  /// Starts sending `outgoing[i]` to `targets()[i]`. The data must stay until `finish` returns.
+  /// Starts sending `outgoing[i]` to `targets()[i]`. Both must stay until `finish` returns.
   void start(std::span<const std::span<const std::byte>> outgoing);
 
   /// Waits for the round to end, and returns what each rank that may send here has sent.
   std::span<const Arrival> finish();
 
  private:
-  void receive_next(std::size_t source);
+  // The data for one target, or from one source.
+  struct Transfer {
+    int distance;  // Around the ring, from the sender.
+    bool sends;
+    std::size_t partner;
+    std::vector<MPI_Request> requests{};
+  };
+
+  void receive_next(Transfer& transfer);
+  void begin(Transfer& transfer);
+  void end(Transfer& transfer);
 
   Communicator ranks_;
+  std::size_t most_open_;
   std::vector<int> targets_;
   std::vector<Arrival> arrivals_;
   std::vector<Extent> slots_;  // Each source's part of the inbox.
   Buffer<std::byte> inbox_;
-  std::vector<MPI_Request> sends_;
-  std::vector<MPI_Request> receives_;
+  std::vector<Transfer> transfers_;  // Nearest first.
+  std::span<const std::span<const std::byte>> outgoing_;
 };
 
 }  // namespace skerry::detail
