@@ -25,15 +25,20 @@ struct Command {
 
 Command bfs_command();
 Command chain_command();
+Command color_command();
+Command components_command();
 Command convert_command();
 Command devices_command();
 Command generate_command();
 Command graph500_command();
 Command info_command();
+Command mis_command();
+Command pagerank_command();
 Command plan_command();
 Command spgemm_command();
 Command spmv_command();
 Command sptrsv_command();
+Command sssp_command();
 Command transpose_command();
 Command triangles_command();
 Command tune_command();

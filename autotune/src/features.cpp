@@ -46,6 +46,20 @@ void sample_locality(const Entries& entries, Features& features) {
   features.band = distances / std::max(near, 1.0);
 }
 
+bool has_negative_weights(const Entries& entries) {
+  const auto has_one = [&]<class Kind>(const Kind& values) {
+    if constexpr (std::is_same_v<Kind, Buffer<double>> ||
+                  std::is_same_v<Kind, Buffer<std::int64_t>>) {
+      const bool is_skew = entries.symmetry == Symmetry::skew;
+      return std::ranges::any_of(values,
+                                 [&](auto value) { return value < 0 || (is_skew && value > 0); });
+    } else {
+      return false;
+    }
+  };
+  return entries.context.world().any(std::visit(has_one, entries.values));
+}
+
 }  // namespace
 
 Features features_of(const Entries& entries, Kernel kernel) {
@@ -64,12 +78,14 @@ Features features_of(const Entries& entries, Kernel kernel) {
   // Sums of floating-point numbers may round differently on different ranks.
   features = world.broadcast(features, 0);
   // Where there are hubs, two edges lead nearly everywhere.
-  const bool needs_growth = kernel == Kernel::bfs || kernel == Kernel::spgemm ||
-                            kernel == Kernel::sptrsv || features.locality < 0.9;
+  const bool needs_growth =
+      features.locality < 0.9 || !(kernel == Kernel::spmv || kernel == Kernel::spmsv ||
+                                   kernel == Kernel::transpose || kernel == Kernel::triangles);
   if (needs_growth && features.is_square() && features.degree_variation < 2) {
     features.growth = sample_growth(entries, features.entries / std::max(features.vertices, 1.0));
   }
   if (kernel == Kernel::spmv) sample_fill(entries, features);
+  if (kernel == Kernel::sssp) features.negative_weights = has_negative_weights(entries);
   return features;
 }
 

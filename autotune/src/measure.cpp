@@ -5,6 +5,7 @@
 #include <optional>
 #include <tuple>
 
+#include "analytics_trial.hpp"
 #include "product_trial.hpp"
 #include "shared_plan.hpp"
 #include "skerry/autotune.hpp"
@@ -204,6 +205,8 @@ std::vector<Measurement> measure(const Entries& entries, Kernel kernel, std::vec
   if (plans.empty()) return {};
   if (kernel == Kernel::bfs) return measure_all(entries, plans, SearchTrial(entries, runs));
   if (kernel == Kernel::triangles) return measure_all(entries, plans, TrianglesTrial(runs));
+  if (is_analytics(kernel))
+    return measure_all(entries, plans, AnalyticsTrial(entries, kernel, runs, workload));
   return measure_all(entries, plans, MatrixTrial(entries, kernel, runs, workload));
 }
 

@@ -40,12 +40,14 @@ struct Graph::State {
   State(const Entries& edges, Plan wanted)
       : ids(edges.ids),
         directed(edges.symmetry == Symmetry::general),
+        complex(std::holds_alternative<Buffer<Complex>>(edges.values)),
         matrix(matrix_of(edges, wanted)) {
     plan.variant = std::move(wanted.variant);
   }
 
   IdTable ids;
   bool directed;
+  bool complex;
   Matrix<double> matrix;
   Plan plan = matrix.grid().plan();
   std::optional<detail::Pattern> outgoing;
@@ -76,6 +78,10 @@ const DeviceInfo& Graph::device_info() const {
 
 bool Graph::is_directed() const {
   return state_->directed;
+}
+
+bool Graph::has_complex_weights() const {
+  return state_->complex;
 }
 
 const Matrix<double>& Graph::matrix() const {

@@ -4,6 +4,7 @@
 
 #include "skerry/triangles.hpp"
 
+#include "analytics/local_graph.hpp"
 #include "in_turns.hpp"
 #include "skerry/detail/code_of.hpp"
 #include "skerry/detail/device.hpp"
@@ -13,16 +14,6 @@
 namespace skerry {
 namespace detail {
 namespace {
-
-std::shared_ptr<const MatrixData> undirected_by_degree(const Graph& graph) {
-  if (!graph.is_directed() && graph.plan().order == Order::degree) return graph.matrix().data();
-  Entries edges = graph.matrix().local_entries();
-  edges.symmetry = Symmetry::symmetric;
-  edges.values = {};
-  Plan plan = graph.plan();
-  plan.order = Order::degree;
-  return Graph(edges, plan).matrix().data();
-}
 
 // Vertices go by place and then by owner, as a row's entries do.
 MatrixData lower_triangle(const MatrixData& matrix) {
@@ -51,7 +42,9 @@ MatrixData lower_triangle(const MatrixData& matrix) {
 
 Index count_triangles(const Graph& graph) {
   using namespace detail;
-  const MatrixData lower = lower_triangle(*undirected_by_degree(graph));
+  Plan by_degree = graph.plan();
+  by_degree.order = Order::degree;
+  const MatrixData lower = lower_triangle(*undirected(graph, by_degree));
   const Grid& grid = lower.grid();
   Stages stages(lower, lower, false, 0);
   std::unique_ptr<SpgemmKernels> kernels;

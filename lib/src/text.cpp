@@ -24,6 +24,14 @@ std::int64_t parse_integer(std::string_view what, std::string_view text, std::in
   return value;
 }
 
+double parse_real(std::string_view what, std::string_view text) {
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, failure] = std::from_chars(text.data(), end, value);
+  if (failure == std::errc() && stop == end && !std::isnan(value)) return value;
+  throw Error(Fault::bad_input, fmt::format("{} must be a number, not '{}'", what, text));
+}
+
 double parse_count(std::string_view what, std::string_view text, double most) {
   const bool power = text.starts_with("2^");
   const char* end = text.data() + text.size();

@@ -6,7 +6,7 @@
 #include <array>
 #include <span>
 
-#include "skerry/error.hpp"
+#include "skerry/detail/require.hpp"
 
 namespace skerry {
 namespace {
@@ -18,6 +18,9 @@ constexpr std::array direction_names{"push", "pull"};
 constexpr std::array transpose_names{"scan", "atomic"};
 constexpr std::array spgemm_names{"two-pass", "progressive"};
 constexpr std::array solve_names{"sync-free", "level"};
+constexpr std::array sssp_names{"delta-stepping", "bellman-ford"};
+constexpr std::array pagerank_names{"gauss-seidel", "power"};
+constexpr std::array components_names{"union-find", "label-propagation"};
 
 template <class Variant>
 Variant parse(std::span<const char* const> names, std::string_view name, const char* operation) {
@@ -51,6 +54,18 @@ SolveVariant parse_solve_variant(std::string_view name) {
   return parse<SolveVariant>(solve_names, name, "a triangular solve");
 }
 
+SsspVariant parse_sssp_variant(std::string_view name) {
+  return parse<SsspVariant>(sssp_names, name, "sssp");
+}
+
+PageRankVariant parse_pagerank_variant(std::string_view name) {
+  return parse<PageRankVariant>(pagerank_names, name, "pagerank");
+}
+
+ComponentsVariant parse_components_variant(std::string_view name) {
+  return parse<ComponentsVariant>(components_names, name, "components");
+}
+
 std::string to_string(ProductVariant variant) {
   return product_names.at(static_cast<std::size_t>(variant));
 }
@@ -71,6 +86,18 @@ std::string to_string(SolveVariant variant) {
   return solve_names.at(static_cast<std::size_t>(variant));
 }
 
+std::string to_string(SsspVariant variant) {
+  return sssp_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(PageRankVariant variant) {
+  return pagerank_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(ComponentsVariant variant) {
+  return components_names.at(static_cast<std::size_t>(variant));
+}
+
 std::vector<ProductVariant> product_variants(DeviceKind device) {
   using enum ProductVariant;
   if (device == DeviceKind::cpu)
@@ -84,6 +111,13 @@ void require_variant_on(ProductVariant variant, DeviceKind device) {
               fmt::format("the variant {} runs only on {}", to_string(variant),
                           device == DeviceKind::cpu ? "OpenCL; give --device opencl"
                                                     : "the CPU; give --device cpu"));
+}
+
+void require_variant_for(PageRankVariant variant, DeviceKind device, bool fixed_iterations) {
+  if (variant == PageRankVariant::power) return;
+  detail::require(!fixed_iterations, "a fixed number of iterations needs the variant power");
+  detail::require(device == DeviceKind::cpu,
+                  "the variant gauss-seidel runs only on the CPU; give --device cpu");
 }
 
 }  // namespace skerry

@@ -14,7 +14,7 @@ using testing::HasSubstr;
 
 std::vector<Index> roots_of(const graph500::Result& result) {
   std::vector<Index> roots;
-  for (const graph500::Search& search : result.searches) roots.push_back(search.root);
+  for (const graph500::Search& search : result.bfs.searches) roots.push_back(search.root);
   return roots;
 }
 
@@ -29,13 +29,25 @@ TEST(Graph500, Searches64RootsThatDoNotDependOnTheRanks) {
   EXPECT_EQ(roots, roots_of(graph500::run(MPI_COMM_SELF, problem, {})));
 
   const PlainGraph graph = generated(problem.spec());
-  for (const graph500::Search& search : result.searches) {
+  for (const graph500::Search& search : result.bfs.searches) {
     const std::vector<Index> levels = serial_bfs(graph, search.root).levels;
     EXPECT_GT(search.edges, 0);
     EXPECT_EQ(search.edges, std::ranges::count_if(graph.edges, [&](Tuple edge) {
                 return !edge.is_loop() && levels[detail::to_size(edge.row())] != unreached;
               }));
   }
+}
+
+TEST(Graph500, FindsShortestPathsFromTheSameRootsOverTheSameEdges) {
+  const graph500::Result result =
+      graph500::run(MPI_COMM_WORLD, {.scale = 4, .edgefactor = 2, .sssp = true}, {});
+  EXPECT_EQ(result.failure, "");
+  const auto facts = [](const graph500::Search& s) {
+    return std::tuple(s.root, s.edges, s.reached);
+  };
+  EXPECT_FALSE(result.sssp.searches.empty());
+  EXPECT_TRUE(std::ranges::equal(result.bfs.searches, result.sssp.searches, {}, facts, facts));
+  EXPECT_THAT(graph500::report(result), HasSubstr("\nsssp harmonic_mean_TEPS:     !  "));
 }
 
 TEST(Graph500, TakesEveryRootThereIsWhenThereAreFewer) {
@@ -58,7 +70,7 @@ TEST(Graph500, RefusesAScaleThatTheDeviceCannotHoldBeforeGenerating) {
 TEST(Graph500, ReportsTheStatisticsOfTheSpecification) {
   graph500::Result result{.problem = {.scale = 3}, .ranks = 2};
   for (const double seconds : {1.0, 2.0, 4.0, 9.0})
-    result.searches.push_back({0, seconds, 8, 0, 0, 0});
+    result.bfs.searches.push_back({0, seconds, 8, 0, 0, 0});
   const std::string report = graph500::report(result);
   EXPECT_THAT(report, HasSubstr("bfs  firstquartile_time:        1.5\n"));
   EXPECT_THAT(report, HasSubstr("bfs  median_time:               3\n"));
@@ -67,9 +79,9 @@ TEST(Graph500, ReportsTheStatisticsOfTheSpecification) {
   EXPECT_THAT(report, HasSubstr("bfs  max_TEPS:                  8\n"));
   EXPECT_THAT(report, HasSubstr("bfs  harmonic_mean_TEPS:     !  2\n"));
 
-  result.searches.push_back({0, 1, 1, 0, 0, 0});
-  EXPECT_DOUBLE_EQ(result.harmonic_mean_teps(), 5.0 / 3);
-  EXPECT_DOUBLE_EQ(result.in_largest_component().harmonic_mean_teps(), 2);
+  result.bfs.searches.push_back({0, 1, 1, 0, 0, 0});
+  EXPECT_DOUBLE_EQ(result.bfs.harmonic_mean_teps(), 5.0 / 3);
+  EXPECT_DOUBLE_EQ(result.bfs.in_largest_component().harmonic_mean_teps(), 2);
 }
 
 }  // namespace

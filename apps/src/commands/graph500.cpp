@@ -13,27 +13,33 @@ namespace skerry::app {
 namespace {
 
 graph500::Problem problem_from(const Arguments& arguments) {
-  if (const std::string kernels = arguments.choice("kernels").value_or("bfs"); kernels != "bfs") {
+  const std::string kernels = arguments.choice("kernels").value_or("bfs");
+  if (kernels != "bfs" && kernels != "sssp" && kernels != "bfs,sssp" && kernels != "sssp,bfs") {
     throw Error(Fault::bad_input,
-                fmt::format("--kernels {} cannot be run; the one kernel is bfs", kernels));
+                fmt::format("--kernels {} cannot be run; choose bfs, sssp or bfs,sssp", kernels));
   }
+  if (kernels != "bfs" && precision_from(arguments).value_or(Precision::f32) != Precision::f32)
+    throw Error(Fault::bad_input, "Graph500's shortest paths have single precision");
   arguments.integer("repeat", 1, 1, 1);
   return {.scale = static_cast<int>(arguments.integer("scale", 1, 48)),
           .edgefactor = static_cast<int>(arguments.integer("edgefactor", 1, 1 << 14, 16)),
-          .seed = arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1)};
+          .seed = arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1),
+          .bfs = kernels != "sssp",
+          .sssp = kernels != "bfs"};
 }
 
-Json to_json(const graph500::Result& result, const graph500::Result& largest) {
+Json to_json(const graph500::Series& series, bool validated) {
+  const graph500::Series largest = series.in_largest_component();
   Json searches = Json::array();
-  for (const graph500::Search& search : result.searches) {
+  for (const graph500::Search& search : series.searches) {
     searches.push_back({{"root", search.root},
                         {"seconds", search.seconds},
                         {"edges", search.edges},
-                        {"reached", search.reached},
-                        {"edges_examined", search.edges_examined}});
+                        {"reached", search.reached}});
+    if (search.edges_examined > 0) searches.back()["edges_examined"] = search.edges_examined;
   }
-  return {{"harmonic_mean_teps", result.harmonic_mean_teps()},
-          {"validated", result.failure.empty()},
+  return {{"harmonic_mean_teps", series.harmonic_mean_teps()},
+          {"validated", validated},
           {"largest_component",
            {{"searches", largest.searches.size()},
             {"harmonic_mean_teps", largest.harmonic_mean_teps()}}},
@@ -42,27 +48,35 @@ Json to_json(const graph500::Result& result, const graph500::Result& largest) {
 
 void run(Job& job) {
   const graph500::Problem problem = problem_from(job.arguments());
-  const Plan plan =
-      autotune::plan(job.context(), autotune::features_of(problem), Kernel::bfs, wishes_from(job));
+  autotune::Wishes wishes = wishes_from(job);
+  wishes.workload = {.runs = 64, .value_bytes = sizeof(float)};
+  const Plan plan = autotune::plan(job.context(), autotune::features_of(problem),
+                                   problem.bfs ? Kernel::bfs : Kernel::sssp, wishes);
   const graph500::Result result = graph500::run(job.context(), problem, plan);
-  const graph500::Result largest = result.in_largest_component();
 
   job.add_seconds("read", result.generation_seconds);
   job.add_seconds("build", result.construction_seconds);
-  for (const graph500::Search& search : result.searches) {
-    job.add_seconds("run", search.seconds);
-    job.add_seconds("check", search.validation_seconds);
+  job.result() = {
+      {"scale", problem.scale}, {"edgefactor", problem.edgefactor}, {"seed", problem.seed}};
+  for (const graph500::Series* series : {&result.bfs, &result.sssp}) {
+    for (const graph500::Search& search : series->searches) {
+      job.add_seconds("run", search.seconds);
+      job.add_seconds("check", search.validation_seconds);
+    }
   }
-  job.result() = {{"scale", problem.scale},
-                  {"edgefactor", problem.edgefactor},
-                  {"seed", problem.seed},
-                  {"bfs", to_json(result, largest)}};
+  if (problem.bfs)
+    job.result()["bfs"] =
+        to_json(result.bfs, result.failure.empty() || !result.sssp.searches.empty());
+  if (problem.sssp) job.result()["sssp"] = to_json(result.sssp, result.failure.empty());
   const std::string how = job.report_plan(result.plan, result.device_name);
   if (!result.failure.empty()) return job.fail_check("validation failed: " + result.failure);
 
   std::string text = graph500::report(result);
-  text += fmt::format("\nAll {} searches are valid: {}.", result.searches.size(), how);
-  if (const std::size_t strays = result.searches.size() - largest.searches.size(); strays > 0) {
+  text += fmt::format("\nAll {} searches are valid: {}.",
+                      result.bfs.searches.size() + result.sssp.searches.size(), how);
+  const graph500::Series& first = problem.bfs ? result.bfs : result.sssp;
+  const graph500::Series largest = first.in_largest_component();
+  if (const std::size_t strays = first.searches.size() - largest.searches.size(); strays > 0) {
     text += fmt::format(
         "\n{} of the roots lay outside the largest component, which sinks the harmonic mean. "
         "Within it the mean is {:g} edges per second.",
@@ -82,7 +96,7 @@ Command graph500_command() {
       {"scale", "S", "the graph has 2^S vertices"},
       {"edgefactor", "E", "tuples per vertex; 16 by default"},
       {"seed", "N", "for the graph and the roots; 1 by default"},
-      {"kernels", "LIST", "bfs"},
+      {"kernels", "LIST", "bfs, sssp or bfs,sssp; --variant is the first one's"},
       {"repeat", "N", "only 1: the specification fixes the 64 searches"},
       {"output", "FILE", "write the text report there too"},
   };

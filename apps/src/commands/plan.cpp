@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
-#include "options.hpp"
-#include "plan_options.hpp"
+#include "graph_job.hpp"
 #include "plan_report.hpp"
 #include "skerry/bfs.hpp"
 #include "skerry/chain.hpp"
@@ -34,12 +34,16 @@ void refuse(const Arguments& arguments, std::initializer_list<const char*> optio
   }
 }
 
+std::string some_source(const Entries& edges) {
+  const std::vector<std::string> sources = edges.ids.labels_of(draw_sources(edges, 1));
+  return sources.empty() ? "V" : sources.front();
+}
+
 Subject from_input(Job& job, const std::string& input) {
   refuse(job.arguments(), {"vertices", "edges", "scale"}, "stands in for an input; give just one");
   Entries entries = read_pattern(job, input);
-  const std::vector<std::string> sources = entries.ids.labels_of(draw_sources(entries, 1));
   return {autotune::features_of(entries),
-          {"bfs", input, "--source", sources.empty() ? "V" : sources.front()},
+          {"bfs", input, "--source", some_source(entries)},
           std::move(entries)};
 }
 
@@ -68,29 +72,32 @@ Subject from_scale(Job& job) {
 Subject from_matrix(Job& job, Kernel kernel) {
   const Arguments& arguments = job.arguments();
   refuse(arguments, {"vertices", "edges", "scale"}, "is for a search");
-  if (arguments.operand_count() < 2) throw Error(Fault::bad_input, "give the matrix as INPUT");
-  Entries entries =
-      (kernel == Kernel::triangles ? read_pattern : read_matrix)(job, arguments.operand(1));
+  if (arguments.operand_count() < 2) throw Error(Fault::bad_input, "this kernel needs an INPUT");
+  Entries entries = kernel == Kernel::triangles || is_analytics(kernel)
+                        ? read_graph(job, arguments.operand(1), kernel)
+                        : read_matrix(job, arguments.operand(1));
   std::vector<std::string> words{arguments.operand(0), arguments.operand(1)};
   if (kernel == Kernel::spgemm) {
     require_product_shapes({entries.rows, entries.columns}, {entries.rows, entries.columns});
     words.push_back(arguments.operand(1));
   }
   if (kernel == Kernel::sptrsv) words.insert(words.end(), {"--triangle", "lower"});
-  if (kernel == Kernel::triangles) entries.symmetry = Symmetry::symmetric;
+  if (kernel == Kernel::sssp) words.insert(words.end(), {"--source", some_source(entries)});
   return {autotune::features_of(entries, kernel), std::move(words), std::move(entries)};
 }
 
 Kernel kernel_named(const std::string& name) {
-  if (name == "bfs" || name == "graph500") return Kernel::bfs;
-  if (name == "spmv") return Kernel::spmv;
-  if (name == "transpose") return Kernel::transpose;
-  if (name == "spgemm") return Kernel::spgemm;
-  if (name == "sptrsv") return Kernel::sptrsv;
-  if (name == "triangles") return Kernel::triangles;
-  throw Error(Fault::bad_input, fmt::format("there is no kernel '{}'; choose bfs, graph500, "
-                                            "triangles, spmv, spgemm, sptrsv or transpose",
-                                            name));
+  using enum Kernel;
+  const std::map<std::string, Kernel> kernels{
+      {"bfs", bfs},           {"graph500", bfs},          {"sssp", sssp},
+      {"pagerank", pagerank}, {"components", components}, {"color", color},
+      {"mis", mis},           {"triangles", triangles},   {"spmv", spmv},
+      {"spgemm", spgemm},     {"sptrsv", sptrsv},         {"transpose", transpose}};
+  if (kernels.contains(name)) return kernels.at(name);
+  std::string names;
+  for (const auto& known : kernels) names += (names.empty() ? "" : ", ") + known.first;
+  throw Error(Fault::bad_input,
+              fmt::format("there is no kernel '{}'; choose one of {}", name, names));
 }
 
 Subject subject_of(Job& job) {

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "options.hpp"
-#include "plan_options.hpp"
+#include "graph_job.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::app {
@@ -15,22 +14,17 @@ void run(Job& job) {
   if (wishes.order.value_or(Order::degree) != Order::degree)
     throw Error(Fault::bad_input, "triangles are counted in degree order alone");
   autotune::require_feasible(job.context(), Kernel::triangles, wishes);
-  Entries edges = read_pattern(job, arguments.operand(0));
-  edges.symmetry = Symmetry::symmetric;
-  const Graph graph = job.timed(
-      "build", [&] { return Graph(edges, autotune::plan(edges, Kernel::triangles, wishes)); });
+  Entries edges = read_graph(job, arguments.operand(0), Kernel::triangles);
+  const Graph graph = build_graph(job, edges, Kernel::triangles, wishes);
   edges.tuples = {};
 
   Index triangles = 0;
   job.timed_runs([&] { triangles = count_triangles(graph); });
   if (arguments.has("check")) job.timed_check([&] { return check_triangles(graph, triangles); });
 
-  job.result().update({{"triangles", triangles}, {"vertices", graph.vertices()}});
-  job.say(fmt::format("{} triangles among {} vertices{}", triangles, graph.vertices(),
-                      arguments.has("check") ? ", checked" : ""));
-  job.say(fmt::format("counted in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
-                      1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build")));
-  job.say(job.report_plan(graph.plan(), graph.device_info().name));
+  job.result()["triangles"] = triangles;
+  report_run(job, graph,
+             fmt::format("{} triangles among {} vertices", triangles, graph.vertices()));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 
 namespace skerry::autotune {
 
-/// What the matrix operations are to do.
+/// What a kernel other than `bfs` is to do.
 struct Workload {
   /// How often. Preparation counts for less, the more runs share it.
   double runs = 1;
@@ -20,6 +20,8 @@ struct Workload {
   double density = 0.01;  ///< Of a sparse vector.
   /// The entries in a row of the second factor of `spgemm`, unless that is the first again.
   std::optional<double> factor_row_length{};
+  /// Of `pagerank`, if they are fixed.
+  std::optional<int> iterations{};
 };
 
 /// The settings that the caller has chosen. They are kept, and the rest are chosen to suit.
@@ -78,7 +80,7 @@ struct Prediction {
   double device_memory = 0;  ///< Bytes on an OpenCL device.
   /// Whether it rests on figures for more threads, ranks or nodes than were measured.
   bool extrapolated = false;
-  /// Once, for ordering, laying out and uploading. It is counted for the matrix operations.
+  /// Once, for ordering, laying out and uploading. It is not counted for `bfs`.
   double preparation = 0;
 
   double seconds() const { return compute + communication; }

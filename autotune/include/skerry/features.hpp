@@ -9,7 +9,25 @@ namespace skerry {
 
 /// What can be planned for. `spmv` multiplies by a dense vector, and `spmsv` by a sparse one. The
 /// features of `spgemm` are its first factor's, and `chain` has just its factors as `vertices`.
-enum class Kernel { bfs, spmv, spmsv, transpose, spgemm, sptrsv, triangles, chain };
+enum class Kernel {
+  bfs,
+  spmv,
+  spmsv,
+  transpose,
+  spgemm,
+  sptrsv,
+  triangles,
+  chain,
+  sssp,
+  pagerank,
+  components,
+  color,
+  mis
+};
+
+constexpr bool is_analytics(Kernel kernel) {
+  return kernel >= Kernel::sssp && kernel <= Kernel::mis;
+}
 
 }  // namespace skerry
 
@@ -32,6 +50,7 @@ struct Features {
   /// any.
   double run_fill = 1;
   double block_fill = 1;
+  bool negative_weights = false;
 
   bool is_square() const { return columns == 0; }
   double width() const { return is_square() ? vertices : columns; }

@@ -1,7 +1,11 @@
 #include "model/kernel_model.hpp"
 
+#include <fmt/core.h>
+
+#include "model/analytics_models.hpp"
 #include "model/bfs_model.hpp"
 #include "model/spgemm_models.hpp"
+#include "skerry/detail/require.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
@@ -14,6 +18,13 @@ Hardware::Hardware(const Profile& profile, const DeviceProfile* device, int coun
       row(profile, launch, Side::row, plan.grid.value().columns),
       column(profile, launch, Side::column, plan.grid.value().rows) {}
 
+std::vector<std::string> only_variant(const char* name, const std::optional<std::string>& wished) {
+  detail::require(
+      wished.value_or(name) == name,
+      fmt::format("there is no variant '{}'; the only one is {}", wished.value_or(""), name));
+  return {name};
+}
+
 std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
                                       const Workload& workload) {
   if (kernel == Kernel::spmv) return std::make_unique<ProductModel>(features, workload);
@@ -23,10 +34,20 @@ std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
   if (kernel == Kernel::sptrsv) return std::make_unique<SolveModel>(features, workload);
   if (kernel == Kernel::triangles) return std::make_unique<TrianglesModel>(features, workload);
   if (kernel == Kernel::chain) return std::make_unique<ChainModel>(features);
+  if (kernel == Kernel::sssp) return std::make_unique<SsspModel>(features, workload);
+  if (kernel == Kernel::pagerank) return std::make_unique<PageRankModel>(features, workload);
+  if (kernel == Kernel::components) return std::make_unique<ComponentsModel>(features, workload);
+  if (kernel == Kernel::color || kernel == Kernel::mis)
+    return std::make_unique<GreedyModel>(features, workload, kernel == Kernel::color);
   return std::make_unique<BfsModel>(features);
 }
 
 std::optional<DeviceChoice> device_wished(Kernel kernel, const Wishes& wishes) {
+  if (kernel == Kernel::pagerank && wishes.variant) {
+    require_variant_for(parse_pagerank_variant(*wishes.variant),
+                        wishes.device.value_or(DeviceChoice{}).kind,
+                        wishes.workload.iterations.has_value());
+  }
   const bool runs_on_cpu =
       !model_of(kernel, {}, {})->variants(wishes.variant, DeviceKind::cpu).empty();
   if (!wishes.device)

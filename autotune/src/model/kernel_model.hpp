@@ -43,6 +43,9 @@ class KernelModel {
   virtual Prediction predict(const Plan& plan, const Hardware& hardware) const = 0;
 };
 
+/// The variants of a kernel that has one. Throws an Error if another is wished.
+std::vector<std::string> only_variant(const char* name, const std::optional<std::string>& wished);
+
 std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
                                       const Workload& workload);
 

@@ -20,7 +20,7 @@ struct BlockShare {
   double hot_columns;  ///< Those that most of them name.
 };
 
-/// What the models of the matrix operations share.
+/// What the models of the matrix operations and the graph analytics share.
 class MatrixModel : public KernelModel {
  public:
   MatrixModel(const Features& features, const Workload& workload)

@@ -1,22 +1,12 @@
 #include "model/spgemm_models.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "skerry/detail/require.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
 namespace {
-
-std::vector<std::string> only_variant(const char* name, const std::optional<std::string>& wished) {
-  detail::require(
-      wished.value_or(name) == name,
-      fmt::format("there is no variant '{}'; the only one is {}", wished.value_or(""), name));
-  return {name};
-}
 
 // What a rank of SUMMA receives: the other blocks of A in its grid row, and the rows of B that all
 // of those name.

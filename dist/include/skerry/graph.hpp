@@ -31,6 +31,8 @@ class Graph {
   /// Distinct edges, an undirected one counted once each way.
   Index edges() const { return matrix().entries(); }
   bool is_directed() const;
+  /// If so, it has not kept them.
+  bool has_complex_weights() const;
 
   /// Row v holds the edges into v, so that a product carries values along the edges.
   const Matrix<double>& matrix() const;

@@ -15,6 +15,8 @@ struct Problem {
   int scale = 0;
   int edgefactor = 16;
   std::int64_t seed = 1;
+  bool bfs = true;    ///< Whether to run kernel 2,
+  bool sssp = false;  ///< and kernel 3, in single precision.
 
   /// The generator that makes its tuples.
   std::string spec() const;
@@ -25,8 +27,17 @@ struct Search {
   double seconds;
   Index edges;  ///< The tuples of the root's component that are no loops, repeats included.
   Index reached;
-  std::uint64_t edges_examined;
+  std::uint64_t edges_examined;  ///< Counted for kernel 2 alone.
   double validation_seconds;
+};
+
+/// The searches of one kernel.
+struct Series {
+  std::vector<Search> searches{};
+
+  double harmonic_mean_teps() const;
+  /// Only those of the largest component that any of them met.
+  Series in_largest_component() const;
 };
 
 struct Result {
@@ -36,17 +47,15 @@ struct Result {
   std::string device_name{};
   double generation_seconds = 0;
   double construction_seconds = 0;
-  std::vector<Search> searches{};
+  Series bfs{};
+  Series sssp{};
   /// Why the last search's tree is wrong; empty if all are valid.
   std::string failure{};
-
-  double harmonic_mean_teps() const;
-  /// The same run with only its searches of the largest component that any of them met.
-  Result in_largest_component() const;
 };
 
 /// Collective. Generates the tuples, builds the graph from them, and searches it from 64 random
-/// roots, validating each tree. It stops at the first tree that is wrong.
+/// roots, validating each tree. It stops at the first tree that is wrong. The plan's variant
+/// is that of the first kernel that runs.
 Result run(const Context& context, const Problem& problem, const Plan& plan);
 
 /// The lines that the reference code, version 3.0, prints for a valid run.

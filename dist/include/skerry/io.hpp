@@ -50,13 +50,16 @@ struct VertexColumn {
   struct Numbers {
     std::span<const Index> piece;
   };
+  struct Reals {
+    std::span<const double> piece;
+  };
   /// Indices of vertices, which are written as their ids; `unreached` is written as -1.
   struct Vertices {
     std::span<const Index> piece;
   };
 
   std::string name;
-  std::variant<Numbers, Vertices> values;
+  std::variant<Numbers, Vertices, Reals> values;
 };
 
 /// Writes a tab-separated table with a header and a row for each vertex, in ascending order of id.

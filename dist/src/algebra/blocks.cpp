@@ -7,9 +7,7 @@
 #include "skerry/detail/spgemm_kernels.hpp"
 
 namespace skerry::detail {
-namespace {
 
-// `owners` have the pieces of the axis.
 Buffer<Index> global_indices(const Buffer<LocalIndex>& local, const Axis& axis,
                              const Communicator& owners, const Distribution& distribution) {
   const Grid& grid = distribution.grid();
@@ -25,8 +23,6 @@ Buffer<Index> global_indices(const Buffer<LocalIndex>& local, const Axis& axis,
   grid.world().together([&] { in_batches(owners, grid.threads(), local.size(), ask); });
   return indices;
 }
-
-}  // namespace
 
 BlockRow row_at(const MatrixData& matrix, LocalIndex slot) {
   const std::size_t number = matrix.block.pattern.shard_of(slot);

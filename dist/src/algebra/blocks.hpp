@@ -21,6 +21,10 @@ void copy_values(const BlockRow& row, Extent entries, Type type, std::byte* to);
 
 // The rest is collective.
 
+/// The index in the whole matrix of each of some indices of an axis, whose pieces `owners` have.
+Buffer<Index> global_indices(const Buffer<LocalIndex>& local, const Axis& axis,
+                             const Communicator& owners, const Distribution& distribution);
+
 /// The index in the whole matrix of each stored row, and of each column that has a number.
 Buffer<Index> global_rows(const MatrixData& matrix);
 Buffer<Index> global_columns(const MatrixData& matrix, const Numbering& numbers);

@@ -74,32 +74,40 @@ std::string rate_lines(const std::string& prefix, const std::vector<Search>& sea
 
 }  // namespace
 
-double Result::harmonic_mean_teps() const {
+double Series::harmonic_mean_teps() const {
   return searches.empty() ? 0 : 1 / statistics(searches, seconds_per_edge).mean;
 }
 
-Result Result::in_largest_component() const {
+Series Series::in_largest_component() const {
   Index most = 0;
   for (const Search& search : searches) most = std::max(most, search.edges);
-  Result largest = *this;
+  Series largest = *this;
   std::erase_if(largest.searches, [&](const Search& search) { return search.edges < most; });
   return largest;
 }
 
 std::string report(const Result& result) {
-  const std::vector<Search>& searches = result.searches;
+  const std::vector<Search>& searches = (result.problem.bfs ? result.bfs : result.sssp).searches;
   const auto edges = [](const Search& search) { return static_cast<double>(search.edges); };
   const auto seconds = [](const Search& search) { return search.seconds; };
   const auto validation = [](const Search& search) { return search.validation_seconds; };
+  const auto for_both = [&](const auto& text_of) {
+    return (result.problem.bfs ? text_of("bfs  ", result.bfs.searches) : "") +
+           (result.problem.sssp ? text_of("sssp ", result.sssp.searches) : "");
+  };
+  const auto times = [&](const char* quantity, auto measure) {
+    return for_both([&](const char* prefix, const std::vector<Search>& series) {
+      return lines(prefix, quantity, statistics(series, measure));
+    });
+  };
   constexpr int exact = 11;
   return line("SCALE", result.problem.scale) + line("edgefactor", result.problem.edgefactor) +
          line("NBFS", static_cast<double>(searches.size())) +
          line("graph_generation", result.generation_seconds) +
          line("num_mpi_processes", result.ranks, exact) +
-         line("construction_time", result.construction_seconds) +
-         lines("bfs  ", "time", statistics(searches, seconds)) +
-         lines("", "nedge", statistics(searches, edges), exact) + rate_lines("bfs  ", searches) +
-         lines("bfs  ", "validate", statistics(searches, validation));
+         line("construction_time", result.construction_seconds) + times("time", seconds) +
+         lines("", "nedge", statistics(searches, edges), exact) + for_both(rate_lines) +
+         times("validate", validation);
 }
 
 }  // namespace skerry::graph500

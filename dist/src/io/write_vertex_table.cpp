@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <numeric>
 
 #include "ids/labels.hpp"
@@ -12,8 +14,24 @@ namespace {
 
 using detail::to_size;
 
-std::span<const Index> piece_of(const VertexColumn& column) {
-  return std::visit([](const auto& values) { return values.piece; }, column.values);
+// A real travels as its bits.
+struct Cells {
+  const void* piece;
+  std::size_t size;
+
+  Index operator[](std::size_t position) const {
+    Index bits = 0;
+    std::memcpy(&bits, static_cast<const std::byte*>(piece) + position * sizeof bits, sizeof bits);
+    return bits;
+  }
+};
+
+Cells piece_of(const VertexColumn& column) {
+  return std::visit(
+      [](const auto& values) {
+        return Cells{values.piece.data(), values.piece.size()};
+      },
+      column.values);
 }
 
 bool holds_vertices(const VertexColumn& column) {
@@ -31,9 +49,9 @@ void require_fit(const IdTable& ids, const Partition& partition,
     }
     const auto is_vertex = [&](Index index) { return index >= unreached && index < ids.size(); };
     for (const VertexColumn& column : columns) {
-      const auto piece = piece_of(column);
-      if (piece.size() == partition.piece_size(world.rank()) &&
-          (!holds_vertices(column) || std::all_of(piece.begin(), piece.end(), is_vertex))) {
+      const auto* vertices = std::get_if<VertexColumn::Vertices>(&column.values);
+      if (piece_of(column).size == partition.piece_size(world.rank()) &&
+          (vertices == nullptr || std::ranges::all_of(vertices->piece, is_vertex))) {
         continue;
       }
       throw Error(Fault::bad_input,
@@ -74,9 +92,10 @@ void write_vertex_table(const IdTable& ids, const Partition& partition,
     std::iota(vertices.begin(), vertices.end(), done + begin);
     vertex_labels.fetch(vertices);
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      router.fetch(
-          partition, piece_of(columns[c]).data(), [&](std::size_t i) { return vertices[i]; },
-          std::span(cells[c]));
+      const auto positions = router.send_positions(partition, vertices.size(),
+                                                   [&](std::size_t i) { return vertices[i]; });
+      router.reply([&, piece = piece_of(columns[c])](std::size_t k) { return piece[positions[k]]; },
+                   [&](std::size_t i, Index cell) { cells[c][i] = cell; });
       if (holds_vertices(columns[c])) cell_labels[c].fetch(cells[c]);
     }
     output.append_lines(vertices.size(), [&](std::size_t i, std::string& text) {
@@ -85,6 +104,8 @@ void write_vertex_table(const IdTable& ids, const Partition& partition,
         text += '\t';
         if (holds_vertices(columns[c])) {
           cell_labels[c].append(i, text);
+        } else if (std::holds_alternative<VertexColumn::Reals>(columns[c].values)) {
+          detail::append_number(std::bit_cast<double>(cells[c][i]), text);
         } else {
           detail::append_number(cells[c][i], text);
         }

@@ -12,6 +12,10 @@ namespace skerry {
 std::int64_t parse_integer(std::string_view what, std::string_view text, std::int64_t least,
                            std::int64_t most);
 
+/// The number that `text` spells, which may be infinite. Throws an Error that names `what`
+/// otherwise.
+double parse_real(std::string_view what, std::string_view text);
+
 /// A count from 1 to `most` such as `1000`, `1.5e9` or `2^30`.
 double parse_count(std::string_view what, std::string_view text, double most);
 

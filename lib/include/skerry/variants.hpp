@@ -7,7 +7,7 @@
 
 #include "skerry/plan.hpp"
 
-// The storage formats and algorithms of the matrix operations.
+// The storage formats and algorithms of the matrix operations and the graph analytics.
 namespace skerry {
 
 enum class ProductVariant {
@@ -46,6 +46,21 @@ enum class SolveVariant {
   level,      ///< A level of independent rows starts when the one before has ended.
 };
 
+enum class SsspVariant {
+  delta_stepping,  ///< Buckets of distance, nearest first. It takes no negative weight.
+  bellman_ford,    ///< Each round relaxes all vertices whose distances have fallen.
+};
+
+enum class PageRankVariant {
+  gauss_seidel,  ///< CPU only. A new rank is used at once, and rows that have settled rest.
+  power,         ///< Plain iterations.
+};
+
+enum class ComponentsVariant {
+  union_find,         ///< With sampling within a rank, and with hooking between ranks.
+  label_propagation,  ///< As many rounds as the graph is wide.
+};
+
 /// These read the spellings of `--variant`, and throw an Error on any other. An empty name is the
 /// first variant, or either direction.
 ProductVariant parse_product_variant(std::string_view name);
@@ -53,17 +68,25 @@ std::optional<Direction> parse_direction(std::string_view name);
 TransposeVariant parse_transpose_variant(std::string_view name);
 SpgemmVariant parse_spgemm_variant(std::string_view name);
 SolveVariant parse_solve_variant(std::string_view name);
+SsspVariant parse_sssp_variant(std::string_view name);
+PageRankVariant parse_pagerank_variant(std::string_view name);
+ComponentsVariant parse_components_variant(std::string_view name);
 
 std::string to_string(ProductVariant variant);
 std::string to_string(Direction direction);
 std::string to_string(TransposeVariant variant);
 std::string to_string(SpgemmVariant variant);
 std::string to_string(SolveVariant variant);
+std::string to_string(SsspVariant variant);
+std::string to_string(PageRankVariant variant);
+std::string to_string(ComponentsVariant variant);
 
 /// Those that run on a kind of device.
 std::vector<ProductVariant> product_variants(DeviceKind device);
 
 /// Throws an Error that says why, unless the variant is among those.
 void require_variant_on(ProductVariant variant, DeviceKind device);
+/// The same for PageRank, which may be wanted for a fixed number of iterations.
+void require_variant_for(PageRankVariant variant, DeviceKind device, bool fixed_iterations);
 
 }  // namespace skerry

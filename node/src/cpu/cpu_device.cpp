@@ -4,6 +4,7 @@
 
 #include "cpu/simd.hpp"
 #include "cpu/strips.hpp"
+#include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
 #include "skerry/detail/host.hpp"
 #include "skerry/detail/probe_kernels.hpp"
@@ -69,6 +70,22 @@ class CpuDevice final : public Device {
 
   void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) override {
     cpu::fill_chain_table(dimensions, table, resources_);
+  }
+
+  std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) override {
+    return make_path_kernels(setup, resources_);
+  }
+
+  std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override {
+    return make_rank_kernels(setup, resources_);
+  }
+
+  std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) override {
+    return make_component_kernels(setup, resources_);
+  }
+
+  std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) override {
+    return make_greedy_kernels(setup, resources_);
   }
 
  private:

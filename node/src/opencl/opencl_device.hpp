@@ -81,6 +81,10 @@ class OpenClDevice final : public Device {
   std::unique_ptr<SolveKernels> solve_kernels(TriangularRows& system,
                                               const SolveSetup& setup) override;
   void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) override;
+  std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) override;
+  std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override;
+  std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) override;
+  std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) override;
 
   /// `host` must outlive the result, and not change.
   template <class T>

@@ -18,10 +18,18 @@ class BfsKernels;
 struct BfsGraph;
 struct BfsState;
 struct ChainTable;
+class ComponentKernels;
+struct ComponentSetup;
+class GreedyKernels;
+struct GreedySetup;
 class LocalProduct;
 struct Panel;
+class PathKernels;
+struct PathSetup;
 class ProbeKernels;
 struct ProductSetup;
+class RankKernels;
+struct RankSetup;
 struct SemiringCode;
 class SolveKernels;
 struct SolveSetup;
@@ -95,6 +103,11 @@ class Device {
                                                       const SolveSetup& setup) = 0;
   /// For dense matrices. It waits, and may throw.
   virtual void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) = 0;
+
+  virtual std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) = 0;
+  virtual std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) = 0;
+  virtual std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) = 0;
+  virtual std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) = 0;
 };
 
 /// The host's loan of a stretch of an Array, during which no kernel may use that array.

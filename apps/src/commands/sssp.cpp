@@ -1,0 +1,66 @@
+#include "skerry/sssp.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "graph_job.hpp"
+#include "skerry/text.hpp"
+
+namespace skerry::app {
+namespace {
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments();
+  const std::string source_id = arguments.required("source");
+  SsspOptions options{.single_precision = wants_single(arguments)};
+  autotune::Wishes wishes = wishes_from(job);
+  wishes.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
+  if (const auto width = arguments.choice("delta")) {
+    options.bucket_width = parse_real("--delta", *width);
+    wishes.variant = wishes.variant.value_or(to_string(SsspVariant::delta_stepping));
+  }
+  autotune::require_feasible(job.context(), Kernel::sssp, wishes);
+
+  Entries edges = read_graph(job, arguments.operand(0), Kernel::sssp);
+  const Index source = edges.ids.find(source_id);
+  const Graph graph = build_graph(job, edges, Kernel::sssp, wishes);
+  Sssp search = job.timed("prepare", [&] { return Sssp(graph, options); });
+  int rounds = 0;
+  job.timed_runs([&] { rounds = search.run(source); });
+
+  const PathTree tree = search.tree();
+  if (arguments.has("check")) job.timed_check([&] { return check_sssp(edges, tree).fault; });
+  write_columns(job, graph, tree.partition,
+                {{"distance", VertexColumn::Reals{tree.distances}},
+                 {"parent", VertexColumn::Vertices{tree.parents}}});
+
+  Index reached = 0;
+  double farthest = 0;
+  for (const double distance : tree.distances) {
+    if (std::isinf(distance)) continue;
+    ++reached;
+    farthest = std::max(farthest, distance);
+  }
+  reached = job.context().world().sum(reached);
+  farthest = job.context().world().max(farthest);
+  job.result().update({{"reached", reached}, {"farthest", farthest}, {"rounds", rounds}});
+  if (const auto width = search.bucket_width()) job.result()["delta"] = *width;
+  report_run(job, graph,
+             fmt::format("reached {} of {} vertices from {}, the farthest at {}", reached,
+                         graph.vertices(), source_id, farthest));
+}
+
+}  // namespace
+
+Command sssp_command() {
+  const std::vector<Option> own{{"source", "V", "the vertex to start from, by its id in the input"},
+                                {"delta", "W", "the width of delta-stepping's buckets, or auto"}};
+  return {"sssp",
+          {"GRAPH"},
+          "Find the shortest paths from a vertex",
+          analytics_options(own, "distance and parent", "delta-stepping, bellman-ford"),
+          run};
+}
+
+}  // namespace skerry::app

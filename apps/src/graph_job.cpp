@@ -1,0 +1,84 @@
+#include "graph_job.hpp"
+
+#include <fmt/core.h>
+
+#include "skerry/error.hpp"
+
+namespace skerry::app {
+
+std::vector<Option> analytics_options(const std::vector<Option>& own, const std::string& result,
+                                      const std::string& variants) {
+  const std::vector<Option> shared{
+      {"output", "FILE", "write each vertex's " + result},
+      {"repeat", "N", "time N runs after a warm-up, and report the median"}};
+  return own + shared + input_options() + plan_options(variants);
+}
+
+bool wants_single(const Arguments& arguments) {
+  if (precision_from(arguments) == Precision::i64)
+    throw Error(Fault::bad_input, "this command has no precision integer; choose double or single");
+  return precision_from(arguments) == Precision::f32;
+}
+
+Entries read_graph(Job& job, const std::string& input, Kernel kernel) {
+  if (kernel == Kernel::sssp) {
+    return job.timed("read", [&] {
+      return read_edges(job.context(), input, read_options_from(job.arguments()));
+    });
+  }
+  Entries edges = read_pattern(job, input);
+  if (kernel != Kernel::pagerank) edges.symmetry = Symmetry::symmetric;
+  return edges;
+}
+
+Graph build_graph(Job& job, Entries& edges, Kernel kernel, const autotune::Wishes& wishes) {
+  Graph graph =
+      job.timed("build", [&] { return Graph(edges, autotune::plan(edges, kernel, wishes)); });
+  if (!job.arguments().has("check")) {
+    edges.tuples = {};
+    edges.values = {};
+  }
+  return graph;
+}
+
+void write_columns(Job& job, const Graph& graph, const Partition& partition,
+                   const std::vector<VertexColumn>& columns) {
+  if (const auto path = job.arguments().text("output"))
+    job.timed("write", [&] { write_vertex_table(graph.ids(), partition, columns, *path); });
+}
+
+std::size_t top_count(const Arguments& arguments) {
+  return static_cast<std::size_t>(arguments.integer("top", 0, 100'000, 0));
+}
+
+template <class T>
+void report_top(Job& job, const Graph& graph, const VertexValues<T>& values, const char* vertex,
+                const char* value) {
+  const std::size_t count = top_count(job.arguments());
+  if (count == 0) return;
+  const std::vector<VertexValue<T>> best = top(job.context(), values, count);
+  std::vector<Index> indices(best.size());
+  std::ranges::transform(best, indices.begin(), &VertexValue<T>::vertex);
+  const std::vector<std::string> ids = graph.ids().labels_of(indices);
+  Json& list = job.result()["top"] = Json::array();
+  job.say(fmt::format("\n{}\t{}", vertex, value));
+  for (std::size_t i = 0; i < best.size(); ++i) {
+    list.push_back({{vertex, graph.ids().has_names() ? Json(ids[i]) : Json::parse(ids[i])},
+                    {value, best[i].value}});
+    job.say(fmt::format("{}\t{}", ids[i], best[i].value));
+  }
+}
+
+template void report_top(Job&, const Graph&, const VertexValues<double>&, const char*, const char*);
+template void report_top(Job&, const Graph&, const VertexValues<Index>&, const char*, const char*);
+
+void report_run(Job& job, const Graph& graph, const std::string& finding) {
+  job.result()["vertices"] = graph.vertices();
+  job.say(finding + (job.arguments().has("check") ? ", checked" : ""));
+  job.say(fmt::format("ran in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
+                      1e3 * job.seconds("run"), job.seconds("read"),
+                      job.seconds("build") + job.seconds("prepare")));
+  job.say(job.report_plan(graph.plan(), graph.device_info().name));
+}
+
+}  // namespace skerry::app

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "options.hpp"
+#include "plan_options.hpp"
+#include "skerry/graph.hpp"
+#include "skerry/vertex_values.hpp"
+
+// The steps that the commands of the graph analytics share.
+namespace skerry::app {
+
+/// `own`, and the options of any of them.
+std::vector<Option> analytics_options(const std::vector<Option>& own, const std::string& result,
+                                      const std::string& variants);
+
+/// Whether `--precision` asks for single. Integers are refused.
+bool wants_single(const Arguments& arguments);
+
+/// Collective. Reads with or without weights and direction, as the kernel needs it.
+Entries read_graph(Job& job, const std::string& input, Kernel kernel);
+
+/// Collective. Plans and builds, and lets go of the tuples unless `--check` needs them.
+Graph build_graph(Job& job, Entries& edges, Kernel kernel, const autotune::Wishes& wishes);
+
+/// Collective. Writes `--output`, if that is given.
+void write_columns(Job& job, const Graph& graph, const Partition& partition,
+                   const std::vector<VertexColumn>& columns);
+
+/// Collective. Reports the `--top` values with their vertices' ids, under these two names.
+template <class T>
+void report_top(Job& job, const Graph& graph, const VertexValues<T>& values, const char* vertex,
+                const char* value);
+std::size_t top_count(const Arguments& arguments);
+
+/// Says what was found, how long it took, and by which plan.
+void report_run(Job& job, const Graph& graph, const std::string& finding);
+
+}  // namespace skerry::app

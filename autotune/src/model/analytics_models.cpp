@@ -1,0 +1,178 @@
+#include "model/analytics_models.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "skerry/variants.hpp"
+
+namespace skerry::autotune {
+
+double AnalyticsModel::depth() const {
+  double levels = 1;
+  for (const Level& level : shape_.levels()) levels += level.repeats;
+  return levels;
+}
+
+Prediction AnalyticsModel::predict(const Plan& given, const Hardware& hardware) const {
+  Plan plan = given;
+  plan.grid = grid_of(given);
+  const BlockShare block = share_under(plan);
+  const Processor& processor = hardware.processor;
+  const bool on_device = processor.device() != nullptr;
+  const Effort run = effort(plan, on_device);
+  const double mirrors = block.expanded + block.folded;
+  const double edges = run.edge_passes * block.entries;
+  const double visits = run.vertex_passes * (block.piece + mirrors);
+  const WorkingSets sets{0, workload_.value_bytes * block.hot_columns,
+                         run.edge_bytes * block.entries};
+  // A thin round is not worth all threads.
+  const double threads =
+      std::clamp<double>((edges + 8 * visits) / run.rounds / 1024, 1, processor.threads());
+  // Rows of unforeseen lengths derail the CPU, and leave a device's lanes idle.
+  const double ragged =
+      plan.order == Order::degree ? 0 : std::min(4 * features().degree_variation, 1.0);
+  Demand per_vertex = run.per_vertex;
+  per_vertex.operations += 8 * ragged;
+  per_vertex.graph += run.row_jumps * (1 + 2 * block.scattered);
+
+  // Ordering by degree adds next to nothing to building a graph.
+  plan.order = Order::natural;
+  Prediction prediction = start(plan, hardware, 1);
+  prediction.compute = edges * processor.seconds({.operations = 0.5 * (1 - block.scattered),
+                                                  .bytes = run.edge_bytes,
+                                                  .vertex = block.scattered},
+                                                 sets, threads) +
+                       visits * processor.seconds(per_vertex, sets, threads) +
+                       run.rounds * (on_device ? 6 * processor.launch(1) + processor.hand_over(0)
+                                               : processor.launch(threads));
+  if (block.ranks == 1) return prediction;
+
+  const double partners = std::max(block.expand_partners + block.fold_partners, 1.0);
+  const double sent = run.mirror_bytes * mirrors / run.exchanges;
+  prediction.compute +=
+      mirrors * hardware.host.seconds({.operations = run.mirror_operations}, sets, 1) +
+      run.exchanges * 2 * processor.hand_over(sent);
+  prediction.communication = run.exchanges * (hardware.world.reduce() +
+                                              hardware.world.all_to_all(sent / partners, partners));
+  // For the copy of the graph on the other grid.
+  if (plan.grid != given.grid) {
+    prediction.preparation += block.entries * hardware.host.seconds({.operations = 40}, sets, 1);
+    prediction.memory *= 2;
+  }
+  return prediction;
+}
+
+std::vector<std::string> SsspModel::variants(const std::optional<std::string>& wished,
+                                             DeviceKind /*device*/) const {
+  if (wished) return {to_string(parse_sssp_variant(*wished))};
+  if (features().negative_weights) return {to_string(SsspVariant::bellman_ford)};
+  return {to_string(SsspVariant::delta_stepping), to_string(SsspVariant::bellman_ford)};
+}
+
+// A path of light edges has a few times the hops of the shortest. Without buckets, a vertex is
+// relaxed again whenever a longer one overtakes.
+AnalyticsModel::Effort SsspModel::effort(const Plan& plan, bool on_device) const {
+  const bool has_buckets = parse_sssp_variant(plan.variant) == SsspVariant::delta_stepping;
+  const double passes = has_buckets ? 1.2 : 4 + depth() / 20;
+  const double rounds = depth() * (has_buckets && !shape_.is_lattice() ? 30 : 3);
+  return {.edge_passes = passes * (on_device ? 2 : 1),
+          .edge_bytes = sizeof(LocalIndex) + workload_.value_bytes,
+          .vertex_passes = passes,
+          .per_vertex = {.operations = 40, .atomics = 2},
+          .row_jumps = 1,
+          .rounds = rounds,
+          .exchanges = 2 * rounds,
+          .mirror_bytes = 24 * passes,
+          // A mirror of a target does not know how near its owner has come.
+          .mirror_operations = passes * (plan.grid.value().columns > 1 ? 120 : 40)};
+}
+
+std::vector<std::string> PageRankModel::variants(const std::optional<std::string>& wished,
+                                                 DeviceKind device) const {
+  const bool may_be_in_place = device == DeviceKind::cpu && !workload_.iterations;
+  std::vector<std::string> names{to_string(PageRankVariant::power)};
+  if (may_be_in_place) names.push_back(to_string(PageRankVariant::gauss_seidel));
+  if (wished)
+    std::erase_if(names, [&](const std::string& name) {
+      return name != to_string(parse_pagerank_variant(*wished));
+    });
+  return names;
+}
+
+// The change shrinks by the damping in a mesh, and faster the more a graph mixes.
+AnalyticsModel::Effort PageRankModel::effort(const Plan& plan, bool /*on_device*/) const {
+  const double degree = features().entries / std::max(features().vertices, 1.0);
+  const double rate = shape_.is_lattice() ? 0.85 : std::min(0.85, 2 / std::sqrt(degree + 1));
+  const bool in_place = parse_pagerank_variant(plan.variant) == PageRankVariant::gauss_seidel;
+  const double iterations = std::max<double>(
+      workload_.iterations.value_or(static_cast<int>(-20 / std::log(rate) * (in_place ? 0.6 : 1))),
+      1);
+  return {.edge_passes = iterations,
+          .edge_bytes = sizeof(LocalIndex),
+          .vertex_passes = iterations,
+          .per_vertex = {.operations = 4, .bytes = 5 * workload_.value_bytes},
+          .row_jumps = 0,
+          .rounds = iterations,
+          .exchanges = iterations,
+          .mirror_bytes = workload_.value_bytes * iterations,
+          .mirror_operations = (plan.grid.value().columns > 1 ? 8 : 4) * iterations};
+}
+
+std::vector<std::string> ComponentsModel::variants(const std::optional<std::string>& wished,
+                                                   DeviceKind /*device*/) const {
+  if (wished) return {to_string(parse_components_variant(*wished))};
+  return {to_string(ComponentsVariant::union_find),
+          to_string(ComponentsVariant::label_propagation)};
+}
+
+AnalyticsModel::Effort ComponentsModel::effort(const Plan& plan, bool /*on_device*/) const {
+  const double degree = features().entries / std::max(features().vertices, 1.0);
+  if (parse_components_variant(plan.variant) == ComponentsVariant::union_find) {
+    return {.edge_passes = std::min(4 / (degree + 1), 2.0),
+            .edge_bytes = 4 * sizeof(LocalIndex),
+            .vertex_passes = 1,
+            .per_vertex = {.operations = 14, .bytes = 60},
+            .row_jumps = 0,
+            .rounds = 5,
+            .exchanges = 15,
+            .mirror_bytes = 4,
+            .mirror_operations = 4};
+  }
+  const double passes = 1 + depth() / 2;
+  return {.edge_passes = passes,
+          .edge_bytes = sizeof(LocalIndex),
+          .vertex_passes = passes,
+          .per_vertex = {.operations = 30, .atomics = 2},
+          .row_jumps = 1,
+          .rounds = depth(),
+          .exchanges = 2 * depth(),
+          .mirror_bytes = 24 * passes,
+          .mirror_operations = 40 * passes};
+}
+
+std::vector<std::string> GreedyModel::variants(const std::optional<std::string>& wished,
+                                               DeviceKind /*device*/) const {
+  return only_variant(colors_ ? "jones-plassmann" : "luby", wished);
+}
+
+GridShape GreedyModel::grid_of(const Plan& plan) const {
+  return {plan.grid.value().rows * plan.grid.value().columns, 1};
+}
+
+// Hubs are nearly all neighbours of each other, and take their colours one after the other.
+AnalyticsModel::Effort GreedyModel::effort(const Plan& plan, bool /*on_device*/) const {
+  const double degree = features().entries / std::max(features().vertices, 1.0);
+  const double chain = 20 + (colors_ ? 3 * degree * (1 + features().degree_variation) : degree);
+  const bool is_alone = plan.grid.value().rows == 1;
+  return {.edge_passes = (colors_ ? 1 : std::min(8 / (degree + 1), 1.0)) * (is_alone ? 1 : 1.3),
+          .edge_bytes = sizeof(LocalIndex),
+          .vertex_passes = 1,
+          .per_vertex = {.operations = 20, .vertex = 3},
+          .row_jumps = colors_ ? 1 : 0.3,
+          .rounds = is_alone ? 4 : chain,
+          .exchanges = chain,
+          .mirror_bytes = 8,
+          .mirror_operations = 20};
+}
+
+}  // namespace skerry::autotune

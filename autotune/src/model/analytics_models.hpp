@@ -1,0 +1,88 @@
+#pragma once
+
+#include "model/matrix_models.hpp"
+
+namespace skerry::autotune {
+
+/// What the models of the graph analytics share: each says what a run goes through, and this prices
+/// that.
+class AnalyticsModel : public MatrixModel {
+ public:
+  using MatrixModel::MatrixModel;
+
+  std::vector<Order> orders() const override { return {Order::natural, Order::degree}; }
+  Prediction predict(const Plan& plan, const Hardware& hardware) const final;
+
+ protected:
+  /// Over a whole run.
+  struct Effort {
+    double edge_passes;  ///< Over the block's entries, each with a look at the far end.
+    double edge_bytes;
+    double vertex_passes;  ///< Over the rank's vertices and mirrors.
+    Demand per_vertex;     ///< Beyond what finding a row in no order costs.
+    double row_jumps;      ///< The share of those visits that come in no order.
+    double rounds;         ///< In which the threads, or the host and the device, meet.
+    double exchanges;      ///< With the other ranks.
+    double mirror_bytes;   ///< For each mirror.
+    double mirror_operations;
+  };
+
+  virtual Effort effort(const Plan& plan, bool on_device) const = 0;
+  /// The grid on which it runs.
+  virtual GridShape grid_of(const Plan& plan) const { return plan.grid.value(); }
+
+  /// The levels of a breadth-first search.
+  double depth() const;
+};
+
+class SsspModel final : public AnalyticsModel {
+ public:
+  using AnalyticsModel::AnalyticsModel;
+
+  std::vector<std::string> variants(const std::optional<std::string>& wished,
+                                    DeviceKind device) const override;
+
+ private:
+  Effort effort(const Plan& plan, bool on_device) const override;
+};
+
+class PageRankModel final : public AnalyticsModel {
+ public:
+  using AnalyticsModel::AnalyticsModel;
+
+  std::vector<std::string> variants(const std::optional<std::string>& wished,
+                                    DeviceKind device) const override;
+
+ private:
+  Effort effort(const Plan& plan, bool on_device) const override;
+};
+
+class ComponentsModel final : public AnalyticsModel {
+ public:
+  using AnalyticsModel::AnalyticsModel;
+
+  std::vector<std::string> variants(const std::optional<std::string>& wished,
+                                    DeviceKind device) const override;
+  bool runs_on(const DeviceInfo& /*device*/) const override { return true; }
+
+ private:
+  Effort effort(const Plan& plan, bool on_device) const override;
+};
+
+class GreedyModel final : public AnalyticsModel {
+ public:
+  GreedyModel(const Features& features, const Workload& workload, bool colors)
+      : AnalyticsModel(features, workload), colors_(colors) {}
+
+  std::vector<std::string> variants(const std::optional<std::string>& wished,
+                                    DeviceKind device) const override;
+  bool runs_on(const DeviceInfo& /*device*/) const override { return true; }
+
+ private:
+  Effort effort(const Plan& plan, bool on_device) const override;
+  GridShape grid_of(const Plan& plan) const override;
+
+  bool colors_;
+};
+
+}  // namespace skerry::autotune

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "skerry/graph.hpp"
+#include "skerry/variants.hpp"
+#include "skerry/vertex_values.hpp"
+
+// Everything here is collective.
+namespace skerry {
+
+/// Labels each vertex with the least index in its weak component.
+class Components {
+ public:
+  /// The graph's plan names the variant by default. Of a directed graph it makes an undirected
+  /// copy.
+  explicit Components(const Graph& graph, std::optional<ComponentsVariant> variant = {});
+  Components(Components&&) noexcept;
+  Components& operator=(Components&&) noexcept;
+  ~Components();
+
+  ComponentsVariant variant() const;
+  /// Starts anew, and returns the rounds that it took.
+  int run();
+  /// A copy of the last run's result.
+  VertexValues<Index> labels() const;
+
+  /// Not promised.
+  class Method;
+
+ private:
+  ComponentsVariant variant_;
+  std::unique_ptr<Method> method_;
+};
+
+/// One run.
+VertexValues<Index> components(const Graph& graph);
+
+/// Each component's size at the vertex that is its label, and 0 at the others.
+VertexValues<Index> component_sizes(const Context& context, const VertexValues<Index>& labels);
+
+/// Contracts the tuples at random, with no code of the kernels. Returns what is wrong, if anything.
+std::optional<std::string> check_components(const Entries& edges,
+                                            const VertexValues<Index>& labels);
+
+}  // namespace skerry

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "skerry/graph.hpp"
+#include "skerry/variants.hpp"
+#include "skerry/vertex_values.hpp"
+
+namespace skerry {
+
+struct PageRankOptions {
+  /// The chance to follow an edge, in [0, 1).
+  double damping = 0.85;
+  /// Of the L1 change in one iteration: 1e-9 by default, and 1e-6 in single precision.
+  std::optional<double> tolerance{};
+  /// Exactly so many plain iterations, whatever the tolerance. They start as the jumps land.
+  std::optional<int> iterations{};
+  /// By default twice what the damping should need.
+  std::optional<int> most_iterations{};
+  /// Where jumps land and sinks lead, with weights, the same on all ranks. By default anywhere.
+  std::vector<VertexValue<double>> personal{};
+  /// By default the one that the graph's plan names, or else the first that can serve.
+  std::optional<PageRankVariant> variant{};
+  bool single_precision = false;
+
+  /// Throws an Error that names a setting that is out of range.
+  void require_valid() const;
+};
+
+struct PageRankSummary {
+  int iterations = 0;
+  double residual = 0;  ///< The L1 change in the last of them.
+  bool converged = false;
+};
+
+/// PageRank as LDBC Graphalytics defines it: weights are ignored, loops count, and the ranks add up
+/// to 1. Every call is collective.
+class PageRank {
+ public:
+  explicit PageRank(const Graph& graph, PageRankOptions options = {});
+  PageRank(PageRank&&) noexcept;
+  PageRank& operator=(PageRank&&) noexcept;
+  ~PageRank();
+
+  PageRankVariant variant() const;
+  /// Starts anew. If it misses its tolerance, it also warns.
+  PageRankSummary run();
+  /// A copy of the last run's result.
+  VertexValues<double> ranks() const;
+
+ private:
+  class Iteration;
+  std::unique_ptr<Iteration> iteration_;
+};
+
+/// Collective. One run.
+VertexValues<double> pagerank(const Graph& graph, const PageRankOptions& options = {});
+
+/// Collective. Iterates on the tuples, with no code of the kernels. Returns what is wrong, if
+/// anything.
+std::optional<std::string> check_pagerank(const Entries& edges, const VertexValues<double>& ranks,
+                                          const PageRankOptions& options = {});
+
+}  // namespace skerry

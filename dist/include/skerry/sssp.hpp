@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "skerry/graph.hpp"
+#include "skerry/variants.hpp"
+
+namespace skerry {
+
+/// Shortest paths from one vertex: this rank's piece of the vertices, by position, in indices.
+struct PathTree {
+  Partition partition;
+  Index source;
+  Buffer<double> distances;  ///< Infinite where there is no path.
+  Buffer<Index> parents;     ///< The source is its own parent; `unreached` if there is none.
+  bool single_precision = false;
+};
+
+struct SsspOptions {
+  /// By default the one that the graph's plan names, or else the first that takes its weights.
+  std::optional<SsspVariant> variant{};
+  bool single_precision = false;
+  /// Of the buckets of `delta-stepping`. By default it follows from the weights and the degrees.
+  std::optional<double> bucket_width{};
+};
+
+/// Shortest paths in one graph: prepared once, and then run from any number of sources. A missing
+/// weight is 1. Every call is collective.
+class Sssp {
+ public:
+  /// Throws an Error that names an edge whose weight is NaN, is beyond the precision, or is
+  /// negative under `delta-stepping`.
+  explicit Sssp(const Graph& graph, SsspOptions options = {});
+  Sssp(Sssp&&) noexcept;
+  Sssp& operator=(Sssp&&) noexcept;
+  ~Sssp();
+
+  SsspVariant variant() const;
+  /// None under `bellman-ford`.
+  std::optional<double> bucket_width() const;
+
+  /// Resets all state, searches from the vertex with index `source`, and returns the rounds that it
+  /// took. Each rank then has its vertices' distances and parents, in the original labels and
+  /// order, in its device's memory. A negative cycle within reach is an Error that names a vertex
+  /// on it.
+  int run(Index source);
+
+  /// A copy of the last run's result.
+  PathTree tree() const;
+
+ private:
+  class Search;
+  std::unique_ptr<Search> search_;
+};
+
+/// Collective. One search, from the vertex with the id `source`.
+PathTree sssp(const Graph& graph, VertexId source, SsspOptions options = {});
+
+struct PathVerdict {
+  std::optional<std::string> fault;
+  /// The tuples that are no loops and start at a reached vertex, repeats included.
+  Index edges = 0;
+};
+
+/// Collective. Checks a tree against the tuples that its graph was built from, by Graph500's rules
+/// and with no code of the search.
+PathVerdict check_sssp(const Entries& edges, const PathTree& tree);
+
+}  // namespace skerry

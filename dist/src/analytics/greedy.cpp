@@ -1,0 +1,174 @@
+// Colouring (Jones and Plassmann) and maximal independent sets (Luby).
+//
+// Both give the vertices turns, by degree and then by a random lot, and let a vertex choose once
+// its earlier neighbours have. A colour is the least that none of those has, and a vertex is a
+// member if none of those is. No choice is ever taken back, so the answer is that of a serial pass
+// in the order of the turns, whoever chooses when.
+//
+// Each rank has the whole rows of its vertices, and so knows the turns of all their neighbours. It
+// works on a window that begins at its first open vertex, and passes the choices on to the mirrors.
+
+#include "skerry/greedy.hpp"
+
+#include <numeric>
+
+#include "analytics/mirrors.hpp"
+#include "analytics/rounds.hpp"
+#include "in_turns.hpp"
+#include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/parallel.hpp"
+
+namespace skerry {
+
+using namespace detail;
+
+namespace {
+
+Plan with_whole_rows(Plan plan) {
+  plan.grid = {plan.grid.value().rows * plan.grid.value().columns, 1};
+  return plan;
+}
+
+}  // namespace
+
+class Greedy::Turns {
+ public:
+  Turns(const Graph& graph, GreedyGoal goal)
+      : rule_(goal == GreedyGoal::coloring ? GreedyRule::color : GreedyRule::member),
+        local_(undirected(graph, with_whole_rows(graph.plan()))) {
+    Buffer<LocalIndex> degrees = grid_.world().together([&] { return own_degrees(); });
+    local_.spread(degrees);
+    compile_in_turns(grid_, [&] {
+      sort_into_classes(degrees);
+      heard_ = Buffer<Choice>(mirrors_.channels());
+      choices_ = std::make_unique<Array<LocalIndex>>(grid_.device(), vertices_.own);
+      kernels_ = grid_.device().greedy_kernels(
+          {vertices_, neighbors_, rule_, by_class_, classes_, *choices_});
+    });
+  }
+
+  int run(std::int64_t seed) {
+    Rounds rounds(grid_);
+    rounds.compute("draw turns",
+                   [&] { kernels_->draw_turns(mix(static_cast<std::uint64_t>(seed))); });
+    const std::size_t turns = by_class_.size();
+    std::size_t first = 0;
+    std::size_t window = vertices_.is_alone ? turns : least_window;
+    do {
+      GreedyProgress progress{turns, {}};
+      rounds.compute("choose", [&] {
+        progress = kernels_->choose({first, std::min(window, turns - first)});
+      });
+      if (!vertices_.is_alone) {
+        pass_on(rounds, progress.made);
+        window = next_window(window, progress.made.size());
+      }
+      first = progress.first_open;
+      rounds.next();
+    } while (rounds.communicate("agree", [&] { return grid_.world().any(first < turns); }));
+    rounds.compute("reorder", [&] { kernels_->finish(); });
+    rounds.wait();
+    has_run_ = true;
+    return rounds.count();
+  }
+
+  VertexValues<Index> choices() const {
+    Buffer<Index> piece = copy_result<Index, LocalIndex>(grid_, *choices_, has_run_);
+    if (rule_ == GreedyRule::member) {
+      for (Index& choice : piece) choice = 1 - choice;
+    }
+    return {local_.partition(), std::move(piece)};
+  }
+
+ private:
+  static constexpr std::size_t least_window = 256;
+
+  Buffer<LocalIndex> own_degrees() const {
+    Buffer<LocalIndex> degrees(vertices_.all);
+    parallel_chunks(grid_.threads(), vertices_.own, 4096, [&](std::size_t begin, std::size_t end) {
+      for (auto vertex = static_cast<LocalIndex>(begin); vertex < end; ++vertex) {
+        const auto row = neighbors_.neighbors(vertex);
+        const bool has_loop = vertices_.is_alone ? std::ranges::binary_search(row, vertex)
+                                                 : std::ranges::count(row, vertex) > 0;
+        degrees[vertex] = static_cast<LocalIndex>(row.size() - has_loop);
+      }
+    });
+    return degrees;
+  }
+
+  // Hubs need the first colours, and would keep many out of a set.
+  void sort_into_classes(const Buffer<LocalIndex>& degrees) {
+    Buffer<LocalIndex> starts(degrees.empty() ? 1 : std::ranges::max(degrees) + 1);
+    for (const LocalIndex degree : degrees) ++starts[degree];
+    LocalIndex turns = 0;
+    for (LocalIndex i = 1; i < starts.size(); ++i) {
+      const auto degree =
+          static_cast<LocalIndex>(rule_ == GreedyRule::color ? starts.size() - i : i);
+      if (starts[degree] > 0) classes_.push_back({turns, starts[degree], degree});
+      turns += std::exchange(starts[degree], turns);
+    }
+    by_class_ = Buffer<LocalIndex>(turns);
+    for (LocalIndex vertex = 0; vertex < degrees.size(); ++vertex) {
+      if (degrees[vertex] > 0) by_class_[starts[degrees[vertex]]++] = vertex;
+    }
+  }
+
+  void pass_on(Rounds& rounds, std::span<const Choice> made) {
+    std::size_t count = 0;
+    rounds.communicate("exchange", [&] {
+      for (const Choice& choice : made) mirrors_.post(choice);
+      mirrors_.exchange<Choice>(
+          [&](const Choice& choice, LocalIndex) { heard_[count++] = choice; });
+    });
+    rounds.compute("hear", [&] { kernels_->hear({heard_.data(), count}); });
+  }
+
+  // A wide window needs fewer rounds, but looks at more vertices that must still wait.
+  std::size_t next_window(std::size_t window, std::size_t made) const {
+    const double own = static_cast<double>(window) * vertices_.own / (vertices_.all + 1);
+    const double share = static_cast<double>(made) / (own + 1);
+    if (share > 0.25) return std::min(2 * window, by_class_.size() + least_window);
+    return share < 0.06 ? std::max(window / 2, least_window) : window;
+  }
+
+  GreedyRule rule_;
+  LocalGraph local_;
+  const Grid& grid_ = local_.grid();
+  const LocalVertices& vertices_ = local_.vertices();
+  Adjacency neighbors_ = local_.incoming();
+  Mirrors mirrors_{local_, sizeof(Choice)};
+  Buffer<LocalIndex> by_class_;
+  std::vector<DegreeClass> classes_;
+  Buffer<Choice> heard_;
+  std::unique_ptr<Array<LocalIndex>> choices_;
+  std::unique_ptr<GreedyKernels> kernels_;
+  bool has_run_ = false;
+};
+
+Greedy::Greedy(const Graph& graph, GreedyGoal goal)
+    : turns_(std::make_unique<Turns>(graph, goal)) {}
+Greedy::Greedy(Greedy&&) noexcept = default;
+Greedy& Greedy::operator=(Greedy&&) noexcept = default;
+Greedy::~Greedy() = default;
+
+int Greedy::run(std::int64_t seed) {
+  return turns_->run(seed);
+}
+
+VertexValues<Index> Greedy::choices() const {
+  return turns_->choices();
+}
+
+VertexValues<Index> color(const Graph& graph, std::int64_t seed) {
+  Greedy greedy(graph, GreedyGoal::coloring);
+  greedy.run(seed);
+  return greedy.choices();
+}
+
+VertexValues<Index> mis(const Graph& graph, std::int64_t seed) {
+  Greedy greedy(graph, GreedyGoal::independent_set);
+  greedy.run(seed);
+  return greedy.choices();
+}
+
+}  // namespace skerry

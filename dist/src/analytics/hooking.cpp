@@ -1,0 +1,97 @@
+// A set's name is also its parent in the forest: a set that is named after one of its own vertices
+// is a root. A round hooks each root that has a link to a lesser one under the least of those, and
+// then shortcuts until every hooked set names a root. A root that nothing hooks onto in one round
+// is hooked itself in the next, so two rounds halve the roots that have links.
+
+#include "analytics/hooking.hpp"
+
+namespace skerry::detail {
+
+void Hooking::join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<Index> names) {
+  roots_ = roots;
+  names_ = names;
+  hooked_.clear();
+  Links links = world_.together([&] { return links_of_mirrors(); });
+  while (true) {
+    rounds.communicate("find roots", [&] { climb(links); });
+    drop_needless(links);
+    if (!world_.any(!links.empty())) return;
+    rounds.communicate("hook", [&] { hook(links); });
+    rounds.communicate("shortcut", [&] { shortcut(); });
+    rounds.next();
+  }
+}
+
+// A mirror that is alone in its set links nothing.
+Hooking::Links Hooking::links_of_mirrors() const {
+  Links links;
+  for (LocalIndex mirror = vertices_.own; mirror < vertices_.all; ++mirror) {
+    if (roots_[mirror] == mirror) continue;
+    links.push_back(names_[roots_[mirror]]);
+    links.push_back(vertices_.indices[mirror]);
+  }
+  return links;
+}
+
+// Most links start at one set, so a vertex is asked for only if the link before has another.
+void Hooking::climb(std::span<Index> vertices) {
+  const auto is_repeat = [&](std::size_t i) { return i >= 2 && vertices[i] == vertices[i - 2]; };
+  std::vector<Index> asked = world_.together([&] {
+    std::vector<Index> distinct;
+    for (std::size_t i = 0; i < vertices.size(); ++i) {
+      if (!is_repeat(i)) distinct.push_back(vertices[i]);
+    }
+    return distinct;
+  });
+  const auto positions = router_.send_positions(graph_.partition(), asked.size(),
+                                                [&](std::size_t i) { return asked[i]; });
+  router_.reply([&](std::size_t k) { return names_[roots_[vertices_.places[positions[k]]]]; },
+                [&](std::size_t i, Index name) { asked[i] = name; });
+  std::array<Index, 2> before{unreached, unreached};
+  const Index* answer = asked.data();
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    const bool repeats = std::exchange(before[i % 2], vertices[i]) == vertices[i];
+    vertices[i] = repeats ? vertices[i - 2] : *answer++;
+  }
+}
+
+void Hooking::drop_needless(Links& links) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < links.size(); i += 2) {
+    const Index greater = std::max(links[i], links[i + 1]);
+    const Index lesser = std::min(links[i], links[i + 1]);
+    if (greater == lesser || (kept > 0 && links[kept - 2] == greater && links[kept - 1] == lesser))
+      continue;
+    links[kept++] = greater;
+    links[kept++] = lesser;
+  }
+  links.resize(kept);
+}
+
+void Hooking::hook(const Links& links) {
+  const Partition& partition = graph_.partition();
+  const auto arrived = router_.send(
+      links.size() / 2, [&](std::size_t i) { return partition.owner(links[2 * i]); },
+      [&](std::size_t i, int) { return Tuple(links[2 * i], links[2 * i + 1]); });
+  world_.together([&] {
+    for (const Tuple link : arrived) {
+      const LocalIndex root =
+          roots_[vertices_.places[partition.position(link.row(), world_.rank())]];
+      if (names_[root] == link.row()) hooked_.push_back(root);
+      names_[root] = std::min(names_[root], link.column());
+    }
+  });
+}
+
+void Hooking::shortcut() {
+  auto above = world_.together([&] { return std::vector<Index>(hooked_.size()); });
+  for (bool has_moved = true; world_.any(has_moved);) {
+    std::ranges::transform(hooked_, above.begin(), [&](LocalIndex root) { return names_[root]; });
+    climb(above);
+    has_moved = false;
+    for (std::size_t i = 0; i < above.size(); ++i)
+      has_moved |= std::exchange(names_[hooked_[i]], above[i]) != above[i];
+  }
+}
+
+}  // namespace skerry::detail

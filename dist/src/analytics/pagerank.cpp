@@ -1,0 +1,250 @@
+// PageRank.
+//
+// An iteration expands what each vertex gives its neighbours along the grid column, adds that up
+// along the block's edges, and folds the sums along the grid row.
+//
+// Ranks that are updated in place do not keep their total. So the jumps are taken from the total as
+// it is, which makes every multiple of the answer a fixed point, and the end divides by it. An
+// error in the total would otherwise fade only as fast as the damping.
+
+#include "skerry/pagerank.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "algebra/halo.hpp"
+#include "analytics/local_graph.hpp"
+#include "analytics/rank_settings.hpp"
+#include "analytics/rounds.hpp"
+#include "in_turns.hpp"
+#include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/code_of.hpp"
+
+namespace skerry {
+
+using namespace detail;
+
+namespace {
+
+PageRankVariant variant_for(const Graph& graph, const PageRankOptions& options) {
+  const bool on_cpu = graph.plan().device.kind == DeviceKind::cpu;
+  if (!options.variant && graph.plan().variant.empty() && (options.iterations || !on_cpu))
+    return PageRankVariant::power;
+  const PageRankVariant variant =
+      options.variant ? *options.variant : parse_pagerank_variant(graph.plan().variant);
+  require_variant_for(variant, graph.plan().device.kind, options.iterations.has_value());
+  return variant;
+}
+
+// The way between the owners and the mirrors of one side, for a value of each.
+class DenseLink {
+ public:
+  DenseLink(const Grid& grid, const MirrorSide& side, const SemiringCode& code)
+      : code_(code),
+        kernels_(kernels_for(grid, code)),
+        halo_(grid, side.owners, side.axis, side.touched, code),
+        mirrors_(grid.world().together([&] {
+          Array<LocalIndex> numbers(grid.device(), side.touched.size());
+          const HostView<LocalIndex> view = numbers.write({0, numbers.size()});
+          std::iota(view.begin(), view.end(), side.first);
+          return numbers;
+        })) {}
+
+  void expand(Bytes& values) {
+    halo_.start_expand(values);
+    halo_.finish_expand();
+    kernels_.scatter(code_, halo_.block(), mirrors_, {0, mirrors_.size()}, false, values);
+  }
+
+  void fold(Bytes& values) {
+    kernels_.gather(code_, values, mirrors_, {0, mirrors_.size()}, halo_.block());
+    halo_.start_fold();
+    halo_.finish_fold(values);
+  }
+
+ private:
+  const SemiringCode& code_;
+  VectorKernels& kernels_;
+  Halo halo_;
+  Array<LocalIndex> mirrors_;
+};
+
+}  // namespace
+
+class PageRank::Iteration {
+ public:
+  Iteration(const Graph& graph, PageRankOptions options)
+      : options_(std::move(options)),
+        variant_(variant_for(graph, options_)),
+        local_(graph.matrix().data()) {
+    options_.single_precision ? prepare<float>(graph) : prepare<double>(graph);
+  }
+
+  PageRankVariant variant() const { return variant_; }
+
+  PageRankSummary run() {
+    Rounds rounds(grid_);
+    rounds.compute("reset", [&] { kernels_->start(); });
+    const double tolerance = tolerance_of(options_);
+    const int most = options_.iterations.value_or(most_iterations_of(options_));
+    RankTotals totals = first_totals_;
+    PageRankSummary summary;
+    while (summary.iterations < most && (options_.iterations || !summary.converged)) {
+      // Rows that have all but settled rest, but never in the iteration that ends the run.
+      const bool may_rest =
+          rounds.count() % 4 != 0 && summary.residual > 8 * tolerance && rounds.count() + 1 < most;
+      totals = iterate(rounds, totals, may_rest ? tolerance / 4 / size_ : 0);
+      summary.iterations = rounds.count();
+      summary.residual = totals.ranks > 0 ? totals.change / totals.ranks : 0;
+      summary.converged = summary.residual <= tolerance && totals.rested == 0;
+    }
+    rounds.compute("reorder", [&] { kernels_->finish(1 / totals.ranks); });
+    rounds.wait();
+    has_run_ = true;
+    if (!summary.converged && !options_.iterations) {
+      grid_.context().warn(fmt::format(
+          "PageRank did not converge: after {} iterations it changes by {:.3g}, and not by {:.3g}",
+          summary.iterations, summary.residual, tolerance));
+    }
+    return summary;
+  }
+
+  VertexValues<double> ranks() const {
+    return {local_.partition(), copy_reals(grid_, *ranks_, type_, has_run_)};
+  }
+
+ private:
+  RankTotals iterate(Rounds& rounds, const RankTotals& before, double resting_change) {
+    const double damping = options_.damping;
+    const double jumping = (1 - damping) * before.ranks + damping * before.sinks;
+    RankTotals totals;
+    if (sources_) rounds.communicate("expand", [&] { sources_->expand(*shares_); });
+    rounds.compute("add up", [&] { kernels_->add_up(); });
+    if (targets_) rounds.communicate("fold", [&] { targets_->fold(*sums_); });
+    rounds.compute("update", [&] {
+      totals = kernels_->update(
+          {damping, options_.personal.empty() ? jumping / size_ : jumping, resting_change});
+    });
+    totals = rounds.communicate("agree", [&] { return summed(totals); });
+    rounds.next();
+    return totals;
+  }
+
+  // Sums may round differently on different ranks, which must all stop alike.
+  RankTotals summed(const RankTotals& own) const {
+    RankTotals all;
+    for (const RankTotals& part : grid_.world().allgather(own)) all += part;
+    return all;
+  }
+
+  Buffer<LocalIndex> out_degrees(bool is_directed) const {
+    const LocalVertices& vertices = local_.vertices();
+    Buffer<LocalIndex> degrees = grid_.world().together([&] {
+      Buffer<LocalIndex> counts(vertices.all);
+      for (LocalIndex vertex = 0; vertex < vertices.targets; ++vertex) {
+        const auto row = incoming_.neighbors(vertex);
+        if (!is_directed) counts[vertex] = static_cast<LocalIndex>(row.size());
+        for (const LocalIndex source : row.first(is_directed ? row.size() : 0)) ++counts[source];
+      }
+      return counts;
+    });
+    local_.collect(degrees);
+    return degrees;
+  }
+
+  // In an undirected graph, a walk without jumps would visit each vertex as often as its degree
+  // says. That is a better start than the jumps alone.
+  template <class T>
+  void prepare(const Graph& graph) {
+    const LocalVertices& vertices = local_.vertices();
+    const Buffer<LocalIndex> degrees = out_degrees(graph.is_directed());
+    const bool guesses = !graph.is_directed() && !options_.iterations && options_.personal.empty();
+    const double guessed = guesses && graph.edges() > 0 ? options_.damping : 0;
+    const std::vector<VertexValue<double>> personal = jumps_of(options_, graph.vertices());
+    grid_.world().together([&] {
+      Buffer<T> jumps(personal.empty() ? 0 : vertices.own);
+      for (const auto& [vertex, part] : personal) {
+        if (const auto own = local_.find(vertex)) jumps[*own] += static_cast<T>(part);
+      }
+      Buffer<T> ranks(vertices.own);
+      Buffer<T> fractions(vertices.own);
+      const double per_edge = guessed / std::max(static_cast<double>(graph.edges()), 1.0);
+      for (LocalIndex i = 0; i < vertices.own; ++i) {
+        ranks[i] = jumps.empty() ? static_cast<T>((1 - guessed) / size_ + per_edge * degrees[i])
+                                 : jumps[i];
+        fractions[i] = degrees[i] > 0 ? 1 / static_cast<T>(degrees[i]) : 0;
+        first_totals_ += {ranks[i], degrees[i] > 0 ? 0 : ranks[i]};
+      }
+      first_ranks_ = std::move(ranks).template as<std::byte>();
+      fractions_ = std::move(fractions).template as<std::byte>();
+      jumps_ = std::move(jumps).template as<std::byte>();
+    });
+    first_totals_ = summed(first_totals_);
+    load(code_of<PlusTimes<T>>());
+  }
+
+  void load(const SemiringCode& code) {
+    const LocalVertices& vertices = local_.vertices();
+    type_ = code.type;
+    if (grid_.shape().rows > 1) sources_.emplace(grid_, local_.sources(), code);
+    if (grid_.shape().columns > 1) targets_.emplace(grid_, local_.targets(), code);
+    compile_in_turns(grid_, [&] {
+      Device& device = grid_.device();
+      shares_ = std::make_unique<Bytes>(device, vertices.all * bytes_of(type_));
+      sums_ = std::make_unique<Bytes>(device, vertices.targets * bytes_of(type_));
+      ranks_ = std::make_unique<Bytes>(device, vertices.own * bytes_of(type_));
+      kernels_ = device.rank_kernels(
+          {vertices, incoming_, type_, variant_ == PageRankVariant::gauss_seidel,
+           targets_.has_value(), first_ranks_, fractions_, jumps_, *shares_, *sums_, *ranks_});
+    });
+  }
+
+  PageRankOptions options_;
+  PageRankVariant variant_;
+  LocalGraph local_;
+  const Grid& grid_ = local_.grid();
+  double size_ = static_cast<double>(local_.partition().size());
+  Adjacency incoming_ = local_.incoming();
+  Type type_{};
+  RankTotals first_totals_;
+  Buffer<std::byte> first_ranks_;
+  Buffer<std::byte> fractions_;
+  Buffer<std::byte> jumps_;
+  std::optional<DenseLink> sources_;
+  std::optional<DenseLink> targets_;
+  std::unique_ptr<Bytes> shares_;
+  std::unique_ptr<Bytes> sums_;
+  std::unique_ptr<Bytes> ranks_;
+  std::unique_ptr<RankKernels> kernels_;
+  bool has_run_ = false;
+};
+
+PageRank::PageRank(const Graph& graph, PageRankOptions options) {
+  options.require_valid();
+  iteration_ = std::make_unique<Iteration>(graph, std::move(options));
+}
+PageRank::PageRank(PageRank&&) noexcept = default;
+PageRank& PageRank::operator=(PageRank&&) noexcept = default;
+PageRank::~PageRank() = default;
+
+PageRankVariant PageRank::variant() const {
+  return iteration_->variant();
+}
+
+PageRankSummary PageRank::run() {
+  return iteration_->run();
+}
+
+VertexValues<double> PageRank::ranks() const {
+  return iteration_->ranks();
+}
+
+VertexValues<double> pagerank(const Graph& graph, const PageRankOptions& options) {
+  PageRank ranking(graph, options);
+  ranking.run();
+  return ranking.ranks();
+}
+
+}  // namespace skerry

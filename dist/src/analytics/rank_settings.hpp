@@ -1,0 +1,14 @@
+#pragma once
+
+#include "skerry/pagerank.hpp"
+
+// What PageRank's options come to.
+namespace skerry::detail {
+
+double tolerance_of(const PageRankOptions& options);
+int most_iterations_of(const PageRankOptions& options);
+
+/// The personal vertices, with weights that add up to 1. Throws an Error if one is no vertex.
+std::vector<VertexValue<double>> jumps_of(const PageRankOptions& options, Index vertices);
+
+}  // namespace skerry::detail

@@ -1,0 +1,80 @@
+#include "analytics/relaxation.hpp"
+
+#include "in_turns.hpp"
+
+namespace skerry::detail {
+
+Relaxation::Relaxation(const LocalGraph& graph, Adjacency outgoing, const Rules& rules)
+    : graph_(graph), outgoing_(std::move(outgoing)), type_(rules.type) {
+  compile_in_turns(grid_, [&] {
+    Device& device = grid_.device();
+    offered_ = Buffer<Way>(mirrors_.channels());
+    offered_parents_ = Buffer<Index>(grid_.shape().columns > 1 ? mirrors_.channels() : 0);
+    labels_ = std::make_unique<Array<Index>>(device, vertices_.all + offered_parents_.size());
+    std::ranges::copy(vertices_.indices, labels_->write({0, vertices_.all}).begin());
+    distances_ = std::make_unique<Bytes>(device, vertices_.own * bytes_of(type_));
+    parents_ = std::make_unique<Array<Index>>(device, vertices_.own);
+    kernels_ =
+        device.path_kernels({vertices_, outgoing_, type_, rules.weight, rules.width,
+                             rules.rounds_up, offered_.size(), *labels_, *distances_, *parents_});
+  });
+}
+
+void Relaxation::start(Rounds& rounds, std::span<const Way> ways) {
+  has_result_ = false;
+  rounds.compute("reset", [&] {
+    kernels_->clear();
+    kernels_->offer(ways);
+  });
+}
+
+bool Relaxation::advance(Rounds& rounds) {
+  double nearest = highest<double>;
+  rounds.compute("find bucket", [&] { nearest = kernels_->nearest(); });
+  if (!vertices_.is_alone)
+    nearest = rounds.communicate("agree", [&] { return grid_.world().min(nearest); });
+  if (nearest == highest<double>) return false;
+  rounds.compute("relax", [&] { kernels_->relax(nearest); });
+  if (!vertices_.is_alone) exchange(rounds);
+  rounds.next();
+  return true;
+}
+
+void Relaxation::exchange(Rounds& rounds) {
+  rounds.compute("post", [&] {
+    for (const Way& way : kernels_->relaxed()) {
+      if (way.vertex >= vertices_.targets) continue;
+      // Only the owner needs a parent, and that of a mirror is always a local vertex.
+      const Index parent = way.vertex < vertices_.own ? unreached : vertices_.indices[way.parent];
+      mirrors_.post(Offer{way.vertex, way.distance, parent});
+    }
+  });
+  std::size_t count = 0;
+  rounds.communicate("exchange", [&] {
+    mirrors_.exchange<Offer>([&](const Offer& offer, LocalIndex channel) {
+      if (offer.vertex < vertices_.own) offered_parents_[channel] = offer.parent;
+      offered_[count++] = {offer.vertex, vertices_.all + channel, offer.distance};
+    });
+  });
+  rounds.compute("accept", [&] { kernels_->offer({offered_.data(), count}); });
+}
+
+void Relaxation::finish(Rounds& rounds) {
+  rounds.compute("reorder", [&] {
+    std::ranges::copy(offered_parents_,
+                      labels_->write({vertices_.all, offered_parents_.size()}).begin());
+    kernels_->finish();
+  });
+  rounds.wait();
+  has_result_ = true;
+}
+
+Buffer<double> Relaxation::distances() const {
+  return copy_reals(grid_, *distances_, type_, has_result_);
+}
+
+Buffer<Index> Relaxation::parents() const {
+  return copy_result<Index, Index>(grid_, *parents_, has_result_);
+}
+
+}  // namespace skerry::detail

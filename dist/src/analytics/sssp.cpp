@@ -1,0 +1,162 @@
+// Shortest paths from one source.
+//
+// Both variants relax the edges of the vertices whose distances have fallen, until none falls.
+// Delta-stepping takes those by buckets of distance, nearest first, so that most are relaxed once.
+// Bellman-Ford takes them all in each round, and needs no order.
+//
+// A parent changes only when a distance strictly falls. So parents form a tree in spite of cycles
+// of zero weight, and a cycle among them is a negative one. With a negative cycle within reach,
+// such a cycle must appear, and looking for it ends the search long before n rounds would.
+
+#include "skerry/sssp.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "analytics/relaxation.hpp"
+#include "analytics/weights.hpp"
+#include "skerry/detail/router.hpp"
+
+namespace skerry {
+
+using namespace detail;
+
+class Sssp::Search {
+ public:
+  Search(const Graph& graph, const SsspOptions& options)
+      : ids_(graph.ids()),
+        type_(options.single_precision ? Type::f32 : Type::f64),
+        local_(graph.matrix().data()) {
+    require(!graph.has_complex_weights(), "shortest paths need real weights, not complex ones");
+    refuse([](double weight) { return !(weight > lowest<double>); }, "which no path can have");
+    if (options.single_precision) {
+      refuse(
+          [](double weight) {
+            return std::isinf(static_cast<float>(weight)) != std::isinf(weight);
+          },
+          "which is too large for single precision");
+    }
+    const auto negative = find_weight(local_, ids_, [](double weight) { return weight < 0; });
+    has_negative_ = negative.has_value();
+    variant_ = options.variant ? *options.variant
+               : graph.plan().variant.empty() && has_negative_
+                   ? SsspVariant::bellman_ford
+                   : parse_sssp_variant(graph.plan().variant);
+    if (variant_ == SsspVariant::delta_stepping) {
+      require(!negative, negative.value_or("") +
+                             ", but a negative weight needs bellman-ford, not delta-stepping");
+      width_ = options.bucket_width ? *options.bucket_width : choose_bucket_width(local_);
+      require(std::isnormal(*width_) && *width_ > 0,
+              fmt::format("a bucket cannot be {} wide", *width_));
+    }
+    require(width_ || !options.bucket_width, "bellman-ford has no buckets");
+    relaxation_ = std::make_unique<Relaxation>(local_, local_.outgoing(type_),
+                                               Relaxation::Rules{type_, 1, width_, has_negative_});
+  }
+
+  SsspVariant variant() const { return variant_; }
+  std::optional<double> bucket_width() const { return width_; }
+
+  int run(Index source) {
+    require(source >= 0 && source < ids_.size(),
+            fmt::format("there is no vertex with index {} in a graph of {}", source, ids_.size()));
+    source_ = source;
+    Rounds rounds(local_.grid());
+    std::vector<Way> start;
+    if (const auto own = local_.find(source)) start.push_back({*own, *own, 0});
+    relaxation_->start(rounds, start);
+    for (std::int64_t next_look = 16; relaxation_->advance(rounds);) {
+      if (!has_negative_ || rounds.count() < next_look) continue;
+      relaxation_->finish(rounds);
+      require_no_cycle();
+      next_look *= 2;
+    }
+    relaxation_->finish(rounds);
+    if (has_negative_) require_no_cycle();
+    return rounds.count();
+  }
+
+  PathTree tree() const {
+    return {local_.partition(), source_, relaxation_->distances(), relaxation_->parents(),
+            type_ == Type::f32};
+  }
+
+ private:
+  void refuse(bool (*is_bad)(double), const char* reason) const {
+    if (const auto edge = find_weight(local_, ids_, is_bad))
+      throw Error(Fault::bad_input, fmt::format("{}, {}", *edge, reason));
+  }
+
+  // Each step doubles how far up its parents a vertex sees. One that still sees a vertex after n of
+  // them sees one on a cycle.
+  void require_no_cycle() const {
+    const Grid& grid = local_.grid();
+    const Communicator& world = grid.world();
+    PathTree paths = tree();
+    if (local_.find(source_)) {
+      const LocalIndex position = paths.partition.position(source_, world.rank());
+      if (paths.distances[position] == 0) paths.parents[position] = unreached;
+    }
+    Buffer<Index> seen = std::move(paths.parents);
+    Router router(world, grid.threads());
+    for (Index sight = 1;; sight *= 2) {
+      const Index witness = world.max(seen.empty() ? unreached : std::ranges::max(seen));
+      if (witness == unreached) return;
+      if (sight >= ids_.size()) {
+        throw Error(Fault::bad_input,
+                    fmt::format("the source reaches a negative cycle, through the vertex {}",
+                                ids_.labels_of({&witness, 1}).front()));
+      }
+      auto further = world.together([&] { return Buffer<Index>(seen.size()); });
+      in_batches(world, grid.threads(), seen.size(), [&](std::size_t first, std::size_t count) {
+        const auto seen_or_self = [&](std::size_t i) {
+          return seen[first + i] != unreached ? seen[first + i]
+                                              : paths.partition.index(world.rank(), first + i);
+        };
+        router.fetch(paths.partition, seen.data(), seen_or_self, std::span(&further[first], count));
+      });
+      seen = std::move(further);
+    }
+  }
+
+  IdTable ids_;
+  Type type_;
+  LocalGraph local_;
+  bool has_negative_ = false;
+  SsspVariant variant_{};
+  std::optional<double> width_;
+  std::unique_ptr<Relaxation> relaxation_;
+  Index source_ = 0;
+};
+
+Sssp::Sssp(const Graph& graph, SsspOptions options)
+    : search_(std::make_unique<Search>(graph, options)) {}
+Sssp::Sssp(Sssp&&) noexcept = default;
+Sssp& Sssp::operator=(Sssp&&) noexcept = default;
+Sssp::~Sssp() = default;
+
+SsspVariant Sssp::variant() const {
+  return search_->variant();
+}
+
+std::optional<double> Sssp::bucket_width() const {
+  return search_->bucket_width();
+}
+
+int Sssp::run(Index source) {
+  return search_->run(source);
+}
+
+PathTree Sssp::tree() const {
+  return search_->tree();
+}
+
+PathTree sssp(const Graph& graph, VertexId source, SsspOptions options) {
+  const Index index = graph.ids().find(source);
+  Sssp search(graph, options);
+  search.run(index);
+  return search.tree();
+}
+
+}  // namespace skerry

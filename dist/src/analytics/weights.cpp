@@ -1,0 +1,88 @@
+#include "analytics/weights.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+#include "algebra/blocks.hpp"
+#include "skerry/detail/parallel.hpp"
+
+namespace skerry::detail {
+namespace {
+
+struct WeightedEdge {
+  std::array<Index, 2> ends;
+  double weight;
+};
+
+std::span<const double> weights_in(const Buffer<std::byte>& shard) {
+  return {as<double>(shard.data()), shard.size() / sizeof(double)};
+}
+
+std::optional<WeightedEdge> find_own(const LocalGraph& graph, bool (*is_of_kind)(double)) {
+  const MatrixData& matrix = graph.matrix();
+  const Pattern& pattern = matrix.block.pattern;
+  for (std::size_t i = 0; i < matrix.block.values.size(); ++i) {
+    const auto weights = weights_in(matrix.block.values[i]);
+    std::atomic<bool> has_one = false;
+    parallel_for(graph.grid().threads(), weights.size(), [&](std::size_t at) {
+      if (is_of_kind(weights[at])) has_one = true;
+    });
+    if (!has_one) continue;
+    const Shard& shard = pattern.shards[i];
+    const auto at = to_size(std::ranges::find_if(weights, is_of_kind) - weights.begin());
+    const auto after = to_size(std::ranges::upper_bound(shard.offsets, at) - shard.offsets.begin());
+    const LocalIndex row = pattern.stored.list()[shard.first_slot + after - 1];
+    const Buffer<Index>& indices = graph.vertices().indices;
+    return WeightedEdge{{indices[graph.sources().number_of(shard.columns[at])],
+                         indices[graph.targets().number_of(row)]},
+                        weights[at]};
+  }
+  return std::nullopt;
+}
+
+// The median of a sample of those above 0, which no few huge ones can sway.
+double typical_weight(const LocalGraph& graph) {
+  std::vector<double> sample;
+  for (const Buffer<std::byte>& shard : graph.matrix().block.values) {
+    const auto weights = weights_in(shard);
+    for (std::uint64_t i = 0; i < std::min<std::size_t>(weights.size(), 1024); ++i) {
+      const double weight = weights[mix(i) % weights.size()];
+      if (weight > 0 && std::isfinite(weight)) sample.push_back(weight);
+    }
+  }
+  std::ranges::sort(sample);
+  const double median = graph.grid().world().max(sample.empty() ? 0 : sample[sample.size() / 2]);
+  return median > 0 ? median : 1;
+}
+
+}  // namespace
+
+std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
+                                       bool (*is_of_kind)(double)) {
+  const Communicator& world = graph.grid().world();
+  const auto own = world.together([&] { return find_own(graph, is_of_kind); });
+  const int finder = world.min(own ? world.rank() : world.size());
+  if (finder == world.size()) return std::nullopt;
+  const WeightedEdge edge = world.broadcast(own.value_or(WeightedEdge{}), finder);
+  const std::vector<std::string> ends = ids.labels_of(edge.ends);
+  return fmt::format("the edge from {} to {} has the weight {}", ends[0], ends[1], edge.weight);
+}
+
+// A bucket should be about as wide as the lightest edge of a vertex. Where degrees are skewed, most
+// edges lie at hubs but most vertices are none, so it goes by a degree between the two.
+double choose_bucket_width(const LocalGraph& graph) {
+  const Pattern& pattern = graph.matrix().block.pattern;
+  const Grid& grid = graph.grid();
+  double squares = 0;
+  for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot)
+    squares += std::pow(static_cast<double>(pattern.row_at(slot).size()), 2);
+  const auto vertices = static_cast<double>(grid.world().sum(graph.matrix().rows->active_places()));
+  const double degree =
+      std::sqrt(grid.shape().columns * grid.world().sum(squares) / (vertices + 1));
+  const double width = 2 * typical_weight(graph) / std::clamp(degree, 1.0, 2048.0);
+  return grid.world().broadcast(std::max(width, 1e-300), 0);
+}
+
+}  // namespace skerry::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "skerry/detail/panels.hpp"
+
+// One rank's block as a graph of its own, which is all that the kernels of the analytics see.
+namespace skerry::detail {
+
+/// The rank's own vertices come first, by place. Then come its mirrors of other ranks' vertices:
+/// those that the block's edges lead to, and those that they come from.
+struct LocalVertices {
+  LocalIndex own = 0;
+  LocalIndex targets = 0;  ///< With the first kind of mirror.
+  LocalIndex all = 0;
+  bool is_alone = true;          ///< Whether there is no other rank.
+  Buffer<Index> indices;         ///< Each one's index in the whole graph.
+  Buffer<LocalIndex> places;     ///< Of the own ones, by position.
+  Buffer<LocalIndex> positions;  ///< And the reverse.
+};
+
+/// The edges into each local vertex, or those out of it. Under degree order a row has hubs first.
+struct Adjacency {
+  /// They cover all the vertices in order. Either all have weights, or none.
+  std::vector<Panel> panels;
+
+  const Panel& panel_of(LocalIndex vertex) const {
+    if (panels.size() == 1) return panels.front();
+    return std::ranges::upper_bound(panels, vertex, {}, &Panel::first_row)[-1];
+  }
+
+  /// Where a row begins in its panel, and next to that where it ends.
+  const LocalIndex* bounds_of(LocalIndex vertex) const {
+    const Panel& panel = panel_of(vertex);
+    return &panel.offsets[vertex - panel.first_row];
+  }
+
+  std::span<const LocalIndex> neighbors(LocalIndex vertex) const {
+    const Panel& panel = panel_of(vertex);
+    return panel.rows().row(vertex - panel.first_row);
+  }
+
+  template <class T>
+  const T* weights(LocalIndex vertex) const {
+    const T* values = as<T>(panel_of(vertex).values);
+    return values != nullptr ? values + *bounds_of(vertex) : nullptr;
+  }
+
+  std::size_t edges() const {
+    std::size_t count = 0;
+    for (const Panel& panel : panels) count += panel.rows().entries();
+    return count;
+  }
+};
+
+}  // namespace skerry::detail

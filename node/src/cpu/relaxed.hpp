@@ -1,0 +1,28 @@
+#pragma once
+
+#include <atomic>
+
+// Plain reads and writes of values that other threads use at the same time.
+namespace skerry::detail::cpu {
+
+template <class T>
+T peek(const T& shared) {
+  return std::atomic_ref(const_cast<T&>(shared)).load(std::memory_order_relaxed);
+}
+
+template <class T>
+void poke(T& shared, T value) {
+  std::atomic_ref(shared).store(value, std::memory_order_relaxed);
+}
+
+/// True if this call lowered it.
+template <class T>
+bool lower(T& shared, T value) {
+  for (T old = peek(shared); value < old;) {
+    if (std::atomic_ref(shared).compare_exchange_weak(old, value, std::memory_order_relaxed))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace skerry::detail::cpu

@@ -1,0 +1,89 @@
+// PageRank's plain iteration.
+
+// All of a group call this. The first of every so many `lanes` gets their sum.
+Value sum_over(uint lanes, Value own, local Value* scratch) {
+  const uint id = get_local_id(0);
+  for (uint apart = lanes / 2; apart > 0; apart /= 2) {
+    scratch[id] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if ((id & (lanes - 1)) < apart) own += scratch[id + apart];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  return own;
+}
+
+Value sum_of(global const Value* restrict shares, global const uint* restrict neighbors, uint at,
+             uint end, uint stride) {
+  Value sum = 0;
+  for (; at + 3 * stride < end; at += 4 * stride) {
+    const uint4 some = (uint4)(neighbors[at], neighbors[at + stride], neighbors[at + 2 * stride],
+                               neighbors[at + 3 * stride]);
+    sum += (shares[some.x] + shares[some.y]) + (shares[some.z] + shares[some.w]);
+  }
+  for (; at < end; at += stride) sum += shares[neighbors[at]];
+  return sum;
+}
+
+// A task has rows from x to y with z lanes to each, or else the entries from x to y of a long row,
+// whose sum is part w.
+GROUP_KERNEL add_up(PANEL_PARAMETERS, global const uint4* tasks, global const Value* shares,
+                    global Value* sums, global Value* parts) {
+  local Value scratch[GROUP];
+  const uint id = get_local_id(0);
+  const uint4 task = tasks[get_group_id(0)];
+  const uint lanes = task.z > 0 ? task.z : GROUP;
+  const uint lane = id & (lanes - 1);
+  const uint row = task.x + (id >> lowest_bit(lanes));
+  const uint first = task.z == 0 ? task.x : row < task.y ? offsets[row] : 0;
+  const uint end = task.z == 0 ? task.y : row < task.y ? offsets[row + 1] : 0;
+  const Value sum = sum_over(lanes, sum_of(shares, neighbors, first + lane, end, lanes), scratch);
+  if (lane > 0) return;
+  if (task.z == 0) {
+    parts[task.w] = sum;
+  } else if (row < task.y) {
+    sums[first_row + row] = sum;
+  }
+}
+
+// A long row is its vertex x, with the parts from y to z.
+kernel void join_parts(global const uint4* long_rows, uint count, global const Value* parts,
+                       global Value* sums) {
+  if (get_global_id(0) >= count) return;
+  const uint4 row = long_rows[get_global_id(0)];
+  Value sum = 0;
+  for (uint part = row.y; part < row.z; ++part) sum += parts[part];
+  sums[row.x] = sum;
+}
+
+kernel void start_ranks(global const Value* first_ranks, global const Value* fractions, uint count,
+                        global Value* ranks, global Value* shares) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  ranks[i] = first_ranks[i];
+  shares[i] = first_ranks[i] * fractions[i];
+}
+
+// Leaves three totals for each group: of the ranks, of those of sinks, and of their changes.
+GROUP_KERNEL update_ranks(global const Value* sums, global const Value* fractions,
+                          global const Value* jumps, uint count, Value damping, Value jump,
+                          global Value* ranks, global Value* shares, global Value* totals) {
+  local Value scratch[GROUP];
+  Value own[3] = {0, 0, 0};
+  for (size_t i = get_global_id(0); i < count; i += get_global_size(0)) {
+    const Value rank = damping * sums[i] + (jumps ? jump * jumps[i] : jump);
+    own[0] += rank;
+    own[1] += fractions[i] == 0 ? rank : 0;
+    own[2] += fabs(rank - ranks[i]);
+    ranks[i] = rank;
+    shares[i] = rank * fractions[i];
+  }
+  for (uint k = 0; k < 3; ++k) {
+    const Value total = sum_over(GROUP, own[k], scratch);
+    if (get_local_id(0) == 0) totals[3 * get_group_id(0) + k] = total;
+  }
+}
+
+kernel void finish_ranks(global const uint* places, uint count, global const Value* ranks,
+                         Value scale, global Value* result) {
+  if (get_global_id(0) < count) result[get_global_id(0)] = scale * ranks[places[get_global_id(0)]];
+}

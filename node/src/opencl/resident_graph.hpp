@@ -1,0 +1,55 @@
+#pragma once
+
+#include "opencl/arithmetic.hpp"
+#include "skerry/detail/adjacency.hpp"
+
+// What the kernels of the graph analytics share.
+namespace skerry::detail::opencl {
+
+/// Compiles graph.cl and some files, with `type` as their Value and with or without its atomics.
+cl::Program build_graph_program(OpenClDevice& device, Type type, bool atomics,
+                                std::initializer_list<std::string_view> files,
+                                const std::string& options = "");
+
+/// The adjacency must outlive them.
+std::vector<ResidentPanel> upload_panels(OpenClDevice& device, const Adjacency& adjacency,
+                                         Type type);
+
+Value value_of(Type type, double number);
+
+/// Runs the kernels of advance.cl.
+class Advance {
+ public:
+  Advance(OpenClDevice& device, const cl::Program& program, const Adjacency& adjacency, Type type);
+
+  const std::vector<ResidentPanel>& panels() const { return panels_; }
+
+  /// `arguments` are the ADVANCE_PARAMETERS, which give at most so many `items`.
+  template <class... Arguments>
+  void run(std::size_t items, const Arguments&... arguments) {
+    const std::size_t groups = std::min(divide_up(items, rows_.group_size), 4 * most_groups_);
+    for (const ResidentPanel& panel : panels_) {
+      launch_over(device_, fill_, tallies_.size(), tallies_, to_uint(tallies_.size()), cl_uint{0});
+      device_.launch(rows_, groups, panel.arguments(), pieces_, tallies_, arguments...);
+      if (most_pieces_ == 0) continue;
+      device_.launch(long_rows_, std::min(most_pieces_, most_groups_), panel.arguments(), pieces_,
+                     tallies_, arguments...);
+    }
+  }
+
+  /// About how many the last run has visited.
+  std::size_t edges() const { return tallies_.read({1, 1}).front() * panels_.size(); }
+
+ private:
+  OpenClDevice& device_;
+  std::vector<ResidentPanel> panels_;
+  Kernel fill_;
+  Kernel rows_;
+  Kernel long_rows_;
+  std::size_t most_groups_ = device_.resident_groups();
+  std::size_t most_pieces_ = 0;
+  Resident pieces_;
+  Array<cl_uint> tallies_{device_, 2};
+};
+
+}  // namespace skerry::detail::opencl
