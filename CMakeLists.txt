@@ -6,6 +6,7 @@ option(SKERRY_OPENCL "Build the OpenCL kernels if OpenCL is found" ON)
 option(SKERRY_TESTS "Build the tests" OFF)
 option(SKERRY_FUZZ "Build the libFuzzer targets; see scripts/fuzz" OFF)
 option(SKERRY_WERROR "Treat warnings as errors" OFF)
+option(SKERRY_PRECOMPILE "Precompile the standard headers, which shortens the build" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -17,5 +17,6 @@ target_include_directories(skerry_command PRIVATE src)
 target_link_libraries(skerry_command PRIVATE skerry::skerry Boost::program_options fmt::fmt
                       nlohmann_json::nlohmann_json)
 skerry_compile_options(skerry_command)
+skerry_precompile(skerry_command <nlohmann/json.hpp>)
 # Parsing options and printing reports gain nothing from the optimiser's slowest passes.
 target_compile_options(skerry_command PRIVATE $<$<CONFIG:Release>:-O1>)

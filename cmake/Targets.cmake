@@ -5,6 +5,15 @@ function(skerry_compile_options target)
                          $<$<BOOL:${SKERRY_WERROR}>:-Werror>)
 endfunction()
 
+# The headers that nearly all of a target's sources include, and any others that are listed.
+function(skerry_precompile target)
+  if(SKERRY_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <cmath> <complex>
+                              <functional> <map> <memory> <numeric> <optional> <span> <string>
+                              <variant> <vector> <fmt/core.h> ${ARGN})
+  endif()
+endfunction()
+
 # One layer: the target skerry_<name>, from every source under the calling folder's src/ or from
 # the sources listed.
 function(skerry_layer name)
@@ -19,4 +28,5 @@ function(skerry_layer name)
   target_include_directories(skerry_${name} PUBLIC include PRIVATE src)
   target_link_libraries(skerry_${name} PRIVATE fmt::fmt)
   skerry_compile_options(skerry_${name})
+  skerry_precompile(skerry_${name})
 endfunction()

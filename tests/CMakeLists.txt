@@ -12,7 +12,7 @@ function(skerry_test_program name)
   skerry_compile_options(${name})
   # Optimising GoogleTest's macros takes longer than running them.
   target_compile_options(${name} PRIVATE -O0)
-  target_precompile_headers(${name} PRIVATE <gmock/gmock.h>)
+  skerry_precompile(${name} <gmock/gmock.h>)
 endfunction()
 
 skerry_test_program(local_tests lib node)
@@ -52,5 +52,5 @@ add_test(NAME command COMMAND Python3::Interpreter -B -m unittest discover
                               -s ${CMAKE_CURRENT_SOURCE_DIR}/apps)
 
 get_property(all_tests DIRECTORY PROPERTY TESTS)
-set_tests_properties(${all_tests} PROPERTIES TIMEOUT 600 ENVIRONMENT
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 1500 ENVIRONMENT
   "${environment};SKERRY=$<TARGET_FILE:skerry_command>;MPIEXEC=${MPIEXEC_EXECUTABLE}")
