@@ -79,12 +79,4 @@ std::vector<DeviceKind> all_devices() {
   return {DeviceKind::cpu};
 }
 
-std::vector<Index> piece_of(const std::vector<Index>& whole, const Partition& partition, int rank) {
-  std::vector<Index> piece(partition.piece_size(rank));
-  for (std::size_t position = 0; position < piece.size(); ++position) {
-    piece[position] = whole[to_size(partition.index(rank, position))];
-  }
-  return piece;
-}
-
 }  // namespace skerry::test

@@ -38,6 +38,12 @@ std::vector<GridShape> all_grids(int ranks);
 std::vector<DeviceKind> all_devices();
 
 /// This rank's piece of a whole vector.
-std::vector<Index> piece_of(const std::vector<Index>& whole, const Partition& partition, int rank);
+template <class T>
+std::vector<T> piece_of(const std::vector<T>& whole, const Partition& partition, int rank) {
+  std::vector<T> piece(partition.piece_size(rank));
+  for (std::size_t position = 0; position < piece.size(); ++position)
+    piece[position] = whole[static_cast<std::size_t>(partition.index(rank, position))];
+  return piece;
+}
 
 }  // namespace skerry::test

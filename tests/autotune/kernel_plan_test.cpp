@@ -1,0 +1,71 @@
+#include "profile/typical.hpp"
+#include "skerry/autotune.hpp"
+#include "skerry/io.hpp"
+#include "support/analytics_test.hpp"
+
+namespace skerry::test {
+namespace {
+
+using autotune::Features;
+using autotune::Wishes;
+
+constexpr std::array kernels{Kernel::spgemm,     Kernel::sptrsv, Kernel::sssp, Kernel::pagerank,
+                             Kernel::components, Kernel::color,  Kernel::mis};
+
+class KernelPlans : public AnalyticsTest {
+ protected:
+  KernelPlans() { profile.devices.clear(); }
+
+  autotune::Candidate best(Kernel kernel, const Features& features, const Wishes& wishes = {},
+                           int ranks = 1) const {
+    const autotune::Launch launch{.ranks = ranks, .threads = 2, .cores = 2, .memory = 1e13};
+    return autotune::candidates(profile, {launch}, features, kernel, wishes).front();
+  }
+
+  autotune::Profile profile = autotune::typical_profile(context);
+  Features small{.vertices = 1e3, .entries = 3e4};
+  Features large{.vertices = 1e7, .entries = 3e8};
+};
+
+TEST_F(KernelPlans, ALargerInputTakesLongerAndOnlyItIsWorthAGpu) {
+  profile.devices = {autotune::typical_device({.name = "card",
+                                               .platform = "some",
+                                               .gpu = true,
+                                               .compute_units = 100,
+                                               .memory = 1UL << 42,
+                                               .largest_allocation = 1UL << 40,
+                                               .unified_memory = false})};
+  const Wishes on_cpu{.device = DeviceChoice{}};
+  const Wishes often{.workload = {.runs = 1e4}};
+  for (const Kernel kernel : kernels) {
+    SCOPED_TRACE(static_cast<int>(kernel));
+    EXPECT_GT(best(kernel, large, on_cpu).prediction.seconds(),
+              1000 * best(kernel, small, on_cpu).prediction.seconds());
+    EXPECT_EQ(best(kernel, small).plan.device.kind, DeviceKind::cpu);
+    EXPECT_EQ(best(kernel, large, often).plan.device.kind, DeviceKind::gpu);
+  }
+}
+
+TEST_F(KernelPlans, TheVariantSuitsTheInputAndTheWishes) {
+  EXPECT_EQ(best(Kernel::sssp, large).plan.variant, "delta-stepping");
+  EXPECT_EQ(best(Kernel::components, large).plan.variant, "union-find");
+  EXPECT_EQ(best(Kernel::pagerank, large).plan.variant, "gauss-seidel");
+  EXPECT_EQ(best(Kernel::pagerank, large, {.workload = {.iterations = 5}}).plan.variant, "power");
+  const Entries negative = deal(context, tilted(weighted(generated("mesh:9x9"))));
+  EXPECT_EQ(autotune::plan(negative, Kernel::sssp).variant, "bellman-ford");
+}
+
+TEST_F(KernelPlans, ColouringKeepsRowsWhole) {
+  EXPECT_EQ(best(Kernel::color, large, {}, 16).plan.grid, (GridShape{16, 1}));
+}
+
+TEST_F(KernelPlans, EveryKernelCanBeMeasured) {
+  const Entries mesh = read_entries(context, "mesh:9x8");
+  for (const Kernel kernel : kernels) {
+    const Plan plan = autotune::plan(mesh, kernel, {.device = DeviceChoice{}});
+    EXPECT_GT(autotune::measure(mesh, kernel, {plan}, 1).at(0).seconds, 0);
+  }
+}
+
+}  // namespace
+}  // namespace skerry::test

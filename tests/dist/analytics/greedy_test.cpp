@@ -1,0 +1,71 @@
+#include "skerry/greedy.hpp"
+
+#include "support/analytics_test.hpp"
+
+namespace skerry::test {
+namespace {
+
+class GreedyChoices : public AnalyticsTest {
+ protected:
+  // Every plan must give what one thread on one rank does.
+  void expect_same(const PlainGraph& plain, const std::vector<Plan>& plans) const {
+    if (plans.empty()) return;
+    const Entries edges = deal(context, plain);
+    const Graph alone(deal(MPI_COMM_SELF, plain), {.threads = 1, .order = Order::natural});
+    const std::vector<Index> colors = listed(color(alone, 7).piece);
+    const std::vector<Index> members = listed(mis(alone, 7).piece);
+    EXPECT_EQ(check_coloring(edges, dealt(colors)), std::nullopt);
+    EXPECT_EQ(check_mis(edges, dealt(members)), std::nullopt);
+    for (const Plan& plan : plans) {
+      const Graph graph(edges, plan);
+      for (const GreedyGoal goal : {GreedyGoal::coloring, GreedyGoal::independent_set}) {
+        Greedy greedy(graph, goal);
+        greedy.run(1);
+        greedy.run(7);
+        EXPECT_EQ(whole_of(greedy.choices()), goal == GreedyGoal::coloring ? colors : members)
+            << plain.name << ' ' << describe(plan);
+      }
+    }
+  }
+};
+
+TEST_F(GreedyChoices, ASeedGivesOneAnswerOnEveryGridAndDevice) {
+  for (const PlainGraph& plain : awkward_graphs()) expect_same(plain, plans_for(plain));
+  expect_same(generated("uniform:scale=8,degree=12"), plans_with_small_shards());
+}
+
+TEST_F(GreedyChoices, ThreadsDoNotRace) {
+  expect_same(generated("kronecker:scale=13"), racing_plans());
+}
+
+TEST_F(GreedyChoices, ACliqueNeedsAColourForEachVertex) {
+  PlainGraph clique{"clique", 70, true, {}};
+  for (Index a = 0; a < clique.vertices; ++a) {
+    for (Index b = 0; b <= a; ++b) clique.edges.emplace_back(a, b);
+  }
+  expect_same(clique, some_plans());
+  EXPECT_EQ(std::ranges::max(whole_of(color(Graph(deal(context, clique), {})))), 69);
+}
+
+TEST_F(GreedyChoices, DegreesComeFirstAndTheSeedBreaksTies) {
+  const Graph hub(deal(context, star(5, 2)), {});
+  EXPECT_THAT(whole_of(color(hub)), testing::ElementsAre(1, 1, 0, 1, 1));
+  EXPECT_THAT(whole_of(mis(hub)), testing::ElementsAre(1, 1, 0, 1, 1));
+  const Graph line(deal(context, path(60, false)), {});
+  EXPECT_NE(whole_of(color(line, 1)), whole_of(color(line, 2)));
+  EXPECT_NE(whole_of(mis(line, 1)), whole_of(mis(line, 2)));
+}
+
+TEST_F(GreedyChoices, TheChecksRejectEachKindOfWrongAnswer) {
+  const Entries edges = deal(context, PlainGraph{"", 4, true, {{0, 1}, {2, 1}, {3, 3}}});
+  const auto says = [](const char* words) { return testing::Optional(testing::HasSubstr(words)); };
+  EXPECT_EQ(check_coloring(edges, dealt<Index>({0, 1, 0, 0})), std::nullopt);
+  EXPECT_THAT(check_coloring(edges, dealt<Index>({0, 1, 1, 0})), says("both have the colour 1"));
+  EXPECT_THAT(check_coloring(edges, dealt<Index>({0, 1, 0, -1})), says("3 has no colour"));
+  EXPECT_EQ(check_mis(edges, dealt<Index>({0, 1, 0, 1})), std::nullopt);
+  EXPECT_THAT(check_mis(edges, dealt<Index>({1, 1, 0, 1})), says("both members"));
+  EXPECT_THAT(check_mis(edges, dealt<Index>({0, 1, 0, 0})), says("3 is neither"));
+}
+
+}  // namespace
+}  // namespace skerry::test
