@@ -7,12 +7,13 @@ from functools import partial
 from typing import Any
 
 import bfs_peers
+import gap
 from bfs_peers import Graph500Run
 from harness import Bench, Benchmark, Row, at_least, at_most, require
 
 PEERS = {
     "riken": "the program `runnable` of RIKEN's Graph500-BFS",
-    "gap": "the folder with the GAP suite's programs `bfs` and `converter`",
+    "gap": "the folder with the GAP suite's programs",
     "combblas": "the program `dobfs` of CombBLAS",
     "reference": "the program `graph500_reference_bfs`",
 }
@@ -109,7 +110,7 @@ def kronecker_gap(bench: Bench) -> Iterator[Row]:
     """Graph500 at scale 20 against GAP, on the same graph and roots"""
     if "gap" not in bench.peers:
         return
-    graph = bfs_peers.gap_graph(bench, "kronecker:scale=20")
+    graph = gap.convert(bench, "kronecker:scale=20")
     searches: list[Any] = []
 
     def ours() -> float:
@@ -119,7 +120,7 @@ def kronecker_gap(bench: Bench) -> Iterator[Row]:
     def theirs() -> float:
         times = []
         for search in searches:
-            seconds, reached = bfs_peers.gap(bench, graph, search["root"], trials=2)
+            seconds, reached = gap.bfs(bench, graph, search["root"], trials=2)
             require(reached == search["reached"], f"GAP reaches {reached} from {search['root']}")
             times.append(seconds[-1])
         return statistics.mean(times)
@@ -132,7 +133,7 @@ def kronecker_gap(bench: Bench) -> Iterator[Row]:
 def mesh(bench: Bench) -> Iterator[Row]:
     """mesh:1000x1000 against GAP, from a corner, the centre and a vertex in between"""
     spec, trials = "mesh:1000x1000", 15
-    graph = bfs_peers.gap_graph(bench, spec) if "gap" in bench.peers else None
+    graph = gap.convert(bench, spec) if "gap" in bench.peers else None
 
     def ours(source: int) -> tuple[float, int]:
         words = ["--source", source, "--device", "cpu", "--repeat", trials, "--check"]
@@ -141,7 +142,7 @@ def mesh(bench: Bench) -> Iterator[Row]:
 
     def theirs(source: int) -> tuple[float, int]:
         assert graph
-        seconds, reached = bfs_peers.gap(bench, graph, source, trials + 1)
+        seconds, reached = gap.bfs(bench, graph, source, trials + 1)
         return statistics.median(seconds[1:]), reached
 
     for source in (0, 500_500, 271_828):

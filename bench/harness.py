@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,12 @@ class Failure(Exception):
 def require(holds: bool, otherwise: str) -> None:
     if not holds:
         raise Failure(otherwise)
+
+
+def numbers_after(pattern: str, text: str) -> list[float]:
+    found = re.findall(pattern + r"\s*([\d.]+(?:e[+-]?\d+)?)", text)
+    require(bool(found), f"no '{pattern}' in:\n{text[-2000:]}")
+    return [float(number) for number in found]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import analytics
 import autotune
 import bfs
 import files
@@ -18,9 +19,9 @@ from harness import Bench, Benchmark, Failure, Row
 
 BENCHMARKS: dict[str, Benchmark] = {
     **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **spgemm.BENCHMARKS,
-    **solves.BENCHMARKS, **autotune.BENCHMARKS, **simulated.BENCHMARKS,
+    **solves.BENCHMARKS, **analytics.BENCHMARKS, **autotune.BENCHMARKS, **simulated.BENCHMARKS,
 }
-PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS, **matrix_contest.PEERS}
+PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS}
 
 
 def parse_arguments() -> argparse.Namespace:

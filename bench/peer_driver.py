@@ -21,15 +21,23 @@ Figures = dict[str, float]
 Settings = Iterable[tuple[str, Figures]]
 
 
-def read_binary(path: Path) -> Any:
-    """A .skb of doubles with under 2^31 rows, as SciPy's CSR."""
+def read_tuples(path: Path) -> tuple[Any, bool]:
+    """A .skb of doubles or integers with under 2^31 rows as SciPy's COO, and whether to mirror."""
     header = np.fromfile(path, np.uint8, 80)
     rows, columns, _, tuple_bytes = (int(number) for number in header[16:48].view(np.uint64))
     count = tuple_bytes // 12
     tuples = np.fromfile(path, np.int32, 3 * count, offset=80).reshape(count, 3)
-    values = np.fromfile(path, np.float64, count, offset=80 + tuple_bytes)
-    matrix = scipy.sparse.csr_matrix((values, (tuples[:, 0], tuples[:, 1])), (rows, columns))
-    if not header[12]:
+    stored_type = np.int64 if header[13] == 2 else np.float64
+    values = np.fromfile(path, stored_type, count, offset=80 + tuple_bytes)
+    entries = values.astype(np.float64, copy=False), (tuples[:, 0], tuples[:, 1])
+    return scipy.sparse.coo_matrix(entries, (rows, columns)), bool(header[12])
+
+
+def read_binary(path: Path) -> Any:
+    """The same as CSR, mirrored and with its repeats added up."""
+    tuples, is_symmetric = read_tuples(path)
+    matrix = tuples.tocsr()
+    if not is_symmetric:
         return matrix
     return (matrix + (scipy.sparse.tril(matrix, -1) + scipy.sparse.triu(matrix, 1)).T).tocsr()
 

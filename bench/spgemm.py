@@ -11,7 +11,7 @@ import numpy as np
 import scipy.io  # type: ignore
 import scipy.sparse  # type: ignore
 
-from bfs_peers import gap_graph, gap_triangles
+import gap
 from harness import Bench, Benchmark, Row, Target, at_least, at_most
 from matrix_contest import against_peers, compared, geometric_mean, ours, peers_on, stored
 from peer_driver import save
@@ -147,13 +147,13 @@ def triangles(bench: Bench) -> Iterator[Row]:
     if "gap" not in bench.peers:
         return
     spec = "kronecker:scale=20"
-    graph = gap_graph(bench, spec)
+    graph = gap.convert(bench, spec)
 
     def mine() -> Any:
         run = ours(bench, "triangles", spec, "--device", "cpu")
         return {**run, "seconds": run["seconds"] + run["build"], "sum": run["triangles"]}
 
-    runs = bench.in_turn({"Skerry": mine, "GAP": partial(gap_triangles, bench, graph)})
+    runs = bench.in_turn({"Skerry": mine, "GAP": partial(gap.triangles, bench, graph)})
     counts = runs.pop("Skerry")
     yield compared(f"`{spec}`, with building the graph", counts, runs, at_least(1.5))
     yield Row("of which counting", "ms", [1e3 * run["run"] for run in counts])
