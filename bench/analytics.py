@@ -62,6 +62,7 @@ def inputs(bench: Bench) -> Iterator[Input]:
 def run(bench: Bench, command: str, *words: object, device: str = "cpu", ranks: int = 1) -> Any:
     """`sum` is the figure that must agree with the peer's."""
     found = ours(bench, command, *words, "--device", device, "--repeat", RUNS, ranks=ranks)
+    require(found.get("converged", True) or "--iterations" in words, "PageRank did not converge")
     return {**found, "sum": found.get("reached", found.get("components"))}
 
 
@@ -81,12 +82,13 @@ def against_gap(bench: Bench, given: Input) -> Iterator[tuple[str, Row]]:
          partial(gap.pagerank, bench, plain, TOLERANCE, RUNS), 1.5),
     ]
     for (command, *words), peer, theirs, bound in contests:
-        # GAP computes in 32 bits.
-        words += [] if command == "components" else ["--precision", "single"]
         mine = partial(run, bench, str(command), given.path, *words)
-        runs = bench.in_turn({"Skerry": mine, peer: theirs})
+        # GAP computes in 32 bits.
+        runs = bench.in_turn({"Skerry": partial(mine, "--precision", "single"), peer: theirs})
         what = f"{command}, {given.name}"
         yield str(command), compared(what, runs.pop("Skerry"), runs, at_least(bound))
+        if command != "components":
+            yield "", Row("once in double precision, checked", "ms", milliseconds([mine("--check")]))
 
 
 def against_greedy(bench: Bench, given: Input, is_timed: bool) -> Iterator[Row]:
@@ -100,6 +102,9 @@ def against_greedy(bench: Bench, given: Input, is_timed: bool) -> Iterator[Row]:
         runs = bench.in_turn({"Skerry": mine, "greedy": partial(loop, command)})
         found = runs.pop("Skerry")
         yield compared(f"{command}, {given.name}", found, runs, at_least(1.3) if is_timed else None)
+        if is_timed:
+            whole = [{**one, "seconds": one["seconds"] + one["prepare"]} for one in found]
+            yield compared("with all of its preparation", whole, runs, None)
         if command == "color":
             yield Row("its colours", "", [one["colors"] for one in found], "greedy",
                       [one["count"] for one in runs["greedy"]], at_most(1.25))

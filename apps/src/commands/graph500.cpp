@@ -96,14 +96,14 @@ Command graph500_command() {
       {"scale", "S", "the graph has 2^S vertices"},
       {"edgefactor", "E", "tuples per vertex; 16 by default"},
       {"seed", "N", "for the graph and the roots; 1 by default"},
-      {"kernels", "LIST", "bfs, sssp or bfs,sssp; --variant is the first one's"},
+      {"kernels", "LIST", "bfs, sssp or bfs,sssp; --variant is for sssp only if that runs alone"},
       {"repeat", "N", "only 1: the specification fixes the 64 searches"},
       {"output", "FILE", "write the text report there too"},
   };
   return {"graph500",
           {},
           "Run and validate the Graph500 benchmark",
-          own + plan_options(bfs_variants),
+          own + plan_options(std::string(bfs_variants) + ", delta-stepping, bellman-ford"),
           run};
 }
 

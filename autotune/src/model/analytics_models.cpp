@@ -138,14 +138,15 @@ AnalyticsModel::Effort ComponentsModel::effort(const Plan& plan, bool /*on_devic
             .mirror_bytes = 4,
             .mirror_operations = 4};
   }
-  const double passes = 1 + depth() / 2;
+  // The depth is a guess, and a wrong one costs this variant far more than it can gain.
+  const double passes = 2 + depth() / 2;
   return {.edge_passes = passes,
           .edge_bytes = sizeof(LocalIndex),
           .vertex_passes = passes,
           .per_vertex = {.operations = 30, .atomics = 2},
           .row_jumps = 1,
-          .rounds = depth(),
-          .exchanges = 2 * depth(),
+          .rounds = 8 + depth(),
+          .exchanges = 2 * (8 + depth()),
           .mirror_bytes = 24 * passes,
           .mirror_operations = 40 * passes};
 }

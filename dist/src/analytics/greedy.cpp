@@ -36,6 +36,11 @@ class Greedy::Turns {
   Turns(const Graph& graph, GreedyGoal goal)
       : rule_(goal == GreedyGoal::coloring ? GreedyRule::color : GreedyRule::member),
         local_(undirected(graph, with_whole_rows(graph.plan()))) {
+    if (graph.plan().grid != grid_.shape()) {
+      grid_.context().warn(
+          "this needs whole rows, so it works on a copy of the graph on the grid " +
+          to_string(grid_.shape()));
+    }
     Buffer<LocalIndex> degrees = grid_.world().together([&] { return own_degrees(); });
     local_.spread(degrees);
     compile_in_turns(grid_, [&] {
@@ -54,7 +59,7 @@ class Greedy::Turns {
     const std::size_t turns = by_class_.size();
     std::size_t first = 0;
     std::size_t window = vertices_.is_alone ? turns : least_window;
-    do {
+    for (bool goes_on = true; goes_on;) {
       GreedyProgress progress{turns, {}};
       rounds.compute("choose", [&] {
         progress = kernels_->choose({first, std::min(window, turns - first)});
@@ -64,8 +69,9 @@ class Greedy::Turns {
         window = next_window(window, progress.made.size());
       }
       first = progress.first_open;
+      goes_on = is_any_open(rounds, first < turns, progress.made.size());
       rounds.next();
-    } while (rounds.communicate("agree", [&] { return grid_.world().any(first < turns); }));
+    }
     rounds.compute("reorder", [&] { kernels_->finish(); });
     rounds.wait();
     has_run_ = true;
@@ -121,6 +127,14 @@ class Greedy::Turns {
           [&](const Choice& choice, LocalIndex) { heard_[count++] = choice; });
     });
     rounds.compute("hear", [&] { kernels_->hear({heard_.data(), count}); });
+  }
+
+  // A rank that has failed makes no more choices, and the others would wait for them for ever.
+  bool is_any_open(Rounds& rounds, bool is_open, std::size_t made) const {
+    std::array<std::size_t, 2> sums{is_open, made};
+    rounds.communicate("agree", [&] { grid_.world().sum_each<std::size_t>(sums); });
+    if (sums[1] == 0) rounds.wait();
+    return sums[0] > 0;
   }
 
   // A wide window needs fewer rounds, but looks at more vertices that must still wait.

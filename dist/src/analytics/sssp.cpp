@@ -51,7 +51,7 @@ class Sssp::Search {
               fmt::format("a bucket cannot be {} wide", *width_));
     }
     require(width_ || !options.bucket_width, "bellman-ford has no buckets");
-    relaxation_ = std::make_unique<Relaxation>(local_, local_.outgoing(type_),
+    relaxation_ = std::make_unique<Relaxation>(local_, outgoing(),
                                                Relaxation::Rules{type_, 1, width_, has_negative_});
   }
 
@@ -86,6 +86,19 @@ class Sssp::Search {
   void refuse(bool (*is_bad)(double), const char* reason) const {
     if (const auto edge = find_weight(local_, ids_, is_bad))
       throw Error(Fault::bad_input, fmt::format("{}, {}", *edge, reason));
+  }
+
+  // Rounding a weight down could make a cycle negative.
+  Adjacency outgoing() const {
+    if (type_ == Type::f64 || !has_negative_) return local_.outgoing(type_);
+    Adjacency exact = local_.outgoing(Type::f64);
+    return local_.grid().world().together([&] {
+      return reweighed<float>(
+          std::move(exact), local_.grid().threads(), [](auto, auto, double weight) {
+            const auto nearest = static_cast<float>(weight);
+            return nearest < weight ? std::nextafter(nearest, highest<float>) : nearest;
+          });
+    });
   }
 
   // Each step doubles how far up its parents a vertex sees. One that still sees a vertex after n of

@@ -4,15 +4,36 @@
 #include <string>
 
 #include "analytics/local_graph.hpp"
+#include "skerry/detail/parallel.hpp"
 
-// Both are collective.
 namespace skerry::detail {
 
-/// Some edge whose weight is of a kind, as "the edge from 3 to 5 has the weight -1".
+/// Collective. Some edge whose weight is of a kind, as "the edge from 3 to 5 has the weight -1".
 std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
                                        bool (*is_of_kind)(double));
 
-/// A width at which few vertices of a bucket shorten each other's paths.
+/// Collective. A width at which few vertices of a bucket shorten each other's paths.
 double choose_bucket_width(const LocalGraph& graph);
+
+/// Gives each edge the `weight(vertex, neighbor, old)` of its row, as a T. The old weights must be
+/// doubles; a missing one is 1.
+template <class T, class Weight>
+Adjacency reweighed(Adjacency edges, int threads, Weight weight) {
+  for (Panel& panel : edges.panels) {
+    const Rows rows = panel.rows();
+    const double* old = as<double>(panel.values);
+    Buffer<T> weights(rows.entries());
+    parallel_chunks(threads, rows.height(), 256, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t row = begin; row < end; ++row) {
+        for (LocalIndex at = rows.offsets[row]; at < rows.offsets[row + 1]; ++at)
+          weights[at] =
+              weight(panel.first_row + row, rows.columns[at], old != nullptr ? old[at] : 1);
+      }
+    });
+    panel.own_values = std::move(weights).template as<std::byte>();
+    panel.values = panel.own_values.data();
+  }
+  return edges;
+}
 
 }  // namespace skerry::detail

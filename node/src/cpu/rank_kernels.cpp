@@ -35,7 +35,7 @@ std::vector<Run> cut_into_runs(const Adjacency& incoming, LocalIndex first, Loca
 }
 
 template <class T>
-T sum_of(const T* shares, std::span<const LocalIndex> row) {
+T plain_sum_of(const T* shares, std::span<const LocalIndex> row) {
   const LocalIndex* at = row.data();
   const LocalIndex* end = at + row.size();
   T sum = 0;
@@ -45,6 +45,17 @@ T sum_of(const T* shares, std::span<const LocalIndex> row) {
   }
   for (; at < end; ++at) sum += peek(shares[*at]);
   return sum;
+}
+
+// One running sum over a hub's row would lose digits.
+template <class T>
+T sum_of(const T* shares, std::span<const LocalIndex> row) {
+  constexpr std::size_t part = 512;
+  if (row.size() <= part) return plain_sum_of(shares, row);
+  double sum = 0;
+  for (std::size_t at = 0; at < row.size(); at += part)
+    sum += plain_sum_of(shares, row.subspan(at, std::min(part, row.size() - at)));
+  return static_cast<T>(sum);
 }
 
 template <class T>

@@ -35,7 +35,7 @@ TEST_F(GreedyChoices, ASeedGivesOneAnswerOnEveryGridAndDevice) {
 }
 
 TEST_F(GreedyChoices, ThreadsDoNotRace) {
-  expect_same(generated("kronecker:scale=13"), racing_plans());
+  expect_same(generated("kronecker:scale=16,edgefactor=2"), racing_plans());
 }
 
 TEST_F(GreedyChoices, ACliqueNeedsAColourForEachVertex) {

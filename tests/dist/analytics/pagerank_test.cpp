@@ -33,6 +33,13 @@ std::vector<double> serial_ranks(const PlainGraph& graph, int iterations,
 
 using Ranking = AnalyticsTest;
 
+TEST_F(Ranking, AHubKeepsItsDigitsInSinglePrecision) {
+  const Entries edges = deal(context, star(size == 1 ? 100'000 : 5000, 0));
+  const PageRankOptions options{.iterations = 1, .single_precision = true};
+  for (const Plan& plan : some_plans())
+    EXPECT_EQ(check_pagerank(edges, pagerank(Graph(edges, plan), options), options), std::nullopt);
+}
+
 TEST_F(Ranking, PlainIterationsAreTheSameOnEveryGridAndDevice) {
   for (const PlainGraph& plain : awkward_graphs()) {
     const std::vector<double> right = serial_ranks(plain, 3);

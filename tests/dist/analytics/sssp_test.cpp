@@ -98,6 +98,18 @@ TEST_F(ShortestPaths, ANegativeCycleIsAnErrorOnlyWithinReach) {
   }
 }
 
+TEST_F(ShortestPaths, SinglePrecisionMakesNoCycleNegative) {
+  const WeightedGraph plain{3, true, {{0, 1, 0.70000001}, {1, 2, -0.6}, {2, 0, -0.1}}};
+  for (const Plan& plan : some_plans()) {
+    const PathTree tree = sssp(Graph(deal(context, plain), plan), 0, {.single_precision = true});
+    EXPECT_NEAR(whole_of(tree.partition, tree.distances)[2], 0.1, 1e-6);
+  }
+}
+
+TEST_F(ShortestPaths, AHubMayHaveSeveralPiecesOfEdges) {
+  for (const Plan& plan : some_plans()) expect_right(weighted(star(5000, 7)), plan, {}, {3});
+}
+
 TEST_F(ShortestPaths, ANanIsRefusedEvenAmongRepeats) {
   for (const std::size_t place : {0U, 1U, 2U}) {
     WeightedGraph plain{3, true, {{1, 2, 1}, {1, 2, 2}, {1, 2, 3}}};

@@ -58,11 +58,15 @@ std::optional<std::string> check_components(const Entries& edges,
     if (own_labels[i] != piece[i])
       inquiry.complain("index {} is a label, but bears another", piece[i]);
   }
+  if (Verdict fault = inquiry.verdict()) return fault;
+
   inquiry.for_each(edges.tuples, piece, [&](std::size_t i, Index a, Index b) {
     if (a == b) return;
     inquiry.complain("an edge joins index {} to index {}, whose labels differ",
                      edges.tuples[i].row(), edges.tuples[i].column());
   });
+  if (Verdict fault = inquiry.verdict()) return fault;
+
   count = inquiry.world().sum(count);
   if (const Index right = count_components(inquiry, edges); right != count)
     inquiry.complain("there are {} labels for {} components", count, right);
