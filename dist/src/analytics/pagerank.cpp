@@ -154,14 +154,24 @@ class PageRank::Iteration {
     return degrees;
   }
 
+  bool is_nearly_regular(const Buffer<LocalIndex>& degrees, Index edges) const {
+    const double mean = static_cast<double>(edges) / size_;
+    double strays = 0;
+    for (LocalIndex i = 0; i < local_.vertices().own; ++i) strays += std::abs(degrees[i] - mean);
+    return grid_.world().broadcast(grid_.world().sum(strays), 0) < 0.05 * mean * size_;
+  }
+
   // In an undirected graph, a walk without jumps would visit each vertex as often as its degree
-  // says. That is a better start than the jumps alone.
+  // says. That is a better start than the jumps alone, unless the degrees differ only at a rim.
   template <class T>
   void prepare(const Graph& graph) {
     const LocalVertices& vertices = local_.vertices();
     const Buffer<LocalIndex> degrees = out_degrees(graph.is_directed());
     const bool guesses = !graph.is_directed() && !options_.iterations && options_.personal.empty();
-    const double guessed = guesses && graph.edges() > 0 ? options_.damping : 0;
+    const double guessed =
+        guesses && graph.edges() > 0 && !is_nearly_regular(degrees, graph.edges())
+            ? options_.damping
+            : 0;
     const std::vector<VertexValue<double>> personal = jumps_of(options_, graph.vertices());
     grid_.world().together([&] {
       Buffer<T> jumps(personal.empty() ? 0 : vertices.own);

@@ -81,7 +81,9 @@ double choose_bucket_width(const LocalGraph& graph) {
   const auto vertices = static_cast<double>(grid.world().sum(graph.matrix().rows->active_places()));
   const double degree =
       std::sqrt(grid.shape().columns * grid.world().sum(squares) / (vertices + 1));
-  const double width = 2 * typical_weight(graph) / std::clamp(degree, 1.0, 2048.0);
+  // With few edges, few paths can overtake each other, and narrow buckets would be nearly empty.
+  const double slack = std::clamp(16 / (degree + 1e-9), 1.0, 6.0);
+  const double width = 2 * slack * typical_weight(graph) / std::clamp(degree, 1.0, 2048.0);
   return grid.world().broadcast(std::max(width, 1e-300), 0);
 }
 

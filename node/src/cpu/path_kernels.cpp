@@ -69,7 +69,7 @@ class CpuPathKernels final : public PathKernels {
       if (team == 1) {
         relax_taken<false>(0);
       } else {
-        parallel_tasks(team, to_size(team), [&](std::size_t t) { relax_taken<true>(t); });
+        parallel_tasks(threads_, to_size(team), [&](std::size_t t) { relax_taken<true>(t); });
       }
       if (!setup_.vertices.is_alone) share_relaxed();
     } while (setup_.width);
@@ -101,7 +101,7 @@ class CpuPathKernels final : public PathKernels {
 
  private:
   // In edges, of which a vertex is worth a few.
-  static constexpr std::size_t work_per_thread = 1024;
+  static constexpr std::size_t work_per_thread = 256;
   static constexpr std::size_t work_per_vertex = 8;
   static constexpr std::size_t most_fused_work = 16384;
   static constexpr std::size_t batch_size = 32;
@@ -166,9 +166,44 @@ class CpuPathKernels final : public PathKernels {
     }
   }
 
-  // In batches, and stage by stage, so that the waits for memory overlap.
   template <bool Shared>
   void relax_all(Lane& lane, std::span<const Step> steps) {
+    has_short_rows_ ? relax_in_turn<Shared>(lane, steps) : relax_in_stages<Shared>(lane, steps);
+  }
+
+  // On roads and meshes, stages would cost more in mispredicted loops than they hide.
+  template <bool Shared>
+  void relax_in_turn(Lane& lane, std::span<const Step> steps) {
+    constexpr std::size_t ahead = 4;
+    const Panel& panel = outgoing_.panels.front();
+    const LocalIndex* offsets = panel.offsets.data();
+    const LocalIndex* neighbors = panel.columns;
+    const T* weights = as<T>(panel.values);
+    const T* distances = distances_.data();
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      prefetch(&offsets[steps[std::min(i + 2 * ahead, steps.size() - 1)].vertex]);
+      const LocalIndex coming = offsets[steps[std::min(i + ahead, steps.size() - 1)].vertex];
+      prefetch(neighbors + coming);
+      if (weights != nullptr) prefetch(weights + coming);
+
+      const auto [vertex, parent, distance] = steps[i];
+      if (peek(distances[vertex]) != distance) continue;
+      if constexpr (Shared) {
+        lane.relaxed.push_back(steps[i]);
+      } else {
+        parents_[vertex] = parent;
+      }
+      for (LocalIndex at = offsets[vertex], end = offsets[vertex + 1]; at < end; ++at) {
+        const T through = distance + (weights != nullptr ? weights[at] : weight_);
+        if (through < peek(distances[neighbors[at]]))
+          try_way<Shared>(lane, {neighbors[at], vertex, through});
+      }
+    }
+  }
+
+  // In batches, and stage by stage, so that the waits for memory overlap.
+  template <bool Shared>
+  void relax_in_stages(Lane& lane, std::span<const Step> steps) {
     std::array<const Step*, batch_size> fresh;
     std::array<Stretch, batch_size> stretches;
     for (std::size_t first = 0; first < steps.size(); first += batch_size) {
@@ -274,6 +309,9 @@ class CpuPathKernels final : public PathKernels {
   PathSetup setup_;
   const Adjacency& outgoing_ = setup_.outgoing;
   int threads_;
+  bool has_short_rows_ = outgoing_.panels.size() == 1 && !setup_.rounds_up &&
+                         outgoing_.edges() < 6 * to_size(setup_.vertices.all) &&
+                         setup_.vertices.is_alone;
   T weight_ = static_cast<T>(setup_.weight);
   double per_width_ = 1 / setup_.width.value_or(1);
   Buffer<T> distances_{setup_.vertices.all};

@@ -86,8 +86,9 @@ class CpuRankKernels final : public RankKernels {
         run.totals.rested = run.rows.height();
         return;
       }
-      update(run, step, [&, rows = run.rows, folds = setup_.folds](LocalIndex i) {
-        return sum_of(shares_, rows.row(i)) + (folds ? sums_[run.first + i] : 0);
+      const T* folded = setup_.folds ? sums_ + run.first : nullptr;
+      update(run, step, [rows = run.rows, shares = shares_, folded](LocalIndex i) {
+        return sum_of(shares, rows.row(i)) + (folded != nullptr ? folded[i] : 0);
       });
     });
     RankTotals all;
@@ -119,17 +120,39 @@ class CpuRankKernels final : public RankKernels {
     const T* jumps = setup_.jumps.empty() ? nullptr : as<T>(setup_.jumps.data()) + run.first;
     T* ranks = &ranks_[run.first];
     T* shares = shares_ + run.first;
+    // Of short rows every other goes first, since in a mesh each would wait for the one before.
+    const LocalIndex stride = run.rows.entries() < 12 * run.rows.height() ? 2 : 1;
     RankTotals totals;
-    for (LocalIndex i = 0, count = run.rows.height(); i < count; ++i) {
-      const T rank = damping * sum_at(i) + (jumps != nullptr ? jump * jumps[i] : jump);
-      totals.ranks += rank;
-      totals.sinks += fractions[i] == 0 ? rank : 0;
-      totals.change += std::abs(rank - ranks[i]);
-      ranks[i] = rank;
-      poke(shares[i], rank * fractions[i]);
+    for (LocalIndex first = 0, count = run.rows.height(); first < count; first += rows_per_block) {
+      const LocalIndex end = std::min(first + rows_per_block, count);
+      std::array<T, rows_per_block> fresh;
+      for (LocalIndex start = first; start < first + stride; ++start) {
+        for (LocalIndex i = start; i < end; i += stride) {
+          fresh[i - first] = damping * sum_at(i) + (jumps != nullptr ? jump * jumps[i] : jump);
+          poke(shares[i], fresh[i - first] * fractions[i]);
+        }
+      }
+      totals += replace({fresh.data(), end - first}, fractions + first, ranks + first);
     }
     run.totals = totals;
   }
+
+  static RankTotals replace(std::span<const T> fresh, const T* fractions, T* ranks) {
+    T total = 0;
+    T sinks = 0;
+    T change = 0;
+#pragma omp simd reduction(+ : total, sinks, change)
+    for (std::size_t i = 0; i < fresh.size(); ++i) {
+      const T rank = fresh[i];
+      total += rank;
+      sinks += fractions[i] == 0 ? rank : 0;
+      change += std::abs(rank - ranks[i]);
+      ranks[i] = rank;
+    }
+    return {total, sinks, change};
+  }
+
+  static constexpr LocalIndex rows_per_block = 64;
 
   RankSetup setup_;
   int threads_;
