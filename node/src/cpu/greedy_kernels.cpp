@@ -195,7 +195,10 @@ class CpuGreedyKernels final : public GreedyKernels {
     poke(states_[vertex], choice);
     if (colors_ || choice != 0) return;
     // A member chooses for its neighbours, whose rows are then never read.
-    for (const LocalIndex other : row) poke(states_[other], LocalIndex{other != vertex});
+    // All threads meet the same hubs, and a write would take those from the others' caches.
+    for (const LocalIndex other : row) {
+      if (peek(states_[other]) >= open) poke(states_[other], LocalIndex{1});
+    }
   }
 
   GreedyProgress progress_in(Extent turns) {

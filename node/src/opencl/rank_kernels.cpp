@@ -33,7 +33,7 @@ class OpenClRankKernels final : public RankKernels {
     for (std::size_t i = 0; i < panels_.size(); ++i) {
       if (tasks_[i].host.empty()) continue;
       device_.launch(add_up_, tasks_[i].host.size(), panels_[i].arguments(), tasks_[i].memory,
-                     setup_.shares, setup_.sums, parts_);
+                     setup_.shares, hubs_, setup_.sums, parts_);
     }
     const ResidentTasks& rows = long_rows_.value();
     launch_over(device_, join_, rows.host.size(), rows.memory, to_uint(rows.host.size()), parts_,
@@ -61,6 +61,14 @@ class OpenClRankKernels final : public RankKernels {
 
  private:
   static constexpr LocalIndex entries_per_lane = 16;
+
+  // Under degree order, as many as a first cache holds; otherwise any vertex may be wanted again
+  // soon.
+  cl_uint count_hubs() const {
+    const bool has_hubs =
+        own_ > 0 && setup_.incoming.neighbors(0).size() * own_ > 64 * setup_.incoming.edges();
+    return has_hubs ? to_uint((160 << 10) / bytes_) : std::numeric_limits<cl_uint>::max();
+  }
 
   // A group takes as many rows as it has room for, with the lanes that the longest of them needs.
   std::vector<Task> tasks_of(const Panel& panel, std::vector<Task>& long_rows) const {
@@ -94,6 +102,7 @@ class OpenClRankKernels final : public RankKernels {
   RankSetup setup_;
   cl_uint own_ = setup_.vertices.own;
   std::size_t bytes_ = bytes_of(setup_.type);
+  cl_uint hubs_ = count_hubs();
   std::size_t groups_ = std::min(own_ / device_.group_size() + 1, device_.resident_groups());
   cl::Program program_ = build_graph_program(device_, setup_.type, false, {"ranks.cl"});
   Kernel start_ = device_.kernel(program_, "start_ranks");

@@ -12,22 +12,48 @@ Value sum_over(uint lanes, Value own, local Value* scratch) {
   return own;
 }
 
-Value sum_of(global const Value* restrict shares, global const uint* restrict neighbors, uint at,
-             uint end, uint stride) {
-  Value sum = 0;
-  for (; at + 3 * stride < end; at += 4 * stride) {
-    const uint4 some = (uint4)(neighbors[at], neighbors[at + stride], neighbors[at + 2 * stride],
-                               neighbors[at + 3 * stride]);
-    sum += (shares[some.x] + shares[some.y]) + (shares[some.z] + shares[some.w]);
+// The first cache is kept for the shares of the `hubs`, which come first. A row that has many lanes
+// has its neighbours read in whole lines, so those need no cache either.
+Value share_of(global const Value* shares, global const uint* entry, uint lanes, uint hubs) {
+#if PTX
+  uint vertex;
+  if (lanes >= 8) {
+    asm("ld.global.cs.u32 %0, [%1];" : "=r"(vertex) : "l"(entry));
+  } else {
+    vertex = *entry;
   }
-  for (; at < end; at += stride) sum += shares[neighbors[at]];
+  union {
+    Value value;
+    ulong wide;
+    uint narrow;
+  } read;
+  if (vertex < hubs) {
+    read.value = shares[vertex];
+  } else if (sizeof(Value) == 8) {
+    asm("ld.global.cg.u64 %0, [%1];" : "=l"(read.wide) : "l"(shares + vertex));
+  } else {
+    asm("ld.global.cg.u32 %0, [%1];" : "=r"(read.narrow) : "l"(shares + vertex));
+  }
+  return read.value;
+#else
+  return shares[*entry];
+#endif
+}
+
+Value sum_of(global const Value* restrict shares, global const uint* restrict neighbors, uint at,
+             uint end, uint lanes, uint hubs) {
+#define SHARE(k) share_of(shares, &neighbors[at + k * lanes], lanes, hubs)
+  Value sum = 0;
+  for (; at + 3 * lanes < end; at += 4 * lanes)
+    sum += (SHARE(0) + SHARE(1)) + (SHARE(2) + SHARE(3));
+  for (; at < end; at += lanes) sum += SHARE(0);
   return sum;
 }
 
 // A task has rows from x to y with z lanes to each, or else the entries from x to y of a long row,
 // whose sum is part w.
 GROUP_KERNEL add_up(PANEL_PARAMETERS, global const uint4* tasks, global const Value* shares,
-                    global Value* sums, global Value* parts) {
+                    uint hubs, global Value* sums, global Value* parts) {
   local Value scratch[GROUP];
   const uint id = get_local_id(0);
   const uint4 task = tasks[get_group_id(0)];
@@ -36,7 +62,8 @@ GROUP_KERNEL add_up(PANEL_PARAMETERS, global const uint4* tasks, global const Va
   const uint row = task.x + (id >> lowest_bit(lanes));
   const uint first = task.z == 0 ? task.x : row < task.y ? offsets[row] : 0;
   const uint end = task.z == 0 ? task.y : row < task.y ? offsets[row + 1] : 0;
-  const Value sum = sum_over(lanes, sum_of(shares, neighbors, first + lane, end, lanes), scratch);
+  const Value sum =
+      sum_over(lanes, sum_of(shares, neighbors, first + lane, end, lanes, hubs), scratch);
   if (lane > 0) return;
   if (task.z == 0) {
     parts[task.w] = sum;
