@@ -1,6 +1,13 @@
-# These are built on request, and the second only where CombBLAS is installed.
+# These are built on request, and the last only where CombBLAS is installed.
 add_executable(peer_loops EXCLUDE_FROM_ALL peer_loops.cpp)
 target_link_libraries(peer_loops PRIVATE skerry::skerry)
+
+find_package(OpenCL)
+if(OpenCL_FOUND)
+  add_executable(min_plus_peak EXCLUDE_FROM_ALL min_plus_peak.cpp)
+  target_include_directories(min_plus_peak PRIVATE ../node/src)
+  target_link_libraries(min_plus_peak PRIVATE skerry::node OpenCL::OpenCL)
+endif()
 
 find_library(COMBBLAS_LIBRARY CombBLAS)
 if(COMBBLAS_LIBRARY)

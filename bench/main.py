@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import all_pairs
 import analytics
 import autotune
 import bfs
@@ -19,9 +20,12 @@ from harness import Bench, Benchmark, Failure, Row
 
 BENCHMARKS: dict[str, Benchmark] = {
     **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **spgemm.BENCHMARKS,
-    **solves.BENCHMARKS, **analytics.BENCHMARKS, **autotune.BENCHMARKS, **simulated.BENCHMARKS,
+    **solves.BENCHMARKS, **analytics.BENCHMARKS, **all_pairs.BENCHMARKS, **autotune.BENCHMARKS,
+    **simulated.BENCHMARKS,
 }
-PEERS: dict[str, str] = {**bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS}
+PEERS: dict[str, str] = {
+    **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
+}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -18,7 +18,8 @@ po::options_description describe(const Command& command) {
   constexpr unsigned line_length = 100;
   po::options_description description("Options", line_length);
   for (const Option& option : command.options + job_options()) {
-    const char* name = option.name == "help" ? "help,h" : option.name.c_str();
+    const std::string names = option.letter != 0 ? option.name + ',' + option.letter : option.name;
+    const char* name = names.c_str();
     if (option.value.empty()) {
       description.add_options()(name, option.help.c_str());
     } else {

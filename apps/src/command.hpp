@@ -11,6 +11,7 @@ struct Option {
   std::string name;
   std::string value;  ///< What `--help` calls its value; empty for a flag.
   std::string help;
+  char letter = 0;  ///< Of its short form, if it has one.
 };
 
 /// One subcommand. Besides its own options, each takes those of `job_options()`.
@@ -23,6 +24,7 @@ struct Command {
   void (*run)(Job&);
 };
 
+Command apsp_command();
 Command bfs_command();
 Command chain_command();
 Command color_command();
@@ -34,6 +36,7 @@ Command graph500_command();
 Command info_command();
 Command mis_command();
 Command pagerank_command();
+Command paths_command();
 Command plan_command();
 Command spgemm_command();
 Command spmv_command();

@@ -1,10 +1,17 @@
 #include "graph_job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "skerry/error.hpp"
 
 namespace skerry::app {
+namespace {
+
+Json json_of(const IdTable& ids, const std::string& label) {
+  return ids.has_names() ? Json(label) : Json::parse(label);
+}
+
+}  // namespace
 
 std::vector<Option> analytics_options(const std::vector<Option>& own, const std::string& result,
                                       const std::string& variants) {
@@ -21,7 +28,7 @@ bool wants_single(const Arguments& arguments) {
 }
 
 Entries read_graph(Job& job, const std::string& input, Kernel kernel) {
-  if (kernel == Kernel::sssp) {
+  if (kernel == Kernel::sssp || kernel == Kernel::apsp) {
     return job.timed("read", [&] {
       return read_edges(job.context(), input, read_options_from(job.arguments()));
     });
@@ -63,8 +70,7 @@ void report_top(Job& job, const Graph& graph, const VertexValues<T>& values, con
   Json& list = job.result()["top"] = Json::array();
   job.say(fmt::format("\n{}\t{}", vertex, value));
   for (std::size_t i = 0; i < best.size(); ++i) {
-    list.push_back({{vertex, graph.ids().has_names() ? Json(ids[i]) : Json::parse(ids[i])},
-                    {value, best[i].value}});
+    list.push_back({{vertex, json_of(graph.ids(), ids[i])}, {value, best[i].value}});
     job.say(fmt::format("{}\t{}", ids[i], best[i].value));
   }
 }
@@ -72,13 +78,32 @@ void report_top(Job& job, const Graph& graph, const VertexValues<T>& values, con
 template void report_top(Job&, const Graph&, const VertexValues<double>&, const char*, const char*);
 template void report_top(Job&, const Graph&, const VertexValues<Index>&, const char*, const char*);
 
-void report_run(Job& job, const Graph& graph, const std::string& finding) {
+void report_run(Job& job, const Graph& graph, const std::string& finding, const char* variant) {
+  Plan plan = graph.plan();
+  if (variant != nullptr) plan.variant = variant;
   job.result()["vertices"] = graph.vertices();
   job.say(finding + (job.arguments().has("check") ? ", checked" : ""));
   job.say(fmt::format("ran in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
                       1e3 * job.seconds("run"), job.seconds("read"),
                       job.seconds("build") + job.seconds("prepare")));
-  job.say(job.report_plan(graph.plan(), graph.device_info().name));
+  job.say(job.report_plan(plan, graph.device_info().name));
+}
+
+Option target_option() {
+  return {"target", "W", "print the route to this vertex"};
+}
+
+std::optional<Index> target_from(const Job& job, const IdTable& ids) {
+  const auto id = job.arguments().text("target");
+  return id ? std::optional(ids.find(*id)) : std::nullopt;
+}
+
+void report_route(Job& job, const IdTable& ids, const std::vector<Index>& route) {
+  const std::vector<std::string> labels = ids.labels_of(route);
+  Json& list = job.result()["route"] = Json::array();
+  for (const std::string& label : labels) list.push_back(json_of(ids, label));
+  job.say(route.empty() ? "no route leads to " + job.arguments().required("target")
+                        : fmt::format("route: {}", fmt::join(labels, " ")));
 }
 
 }  // namespace skerry::app

@@ -31,7 +31,15 @@ void report_top(Job& job, const Graph& graph, const VertexValues<T>& values, con
                 const char* value);
 std::size_t top_count(const Arguments& arguments);
 
-/// Says what was found, how long it took, and by which plan.
-void report_run(Job& job, const Graph& graph, const std::string& finding);
+/// Says what was found, how long it took, and by which plan; with another `variant` than the
+/// graph's.
+void report_run(Job& job, const Graph& graph, const std::string& finding,
+                const char* variant = nullptr);
+
+Option target_option();
+/// Collective. The index of `--target`, if that is given.
+std::optional<Index> target_from(const Job& job, const IdTable& ids);
+/// Collective. Reports the route to it, which may be none.
+void report_route(Job& job, const IdTable& ids, const std::vector<Index>& route);
 
 }  // namespace skerry::app

@@ -53,14 +53,20 @@ ContextOptions Job::options_with_terminal() {
   return options;
 }
 
-void Job::timed_runs(const std::function<void()>& work) {
-  if (arguments_.has("repeat")) context_.time("warm-up", work);
+void Job::timed_runs(const std::function<void()>& work, const std::function<void()>& reset) {
+  double reset_seconds = 0;
+  const auto time = [&](const char* phase) {
+    if (reset) reset_seconds = context_.time("prepare", reset);
+    return context_.time(phase, work);
+  };
+  if (arguments_.has("repeat")) time("warm-up");
   const auto runs = static_cast<std::size_t>(arguments_.integer("repeat", 1, most_repeats, 1));
   std::vector<double> times;
   while (times.size() < runs) {
     context_.progress("running", static_cast<double>(times.size()) / static_cast<double>(runs));
-    times.push_back(context_.time("run", work));
+    times.push_back(time("run"));
   }
+  if (reset) add_seconds("prepare", reset_seconds);
   std::sort(times.begin(), times.end());
   add_seconds("run", (times[(runs - 1) / 2] + times[runs / 2]) / 2);
 }

@@ -55,7 +55,8 @@ class Job {
   }
 
   /// Times `work` as `seconds.run`: once, or as the median of `--repeat` runs after a warm-up.
-  void timed_runs(const std::function<void()>& work);
+  /// A `reset` comes before each, and its last time is added to `seconds.prepare`.
+  void timed_runs(const std::function<void()>& work, const std::function<void()>& reset = {});
 
   /// Times `check`, which returns what is wrong, and throws an Error if anything is.
   void timed_check(const std::function<std::optional<std::string>()>& check);

@@ -15,7 +15,7 @@ std::vector<Option> job_options() {
       {"memory", "SIZE", "budget per rank, such as 8G; by default its share of what is free"},
       {"trace", "FILE", "write each phase of each rank as Trace Event JSON"},
       {"json", "", "print one JSON object in place of the summary"},
-      {"help", "", "show this help"},
+      {"help", "", "show this help", 'h'},
   };
 }
 

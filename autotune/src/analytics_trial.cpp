@@ -1,6 +1,7 @@
 #include "analytics_trial.hpp"
 
 #include "product_trial.hpp"
+#include "skerry/all_pairs.hpp"
 #include "skerry/bfs.hpp"
 #include "skerry/components.hpp"
 #include "skerry/detail/require.hpp"
@@ -25,6 +26,14 @@ Measurement AnalyticsTrial::of(const Graph& graph, const Plan& plan) const {
     std::size_t done = 0;
     return measure([&] { search.run(sources[done++ % sources.size()]); },
                    [&] { return check_sssp(edges_, search.tree()).fault; });
+  }
+  if (kernel_ == Kernel::apsp) {
+    AllPairs pairs(graph, {.variant = parse_apsp_variant(plan.variant)});
+    const auto run = [&] {
+      pairs.run();
+      pairs.rows();
+    };
+    return measure(run, [&] { return check_distances(edges_, pairs.rows()); });
   }
   if (kernel_ == Kernel::pagerank) {
     const PageRankOptions options{.iterations = iterations_,

@@ -21,6 +21,7 @@ constexpr std::array solve_names{"sync-free", "level"};
 constexpr std::array sssp_names{"delta-stepping", "bellman-ford"};
 constexpr std::array pagerank_names{"gauss-seidel", "power"};
 constexpr std::array components_names{"union-find", "label-propagation"};
+constexpr std::array apsp_names{"sssp", "floyd-warshall", "min-plus", "recursive"};
 
 template <class Variant>
 Variant parse(std::span<const char* const> names, std::string_view name, const char* operation) {
@@ -66,6 +67,10 @@ ComponentsVariant parse_components_variant(std::string_view name) {
   return parse<ComponentsVariant>(components_names, name, "components");
 }
 
+ApspVariant parse_apsp_variant(std::string_view name) {
+  return parse<ApspVariant>(apsp_names, name, "apsp");
+}
+
 std::string to_string(ProductVariant variant) {
   return product_names.at(static_cast<std::size_t>(variant));
 }
@@ -96,6 +101,10 @@ std::string to_string(PageRankVariant variant) {
 
 std::string to_string(ComponentsVariant variant) {
   return components_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(ApspVariant variant) {
+  return apsp_names.at(static_cast<std::size_t>(variant));
 }
 
 std::vector<ProductVariant> product_variants(DeviceKind device) {

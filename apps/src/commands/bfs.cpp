@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "job.hpp"
-#include "options.hpp"
-#include "plan_options.hpp"
-#include "skerry/error.hpp"
+#include "graph_job.hpp"
+#include "skerry/routes.hpp"
 
 namespace skerry::app {
 namespace {
@@ -18,6 +16,7 @@ void run(Job& job) {
 
   Entries edges = read_pattern(job, arguments.operand(0));
   const Index source = edges.ids.find(source_id);
+  const std::optional<Index> target = target_from(job, edges.ids);
 
   const Graph graph =
       job.timed("build", [&] { return Graph(edges, autotune::plan(edges, Kernel::bfs, wishes)); });
@@ -55,6 +54,7 @@ void run(Job& job) {
   job.say(fmt::format("searched in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
                       1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build")));
   job.say(job.report_plan(graph.plan(), graph.device_info().name));
+  if (target) report_route(job, graph.ids(), route_to(job.context(), bfs.tree(), *target));
 }
 
 }  // namespace
@@ -62,6 +62,7 @@ void run(Job& job) {
 Command bfs_command() {
   const std::vector<Option> own{
       {"source", "V", "the vertex to start from, by its id in the input"},
+      target_option(),
       {"output", "FILE", "write each vertex's level and parent"},
       {"repeat", "N", "time N searches after a warm-up, and report the median"},
   };

@@ -89,10 +89,11 @@ Subject from_matrix(Job& job, Kernel kernel) {
 Kernel kernel_named(const std::string& name) {
   using enum Kernel;
   const std::map<std::string, Kernel> kernels{
-      {"bfs", bfs},           {"graph500", bfs},          {"sssp", sssp},
-      {"pagerank", pagerank}, {"components", components}, {"color", color},
-      {"mis", mis},           {"triangles", triangles},   {"spmv", spmv},
-      {"spgemm", spgemm},     {"sptrsv", sptrsv},         {"transpose", transpose}};
+      {"apsp", apsp},          {"bfs", bfs},           {"graph500", bfs},
+      {"sssp", sssp},          {"pagerank", pagerank}, {"components", components},
+      {"color", color},        {"mis", mis},           {"triangles", triangles},
+      {"spmv", spmv},          {"spgemm", spgemm},     {"sptrsv", sptrsv},
+      {"transpose", transpose}};
   if (kernels.contains(name)) return kernels.at(name);
   std::string names;
   for (const auto& known : kernels) names += (names.empty() ? "" : ", ") + known.first;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "graph_job.hpp"
+#include "skerry/routes.hpp"
 #include "skerry/text.hpp"
 
 namespace skerry::app {
@@ -24,6 +25,7 @@ void run(Job& job) {
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::sssp);
   const Index source = edges.ids.find(source_id);
+  const std::optional<Index> target = target_from(job, edges.ids);
   const Graph graph = build_graph(job, edges, Kernel::sssp, wishes);
   Sssp search = job.timed("prepare", [&] { return Sssp(graph, options); });
   int rounds = 0;
@@ -49,12 +51,21 @@ void run(Job& job) {
   report_run(job, graph,
              fmt::format("reached {} of {} vertices from {}, the farthest at {}", reached,
                          graph.vertices(), source_id, farthest));
+  if (!target) return;
+  const Communicator& world = job.context().world();
+  const int owner = tree.partition.owner(*target);
+  const double distance = world.broadcast(
+      owner == world.rank() ? tree.distances[tree.partition.position(*target, owner)] : 0, owner);
+  job.result()["distance"] = distance;
+  report_route(job, graph.ids(), route_to(job.context(), tree, *target));
+  if (std::isfinite(distance)) job.say(fmt::format("its length is {}", distance));
 }
 
 }  // namespace
 
 Command sssp_command() {
   const std::vector<Option> own{{"source", "V", "the vertex to start from, by its id in the input"},
+                                target_option(),
                                 {"delta", "W", "the width of delta-stepping's buckets, or auto"}};
   return {"sssp",
           {"GRAPH"},

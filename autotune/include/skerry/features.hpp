@@ -22,11 +22,12 @@ enum class Kernel {
   pagerank,
   components,
   color,
-  mis
+  mis,
+  apsp
 };
 
 constexpr bool is_analytics(Kernel kernel) {
-  return kernel >= Kernel::sssp && kernel <= Kernel::mis;
+  return kernel >= Kernel::sssp && kernel <= Kernel::apsp;
 }
 
 }  // namespace skerry

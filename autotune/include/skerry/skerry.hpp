@@ -1,6 +1,7 @@
 #pragma once
 
 // The whole library.
+#include "skerry/all_pairs.hpp"
 #include "skerry/arrays.hpp"
 #include "skerry/autotune.hpp"
 #include "skerry/bfs.hpp"
@@ -15,6 +16,7 @@
 #include "skerry/matrix_product.hpp"
 #include "skerry/pagerank.hpp"
 #include "skerry/product.hpp"
+#include "skerry/routes.hpp"
 #include "skerry/runtime.hpp"
 #include "skerry/sssp.hpp"
 #include "skerry/summary.hpp"

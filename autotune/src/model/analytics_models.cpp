@@ -7,12 +7,6 @@
 
 namespace skerry::autotune {
 
-double AnalyticsModel::depth() const {
-  double levels = 1;
-  for (const Level& level : shape_.levels()) levels += level.repeats;
-  return levels;
-}
-
 Prediction AnalyticsModel::predict(const Plan& given, const Hardware& hardware) const {
   Plan plan = given;
   plan.grid = grid_of(given);

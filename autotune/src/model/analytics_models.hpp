@@ -30,9 +30,6 @@ class AnalyticsModel : public MatrixModel {
   virtual Effort effort(const Plan& plan, bool on_device) const = 0;
   /// The grid on which it runs.
   virtual GridShape grid_of(const Plan& plan) const { return plan.grid.value(); }
-
-  /// The levels of a breadth-first search.
-  double depth() const;
 };
 
 class SsspModel final : public AnalyticsModel {

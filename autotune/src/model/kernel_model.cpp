@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/analytics_models.hpp"
+#include "model/apsp_model.hpp"
 #include "model/bfs_model.hpp"
 #include "model/spgemm_models.hpp"
 #include "skerry/detail/require.hpp"
@@ -35,6 +36,7 @@ std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
   if (kernel == Kernel::triangles) return std::make_unique<TrianglesModel>(features, workload);
   if (kernel == Kernel::chain) return std::make_unique<ChainModel>(features);
   if (kernel == Kernel::sssp) return std::make_unique<SsspModel>(features, workload);
+  if (kernel == Kernel::apsp) return std::make_unique<ApspModel>(features, workload);
   if (kernel == Kernel::pagerank) return std::make_unique<PageRankModel>(features, workload);
   if (kernel == Kernel::components) return std::make_unique<ComponentsModel>(features, workload);
   if (kernel == Kernel::color || kernel == Kernel::mis)

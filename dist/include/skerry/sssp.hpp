@@ -6,6 +6,7 @@
 
 #include "skerry/graph.hpp"
 #include "skerry/variants.hpp"
+#include "skerry/vertex_values.hpp"
 
 namespace skerry {
 
@@ -49,6 +50,11 @@ class Sssp {
 
   /// A copy of the last run's result.
   PathTree tree() const;
+
+  /// Searches from all vertices at once, and leaves no tree. These are Johnson's potentials: adding
+  /// that of its start to each edge's weight, and subtracting that of its end, leaves none
+  /// negative.
+  VertexValues<double> potentials();
 
  private:
   class Search;

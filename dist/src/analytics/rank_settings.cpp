@@ -44,8 +44,7 @@ std::vector<VertexValue<double>> jumps_of(const PageRankOptions& options, Index 
   std::vector<VertexValue<double>> jumps = options.personal;
   double total = 0;
   for (const auto& [vertex, weight] : jumps) {
-    require(vertex >= 0 && vertex < vertices,
-            fmt::format("there is no vertex with index {} in a graph of {}", vertex, vertices));
+    require_vertex(vertex, vertices);
     total += weight;
   }
   for (VertexValue<double>& jump : jumps) jump.value /= total;

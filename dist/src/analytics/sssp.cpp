@@ -28,16 +28,7 @@ class Sssp::Search {
       : ids_(graph.ids()),
         type_(options.single_precision ? Type::f32 : Type::f64),
         local_(graph.matrix().data()) {
-    require(!graph.has_complex_weights(), "shortest paths need real weights, not complex ones");
-    refuse([](double weight) { return !(weight > lowest<double>); }, "which no path can have");
-    if (options.single_precision) {
-      refuse(
-          [](double weight) {
-            return std::isinf(static_cast<float>(weight)) != std::isinf(weight);
-          },
-          "which is too large for single precision");
-    }
-    const auto negative = find_weight(local_, ids_, [](double weight) { return weight < 0; });
+    const auto negative = require_path_weights(graph, local_, options.single_precision);
     has_negative_ = negative.has_value();
     variant_ = options.variant ? *options.variant
                : graph.plan().variant.empty() && has_negative_
@@ -59,12 +50,29 @@ class Sssp::Search {
   std::optional<double> bucket_width() const { return width_; }
 
   int run(Index source) {
-    require(source >= 0 && source < ids_.size(),
-            fmt::format("there is no vertex with index {} in a graph of {}", source, ids_.size()));
+    require_vertex(source, ids_.size());
     source_ = source;
-    Rounds rounds(local_.grid());
     std::vector<Way> start;
     if (const auto own = local_.find(source)) start.push_back({*own, *own, 0});
+    return run_from(start);
+  }
+
+  VertexValues<double> potentials() {
+    auto start = local_.grid().world().together([&] { return Buffer<Way>(local_.vertices().own); });
+    for (LocalIndex i = 0; i < start.size(); ++i) start[i] = {i, i, 0};
+    source_ = unreached;
+    run_from(start);
+    return {local_.partition(), relaxation_->distances()};
+  }
+
+  PathTree tree() const {
+    return {local_.partition(), source_, relaxation_->distances(), relaxation_->parents(),
+            type_ == Type::f32};
+  }
+
+ private:
+  int run_from(std::span<const Way> start) {
+    Rounds rounds(local_.grid());
     relaxation_->start(rounds, start);
     for (std::int64_t next_look = 16; relaxation_->advance(rounds);) {
       if (!has_negative_ || rounds.count() < next_look) continue;
@@ -75,17 +83,6 @@ class Sssp::Search {
     relaxation_->finish(rounds);
     if (has_negative_) require_no_cycle();
     return rounds.count();
-  }
-
-  PathTree tree() const {
-    return {local_.partition(), source_, relaxation_->distances(), relaxation_->parents(),
-            type_ == Type::f32};
-  }
-
- private:
-  void refuse(bool (*is_bad)(double), const char* reason) const {
-    if (const auto edge = find_weight(local_, ids_, is_bad))
-      throw Error(Fault::bad_input, fmt::format("{}, {}", *edge, reason));
   }
 
   // Rounding a weight down could make a cycle negative.
@@ -107,9 +104,10 @@ class Sssp::Search {
     const Grid& grid = local_.grid();
     const Communicator& world = grid.world();
     PathTree paths = tree();
-    if (local_.find(source_)) {
-      const LocalIndex position = paths.partition.position(source_, world.rank());
-      if (paths.distances[position] == 0) paths.parents[position] = unreached;
+    // A start is its own parent, and so is a vertex with a negative loop.
+    for (std::size_t i = 0; i < paths.parents.size(); ++i) {
+      if (paths.distances[i] == 0 && paths.parents[i] == paths.partition.index(world.rank(), i))
+        paths.parents[i] = unreached;
     }
     Buffer<Index> seen = std::move(paths.parents);
     Router router(world, grid.threads());
@@ -118,7 +116,7 @@ class Sssp::Search {
       if (witness == unreached) return;
       if (sight >= ids_.size()) {
         throw Error(Fault::bad_input,
-                    fmt::format("the source reaches a negative cycle, through the vertex {}",
+                    fmt::format("there is a negative cycle, through the vertex {}",
                                 ids_.labels_of({&witness, 1}).front()));
       }
       auto further = world.together([&] { return Buffer<Index>(seen.size()); });
@@ -159,6 +157,10 @@ std::optional<double> Sssp::bucket_width() const {
 
 int Sssp::run(Index source) {
   return search_->run(source);
+}
+
+VertexValues<double> Sssp::potentials() {
+  return search_->potentials();
 }
 
 PathTree Sssp::tree() const {

@@ -7,6 +7,8 @@
 
 #include "algebra/blocks.hpp"
 #include "skerry/detail/parallel.hpp"
+#include "skerry/detail/require.hpp"
+#include "skerry/semiring.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -57,8 +59,6 @@ double typical_weight(const LocalGraph& graph) {
   return median > 0 ? median : 1;
 }
 
-}  // namespace
-
 std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
                                        bool (*is_of_kind)(double)) {
   const Communicator& world = graph.grid().world();
@@ -68,6 +68,24 @@ std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& i
   const WeightedEdge edge = world.broadcast(own.value_or(WeightedEdge{}), finder);
   const std::vector<std::string> ends = ids.labels_of(edge.ends);
   return fmt::format("the edge from {} to {} has the weight {}", ends[0], ends[1], edge.weight);
+}
+
+}  // namespace
+
+std::optional<std::string> require_path_weights(const Graph& graph, const LocalGraph& local,
+                                                bool single_precision) {
+  const auto refuse = [&](bool (*is_bad)(double), const char* reason) {
+    if (const auto edge = find_weight(local, graph.ids(), is_bad))
+      throw Error(Fault::bad_input, fmt::format("{}, {}", *edge, reason));
+  };
+  require(!graph.has_complex_weights(), "shortest paths need real weights, not complex ones");
+  refuse([](double weight) { return !(weight > lowest<double>); }, "which no path can have");
+  if (single_precision) {
+    refuse(
+        [](double weight) { return std::isinf(static_cast<float>(weight)) != std::isinf(weight); },
+        "which is too large for single precision");
+  }
+  return find_weight(local, graph.ids(), [](double weight) { return weight < 0; });
 }
 
 // A bucket should be about as wide as the lightest edge of a vertex. Where degrees are skewed, most

@@ -8,9 +8,10 @@
 
 namespace skerry::detail {
 
-/// Collective. Some edge whose weight is of a kind, as "the edge from 3 to 5 has the weight -1".
-std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
-                                       bool (*is_of_kind)(double));
+/// Collective. Throws an Error that names an edge whose weight no path can have. Returns one that
+/// is negative, if any, as "the edge from 3 to 5 has the weight -1".
+std::optional<std::string> require_path_weights(const Graph& graph, const LocalGraph& local,
+                                                bool single_precision);
 
 /// Collective. A width at which few vertices of a bucket shorten each other's paths.
 double choose_bucket_width(const LocalGraph& graph);

@@ -14,7 +14,7 @@
 #include <limits>
 
 #include "in_turns.hpp"
-#include "skerry/error.hpp"
+#include "skerry/detail/require.hpp"
 
 namespace skerry {
 
@@ -200,10 +200,7 @@ bool Bfs::Search::run_thin_levels() {
 }
 
 BfsRoot Bfs::Search::root_of(Index source) const {
-  if (source < 0 || source >= graph_.vertices()) {
-    throw Error(Fault::bad_input, fmt::format("there is no vertex with index {} in a graph of {}",
-                                              source, graph_.vertices()));
-  }
+  require_vertex(source, graph_.vertices());
   const Partition& partition = graph_.matrix().row_distribution()->partition();
   const int owner = partition.owner(source);
   if (owner != grid_.world().rank()) return {source};

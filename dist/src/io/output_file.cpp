@@ -13,6 +13,7 @@
 #include "skerry/detail/io/stream.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/io.hpp"
+#include "skerry/text.hpp"
 
 namespace skerry {
 namespace detail {
@@ -47,6 +48,19 @@ std::optional<mode_t> check_replaceable(const std::string& path) {
 }
 
 }  // namespace
+
+void require_disk(const Context& context, const std::string& path, double bytes,
+                  std::string_view what) {
+  context.world().together([&] {
+    std::error_code unknown;
+    const auto space = fs::space(fs::absolute(behind_links(path)).parent_path(), unknown);
+    const auto free = static_cast<double>(space.available);
+    if (unknown || bytes <= free) return;
+    throw Error(Fault::resources,
+                fmt::format("not enough disk: {} need {} or more in {}, where {} is free", what,
+                            format_bytes(bytes), path, format_bytes(free)));
+  });
+}
 
 OutputFile::Draft::~Draft() {
   if (!path.empty()) unlink(path.c_str());

@@ -12,6 +12,10 @@
 
 namespace skerry::detail {
 
+/// Collective. Throws an Error unless the disk of `path` has room for `what`, which is plural.
+void require_disk(const Context& context, const std::string& path, double bytes,
+                  std::string_view what);
+
 /// A file that all ranks write under a temporary name. It takes its real name in `commit`, and
 /// vanishes if that is never reached. All but `file` is collective.
 class OutputFile {

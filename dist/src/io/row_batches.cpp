@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "algebra/blocks.hpp"
 #include "io/matrix_market_output.hpp"
 #include "skerry/detail/arithmetic.hpp"
@@ -15,21 +13,9 @@ namespace skerry::detail {
 namespace {
 
 // Values may be as short as one digit.
-void require_disk(const Context& context, double entries, Index rows, Index columns,
-                  const std::string& path) {
+double least_bytes(double entries, Index rows, Index columns, const std::string& path) {
   const double digits = std::floor(std::log10(static_cast<double>(std::min(rows, columns) + 1)));
-  const double bytes = entries * (path.ends_with(".gz") ? 1 : 2 * digits + 4);
-  context.world().together([&] {
-    std::error_code unknown;
-    const auto space =
-        std::filesystem::space(std::filesystem::absolute(path).parent_path(), unknown);
-    if (unknown || bytes <= static_cast<double>(space.available)) return;
-    throw Error(Fault::resources,
-                fmt::format("not enough disk: about {:.3g} entries need {} or more in {}, where {} "
-                            "is free",
-                            entries, format_bytes(bytes), path,
-                            format_bytes(static_cast<double>(space.available))));
-  });
+  return entries * (path.ends_with(".gz") ? 1 : 2 * digits + 4);
 }
 
 // The entries of some rows, unless those take too much memory and could be fewer.
@@ -55,7 +41,8 @@ Index write_in_batches(const Context& context, Index rows, Index columns, double
                             ".mtx or .mtx.gz",
                             path));
   }
-  require_disk(context, entries, rows, columns, path);
+  require_disk(context, path, least_bytes(entries, rows, columns, path),
+               fmt::format("about {:.3g} entries", entries));
   // One rank may get a whole batch to sort.
   constexpr std::size_t bytes_per_entry = 256;
   const std::size_t most = std::clamp<std::size_t>(

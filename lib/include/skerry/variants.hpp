@@ -61,6 +61,13 @@ enum class ComponentsVariant {
   label_propagation,  ///< As many rounds as the graph is wide.
 };
 
+enum class ApspVariant {
+  sssp,            ///< Searches from many sources at once, for sparse graphs.
+  floyd_warshall,  ///< On tiles.
+  min_plus,        ///< Squares the matrix until nothing changes.
+  recursive,       ///< Kleene's elimination, by halves.
+};
+
 /// These read the spellings of `--variant`, and throw an Error on any other. An empty name is the
 /// first variant, or either direction.
 ProductVariant parse_product_variant(std::string_view name);
@@ -71,6 +78,7 @@ SolveVariant parse_solve_variant(std::string_view name);
 SsspVariant parse_sssp_variant(std::string_view name);
 PageRankVariant parse_pagerank_variant(std::string_view name);
 ComponentsVariant parse_components_variant(std::string_view name);
+ApspVariant parse_apsp_variant(std::string_view name);
 
 std::string to_string(ProductVariant variant);
 std::string to_string(Direction direction);
@@ -80,6 +88,7 @@ std::string to_string(SolveVariant variant);
 std::string to_string(SsspVariant variant);
 std::string to_string(PageRankVariant variant);
 std::string to_string(ComponentsVariant variant);
+std::string to_string(ApspVariant variant);
 
 /// Those that run on a kind of device.
 std::vector<ProductVariant> product_variants(DeviceKind device);

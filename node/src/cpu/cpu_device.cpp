@@ -4,6 +4,7 @@
 
 #include "cpu/simd.hpp"
 #include "cpu/strips.hpp"
+#include "skerry/detail/all_pairs_kernels.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
 #include "skerry/detail/host.hpp"
@@ -86,6 +87,14 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) override {
     return make_greedy_kernels(setup, resources_);
+  }
+
+  std::unique_ptr<TileKernels> tile_kernels(const TileSetup& setup) override {
+    return make_tile_kernels(setup, resources_);
+  }
+
+  std::unique_ptr<BatchKernels> batch_kernels(const BatchSetup& setup) override {
+    return make_batch_kernels(setup, resources_);
   }
 
  private:

@@ -33,5 +33,7 @@ std::unique_ptr<RankKernels> make_rank_kernels(const RankSetup& setup, Resources
 std::unique_ptr<ComponentKernels> make_component_kernels(const ComponentSetup& setup,
                                                          Resources resources);
 std::unique_ptr<GreedyKernels> make_greedy_kernels(const GreedySetup& setup, Resources resources);
+std::unique_ptr<TileKernels> make_tile_kernels(const TileSetup& setup, Resources resources);
+std::unique_ptr<BatchKernels> make_batch_kernels(const BatchSetup& setup, Resources resources);
 
 }  // namespace skerry::detail::cpu

@@ -95,7 +95,7 @@ void Memory::bring(std::size_t bytes) {
 }
 
 OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info, int threads)
-    : device_(std::move(device)), info_(std::move(info)) {
+    : device_(std::move(device)), info_(std::move(info)), threads_(threads) {
   cl_int status = CL_SUCCESS;
   context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
   require(status, "creating a context");

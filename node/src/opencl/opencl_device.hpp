@@ -85,6 +85,8 @@ class OpenClDevice final : public Device {
   std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override;
   std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) override;
   std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) override;
+  std::unique_ptr<TileKernels> tile_kernels(const TileSetup& setup) override;
+  std::unique_ptr<BatchKernels> batch_kernels(const BatchSetup& setup) override;
 
   /// `host` must outlive the result, and not change.
   template <class T>
@@ -183,6 +185,7 @@ class OpenClDevice final : public Device {
 
   cl::Device device_;
   DeviceInfo info_;
+  int threads_;
   cl::Context context_;
   cl::CommandQueue queue_;
   std::optional<Staging> staging_;  // Unless memory is unified.

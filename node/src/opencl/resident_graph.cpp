@@ -15,13 +15,13 @@ constexpr std::size_t piece = 2048;
 
 cl::Program build_graph_program(OpenClDevice& device, Type type, bool atomics,
                                 std::initializer_list<std::string_view> files,
-                                const std::string& options) {
+                                const std::string& options, std::optional<std::size_t> group_size) {
   const SemiringCode& code =
       type == Type::f32 ? code_of<MinPlus<float>>() : code_of<MinPlus<double>>();
   return device.build(definitions_of(code, atomics) + std::string(kernel_source("graph.cl")), files,
                       fmt::format("-DNO_VERTEX=0xffffffffu -DLONG_ROW={}u -DPIECE={}u {}", long_row,
                                   piece, options),
-                      device.group_size());
+                      group_size.value_or(device.group_size()));
 }
 
 std::vector<ResidentPanel> upload_panels(OpenClDevice& device, const Adjacency& adjacency,

@@ -9,7 +9,8 @@ namespace skerry::detail::opencl {
 /// Compiles graph.cl and some files, with `type` as their Value and with or without its atomics.
 cl::Program build_graph_program(OpenClDevice& device, Type type, bool atomics,
                                 std::initializer_list<std::string_view> files,
-                                const std::string& options = "");
+                                const std::string& options = "",
+                                std::optional<std::size_t> group_size = {});
 
 /// The adjacency must outlive them.
 std::vector<ResidentPanel> upload_panels(OpenClDevice& device, const Adjacency& adjacency,

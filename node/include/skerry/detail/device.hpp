@@ -14,6 +14,8 @@
 
 namespace skerry::detail {
 
+class BatchKernels;
+struct BatchSetup;
 class BfsKernels;
 struct BfsGraph;
 struct BfsState;
@@ -37,6 +39,8 @@ class SparseKernels;
 class SpgemmKernels;
 struct SpgemmSetup;
 struct Submatrix;
+class TileKernels;
+struct TileSetup;
 class TransposeKernels;
 struct TriangularRows;
 struct TwoWayPanels;
@@ -108,6 +112,8 @@ class Device {
   virtual std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) = 0;
   virtual std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) = 0;
   virtual std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) = 0;
+  virtual std::unique_ptr<TileKernels> tile_kernels(const TileSetup& setup) = 0;
+  virtual std::unique_ptr<BatchKernels> batch_kernels(const BatchSetup& setup) = 0;
 };
 
 /// The host's loan of a stretch of an Array, during which no kernel may use that array.

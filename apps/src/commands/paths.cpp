@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include "graph_job.hpp"
+#include "skerry/error.hpp"
+#include "skerry/routes.hpp"
+
+namespace skerry::app {
+namespace {
+
+// A row for each.
+std::string table_of(const IdTable& ids, const std::vector<Path>& paths) {
+  std::string text = "length\tpath\n";
+  for (const Path& path : paths)
+    text += fmt::format("{}\t{}\n", path.length, fmt::join(ids.labels_of(path.vertices), "\t"));
+  return text;
+}
+
+autotune::Wishes wishes_for_paths(const Job& job) {
+  autotune::Wishes wishes = wishes_from(job);
+  if (std::exchange(wishes.variant, std::nullopt).value_or("yen") != "yen")
+    throw Error(Fault::bad_input, "paths has no such variant; the only one is yen");
+  if (wants_single(job.arguments()))
+    throw Error(Fault::bad_input, "paths has no precision single; choose double");
+  wishes.device = wishes.device.value_or(DeviceChoice{});
+  // On any other grid it would work on a copy.
+  wishes.grid = wishes.grid.value_or(GridShape{job.context().world().size(), 1});
+  return wishes;
+}
+
+void run(Job& job) {
+  const Arguments& arguments = job.arguments();
+  const std::array ends{arguments.required("source"), arguments.required("target")};
+  const auto count = static_cast<std::size_t>(arguments.integer("count", 1, 100'000'000, 1));
+  const autotune::Wishes wishes = wishes_for_paths(job);
+  autotune::require_feasible(job.context(), Kernel::sssp, wishes);
+
+  Entries edges = read_graph(job, arguments.operand(0), Kernel::sssp);
+  const Index source = edges.ids.find(ends[0]);
+  const Index target = edges.ids.find(ends[1]);
+  const Graph graph = build_graph(job, edges, Kernel::sssp, wishes);
+  std::vector<Path> paths;
+  job.timed_runs([&] { paths = shortest_paths(graph, source, target, count); });
+
+  if (arguments.has("check"))
+    job.timed_check([&] { return check_paths(edges, source, target, paths); });
+  if (const auto path = arguments.text("output")) {
+    job.timed("write", [&] {
+      const std::string table = table_of(graph.ids(), paths);
+      write_text(job.context(), job.context().world().rank() == 0 ? table : "", *path);
+    });
+  }
+  Json& lengths = job.result()["lengths"] = Json::array();
+  for (const Path& path : paths) lengths.push_back(path.length);
+  std::string finding = fmt::format("{} path{} from {} to {}", paths.size(),
+                                    paths.size() == 1 ? "" : "s", ends[0], ends[1]);
+  if (!paths.empty())
+    finding += fmt::format(", of lengths from {} to {}", paths.front().length, paths.back().length);
+  report_run(job, graph, finding, "yen");
+}
+
+}  // namespace
+
+Command paths_command() {
+  const std::vector<Option> own{
+      {"source", "V", "the vertex to start from, by its id in the input"},
+      {"target", "W", "the vertex to end at"},
+      {"count", "K", "how many paths; 1 by default", 'k'},
+      {"output", "FILE", "write each path's length and vertices"},
+      {"repeat", "N", "time N runs after a warm-up, and report the median"}};
+  return {"paths",
+          {"GRAPH"},
+          "Find the K shortest loopless paths between two vertices",
+          own + input_options() + plan_options("yen"),
+          run};
+}
+
+}  // namespace skerry::app

@@ -1,0 +1,89 @@
+#include "skerry/routes.hpp"
+
+#include <map>
+
+#include "support/analytics_test.hpp"
+
+namespace skerry::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// By trying them all.
+std::vector<double> serial_lengths(const WeightedGraph& graph, Index source, Index target) {
+  std::map<Index, std::map<Index, double>> lightest;
+  for (const auto& [from, to, weight] : graph.arcs()) {
+    double& known = lightest[from].try_emplace(to, weight).first->second;
+    known = std::min(known, weight);
+  }
+  std::vector<double> lengths;
+  const std::function<void(Index, std::uint64_t, double)> go = [&](Index at, std::uint64_t passed,
+                                                                   double length) {
+    if (at == target) return lengths.push_back(length);
+    passed |= std::uint64_t{1} << at;
+    for (const auto& [next, weight] : lightest[at]) {
+      if ((passed >> next & 1) == 0) go(next, passed, length + weight);
+    }
+  };
+  go(source, 0, 0);
+  std::ranges::sort(lengths);
+  return lengths;
+}
+
+class Routes : public AnalyticsTest {
+ protected:
+  void expect_right(const WeightedGraph& plain, const Plan& plan, Index source, Index target,
+                    std::size_t count) const {
+    const Entries edges = deal(context, plain);
+    const std::vector<Path> paths = shortest_paths(Graph(edges, plan), source, target, count);
+    std::vector<double> lengths(paths.size());
+    std::ranges::transform(paths, lengths.begin(), &Path::length);
+    std::vector<double> right = serial_lengths(plain, source, target);
+    right.resize(std::min(right.size(), count));
+    EXPECT_EQ(lengths, right) << describe(plan);
+    EXPECT_EQ(check_paths(edges, source, target, paths), std::nullopt);
+  }
+};
+
+TEST_F(Routes, TheShortestPathsAreThoseOfTryingAll) {
+  const WeightedGraph mesh = weighted(generated("mesh:4x4"));
+  for (const Plan& plan : all_plans()) expect_right(mesh, plan, 0, 15, 12);
+  expect_right(tilted(mesh), {}, 5, 14, 40);
+  expect_right(weighted(generated("uniform:scale=4,degree=4,directed=1")), {}, 1, 2, 30);
+}
+
+TEST_F(Routes, FewerPathsOrNoneAreAnAnswer) {
+  expect_right(weighted(generated("mesh:3x3")), {}, 0, 8, 1000);
+  const WeightedGraph line{4, true, {{0, 1, 0}, {1, 2, 1}}};
+  for (const Index target : {0, 1, 2, 3}) expect_right(line, {}, 1, target, 5);
+}
+
+TEST_F(Routes, ATreeGivesTheRouteToAnyVertex) {
+  const WeightedGraph plain{5, true, {{0, 3, 1}, {3, 1, 1}, {1, 2, 1}, {0, 2, 9}}};
+  for (const Plan& plan : all_plans()) {
+    const Graph graph(deal(context, plain), plan);
+    const PathTree tree = sssp(graph, 0);
+    EXPECT_THAT(route_to(context, tree, 2), ElementsAre(0, 3, 1, 2));
+    EXPECT_THAT(route_to(context, tree, 0), ElementsAre(0));
+    EXPECT_THAT(route_to(context, tree, 4), ElementsAre());
+    EXPECT_THAT(route_to(context, bfs(graph, 0), 2), ElementsAre(0, 2));
+  }
+}
+
+TEST_F(Routes, TheCheckRejectsEachKindOfWrongPath) {
+  const Entries edges = deal(context, WeightedGraph{3, false, {{0, 1, 1}, {1, 2, 1}, {2, 0, 3}}});
+  const auto fault_of = [&](const std::vector<Path>& paths) {
+    return check_paths(edges, 0, 2, paths).value_or("");
+  };
+  EXPECT_EQ(fault_of({{2, {0, 1, 2}}, {3, {0, 2}}}), "");
+  EXPECT_THAT(fault_of({{3, {0, 2}}, {2, {0, 1, 2}}}), HasSubstr("shorter"));
+  EXPECT_THAT(fault_of({{3, {0, 2}}, {3, {0, 2}}}), HasSubstr("twice"));
+  EXPECT_THAT(fault_of({{5, {0, 1, 0, 2}}}), HasSubstr("loop"));
+  EXPECT_THAT(fault_of({{1, {0, 1}}}), HasSubstr("ends"));
+  EXPECT_THAT(fault_of({{1, {0, 2}}}), HasSubstr("length 3"));
+  EXPECT_THAT(fault_of({{1, {0, 7, 2}}}), HasSubstr("no edge"));
+}
+
+}  // namespace
+}  // namespace skerry::test
