@@ -1,5 +1,6 @@
 """The benchmarks of the distances between all pairs, and of the k shortest paths."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -84,7 +85,10 @@ def dense_scipy(bench: Bench) -> Iterator[Row]:
 
 def dense_gpu(bench: Bench) -> Iterator[Row]:
     """16,384 vertices on a GPU against its peak, and through a quarter of their size in memory"""
-    if not {"peak", "cusparse"} <= bench.peers.keys():
+    if "peak" not in bench.peers:
+        return
+    if not any(device["gpu"] for device in bench.skerry("devices")["result"]["nodes"][0]["opencl"]):
+        print("apsp-gpu: left out, since there is no OpenCL GPU", file=sys.stderr)
         return
     size, words = 16384, ["--precision", "single", "--repeat", "2"]
     yield from against_peak(bench, size, "gpu", 0.5, *words)
@@ -93,7 +97,9 @@ def dense_gpu(bench: Bench) -> Iterator[Row]:
     streamed, resident = runs.values()
     require(streamed[0]["streamed_tiles"], "the tiles were not streamed")
     require(abs(streamed[0]["sum"] / resident[0]["sum"] - 1) < 1e-5, "the diameters differ")
-    floors = [one["run"] + other["copy_seconds"] for one, other in zip(resident, streamed)]
+    copying = streamed[0]["bytes_copied"] / float(bench.run(bench.peers["peak"], "copy"))
+    floors = [one["run"] + copying for one in resident]
+    yield Row("copies, timed apart", "s", [copying], "in the run", [streamed[0]["copy_seconds"]])
     yield Row(f"streamed, with {streamed[0]['bytes_copied'] / 1e9:.3g} GB copied", "s",
               [one["run"] for one in streamed], "computing and copying", floors, at_most(1.5))
 
@@ -111,8 +117,7 @@ def regret(bench: Bench) -> Iterator[Row]:
     """`auto` against the best variant, on 3,000 vertices at densities from 0.01% to 100%"""
     for density in (1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 1):
         job = partial(whole, bench, random_graph(3000, density))
-        # The searches take minutes on the densest.
-        variants = [*DENSE, "min-plus", *(["sssp"] if density < 1 else [])]
+        variants = [*DENSE, "min-plus", "sssp"]
         runs = bench.in_turn({name: partial(job, "--variant", name) for name in variants})
         chosen = job()["plan"].split(",")[0]
         best = min(runs, key=lambda name: np.median(milliseconds(runs[name])))

@@ -1,4 +1,5 @@
-// Prints how many values a processor can add and compare in a second, in its registers alone.
+// Prints how many values a processor can add and compare in a second, in its registers alone; or
+// how many bytes go to a GPU and back from ordinary memory.
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
@@ -8,6 +9,7 @@
 #include <CL/opencl.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <map>
 #include <stdexcept>
 #include <string_view>
 
@@ -76,16 +78,30 @@ double on_gpu() {
   });
 }
 
+double copy_rate() {
+  std::vector<char> host(std::size_t{1} << 28, 1);
+  const cl::Context context(CL_DEVICE_TYPE_GPU);
+  const cl::CommandQueue queue(context);
+  const cl::Buffer buffer(context, CL_MEM_READ_WRITE, host.size());
+  return best_rate([&] {
+    queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, host.size(), host.data());
+    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, host.size(), host.data());
+    return 2 * static_cast<double>(host.size());
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   try {
     const std::string_view kind = argc == 2 ? argv[1] : "";
-    if (kind != "double" && kind != "single" && kind != "gpu")
-      throw std::invalid_argument("give double or single for the CPU, or gpu");
-    std::printf("%g\n", kind == "gpu"      ? on_gpu()
-                        : kind == "single" ? on_cpu<float>()
-                                           : on_cpu<double>());
+    const std::map<std::string_view, double (*)()> rates{{"double", on_cpu<double>},
+                                                         {"single", on_cpu<float>},
+                                                         {"gpu", on_gpu},
+                                                         {"copy", copy_rate}};
+    if (!rates.contains(kind))
+      throw std::invalid_argument("give double or single for the CPU, gpu, or copy");
+    std::printf("%g\n", rates.at(kind)());
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -29,6 +29,7 @@ def read_tuples(path: Path) -> tuple[Any, bool]:
     tuples = np.fromfile(path, np.int32, 3 * count, offset=80).reshape(count, 3)
     stored_type = np.int64 if header[13] == 2 else np.float64
     values = np.fromfile(path, stored_type, count, offset=80 + tuple_bytes)
+    values = values if header[13] else np.ones(count)
     entries = values.astype(np.float64, copy=False), (tuples[:, 0], tuples[:, 1])
     return scipy.sparse.coo_matrix(entries, (rows, columns)), bool(header[12])
 

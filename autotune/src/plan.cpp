@@ -63,7 +63,10 @@ std::vector<Candidate> present_candidates(const Context& context, const Features
                                           Kernel kernel, const Wishes& given) {
   Wishes wishes = given;
   wishes.device = device_wished(kernel, given);
-  Profile profile = profile_for(context, features, wishes);
+  // All pairs take a search from each vertex, of which a few hundred are worth one construction.
+  Features size = features;
+  if (kernel == Kernel::apsp) size.entries *= std::max(features.vertices / 256, 1.0);
+  Profile profile = profile_for(context, size, wishes);
   if (!profile.devices.empty() || wishes_device(wishes)) keep_to_present_devices(context, profile);
   const Launch launch = Launch::of(context);
   const Communicator& world = context.world();

@@ -6,6 +6,7 @@
 #include "graph_job.hpp"
 #include "skerry/all_pairs.hpp"
 #include "skerry/error.hpp"
+#include "skerry/text.hpp"
 
 namespace skerry::app {
 namespace {
@@ -89,10 +90,19 @@ void run(Job& job) {
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::apsp);
   Destination destination(job, edges, options.single_precision);
+  const bool may_stream = destination.has_files() && !arguments.has("repeat") &&
+                          wishes.variant.value_or("sssp") == "sssp";
+  if (!may_stream) {
+    const double bytes =
+        std::pow(edges.rows, 2) * (wishes.workload.value_bytes + (options.predecessors ? 4 : 0));
+    job.context().require_memory(
+        bytes / job.context().world().size(),
+        fmt::format("the {} of all pairs, which only the variant sssp can stream to a file",
+                    format_bytes(bytes)));
+  }
   const Graph graph = build_graph(job, edges, Kernel::apsp, wishes);
   AllPairs pairs = job.timed("prepare", [&] { return AllPairs(graph, options); });
-  const bool streams = pairs.variant() == ApspVariant::sssp && destination.has_files() &&
-                       !arguments.has("repeat") && !pairs.fits();
+  const bool streams = may_stream && pairs.variant() == ApspVariant::sssp && !pairs.fits();
   const ApspSummary summary = (streams ? stream : keep)(job, pairs, destination);
 
   const std::string finding = destination.finish();

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "graph_job.hpp"
 #include "skerry/error.hpp"
 #include "skerry/routes.hpp"
@@ -13,6 +15,20 @@ std::string table_of(const IdTable& ids, const std::vector<Path>& paths) {
   for (const Path& path : paths)
     text += fmt::format("{}\t{}\n", path.length, fmt::join(ids.labels_of(path.vertices), "\t"));
   return text;
+}
+
+// Against a tree from the other end, which is checked itself.
+std::optional<std::string> check_first(const Entries& edges, const Graph& graph,
+                                       std::pair<Index, Index> ends,
+                                       const std::vector<Path>& paths) {
+  Sssp search(graph);
+  search.run(ends.first);
+  const PathTree tree = search.tree();
+  if (auto fault = check_sssp(edges, tree).fault) return fault;
+  const double least = distance_to(graph.context(), tree, ends.second);
+  if (paths.empty() ? std::isinf(least) : paths.front().length <= least + 1e-12 * std::abs(least))
+    return std::nullopt;
+  return fmt::format("a path of length {} is missing", least);
 }
 
 autotune::Wishes wishes_for_paths(const Job& job) {
@@ -42,7 +58,10 @@ void run(Job& job) {
   job.timed_runs([&] { paths = shortest_paths(graph, source, target, count); });
 
   if (arguments.has("check"))
-    job.timed_check([&] { return check_paths(edges, source, target, paths); });
+    job.timed_check([&] {
+      const auto fault = check_paths(edges, source, target, paths);
+      return fault ? fault : check_first(edges, graph, {source, target}, paths);
+    });
   if (const auto path = arguments.text("output")) {
     job.timed("write", [&] {
       const std::string table = table_of(graph.ids(), paths);

@@ -52,10 +52,7 @@ void run(Job& job) {
              fmt::format("reached {} of {} vertices from {}, the farthest at {}", reached,
                          graph.vertices(), source_id, farthest));
   if (!target) return;
-  const Communicator& world = job.context().world();
-  const int owner = tree.partition.owner(*target);
-  const double distance = world.broadcast(
-      owner == world.rank() ? tree.distances[tree.partition.position(*target, owner)] : 0, owner);
+  const double distance = distance_to(job.context(), tree, *target);
   job.result()["distance"] = distance;
   report_route(job, graph.ids(), route_to(job.context(), tree, *target));
   if (std::isfinite(distance)) job.say(fmt::format("its length is {}", distance));

@@ -28,7 +28,9 @@ Prediction ApspModel::predict(const Plan& plan, const Hardware& hardware) const 
     add_searches(plan, hardware, prediction);
   } else {
     prediction.compute *= 2;
-    prediction.memory += 1.1 * bytes;
+    // With the copies of the factors and the process itself, so that a tight fit goes to `sssp`.
+    prediction.memory +=
+        1.2 * bytes + 5000 * workload_.value_bytes * features().vertices / std::sqrt(ranks) + 64e6;
     prediction.device_memory = 0;  // What does not fit is streamed.
     add_products(plan, hardware, prediction);
   }

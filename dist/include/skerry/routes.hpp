@@ -14,6 +14,9 @@ namespace skerry {
 std::vector<Index> route_to(const Context& context, const BfsTree& tree, Index target);
 std::vector<Index> route_to(const Context& context, const PathTree& tree, Index target);
 
+/// Infinite if it was not reached.
+double distance_to(const Context& context, const PathTree& tree, Index target);
+
 struct Path {
   double length;
   std::vector<Index> vertices;

@@ -46,8 +46,9 @@ class AllPairs::State {
     rows_ = {};
     if (!fits()) {
       refuse(variant_ == ApspVariant::sssp
-                 ? "which is more memory than is free; stream them to a file"
-                 : "which is more memory than is free; use more ranks, or stream the variant sssp "
+                 ? "which with their buffers is more memory than is free; stream them to a file"
+                 : "which with their buffers is more memory than is free; use more ranks, or "
+                   "stream the variant sssp "
                    "to a file");
     }
     std::vector<Index> sources = own_sources();

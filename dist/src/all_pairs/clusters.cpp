@@ -1,5 +1,7 @@
 #include "all_pairs/clusters.hpp"
 
+#include "skerry/detail/arithmetic.hpp"
+
 namespace skerry::detail {
 
 // A short search from the first vertex that is left fills a cluster. It passes through vertices

@@ -47,8 +47,14 @@ double TiledMatrix::bytes_for(const PairProblem& problem) {
   const auto rows = static_cast<double>(own_part(all, problem.grid().along_column()).count);
   const auto columns = static_cast<double>(own_part(all, problem.grid().along_row()).count);
   const auto depth = static_cast<double>(std::min(stage_depth, all.count));
-  return (rows * columns + 2 * depth * (rows + columns)) *
-         static_cast<double>(tile_size * bytes_of(problem.type));
+  const double panels = problem.grid().world().size() > 1 ? 2 : 1;
+  const auto tile_bytes = static_cast<double>(tile_size * bytes_of(problem.type));
+  const double tiles = rows * columns * tile_bytes;
+  // Blocks that are streamed through a device pass through the host's memory too.
+  const DeviceInfo& device = problem.grid().device_info();
+  const auto window = static_cast<double>(std::min(device.memory, device.largest_allocation));
+  const bool may_stream = problem.grid().plan().device.kind != DeviceKind::cpu && window < tiles;
+  return tiles + panels * depth * (rows + columns) * tile_bytes + (may_stream ? window : 0);
 }
 
 template <class T>

@@ -200,7 +200,7 @@ bool Bfs::Search::run_thin_levels() {
 }
 
 BfsRoot Bfs::Search::root_of(Index source) const {
-  require_vertex(source, graph_.vertices());
+  detail::require_vertex(source, graph_.vertices());
   const Partition& partition = graph_.matrix().row_distribution()->partition();
   const int owner = partition.owner(source);
   if (owner != grid_.world().rank()) return {source};

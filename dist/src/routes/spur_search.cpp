@@ -13,7 +13,7 @@ namespace {
 Graph reversed(const Graph& graph) {
   Plan plan = graph.plan();
   plan.grid = {graph.context().world().size(), 1};
-  if (!graph.is_directed() && plan.grid == graph.plan().grid) return graph;
+  if (graph.matrix().data()->made_symmetric && plan.grid == graph.plan().grid) return graph;
   // A graph's matrix has an edge in the row of its target.
   Entries edges = graph.matrix().local_entries();
   edges.ids = graph.ids();

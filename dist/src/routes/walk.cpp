@@ -40,4 +40,12 @@ std::vector<Index> route_to(const Context& context, const PathTree& tree, Index 
                            [&](LocalIndex position) { return tree.parents[position]; });
 }
 
+double distance_to(const Context& context, const PathTree& tree, Index target) {
+  detail::require_vertex(target, tree.partition.size());
+  const int owner = tree.partition.owner(target);
+  const bool is_own = owner == context.world().rank();
+  return context.world().broadcast(
+      is_own ? tree.distances[tree.partition.position(target, owner)] : 0, owner);
+}
+
 }  // namespace skerry

@@ -12,22 +12,36 @@ std::span<const LocalIndex> row_or_none(const Pattern& pattern, LocalIndex row) 
   return pattern.row_at(pattern.stored.slot(row));
 }
 
-// The single shard of a block, with its stored rows alone or with all.
+// A block with its stored rows alone or with all. Several shards, which threads leave in a product,
+// are copied together.
 Panel view_of(const MatrixData& matrix, bool all_rows, bool with_values) {
   const Pattern& pattern = matrix.block.pattern;
-  const Shard& shard = pattern.shards.front();
+  const std::vector<Shard>& shards = pattern.shards;
   Panel panel = Panel::empty({0, all_rows ? pattern.rows.size() : pattern.stored.size()},
                              pattern.columns.turns());
   for (LocalIndex row = 0, slot = 0; row + 1 < panel.offsets.size(); ++row) {
-    slot += !all_rows || pattern.stored.contains(row) ? 1U : 0U;
-    panel.offsets[row + 1] = shard.offsets[slot];
+    const bool is_stored = !all_rows || pattern.stored.contains(row);
+    panel.offsets[row + 1] =
+        panel.offsets[row] + static_cast<LocalIndex>(is_stored ? pattern.row_at(slot++).size() : 0);
   }
-  panel.columns = shard.columns.data();
-  if (with_values && matrix.options.values) {
-    panel.values = matrix.block.values.front().data();
-  } else if (with_values) {
-    panel.own_values = Buffer<std::byte>(shard.columns.size() * bytes_of(matrix.type));
-    copy_values({}, {0, shard.columns.size()}, matrix.type, panel.own_values.data());
+  const std::size_t bytes = with_values ? bytes_of(matrix.type) : 0;
+  const bool has_values = with_values && matrix.options.values;
+  if (shards.size() == 1) {
+    panel.columns = shards.front().columns.data();
+    if (has_values) panel.values = matrix.block.values.front().data();
+  } else {
+    panel.make_room(pattern.entries(), has_values ? bytes : 0);
+    std::vector<std::size_t> starts{0};
+    for (const Shard& shard : shards) starts.push_back(starts.back() + shard.columns.size());
+    parallel_tasks(matrix.grid().threads(), shards.size(), [&](std::size_t i) {
+      std::ranges::copy(shards[i].columns, panel.own_columns.data() + starts[i]);
+      if (has_values)
+        std::ranges::copy(matrix.block.values[i], panel.own_values.data() + starts[i] * bytes);
+    });
+  }
+  if (with_values && !has_values) {
+    panel.own_values = Buffer<std::byte>(pattern.entries() * bytes);
+    copy_values({}, {0, pattern.entries()}, matrix.type, panel.own_values.data());
     panel.values = panel.own_values.data();
   }
   return panel;
@@ -64,9 +78,15 @@ Stages::Stages(const MatrixData& a, const MatrixData& b, bool with_values, doubl
     : a_(a), b_(b), bytes_(with_values ? bytes_of(a.type) : 0), limit_(limit_for(a, b)) {
   const Communicator& world = grid_.world();
   const auto is_one_panel = [&](const MatrixData& matrix) {
-    return matrix.block.pattern.shards.size() == 1 && to_size(matrix.entries) < limit_;
+    return !matrix.block.pattern.shards.empty() && to_size(matrix.entries) < limit_;
   };
   if (world.size() == 1 && is_one_panel(a) && is_one_panel(b)) {
+    const auto copied = [](const MatrixData& matrix) {
+      return matrix.block.pattern.shards.size() > 1 ? static_cast<double>(matrix.entries) : 0;
+    };
+    grid_.context().require_memory(
+        (copied(a) + copied(b)) * static_cast<double>(bytes_ + sizeof(LocalIndex)),
+        "the factors of the product");
     world.together([&] {
       whole_.emplace(view_of(a, false, with_values), view_of(b, true, with_values));
       row_list_ = rows().list();

@@ -73,6 +73,14 @@ TEST_F(Pairs, NegativeWeightsAndSinglePrecisionWorkWithoutSimd) {
   }
 }
 
+TEST_F(Pairs, ProductsMayHaveMoreTermsThanAStage) {
+  // A ring that goes from tile to tile.
+  WeightedGraph plain{1100, true, {{1099, 3, 2}}};
+  for (Index from = 3; from < 1099; from += 137) plain.edges.push_back({from, from + 137, 1});
+  expect_right(plain, serial_table(plain), some_plans().front(),
+               {.variant = size < 3 ? min_plus : recursive, .single_precision = true});
+}
+
 TEST_F(Pairs, TinyGraphsHaveTheirDiagonals) {
   for (const Index vertices : {0, 1, 2}) {
     const WeightedGraph plain{vertices, true, {}};

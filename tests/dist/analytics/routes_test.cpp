@@ -59,6 +59,12 @@ TEST_F(Routes, FewerPathsOrNoneAreAnAnswer) {
   for (const Index target : {0, 1, 2, 3}) expect_right(line, {}, 1, target, 5);
 }
 
+TEST_F(Routes, ASkewGraphIsNotItsOwnReverse) {
+  Entries edges = deal(context, WeightedGraph{2, true, {{1, 0, 3}}});
+  edges.symmetry = Symmetry::skew;
+  EXPECT_EQ(shortest_paths(Graph(edges, {}), 1, 0, 1).at(0).length, 3);
+}
+
 TEST_F(Routes, ATreeGivesTheRouteToAnyVertex) {
   const WeightedGraph plain{5, true, {{0, 3, 1}, {3, 1, 1}, {1, 2, 1}, {0, 2, 9}}};
   for (const Plan& plan : all_plans()) {
