@@ -97,7 +97,7 @@ void run(Job& job) {
         std::pow(edges.rows, 2) * (wishes.workload.value_bytes + (options.predecessors ? 4 : 0));
     job.context().require_memory(
         bytes / job.context().world().size(),
-        fmt::format("the {} of all pairs, which only the variant sssp can stream to a file",
+        fmt::format("a result of {}, unless the variant sssp streams it to a file,",
                     format_bytes(bytes)));
   }
   const Graph graph = build_graph(job, edges, Kernel::apsp, wishes);

@@ -51,11 +51,11 @@ void ApspModel::add_searches(const Plan& plan, const Hardware& hardware,
       batches * reached * (shape_.is_lattice() ? 3 : 9) * (block.ranks > 1 ? 2 : 1);
   const double lane_bytes = batch_lanes * workload_.value_bytes;
   const WorkingSets sets{0, lane_bytes * block.piece, 0};
-  const Demand edge{.operations = on_device ? 40 : 2 + workload_.value_bytes / 2,
-                    .vertex = on_device ? 8.0 : 1.0};
+  const Demand edge{.operations = on_device ? 40 : 0.8 + workload_.value_bytes / 5,
+                    .vertex = on_device ? 8.0 : 0.4};
   prediction.compute +=
       passes * (block.entries * processor.seconds(edge, sets, processor.threads()) +
-                block.piece * processor.seconds({.operations = 60}, sets, processor.threads()));
+                block.piece * processor.seconds({.operations = 40}, sets, processor.threads()));
   if (on_device)
     prediction.compute += rounds * (1 + batches * block.piece / (1 << 22)) *
                           (6 * processor.launch(1) + processor.hand_over(0));
@@ -84,7 +84,7 @@ void ApspModel::add_products(const Plan& plan, const Hardware& hardware,
     const double rate = (device->gpu ? 80e9 : 2e9) / (workload_.value_bytes > 4 ? 6 : 1);
     prediction.compute += terms / (rate * device->compute_units) + tiles * 40 * processor.launch(1);
   } else {
-    prediction.compute += terms * processor.seconds({.operations = workload_.value_bytes / 60}, {},
+    prediction.compute += terms * processor.seconds({.operations = workload_.value_bytes / 150}, {},
                                                     processor.threads());
   }
   const double lines = squarings * side * side * workload_.value_bytes;

@@ -73,7 +73,9 @@ TEST_F(Routes, ATreeGivesTheRouteToAnyVertex) {
     EXPECT_THAT(route_to(context, tree, 2), ElementsAre(0, 3, 1, 2));
     EXPECT_THAT(route_to(context, tree, 0), ElementsAre(0));
     EXPECT_THAT(route_to(context, tree, 4), ElementsAre());
-    EXPECT_THAT(route_to(context, bfs(graph, 0), 2), ElementsAre(0, 2));
+    Bfs search(graph);
+    search.run(0);
+    EXPECT_THAT(route_to(context, search.tree(), 2), ElementsAre(0, 2));
   }
 }
 
