@@ -23,6 +23,7 @@ RANDOM = ["kronecker:scale=20", "uniform:scale=20"]
 MESH = "mesh:1000x1000"
 TOLERANCE = 1e-4
 RUNS = 5
+COUNTS = ["reached", "components", "colors", "size"]
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def run(bench: Bench, command: str, *words: object, device: str = "cpu", ranks: 
     """`sum` is the figure that must agree with the peer's."""
     found = ours(bench, command, *words, "--device", device, "--repeat", RUNS, ranks=ranks)
     require(found.get("converged", True) or "--iterations" in words, "PageRank did not converge")
-    return {**found, "sum": found.get("reached", found.get("components"))}
+    return {**found, "sum": sum(found.get(key, 0) for key in COUNTS)}
 
 
 def best_delta(bench: Bench, graph: Path, given: Input) -> int:

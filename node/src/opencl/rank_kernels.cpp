@@ -60,7 +60,8 @@ class OpenClRankKernels final : public RankKernels {
   }
 
  private:
-  static constexpr LocalIndex entries_per_lane = 16;
+  static constexpr LocalIndex entries_per_lane = 4;
+  static constexpr LocalIndex most_entries_per_lane = 16;
 
   // Under degree order, as many as a first cache holds; otherwise any vertex may be wanted again
   // soon.
@@ -73,7 +74,7 @@ class OpenClRankKernels final : public RankKernels {
   // A group takes as many rows as it has room for, with the lanes that the longest of them needs.
   std::vector<Task> tasks_of(const Panel& panel, std::vector<Task>& long_rows) const {
     const auto group = to_uint(device_.group_size());
-    const LocalIndex piece = entries_per_lane * group;
+    const LocalIndex piece = most_entries_per_lane * group;
     const Rows rows = panel.rows();
     const LocalIndex targets = std::max(setup_.vertices.targets, panel.first_row);
     const LocalIndex height = std::min(rows.height(), targets - panel.first_row);
@@ -90,7 +91,8 @@ class OpenClRankKernels final : public RankKernels {
       Task& task = tasks.emplace_back(Task{row, row, 1, 0});
       for (; row < height; task[1] = ++row) {
         const LocalIndex needed = std::bit_ceil(divide_up(rows.length(row), entries_per_lane));
-        const LocalIndex lanes = std::max(task[2], needed);
+        const LocalIndex lanes =
+            std::max(task[2], rows.length(row) > piece ? 2 * group : std::min(needed, group));
         if (std::size_t{row - task[0] + 1} * lanes > group) break;
         task[2] = lanes;
       }
