@@ -89,7 +89,8 @@ def against_gap(bench: Bench, given: Input) -> Iterator[tuple[str, Row]]:
         what = f"{command}, {given.name}"
         yield str(command), compared(what, runs.pop("Skerry"), runs, at_least(bound))
         if command != "components":
-            yield "", Row("once in double precision, checked", "ms", milliseconds([mine("--check")]))
+            checked = milliseconds([mine("--check")])
+            yield "", Row("once in double precision, checked", "ms", checked)
 
 
 def against_greedy(bench: Bench, given: Input, is_timed: bool) -> Iterator[Row]:
@@ -153,7 +154,8 @@ def graph500_sssp(bench: Bench) -> Iterator[Row]:
         require(series["validated"], "a tree is wrong")
         return bfs_peers.Graph500Run.of([(s["seconds"], s["edges"]) for s in series["searches"]], 0)
 
-    runs = bench.in_turn({"Skerry": mine, "reference": partial(bfs_peers.reference_sssp, bench, 20)})
+    reference = partial(bfs_peers.reference_sssp, bench, 20)
+    runs = bench.in_turn({"Skerry": mine, "reference": reference})
     rates = {name: [1e3 * one.gteps for one in side] for name, side in runs.items()}
     yield Row("Kronecker 20", "MTEPS", rates["Skerry"], "reference", rates["reference"],
               at_least(10))

@@ -50,5 +50,6 @@ def reference_sssp(bench: Bench, scale: int) -> Graph500Run:
 def combblas(bench: Bench, scale: int) -> Graph500Run:
     """On one rank, since it needs a square grid. It reports no time for construction."""
     text = bench.run(*bench.mpirun(1, bench.cores), bench.peers["combblas"], scale)
-    searches = zip(numbers_after("BFS time:", text), numbers_after("Number of edges traversed:", text))
+    edges = numbers_after("Number of edges traversed:", text)
+    searches = zip(numbers_after("BFS time:", text), edges)
     return Graph500Run.of(list(searches), float("nan"))

@@ -39,7 +39,8 @@ class Paths(CommandTest):
         self.assertTrue(self.report(*words, "--output", self.out)["result"]["streamed"])
         with self.out.open("rb") as file:
             file.seek(128 + 4 * 6000 * 5997)
-            self.assertEqual(array.array("f", file.read(4 * 6000))[-4:].tolist(), [math.inf, 0, 1, 2])
+            row = array.array("f", file.read(4 * 6000))
+        self.assertEqual(row[-4:].tolist(), [math.inf, 0, 1, 2])
         self.assert_refused(*words, naming="result of 137.3 MiB", status=3, ranks=1)
 
     def test_a_result_beyond_the_disk_is_refused_at_once(self):
