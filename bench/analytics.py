@@ -11,7 +11,7 @@ import numpy as np
 
 import bfs_peers
 import gap
-from harness import Bench, Benchmark, Row, at_least, at_most, require
+from harness import Bench, Benchmark, Contenders, Row, at_least, at_most, require
 from matrix_contest import compared, geometric_mean, milliseconds, ours, run_peer, stored
 from peer_driver import read_tuples
 
@@ -68,7 +68,7 @@ def run(bench: Bench, command: str, *words: object, device: str = "cpu", ranks: 
 
 
 def best_delta(bench: Bench, graph: Path, given: Input) -> int:
-    deltas = [2**power for power in range(given.heaviest.bit_length() + 3)]
+    deltas = [1 << power for power in range(given.heaviest.bit_length() + 3)]
     return min(deltas, key=lambda d: gap.sssp(bench, graph, given.source - 1, d, 2)["seconds"])
 
 
@@ -85,7 +85,8 @@ def against_gap(bench: Bench, given: Input) -> Iterator[tuple[str, Row]]:
     for (command, *words), peer, theirs, bound in contests:
         mine = partial(run, bench, str(command), given.path, *words)
         # GAP computes in 32 bits.
-        runs = bench.in_turn({"Skerry": partial(mine, "--precision", "single"), peer: theirs})
+        sides: Contenders = {"Skerry": partial(mine, "--precision", "single"), peer: theirs}
+        runs = bench.in_turn(sides)
         what = f"{command}, {given.name}"
         yield str(command), compared(what, runs.pop("Skerry"), runs, at_least(bound))
         if command != "components":
@@ -129,7 +130,8 @@ def commands_on(bench: Bench, spec: str) -> Iterator[list[object]]:
     # `plan` ends with a command line, whose source has edges.
     words = bench.skerry("plan", "sssp", spec, "--device", "cpu")["result"]["mpirun"].split()
     yield ["sssp", spec, "--source", words[words.index("--source") + 1]]
-    yield from ([command, spec] for command in ("components", "color", "mis"))
+    for command in ("components", "color", "mis"):
+        yield [command, spec]
 
 
 def analytics_ranks(bench: Bench) -> Iterator[Row]:
@@ -154,8 +156,8 @@ def graph500_sssp(bench: Bench) -> Iterator[Row]:
         require(series["validated"], "a tree is wrong")
         return bfs_peers.Graph500Run.of([(s["seconds"], s["edges"]) for s in series["searches"]], 0)
 
-    reference = partial(bfs_peers.reference_sssp, bench, 20)
-    runs = bench.in_turn({"Skerry": mine, "reference": reference})
+    sides: Contenders = {"Skerry": mine, "reference": partial(bfs_peers.reference_sssp, bench, 20)}
+    runs = bench.in_turn(sides)
     rates = {name: [1e3 * one.gteps for one in side] for name, side in runs.items()}
     yield Row("Kronecker 20", "MTEPS", rates["Skerry"], "reference", rates["reference"],
               at_least(10))
@@ -176,7 +178,8 @@ def analytics_gpu(bench: Bench) -> Iterator[Row]:
         return {**found, "seconds": found["seconds"] / iterations}
 
     product = partial(run_peer, bench, "cusparse", "spmv", stored(bench, spec)[0])
-    runs = bench.in_turn({"Skerry": iteration, "cusparse": product})
+    sides: Contenders = {"Skerry": iteration, "cusparse": product}
+    runs = bench.in_turn(sides)
     theirs = {
         f"cusparse, {setting}": [{"seconds": one[setting]["seconds"]} for one in runs["cusparse"]]
         for setting in runs["cusparse"][0]

@@ -149,4 +149,5 @@ class Row:
         return "| " + " | ".join(cells) + " |"
 
 
+Contenders = dict[str, Callable[[], Any]]
 Benchmark = Callable[[Bench], Iterable[Row]]

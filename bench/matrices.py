@@ -2,13 +2,13 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
 from autotune import name_of
-from harness import Bench, Benchmark, Row, Target, at_least, at_most
+from harness import Bench, Benchmark, Contenders, Row, Target, at_least, at_most
 from matrix_contest import (
     against_peers,
     compared,
@@ -119,7 +119,7 @@ def sparse_vector(size: int, density: float) -> str:
 
 def sparse_contenders(
     bench: Bench, spec: str, size: int, densities: Sequence[float], device: str
-) -> dict[str, Callable[[], Any]]:
+) -> Contenders:
     return {
         f"{100 * density:g}%": partial(
             ours,
@@ -143,7 +143,7 @@ def spmsv(bench: Bench) -> Iterator[Row]:
         path, (_, size) = stored(bench, spec)
         vectors = [stored(bench, sparse_vector(size, density))[0] for density in densities]
         contenders = sparse_contenders(bench, spec, size, densities, "cpu")
-        peers: dict[str, Callable[[], Any]] = {
+        peers: Contenders = {
             peer: partial(run_peer, bench, peer, "spmsv", path, *vectors)
             for peer in bench.peers.keys() & {"graphblas"}
         }

@@ -27,7 +27,8 @@ Matrix matrix_of(const std::string& spec) {
   const skerry::LocalCsr csr = skerry::to_csr(entries, skerry::Partition::even(entries.rows, 1));
   const auto grid = std::make_shared<combblas::CommGrid>(MPI_COMM_WORLD, 0, 0);
   const auto [top, bottom] = part_of(entries.rows, grid->GetRankInProcCol(), grid->GetGridRows());
-  const auto [left, right] = part_of(entries.columns, grid->GetRankInProcRow(), grid->GetGridCols());
+  const auto [left, right] =
+      part_of(entries.columns, grid->GetRankInProcRow(), grid->GetGridCols());
   std::vector<std::tuple<int, int, double>> own;
   for (auto row = static_cast<std::size_t>(top); row < static_cast<std::size_t>(bottom); ++row) {
     for (auto at = static_cast<std::size_t>(csr.offsets[row]);
@@ -66,7 +67,8 @@ void time_spgemm(Matrix a, bool buffered, const skerry::Context& context) {
   const int entries = c.getnnz();
   const std::size_t peak = context.peak_memory();
   if (context.world().rank() == 0)
-    std::printf("{\"seconds\": %g, \"entries\": %d, \"peak_bytes\": %zu}\n", seconds, entries, peak);
+    std::printf("{\"seconds\": %g, \"entries\": %d, \"peak_bytes\": %zu}\n", seconds, entries,
+                peak);
 }
 
 }  // namespace

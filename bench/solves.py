@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from harness import Bench, Benchmark, Row, Target, at_least, at_most
+from harness import Bench, Benchmark, Contenders, Row, Target, at_least, at_most
 from matrix_contest import against_peers, compared, milliseconds, ours, stored
 
 MESHES = ["mesh:100x100x100,points=27", "mesh:50x50x50,points=27,dof=3", "mesh:3000x3000"]
@@ -36,7 +36,8 @@ def sptrsv(bench: Bench) -> Iterator[Row]:
         return json.loads(text.splitlines()[0])["loop"]
 
     if "loops" in bench.peers:
-        runs = bench.in_turn({"Skerry": partial(solve, bench, CHAIN, "cpu"), "loop": loop})
+        sides: Contenders = {"Skerry": partial(solve, bench, CHAIN, "cpu"), "loop": loop}
+        runs = bench.in_turn(sides)
         row = compared(f"`{CHAIN}`", runs.pop("Skerry"), runs, None)
         yield Row(row.what, "ms", row.ours, "loop", milliseconds(runs["loop"]), at_most(1.2))
 

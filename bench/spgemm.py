@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import scipy.io  # type: ignore
 import scipy.sparse  # type: ignore
 
 import gap
-from harness import Bench, Benchmark, Row, Target, at_least, at_most
+from harness import Bench, Benchmark, Contenders, Row, Target, at_least, at_most
 from matrix_contest import against_peers, compared, geometric_mean, ours, peers_on, stored
 from peer_driver import save
 
@@ -84,7 +84,7 @@ def spgemm_combblas(bench: Bench) -> Iterator[Row]:
 
     for spec in SQUARED if "combblas-products" in bench.peers else []:
         for ranks in (1, 4):
-            contenders: dict[str, Callable[[], Any]] = {
+            contenders: Contenders = {
                 f"CombBLAS, {name}": partial(combblas, operation, spec, ranks)
                 for name, operation in [("plain", "spgemm"), ("buffered", "spgemm-buffered")]
             }
@@ -153,7 +153,8 @@ def triangles(bench: Bench) -> Iterator[Row]:
         run = ours(bench, "triangles", spec, "--device", "cpu")
         return {**run, "seconds": run["seconds"] + run["build"], "sum": run["triangles"]}
 
-    runs = bench.in_turn({"Skerry": mine, "GAP": partial(gap.triangles, bench, graph)})
+    sides: Contenders = {"Skerry": mine, "GAP": partial(gap.triangles, bench, graph)}
+    runs = bench.in_turn(sides)
     counts = runs.pop("Skerry")
     yield compared(f"`{spec}`, with building the graph", counts, runs, at_least(1.5))
     yield Row("of which counting", "ms", [1e3 * run["run"] for run in counts])

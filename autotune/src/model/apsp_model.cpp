@@ -84,7 +84,8 @@ void ApspModel::add_products(const Plan& plan, const Hardware& hardware,
     const double rate = (device->gpu ? 80e9 : 2e9) / (workload_.value_bytes > 4 ? 4 : 1);
     prediction.compute += terms / (rate * device->compute_units) + tiles * 40 * processor.launch(1);
     const double bytes = side * side * workload_.value_bytes / (rows * columns);
-    const auto room = static_cast<double>(std::min(device->largest_allocation, plan.limits.memory.value_or(device->memory)));
+    const auto room = static_cast<double>(
+        std::min(device->largest_allocation, plan.limits.memory.value_or(device->memory)));
     const double passes = variant == ApspVariant::floyd_warshall ? 14 : 7.5 * squarings;
     if (bytes > room) prediction.compute += processor.hand_over(passes * bytes);
   } else {
