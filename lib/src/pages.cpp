@@ -81,6 +81,12 @@ void Pages::release_front(std::size_t bytes) {
   released_ = end;
 }
 
+void Pages::release_from(std::size_t bytes) {
+  const std::size_t kept = round_up(bytes + 2 * slack, page);
+  if (kept < mapped_ && munmap(static_cast<char*>(data_) + kept, mapped_ - kept) == 0)
+    mapped_ = kept;
+}
+
 void Pages::swap(Pages& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(mapped_, other.mapped_);

@@ -86,7 +86,12 @@ void Summa::add_stage(std::size_t room) {
       for (Panel& partial : kernels_->take()) merge(strip, std::exchange(partial, {}), merged);
     }
     strip = {};
-    for (std::size_t i = first; i < merged.size(); ++i) held += merged[i].rows().entries();
+    for (Panel& panel : std::span(merged).subspan(first)) {
+      // Strips are many, and their last huge pages would add up.
+      panel.own_columns.release_rest();
+      panel.own_values.release_rest();
+      held += panel.rows().entries();
+    }
     require_room(held, room);
   }
   strips_ = std::move(merged);

@@ -61,6 +61,9 @@ class Buffer {
   /// Lets the system take back the first `count` items, which must not be used again.
   void release_front(std::size_t count) { pages_.release_front(count * sizeof(T)); }
 
+  /// Lets the system take back what lies past the last item, which is up to a huge page.
+  void release_rest() { pages_.release_from(size_ * sizeof(T)); }
+
   /// The same memory as items of another type.
   template <class U>
   Buffer<U> as() && {

@@ -20,6 +20,7 @@ class Pages {
   /// Extends a mapping without copying. Returns false for a small allocation, which it leaves.
   bool extend(std::size_t bytes);
   void release_front(std::size_t bytes);
+  void release_from(std::size_t bytes);
 
  private:
   void swap(Pages& other) noexcept;
