@@ -14,7 +14,6 @@ namespace {
 
 using detail::ChainTable;
 using detail::require;
-using detail::to_size;
 
 // Of equally good splits it takes the last, so that a tie goes from left to right.
 template <class Step>

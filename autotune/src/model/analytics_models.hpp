@@ -11,7 +11,7 @@ class AnalyticsModel : public MatrixModel {
   using MatrixModel::MatrixModel;
 
   std::vector<Order> orders() const override { return {Order::natural, Order::degree}; }
-  Prediction predict(const Plan& plan, const Hardware& hardware) const final;
+  Prediction predict(const Plan& given, const Hardware& hardware) const final;
 
  protected:
   /// Over a whole run.

@@ -223,7 +223,8 @@ void set_columns(const Entries& entries, std::span<VectorData* const> columns) {
   const auto column_of = [&](std::size_t i) { return to_size(entries.tuples[i].column()); };
   std::ranges::stable_sort(numbers, {}, column_of);
   for (std::size_t k = 0; k < columns.size(); ++k) {
-    const auto [first, end] = std::ranges::equal_range(numbers, k, {}, column_of);
+    const auto first = std::ranges::lower_bound(numbers, k, {}, column_of);
+    const auto end = std::ranges::upper_bound(numbers, k, {}, column_of);
     set_from(*columns[k], entries, {first, end}, true);
   }
 }

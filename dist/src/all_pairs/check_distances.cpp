@@ -3,6 +3,7 @@
 // until no more vertices are reached so. Predecessors, where there are any, must be such edges.
 
 #include <cmath>
+#include <numeric>
 
 #include "algebra/verdicts.hpp"
 #include "entry_values.hpp"

@@ -209,9 +209,11 @@ void TiledMatrix::move_band(std::size_t band, DistanceRows& rows) {
   }
   const auto sent = in_bytes(Communicator::back_to_back(giving), line);
   const auto received = in_bytes(Communicator::back_to_back(getting), line);
-  auto [outgoing, incoming] = grid_.world().together([&] {
-    return std::pair(Buffer<std::byte>(sent.back().end()),
-                     Buffer<std::byte>(received.back().end()));
+  Buffer<std::byte> outgoing;
+  Buffer<std::byte> incoming;
+  grid_.world().together([&] {
+    outgoing = Buffer<std::byte>(sent.back().end());
+    incoming = Buffer<std::byte>(received.back().end());
   });
   for (std::size_t rank = 0; rank < width; ++rank) {
     for (std::size_t i = 0; i < giving[rank]; ++i) {

@@ -241,9 +241,9 @@ std::shared_ptr<const MatrixData> undirected(const Graph& graph, const Plan& pla
   edges.symmetry = Symmetry::symmetric;
   edges.values = {};
   if (!graph.is_directed()) {
-    const auto mirrored =
-        std::ranges::remove_if(edges.tuples, [](Tuple edge) { return edge.row() < edge.column(); });
-    edges.tuples.truncate(edges.tuples.size() - mirrored.size());
+    const Tuple* end = std::remove_if(edges.tuples.begin(), edges.tuples.end(),
+                                      [](Tuple edge) { return edge.row() < edge.column(); });
+    edges.tuples.truncate(to_size(end - edges.tuples.begin()));
   }
   return Graph(edges, plan).matrix().data();
 }

@@ -58,7 +58,8 @@ void SpurSearch::for_each_edge(LocalIndex vertex, Visitor visit) const {
 }
 
 double SpurSearch::detour_to(LocalIndex vertex) const {
-  return visits_[vertex].search == search_ ? visits_[vertex].detour : highest<double>;
+  if (visits_[vertex].search != search_) return highest<double>;
+  return visits_[vertex].detour;
 }
 
 void SpurSearch::reach(LocalIndex vertex, Index parent, double detour) {
@@ -80,7 +81,9 @@ SpurSearch::Outcome SpurSearch::run(std::span<const Index> root, std::span<const
   }
   if (const auto own = local_.find(root.back())) reach(*own, unreached, 0);
   while (true) {
-    const double least = world_.min(open_.empty() ? highest<double> : open_.top().detour);
+    double least = highest<double>;
+    if (!open_.empty()) least = open_.top().detour;
+    least = world_.min(least);
     const double found = world_.min(own_target_ ? detour_to(*own_target_) : highest<double>);
     if (found <= least && found < highest<double>) {
       return {found,

@@ -58,7 +58,8 @@ class Yen {
   // A branch without a path would have its search go through the whole graph. So it gives up at a
   // limit, which doubles whenever the branch comes first again.
   void search(Branch branch, std::span<const Index> root, double bound) {
-    const double rival = branches_.empty() ? highest<double> : branches_.begin()->first.first;
+    double rival = highest<double>;
+    if (!branches_.empty()) rival = branches_.begin()->first.first;
     auto [detour, spur] =
         search_.run(root, branch.banned, 2 * std::max(bound, rival) + search_.grain());
     branch.spur = std::move(spur);

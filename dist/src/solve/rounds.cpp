@@ -102,9 +102,10 @@ class Rehearsal {
 
     std::vector<Reader> told;
     world_.together([&] {
-      for (const LocalIndex place : std::span(result_.places).subspan(first))
-        std::ranges::copy(std::ranges::equal_range(readers_, place, {}, &Reader::place),
-                          std::back_inserter(told));
+      for (const LocalIndex place : std::span(result_.places).subspan(first)) {
+        told.insert(told.end(), std::ranges::lower_bound(readers_, place, {}, &Reader::place),
+                    std::ranges::upper_bound(readers_, place, {}, &Reader::place));
+      }
       std::ranges::stable_sort(told, {}, &Reader::rank);
     });
     const auto arrived = router_.send(

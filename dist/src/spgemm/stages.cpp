@@ -131,9 +131,9 @@ std::vector<int> Stages::group_pieces(const Numbering& used, double allowance) c
   const auto piece_at = [&, own = grid_.along_column().rank(), count = height](int distance) {
     return (own + distance) % count;
   };
-  std::vector<std::size_t> needed;
+  std::vector<std::size_t> needed(to_size(height));
   for (int distance = 0; distance < height; ++distance)
-    needed.push_back(used.numbers_in(a_.block.pattern.columns, piece_at(distance)).count);
+    needed[to_size(distance)] = used.numbers_in(a_.block.pattern.columns, piece_at(distance)).count;
   world.sum_each(std::span(needed));
 
   const double ranks = world.size();

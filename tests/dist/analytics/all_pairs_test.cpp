@@ -92,7 +92,7 @@ TEST_F(Pairs, TinyGraphsHaveTheirDiagonals) {
 }
 
 TEST_F(Pairs, InfiniteTilesAreSkippedAndSquaringStopsEarly) {
-  const WeightedGraph plain{3 * 128, true, {{0, 1, 2}, {1, 2, 0}}};
+  const WeightedGraph plain{Index{3} * 128, true, {{0, 1, 2}, {1, 2, 0}}};
   const Table right = serial_table(plain);
   for (const Plan& plan : some_plans()) {
     const ApspSummary summary = expect_right(plain, right, plan, {.variant = min_plus});

@@ -17,7 +17,7 @@ class Inquiry {
     world().together([&] {
       const bool fits = partition.pieces() == world().size() && partition.size() == edges.rows &&
                         edges.rows == edges.columns;
-      require(fits && std::ranges::min(sizes) == size() && std::ranges::max(sizes) == size(),
+      require(fits && std::min(sizes) == size() && std::max(sizes) == size(),
               "a result to check needs a value for each of the graph's vertices");
     });
   }
