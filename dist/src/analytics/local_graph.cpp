@@ -9,8 +9,6 @@
 namespace skerry::detail {
 namespace {
 
-constexpr std::size_t rows_per_task = 1024;
-
 MirrorSide side_of(const MatrixData& matrix, bool of_rows, std::size_t first) {
   const Grid& grid = matrix.grid();
   const Pattern& pattern = matrix.block.pattern;

@@ -104,7 +104,8 @@ GROUP_KERNEL choose(PANEL_PARAMETERS, global const uint* order, uint first_turn,
     ++passes;
     if (from < to) atomic_or(&held[team], 1);
     barrier(CLK_LOCAL_MEM_FENCE);
-    const bool is_ready = is_open && (held[team] == 0 || (!COLORS && marks[2 * team] != 0));
+    const bool is_beside_member = !COLORS && marks[2 * team] != 0;
+    const bool is_ready = is_open && (held[team] == 0 || is_beside_member);
     const uint word = 2 * id + (marks[2 * id] == UINT_MAX);
     if (is_ready && marks[word] != UINT_MAX)
       atomic_min(&least[team], 32 * (word - 2 * team) + lowest_bit(~marks[word]));
