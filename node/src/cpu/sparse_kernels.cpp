@@ -1,6 +1,6 @@
 // Products with a sparse vector. A small one adds its terms as they come. In a large one the
 // threads first sort the terms into bins by row, and then each sums whole bins, within its cache
-// and without atomics.
+// and without atomics. Where all rows fit that cache, each thread sums into its own copy of them.
 
 #include <numeric>
 
@@ -31,7 +31,8 @@ class CpuSparseKernels final : public SparseKernels {
         found_(bins_ * bin_rows_),
         ends_(bins_),
         kept_(bins_ + 1),
-        terms_(to_size(threads) * bins_) {
+        terms_(to_size(threads) * bins_),
+        copies_(to_size(threads)) {
     restart();
   }
 
@@ -47,7 +48,10 @@ class CpuSparseKernels final : public SparseKernels {
       return Direction::pull;
     }
     const int parts = threads_for(work, threads_);
-    if (parts > 1) {
+    const std::size_t rows = height_of(matrix_.pulled(transposed));
+    if (rows * bytes_ <= bin_bytes && work > 2 * rows * to_size(parts)) {
+      push_through_copies(panels, entries, parts, rows);
+    } else if (parts > 1) {
       push_through_bins(panels, entries, parts);
     } else {
       for (const Panel& panel : panels) ends_[0] = loops_.push(panel, entries, sums(), ends_[0]);
@@ -85,6 +89,20 @@ class CpuSparseKernels final : public SparseKernels {
   // How much less an entry costs when it is pulled.
   static constexpr std::size_t pull_advantage = 3;
 
+  struct Copy {
+    Buffer<std::byte> sums;
+    Buffer<bool> touched;
+
+    DenseSums view() { return {sums.data(), touched.data()}; }
+  };
+
+  static std::size_t height_of(const std::vector<Panel>& panels) {
+    std::size_t height = 0;
+    for (const Panel& panel : panels)
+      height = std::max<std::size_t>(height, panel.first_row + panel.rows().height());
+    return height;
+  }
+
   static MaskView view_of(SparseMask mask) {
     return {mask.flags != nullptr ? as<bool>(mask.flags->data()) : nullptr, mask.complement};
   }
@@ -107,18 +125,51 @@ class CpuSparseKernels final : public SparseKernels {
     parallel_tasks(team, bins_, [&](std::size_t bin) { ends_[bin] = fill(bin, list_of(bin)); });
   }
 
+  // Calls `visit(rows)` for the stretches that a bin has of the rows from `first` to `end`.
+  template <class Visit>
+  void for_each_stretch(std::size_t bin, std::size_t first, std::size_t end, Visit&& visit) const {
+    for (std::size_t row = bin * TermBin::stretch; row < end; row += bins_ * TermBin::stretch) {
+      const std::size_t from = std::max(row, first);
+      const std::size_t to = std::min(row + TermBin::stretch, end);
+      if (from < to) visit(Extent{from, to - from});
+    }
+  }
+
   // Stretches of x are dealt out in turn, since its hubs may all come first.
-  void push_through_bins(const std::vector<Panel>& panels, SparseSpan x, int parts) {
+  template <class Target>
+  void push_share(const std::vector<Panel>& panels, SparseSpan x, std::size_t part, int parts,
+                  Target target) const {
     const std::size_t stretch = std::max<std::size_t>(x.places.size() / to_size(32 * parts), 1);
+    for (std::size_t first = part * stretch; first < x.places.size();
+         first += to_size(parts) * stretch) {
+      const SparseSpan some{x.places.subspan(first, std::min(stretch, x.places.size() - first)),
+                            as<std::byte>(x.values) + first * bytes_};
+      for (const Panel& panel : panels) loops_.push(panel, some, target);
+    }
+  }
+
+  void push_through_copies(const std::vector<Panel>& panels, SparseSpan x, int parts,
+                           std::size_t rows) {
+    parallel_tasks(parts, to_size(parts), [&](std::size_t part) {
+      Copy& copy = copies_[part];
+      if (copy.touched.size() < rows) copy = {Buffer<std::byte>(rows * bytes_), Buffer<bool>(rows)};
+      loops_.clear(copy.sums.data(), {0, rows});
+      std::fill_n(copy.touched.data(), rows, false);
+      push_share(panels, x, part, parts, copy.view());
+    });
+    fill_bins(threads_for(rows * to_size(parts), parts), [&](std::size_t bin, LocalIndex* found) {
+      for_each_stretch(bin, 0, rows, [&](Extent some) {
+        for (std::size_t part = 0; part < to_size(parts); ++part)
+          found = loops_.add_touched(copies_[part].view(), some, sums(), found);
+      });
+      return found;
+    });
+  }
+
+  void push_through_bins(const std::vector<Panel>& panels, SparseSpan x, int parts) {
     for (TermBin& bin : terms_) bin.take();  // What a failed product may have left.
     parallel_tasks(parts, to_size(parts), [&](std::size_t part) {
-      for (std::size_t first = part * stretch; first < x.places.size();
-           first += to_size(parts) * stretch) {
-        const SparseSpan some{x.places.subspan(first, std::min(stretch, x.places.size() - first)),
-                              as<std::byte>(x.values) + first * bytes_};
-        for (const Panel& panel : panels)
-          loops_.push(panel, some, std::span(&terms_[part * bins_], bins_));
-      }
+      push_share(panels, x, part, parts, std::span(&terms_[part * bins_], bins_));
     });
     fill_bins(parts, [&](std::size_t bin, LocalIndex* found) {
       for (std::size_t part = 0; part < to_size(parts); ++part) {
@@ -138,13 +189,10 @@ class CpuSparseKernels final : public SparseKernels {
     fill_bins(threads_for(matrix_.entries(), threads_), [&](std::size_t bin, LocalIndex* found) {
       for (const Panel& panel : panels) {
         const std::size_t end = panel.first_row + panel.rows().height();
-        for (std::size_t row = bin * TermBin::stretch; row < end; row += bins_ * TermBin::stretch) {
-          const std::size_t from = std::max<std::size_t>(row, panel.first_row);
-          const std::size_t to = std::min(row + TermBin::stretch, end);
-          if (from >= to) continue;
-          found = loops_.pull(panel, {from - panel.first_row, to - from},
+        for_each_stretch(bin, panel.first_row, end, [&](Extent rows) {
+          found = loops_.pull(panel, {rows.offset - panel.first_row, rows.count},
                               {x_.data(), x_seen_.data()}, mask, sums(), found);
-        }
+        });
       }
       return found;
     });
@@ -166,6 +214,7 @@ class CpuSparseKernels final : public SparseKernels {
   std::vector<LocalIndex*> ends_;
   std::vector<std::size_t> kept_;
   std::vector<TermBin> terms_;  // By thread, then by bin.
+  std::vector<Copy> copies_;    // By thread.
   std::size_t lists_ = 1;
   int team_ = 1;
 };

@@ -58,8 +58,14 @@ TEST_F(SparseProducts, APullMultipliesOnlyTheEntriesOfX) {
 
 TEST_F(SparseProducts, ThreadsShareALargeOne) {
   if (size > 2) GTEST_SKIP();
-  const PlainMatrix plain = plain_matrix("uniform:scale=13,degree=8");
-  expect_right<PlusTimes<double>>(plain, matrix_of<double>(plain, {}, {.shard_bytes = 1 << 18}), 1);
+  // Few terms for each row go through bins, and many through copies of the rows.
+  for (const char* spec : {"uniform:scale=15,degree=1", "uniform:scale=13,degree=8",
+                           "random:rows=600,columns=3000,density=0.03"}) {
+    const PlainMatrix plain = plain_matrix(spec);
+    const auto a = matrix_of<double>(plain, {}, {.shard_bytes = 1 << 18});
+    expect_right<PlusTimes<double>>(plain, a, 1);
+    expect_right<MinPlus<double>>(plain, a, 2);
+  }
 }
 
 TEST_F(SparseProducts, AMaskKeepsRowsOutAndYMayBeX) {

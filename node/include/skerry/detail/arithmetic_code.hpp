@@ -45,6 +45,12 @@ struct Accumulator {
   Word* seen;
 };
 
+/// A sum for every row, which starts as zero, and whether the row has had a term.
+struct DenseSums {
+  void* sums;
+  bool* touched;
+};
+
 /// Terms of a sparse product that wait for the thread that owns their rows: each a row and a
 /// value, without padding.
 class TermBin {
@@ -123,8 +129,12 @@ class CpuSemiring {
                            LocalIndex* found) const = 0;
   /// The same into a power of two of bins.
   virtual void push(const Panel& a, SparseSpan x, std::span<TermBin> bins) const = 0;
+  /// The same without a branch, for terms that far outnumber their rows.
+  virtual void push(const Panel& a, SparseSpan x, DenseSums dense) const = 0;
   virtual LocalIndex* add_terms(std::span<const std::byte> terms, Accumulator sums,
                                 LocalIndex* found) const = 0;
+  virtual LocalIndex* add_touched(DenseSums dense, Extent rows, Accumulator sums,
+                                  LocalIndex* found) const = 0;
   virtual LocalIndex* add_entries(SparseSpan x, Accumulator sums, LocalIndex* found) const = 0;
   /// Adds the products of some rows with an x that is spread out.
   virtual LocalIndex* pull(const Panel& a, Extent rows, Accumulator x, MaskView mask,

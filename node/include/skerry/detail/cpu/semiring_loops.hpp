@@ -76,6 +76,21 @@ class SemiringLoops : public CpuSemiring {
     });
   }
 
+  void push(const Panel& a, SparseSpan x, DenseSums dense) const override {
+    Sparse::for_each_term(a, x, [dense](LocalIndex row, T term) {
+      as<T>(dense.sums)[row] = S::add(as<T>(dense.sums)[row], term);
+      dense.touched[row] = true;
+    });
+  }
+
+  LocalIndex* add_touched(DenseSums dense, Extent rows, Accumulator sums,
+                          LocalIndex* found) const override {
+    for (auto row = static_cast<LocalIndex>(rows.offset); row < rows.end(); ++row) {
+      if (dense.touched[row]) found = Sparse::accumulate(row, as<T>(dense.sums)[row], sums, found);
+    }
+    return found;
+  }
+
   LocalIndex* add_terms(std::span<const std::byte> terms, Accumulator sums,
                         LocalIndex* found) const override {
     return Sparse::add_terms(terms, sums, found);
