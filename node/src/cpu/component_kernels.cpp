@@ -11,78 +11,12 @@
 namespace skerry::detail::cpu {
 namespace {
 
-class CpuComponentKernels final : public ComponentKernels {
- public:
-  CpuComponentKernels(const ComponentSetup& setup, int threads)
-      : setup_(setup), threads_(threads) {}
-
-  // Most vertices have a neighbour below them, which they can take as a parent without a search.
-  void link_sample() override {
-    constexpr LocalIndex ahead = 24;
-    LocalIndex* seconds = setup_.roots.data();
-    for_each(vertices_.all, [&](LocalIndex vertex) {
-      if (vertex + ahead < vertices_.all) prefetch(incoming_.neighbors(vertex + ahead).data());
-      const auto row = incoming_.neighbors(vertex);
-      const LocalIndex first = row.empty() ? vertex : row[0];
-      const LocalIndex second = row.size() < 2 ? vertex : row[1];
-      const LocalIndex least = std::min(first, second);
-      parents_[vertex] = std::min(least, vertex);
-      seconds[vertex] = least <= vertex ? std::max(first, second) : both;
-    });
-    for_each(vertices_.targets, [&](LocalIndex vertex) {
-      if (seconds[vertex] != both) return link(vertex, seconds[vertex]);
-      for (const LocalIndex other : incoming_.neighbors(vertex).first(sampled_edges))
-        link(vertex, other);
-    });
-  }
-
-  void link_rest(bool all) override {
-    if (!all) skipped_ = largest_set();
-    const LocalIndex skipped = all || vertices_.own == 0 ? both : skipped_;
-    for_each(vertices_.targets, [&](LocalIndex vertex) {
-      const auto row = incoming_.neighbors(vertex);
-      if (row.size() <= sampled_edges || root_of(vertex) == skipped) return;
-      for (const LocalIndex other : row.subspan(sampled_edges)) link(vertex, other);
-    });
-  }
-
-  LocalIndex skipped() override { return skipped_; }
-
-  void name_sets() override {
-    LocalIndex* roots = setup_.roots.data();
-    Index* names = setup_.names.data();
-    for_each(vertices_.all, [&](LocalIndex vertex) {
-      roots[vertex] = root_of(vertex);
-      if (roots[vertex] == vertex) names[vertex] = vertices_.indices[vertex];
-    });
-    for_each(vertices_.own,
-             [&](LocalIndex vertex) { lower(names[roots[vertex]], vertices_.indices[vertex]); });
-  }
-
-  void finish() override {
-    const LocalIndex* roots = setup_.roots.data();
-    const Index* names = setup_.names.data();
-    Index* components = setup_.components.data();
-    for_each(vertices_.own, [&](LocalIndex position) {
-      components[position] = names[roots[vertices_.places[position]]];
-    });
-  }
-
- private:
-  static constexpr LocalIndex both = std::numeric_limits<LocalIndex>::max();
-
-  template <class Visit>
-  void for_each(LocalIndex count, Visit visit) const {
-    const int threads = threads_for(count, threads_);
-    const std::size_t chunk = std::max<std::size_t>(count / to_size(4 * threads), 1024);
-    parallel_chunks(threads, count, chunk, [&](std::size_t begin, std::size_t end) {
-      for (auto vertex = static_cast<LocalIndex>(begin); vertex < end; ++vertex) visit(vertex);
-    });
-  }
+// The loops copy this and all else that they use, since members are read anew after each atomic.
+struct Forest {
+  LocalIndex* parents;
 
   // Halves the path as it goes.
-  LocalIndex root_of(LocalIndex vertex) {
-    LocalIndex* parents = parents_.data();
+  LocalIndex root_of(LocalIndex vertex) const {
     while (true) {
       const LocalIndex parent = peek(parents[vertex]);
       const LocalIndex grandparent = peek(parents[parent]);
@@ -92,13 +26,91 @@ class CpuComponentKernels final : public ComponentKernels {
     }
   }
 
-  void link(LocalIndex a, LocalIndex b) {
+  void link(LocalIndex a, LocalIndex b) const {
     while ((a = root_of(a)) != (b = root_of(b))) {
       LocalIndex higher = std::max(a, b);
-      if (std::atomic_ref(parents_[higher])
+      if (std::atomic_ref(parents[higher])
               .compare_exchange_strong(higher, std::min(a, b), std::memory_order_relaxed))
         return;
     }
+  }
+};
+
+class CpuComponentKernels final : public ComponentKernels {
+ public:
+  CpuComponentKernels(const ComponentSetup& setup, int threads)
+      : setup_(setup), threads_(threads) {}
+
+  // Most vertices have a neighbour below them, which they can take as a parent without a search.
+  void link_sample() override {
+    LocalIndex* seconds = setup_.roots.data();
+    for (const Panel& panel : incoming_.panels) {
+      const Rows rows = panel.rows();
+      for_each(rows.height(), [=, forest = forest_, top = panel.first_row](LocalIndex i) {
+        constexpr LocalIndex ahead = 24;
+        if (i + ahead < rows.height()) prefetch(rows.row(i + ahead).data());
+        const auto row = rows.row(i);
+        const LocalIndex vertex = top + i;
+        const LocalIndex first = row.empty() ? vertex : row[0];
+        const LocalIndex second = row.size() < 2 ? vertex : row[1];
+        const LocalIndex least = std::min(first, second);
+        forest.parents[vertex] = std::min(least, vertex);
+        seconds[vertex] = least <= vertex ? std::max(first, second) : both;
+      });
+    }
+    for_each(vertices_.targets, [this, seconds, forest = forest_](LocalIndex vertex) {
+      if (seconds[vertex] != both) return forest.link(vertex, seconds[vertex]);
+      for (const LocalIndex other : incoming_.neighbors(vertex).first(sampled_edges))
+        forest.link(vertex, other);
+    });
+  }
+
+  // Whatever ends as a root is one now, and gets its own name.
+  void link_rest(bool all) override {
+    if (!all) skipped_ = largest_set();
+    const LocalIndex skipped = all || vertices_.own == 0 ? both : skipped_;
+    Index* names = setup_.names.data();
+    for_each(vertices_.all, [this, names, skipped, forest = forest_](LocalIndex vertex) {
+      const LocalIndex root = forest.root_of(vertex);
+      if (root == vertex) names[vertex] = vertices_.indices[vertex];
+      if (root == skipped) return;
+      const auto row = incoming_.neighbors(vertex);
+      for (std::size_t at = sampled_edges; at < row.size(); ++at) forest.link(vertex, row[at]);
+    });
+  }
+
+  LocalIndex skipped() override { return skipped_; }
+
+  void name_sets() override {
+    LocalIndex* roots = setup_.roots.data();
+    Index* names = setup_.names.data();
+    const Index* indices = vertices_.indices.data();
+    for_each(vertices_.all, [=, own = vertices_.own, forest = forest_](LocalIndex vertex) {
+      const LocalIndex root = roots[vertex] = forest.root_of(vertex);
+      if (vertex < own) lower(names[root], indices[vertex]);
+    });
+  }
+
+  void finish() override {
+    const LocalIndex* roots = setup_.roots.data();
+    const Index* names = setup_.names.data();
+    const LocalIndex* places = vertices_.places.data();
+    Index* components = setup_.components.data();
+    for_each(vertices_.own,
+             [=](LocalIndex position) { components[position] = names[roots[places[position]]]; });
+  }
+
+ private:
+  static constexpr LocalIndex both = std::numeric_limits<LocalIndex>::max();
+
+  template <class Visit>
+  void for_each(std::size_t count, const Visit& visit) const {
+    const int threads = threads_for(count, threads_);
+    const std::size_t chunk = std::max<std::size_t>(count / to_size(4 * threads), 1024);
+    parallel_chunks(threads, count, chunk, [&](std::size_t begin, std::size_t end) {
+      const Visit own_copy = visit;
+      for (auto vertex = static_cast<LocalIndex>(begin); vertex < end; ++vertex) own_copy(vertex);
+    });
   }
 
   LocalIndex largest_set() {
@@ -106,7 +118,7 @@ class CpuComponentKernels final : public ComponentKernels {
     std::map<LocalIndex, std::size_t> votes{{0, 0}};
     for (std::uint64_t i = 0; vertices_.own > 0 && i < samples; ++i) {
       const auto vertex = static_cast<LocalIndex>(mix(i) % vertices_.own);
-      votes[root_of(vertex)] += incoming_.neighbors(vertex).empty() ? 0U : 1U;
+      votes[forest_.root_of(vertex)] += incoming_.neighbors(vertex).empty() ? 0U : 1U;
     }
     return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
   }
@@ -116,6 +128,7 @@ class CpuComponentKernels final : public ComponentKernels {
   const Adjacency& incoming_ = setup_.incoming;
   int threads_;
   Buffer<LocalIndex> parents_{vertices_.all};
+  Forest forest_{parents_.data()};
   LocalIndex skipped_ = 0;
 };
 
