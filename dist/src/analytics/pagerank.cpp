@@ -71,6 +71,38 @@ class DenseLink {
   Array<LocalIndex> mirrors_;
 };
 
+// Over-relaxes Gauss-Seidel by the factor that is best for the rate at which it has converged so
+// far. That converges where the edges go both ways and no share is late, and gives up if it does
+// not.
+class OverRelaxation {
+ public:
+  OverRelaxation(bool is_safe, double damping) : may_start_(is_safe), slowest_(damping * damping) {}
+
+  double factor() const { return factor_; }
+
+  void note(double residual) {
+    constexpr double slow_rate = 0.4;
+    constexpr int patience = 4;
+    const double rate = residual / std::exchange(last_, residual);
+    idle_ = residual < least_ ? 0 : idle_ + 1;
+    least_ = std::min(least_, residual);
+    if (may_start_ && rate > slow_rate) {
+      // The first iterations are the fastest.
+      factor_ = 2 / (1 + std::sqrt(1 - std::min(std::sqrt(rate), slowest_)));
+      may_start_ = false;
+    }
+    if (idle_ >= patience) factor_ = 1;
+  }
+
+ private:
+  bool may_start_;
+  double slowest_;
+  double factor_ = 1;
+  double last_ = highest<double>;
+  double least_ = highest<double>;
+  int idle_ = 0;
+};
+
 }  // namespace
 
 class PageRank::Iteration {
@@ -78,6 +110,7 @@ class PageRank::Iteration {
   Iteration(const Graph& graph, PageRankOptions options)
       : options_(std::move(options)),
         variant_(variant_for(graph, options_)),
+        is_directed_(graph.is_directed()),
         local_(graph.matrix().data()) {
     options_.single_precision ? prepare<float>(graph) : prepare<double>(graph);
   }
@@ -90,15 +123,19 @@ class PageRank::Iteration {
     const double tolerance = tolerance_of(options_);
     const int most = options_.iterations.value_or(most_iterations_of(options_));
     RankTotals totals = first_totals_;
+    OverRelaxation over(
+        variant_ == PageRankVariant::gauss_seidel && !is_directed_ && local_.vertices().is_alone,
+        options_.damping);
     PageRankSummary summary;
     while (summary.iterations < most && (options_.iterations || !summary.converged)) {
       // Rows that have all but settled rest, but never in the iteration that ends the run.
-      const bool may_rest =
-          rounds.count() % 4 != 0 && summary.residual > 8 * tolerance && rounds.count() + 1 < most;
-      totals = iterate(rounds, totals, may_rest ? tolerance / 4 / size_ : 0);
+      const bool may_rest = over.factor() == 1 && rounds.count() % 4 != 0 &&
+                            summary.residual > 8 * tolerance && rounds.count() + 1 < most;
+      totals = iterate(rounds, totals, may_rest ? tolerance / 4 / size_ : 0, over.factor());
       summary.iterations = rounds.count();
       summary.residual = totals.ranks > 0 ? totals.change / totals.ranks : 0;
       summary.converged = summary.residual <= tolerance && totals.rested == 0;
+      over.note(summary.residual);
     }
     rounds.compute("reorder", [&] { kernels_->finish(1 / totals.ranks); });
     rounds.wait();
@@ -116,7 +153,8 @@ class PageRank::Iteration {
   }
 
  private:
-  RankTotals iterate(Rounds& rounds, const RankTotals& before, double resting_change) {
+  RankTotals iterate(Rounds& rounds, const RankTotals& before, double resting_change,
+                     double relaxation) {
     const double damping = options_.damping;
     const double jumping = (1 - damping) * before.ranks + damping * before.sinks;
     RankTotals totals;
@@ -124,8 +162,8 @@ class PageRank::Iteration {
     rounds.compute("add up", [&] { kernels_->add_up(); });
     if (targets_) rounds.communicate("fold", [&] { targets_->fold(*sums_); });
     rounds.compute("update", [&] {
-      totals = kernels_->update(
-          {damping, options_.personal.empty() ? jumping / size_ : jumping, resting_change});
+      totals = kernels_->update({damping, options_.personal.empty() ? jumping / size_ : jumping,
+                                 resting_change, relaxation});
     });
     totals = rounds.communicate("agree", [&] { return summed(totals); });
     rounds.next();
@@ -139,14 +177,14 @@ class PageRank::Iteration {
     return all;
   }
 
-  Buffer<LocalIndex> out_degrees(bool is_directed) const {
+  Buffer<LocalIndex> out_degrees() const {
     const LocalVertices& vertices = local_.vertices();
     Buffer<LocalIndex> degrees = grid_.world().together([&] {
       Buffer<LocalIndex> counts(vertices.all);
       for (LocalIndex vertex = 0; vertex < vertices.targets; ++vertex) {
         const auto row = incoming_.neighbors(vertex);
-        if (!is_directed) counts[vertex] = static_cast<LocalIndex>(row.size());
-        for (const LocalIndex source : row.first(is_directed ? row.size() : 0)) ++counts[source];
+        if (!is_directed_) counts[vertex] = static_cast<LocalIndex>(row.size());
+        for (const LocalIndex source : row.first(is_directed_ ? row.size() : 0)) ++counts[source];
       }
       return counts;
     });
@@ -166,8 +204,8 @@ class PageRank::Iteration {
   template <class T>
   void prepare(const Graph& graph) {
     const LocalVertices& vertices = local_.vertices();
-    const Buffer<LocalIndex> degrees = out_degrees(graph.is_directed());
-    const bool guesses = !graph.is_directed() && !options_.iterations && options_.personal.empty();
+    const Buffer<LocalIndex> degrees = out_degrees();
+    const bool guesses = !is_directed_ && !options_.iterations && options_.personal.empty();
     const double guessed =
         guesses && graph.edges() > 0 && !is_nearly_regular(degrees, graph.edges())
             ? options_.damping
@@ -213,6 +251,7 @@ class PageRank::Iteration {
 
   PageRankOptions options_;
   PageRankVariant variant_;
+  bool is_directed_;
   LocalGraph local_;
   const Grid& grid_ = local_.grid();
   double size_ = static_cast<double>(local_.partition().size());

@@ -52,8 +52,10 @@ enum class SsspVariant {
 };
 
 enum class PageRankVariant {
-  gauss_seidel,  ///< CPU only. A new rank is used at once, and rows that have settled rest.
-  power,         ///< Plain iterations.
+  /// CPU only. A new rank is used at once, and rows that have settled rest. On one rank, an
+  /// undirected graph that converges slowly is over-relaxed.
+  gauss_seidel,
+  power,  ///< Plain iterations.
 };
 
 enum class ComponentsVariant {

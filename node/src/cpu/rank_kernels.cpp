@@ -35,7 +35,7 @@ std::vector<Run> cut_into_runs(const Adjacency& incoming, LocalIndex first, Loca
 }
 
 template <class T>
-T plain_sum_of(const T* shares, std::span<const LocalIndex> row) {
+[[gnu::always_inline]] inline T plain_sum_of(const T* shares, std::span<const LocalIndex> row) {
   const LocalIndex* at = row.data();
   const LocalIndex* end = at + row.size();
   T sum = 0;
@@ -48,14 +48,21 @@ T plain_sum_of(const T* shares, std::span<const LocalIndex> row) {
 }
 
 // One running sum over a hub's row would lose digits.
+constexpr std::size_t hub_part = 512;
+
 template <class T>
-T sum_of(const T* shares, std::span<const LocalIndex> row) {
-  constexpr std::size_t part = 512;
-  if (row.size() <= part) return plain_sum_of(shares, row);
+[[gnu::noinline]] T hub_sum_of(const T* shares, std::span<const LocalIndex> row) {
   double sum = 0;
-  for (std::size_t at = 0; at < row.size(); at += part)
-    sum += plain_sum_of(shares, row.subspan(at, std::min(part, row.size() - at)));
+  for (std::size_t at = 0; at < row.size(); at += hub_part)
+    sum += plain_sum_of(shares, row.subspan(at, std::min(hub_part, row.size() - at)));
   return static_cast<T>(sum);
+}
+
+template <class T>
+[[gnu::always_inline]] inline T sum_of(const T* shares, std::span<const LocalIndex> row) {
+  if (row.size() > hub_part) [[unlikely]]
+    return hub_sum_of(shares, row);
+  return plain_sum_of(shares, row);
 }
 
 template <class T>
@@ -80,16 +87,11 @@ class CpuRankKernels final : public RankKernels {
   RankTotals update(const RankStep& step) override {
     parallel_tasks(threads_, own_runs_.size(), [&](std::size_t t) {
       Run& run = own_runs_[t];
-      if (!setup_.in_place)
-        return update(run, step, [&](LocalIndex i) { return sums_[run.first + i]; });
-      if (run.totals.change < step.resting_change * run.rows.height()) {
+      if (setup_.in_place && run.totals.change < step.resting_change * run.rows.height()) {
         run.totals.rested = run.rows.height();
-        return;
+      } else {
+        update(run, step);
       }
-      const T* folded = setup_.folds ? sums_ + run.first : nullptr;
-      update(run, step, [rows = run.rows, shares = shares_, folded](LocalIndex i) {
-        return sum_of(shares, rows.row(i)) + (folded != nullptr ? folded[i] : 0);
-      });
     });
     RankTotals all;
     for (const Run& run : own_runs_) all += run.totals;
@@ -112,29 +114,52 @@ class CpuRankKernels final : public RankKernels {
     });
   }
 
-  template <class SumAt>
-  void update(Run& run, const RankStep& step, SumAt sum_at) {
-    const auto damping = static_cast<T>(step.damping);
-    const auto jump = static_cast<T>(step.jump);
-    const T* fractions = fractions_ + run.first;
-    const T* jumps = setup_.jumps.empty() ? nullptr : as<T>(setup_.jumps.data()) + run.first;
-    T* ranks = &ranks_[run.first];
-    T* shares = shares_ + run.first;
+  void update(Run& run, const RankStep& step) {
     // Of short rows every other goes first, since in a mesh each would wait for the one before.
-    const LocalIndex stride = run.rows.entries() < 12 * run.rows.height() ? 2 : 1;
+    const std::size_t stride = run.rows.entries() < 12 * run.rows.height() ? 2 : 1;
     RankTotals totals;
-    for (LocalIndex first = 0, count = run.rows.height(); first < count; first += rows_per_block) {
-      const LocalIndex end = std::min(first + rows_per_block, count);
-      std::array<T, rows_per_block> fresh;
-      for (LocalIndex start = first; start < first + stride; ++start) {
-        for (LocalIndex i = start; i < end; i += stride) {
-          fresh[i - first] = damping * sum_at(i) + (jumps != nullptr ? jump * jumps[i] : jump);
-          poke(shares[i], fresh[i - first] * fractions[i]);
-        }
+    for (std::size_t done = 0; done < run.rows.height(); done += rows_per_block) {
+      std::array<T, rows_per_block> block;
+      const std::span<T> fresh(block.data(), std::min(rows_per_block, run.rows.height() - done));
+      const std::size_t first = run.first + done;
+      start_ranks(fresh, first, step);
+      if (setup_.in_place) {
+        add_rows(fresh, run.rows.part({done, fresh.size()}), first, stride,
+                 static_cast<T>(step.relaxation * step.damping));
+      } else {
+        for (std::size_t i = 0; i < fresh.size(); ++i)
+          shares_[first + i] = fresh[i] * fractions_[first + i];
       }
-      totals += replace({fresh.data(), end - first}, fractions + first, ranks + first);
+      totals += replace(fresh, fractions_ + first, &ranks_[first]);
     }
     run.totals = totals;
+  }
+
+  // All of some new ranks but what their rows add in place.
+  void start_ranks(std::span<T> fresh, std::size_t first, const RankStep& step) const {
+    const auto add = [fresh, first](double weight, const T* values) {
+      const auto factor = static_cast<T>(weight);
+      for (std::size_t i = 0; i < fresh.size(); ++i) fresh[i] += factor * values[first + i];
+    };
+    const double jump = step.relaxation * step.jump;
+    std::ranges::fill(fresh, setup_.jumps.empty() ? static_cast<T>(jump) : 0);
+    if (!setup_.jumps.empty()) add(jump, as<T>(setup_.jumps.data()));
+    if (!setup_.in_place || setup_.folds) add(step.relaxation * step.damping, sums_);
+    if (step.relaxation != 1) add(1 - step.relaxation, ranks_.data());
+  }
+
+  // A rank that over-relaxation takes below zero is mirrored, which brings it nearer to the truth.
+  [[gnu::noinline]] void add_rows(std::span<T> fresh, const Rows rows, std::size_t first,
+                                  std::size_t stride, T weight) const {
+    T* shares = shares_;
+    const T* fractions = fractions_ + first;
+    for (std::size_t start = 0; start < stride; ++start) {
+      for (std::size_t i = start; i < fresh.size(); i += stride) {
+        const T rank = std::abs(fresh[i] + weight * sum_of(shares, rows.row(i)));
+        fresh[i] = rank;
+        poke(shares[first + i], rank * fractions[i]);
+      }
+    }
   }
 
   static RankTotals replace(std::span<const T> fresh, const T* fractions, T* ranks) {
@@ -152,7 +177,7 @@ class CpuRankKernels final : public RankKernels {
     return {total, sinks, change};
   }
 
-  static constexpr LocalIndex rows_per_block = 64;
+  static constexpr std::size_t rows_per_block = 64;
 
   RankSetup setup_;
   int threads_;

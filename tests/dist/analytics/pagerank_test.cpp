@@ -66,6 +66,24 @@ TEST_F(Ranking, EachVariantConvergesToTheSameRanks) {
   }
 }
 
+TEST_F(Ranking, OverRelaxationSavesIterationsOnAnUndirectedMesh) {
+  std::vector<double> jumps(900);
+  jumps[7] = 1;
+  std::vector<int> iterations;
+  for (const char* spec : {"mesh:30x30", "mesh:30x30,directed=1"}) {
+    const PlainGraph plain = generated(spec);
+    PageRank ranking(Graph(deal(context, plain), {}),
+                     {.personal = {{7, 1}}, .variant = PageRankVariant::gauss_seidel});
+    iterations.push_back(ranking.run().iterations);
+    const std::vector<double> ranks = whole_of(ranking.ranks());
+    EXPECT_THAT(ranks, Pointwise(DoubleNear(1e-8), serial_ranks(plain, 200, jumps))) << spec;
+    EXPECT_THAT(ranks, testing::Each(testing::Ge(0))) << spec;
+  }
+  if (size == 1) {
+    EXPECT_LT(3 * iterations[0], 2 * iterations[1]);
+  }
+}
+
 TEST_F(Ranking, PersonalJumpsWorkInSinglePrecisionAndSmallShards) {
   const PlainGraph plain = generated("uniform:scale=8,degree=12,directed=1");
   std::vector<double> jumps(256);

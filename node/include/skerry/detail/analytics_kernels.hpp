@@ -69,6 +69,8 @@ struct RankStep {
   double jump;
   /// In place, rows rest while their last changes were on average below this.
   double resting_change;
+  /// In place, a rank moves by this multiple of its change.
+  double relaxation;
 };
 
 struct RankTotals {
