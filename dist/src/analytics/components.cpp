@@ -83,8 +83,8 @@ class UnionFind final : public Components::Method {
     const HostView<const LocalIndex> roots = roots_->read({0, vertices_.all});
     const HostView<Index> names = names_->update({0, vertices_.all});
     rounds.wait();
-    hooking_.join(rounds, roots, names);
     const bool skips = vertices_.own > 0;
+    hooking_.join(rounds, roots, names, skips ? roots[skipped] : 0);
     const Index name = skips ? names[roots[skipped]] : unreached;
     const Index last = grid_.world().max(name);
     return !grid_.world().any(skips && name != last);

@@ -7,11 +7,16 @@
 
 namespace skerry::detail {
 
-void Hooking::join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<Index> names) {
+void Hooking::join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<Index> names,
+                   LocalIndex largest) {
   roots_ = roots;
   names_ = names;
   hooked_.clear();
-  Links links = world_.together([&] { return links_of_mirrors(); });
+  Links links = world_.together([&] { return links_of_mirrors(largest); });
+  for (const MirrorSide* side : {&graph_.targets(), &graph_.sources()}) {
+    if (side->owners.size() > 1)
+      rounds.communicate("tell owners", [&] { add_links_of_largest(*side, largest, links); });
+  }
   while (true) {
     rounds.communicate("find roots", [&] { climb(links); });
     drop_needless(links);
@@ -23,14 +28,54 @@ void Hooking::join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<
 }
 
 // A mirror that is alone in its set links nothing.
-Hooking::Links Hooking::links_of_mirrors() const {
+Hooking::Links Hooking::links_of_mirrors(LocalIndex largest) const {
   Links links;
   for (LocalIndex mirror = vertices_.own; mirror < vertices_.all; ++mirror) {
-    if (roots_[mirror] == mirror) continue;
+    if ((roots_[mirror] == mirror) | (roots_[mirror] == largest)) continue;
     links.push_back(names_[roots_[mirror]]);
     links.push_back(vertices_.indices[mirror]);
   }
   return links;
+}
+
+// The largest set's mirrors go to their owners as bits. Most are in one set there too, which takes
+// one link.
+void Hooking::add_links_of_largest(const MirrorSide& side, LocalIndex largest, Links& links) const {
+  const Axis& axis = side.axis;
+  const std::size_t words = axis.words_of(0).count;
+  std::vector<Extent> sent;
+  std::vector<Extent> received;
+  Buffer<Word> mirrors;
+  Buffer<Word> places;
+  world_.together([&] {
+    for (int piece = 0; piece < axis.pieces; ++piece) {
+      sent.push_back(axis.words_of(piece));
+      received.push_back({to_size(piece) * words, words});
+    }
+    mirrors = Buffer<Word>(axis.words());
+    places = Buffer<Word>(received.back().end());
+    const Buffer<Word>& touched = side.touched.members();
+    const LocalIndex* root = roots_.data() + side.first;
+    for (std::size_t at = 0; at < touched.size(); ++at) {
+      Word word = 0;
+      for_each_bit(touched[at], [&](LocalIndex bit) { word |= Word{*root++ == largest} << bit; });
+      mirrors[at] = word;
+    }
+  });
+  side.owners.all_to_all(mirrors.data(), sent, places.data(), received);
+  const std::vector<Index> names = side.owners.allgather(names_.empty() ? 0 : names_[largest]);
+  world_.together([&] {
+    for (std::size_t piece = 0; piece < names.size(); ++piece) {
+      LocalIndex last = vertices_.all;
+      for (std::size_t at = 0; at < words; ++at) {
+        for_each_bit(places[piece * words + at], [&](LocalIndex bit) {
+          const LocalIndex root = roots_[at * word_bits + bit];
+          if (std::exchange(last, root) != root)
+            links.insert(links.end(), {names[piece], names_[root]});
+        });
+      }
+    }
+  });
 }
 
 // Most links start at one set, so a vertex is asked for only if the link before has another.

@@ -14,14 +14,16 @@ class Hooking {
   explicit Hooking(const LocalGraph& graph) : graph_(graph) {}
 
   /// Gives each set that has an own vertex the least name of all that it is joined to. `roots` are
-  /// by vertex, and `names` by root.
-  void join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<Index> names);
+  /// by vertex, and `names` by root. It is fastest if most mirrors have the root `largest`.
+  void join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<Index> names,
+            LocalIndex largest);
 
  private:
   // Pairs of names, one after the other.
   using Links = std::vector<Index>;
 
-  Links links_of_mirrors() const;
+  Links links_of_mirrors(LocalIndex largest) const;
+  void add_links_of_largest(const MirrorSide& side, LocalIndex largest, Links& links) const;
   /// Replaces each vertex by the name above its set's.
   void climb(std::span<Index> vertices);
   static void drop_needless(Links& links);

@@ -73,6 +73,8 @@ class Numbering {
 
   /// The index that has each number.
   Buffer<LocalIndex> indices() const;
+  /// The indices as bits, unless they are numbered by place.
+  const Buffer<Word>& members() const { return members_.members(); }
   /// The numbers of one piece's indices, unless they are by place.
   Extent numbers_in(const Axis& axis, int piece) const {
     return members_.slots_in(axis.words_of(piece));
