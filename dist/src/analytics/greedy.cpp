@@ -7,6 +7,8 @@
 //
 // Each rank has the whole rows of its vertices, and so knows the turns of all their neighbours. It
 // works on a window that begins at its first open vertex, and passes the choices on to the mirrors.
+// The windows move on together, once no rank can choose in its own: so all read their rows at the
+// same time, and the rounds in between are cheap.
 
 #include "skerry/greedy.hpp"
 
@@ -56,21 +58,18 @@ class Greedy::Turns {
     Rounds rounds(grid_);
     rounds.compute("draw turns",
                    [&] { kernels_->draw_turns(mix(static_cast<std::uint64_t>(seed))); });
-    const std::size_t turns = by_class_.size();
-    std::size_t first = 0;
-    std::size_t window = vertices_.is_alone ? turns : least_window;
-    for (bool goes_on = true; goes_on;) {
-      GreedyProgress progress{turns, {}};
-      rounds.compute("choose", [&] {
-        progress = kernels_->choose({first, std::min(window, turns - first)});
-      });
-      if (!vertices_.is_alone) {
-        pass_on(rounds, progress.made);
-        window = next_window(window, progress.made.size());
+    std::size_t window = vertices_.is_alone ? by_class_.size() : least_window;
+    Round round{.first_open = 0, .is_any_open = true};
+    while (round.is_any_open) {
+      const std::size_t end = std::min(round.first_open + window, by_class_.size());
+      round = play(rounds, round.first_open, end);
+      const std::size_t at_once = round.made;
+      std::size_t later = 0;
+      while (round.is_any_open && round.made > 0) {
+        round = play(rounds, round.first_open, std::max(end, round.first_open));
+        later += round.made;
       }
-      first = progress.first_open;
-      goes_on = is_any_open(rounds, first < turns, progress.made.size());
-      rounds.next();
+      window = next_window(window, at_once, later);
     }
     rounds.compute("reorder", [&] { kernels_->finish(); });
     rounds.wait();
@@ -88,6 +87,12 @@ class Greedy::Turns {
 
  private:
   static constexpr std::size_t least_window = 256;
+
+  struct Round {
+    std::size_t first_open;  // On this rank.
+    bool is_any_open;
+    std::size_t made = 0;  // On all ranks.
+  };
 
   Buffer<LocalIndex> own_degrees() const {
     Buffer<LocalIndex> degrees(vertices_.all);
@@ -129,20 +134,22 @@ class Greedy::Turns {
     rounds.compute("hear", [&] { kernels_->hear({heard_.data(), count}); });
   }
 
-  // A rank that has failed makes no more choices, and the others would wait for them for ever.
-  bool is_any_open(Rounds& rounds, bool is_open, std::size_t made) const {
-    std::array<std::size_t, 2> sums{is_open, made};
+  Round play(Rounds& rounds, std::size_t first, std::size_t end) {
+    GreedyProgress progress{by_class_.size(), {}};
+    rounds.compute("choose", [&] { progress = kernels_->choose({first, end - first}); });
+    if (!vertices_.is_alone) pass_on(rounds, progress.made);
+    std::array<std::size_t, 2> sums{progress.first_open < by_class_.size(), progress.made.size()};
     rounds.communicate("agree", [&] { grid_.world().sum_each<std::size_t>(sums); });
+    // A rank that has failed makes no more choices, and the others would wait for them for ever.
     if (sums[1] == 0) rounds.wait();
-    return sums[0] > 0;
+    rounds.next();
+    return {progress.first_open, sums[0] > 0, sums[1]};
   }
 
-  // A wide window needs fewer rounds, but looks at more vertices that must still wait.
-  std::size_t next_window(std::size_t window, std::size_t made) const {
-    const double own = static_cast<double>(window) * vertices_.own / (vertices_.all + 1);
-    const double share = static_cast<double>(made) / (own + 1);
-    if (share > 0.25) return std::min(2 * window, by_class_.size() + least_window);
-    return share < 0.06 ? std::max(window / 2, least_window) : window;
+  // A wide window needs fewer rounds, but more of its vertices must wait.
+  std::size_t next_window(std::size_t window, std::size_t at_once, std::size_t later) const {
+    if (at_once >= 8 * later) return std::min(2 * window, by_class_.size() + least_window);
+    return at_once < 2 * later ? std::max(window / 2, least_window) : window;
   }
 
   GreedyRule rule_;

@@ -1,12 +1,13 @@
 // Threads take short runs of turns in order. On a rank that is alone, an earlier neighbour that is
-// still open is in another thread's hands, and worth waiting for. Otherwise the vertex is left for
-// the next round.
+// still open is in another thread's hands, and worth waiting for. Otherwise the vertex goes on a
+// list for later rounds.
 
 #include <numeric>
 #include <thread>
 
 #include "cpu/cpu_device.hpp"
-#include "cpu/relaxed.hpp"
+#include "cpu/greedy_states.hpp"
+#include "cpu/waiting_list.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/prefetch.hpp"
@@ -14,6 +15,7 @@
 namespace skerry::detail::cpu {
 namespace {
 
+template <bool is_brief>
 class CpuGreedyKernels final : public GreedyKernels {
  public:
   CpuGreedyKernels(const GreedySetup& setup, int threads)
@@ -36,40 +38,43 @@ class CpuGreedyKernels final : public GreedyKernels {
       for (std::size_t i = 0; (i = handed_out++) < classes_by_size_.size();)
         draw_turns(classes_by_size_[i], salt, lanes_[t]);
     });
-    std::ranges::fill(resumes_, 0);
+    std::ranges::fill(briefs_, 0);
+    begun_ = 0;
+    for (Lane& lane : lanes_) lane.waiting = {};
   }
 
   GreedyProgress choose(Extent turns) override {
-    const auto run_at = [&](std::size_t turn) {
-      return to_size(std::ranges::upper_bound(runs_, turn) - runs_.begin() - 1);
-    };
-    const std::size_t end_run = turns.count == 0 ? 0 : run_at(turns.end() - 1) + 1;
-    std::atomic<std::size_t> handed_out = run_at(turns.offset);
-    const std::size_t team = to_size(threads_for(16 * turns.count, threads_));
-    parallel_tasks(threads_, team, [&](std::size_t t) {
-      for (std::size_t run = 0; (run = handed_out++) < end_run;) {
-        choose_in(std::max<std::size_t>(runs_[run], turns.offset),
-                  std::min<std::size_t>(runs_[run + 1], turns.end()), lanes_[t]);
-      }
-    });
-    return is_alone_ ? GreedyProgress{turns.end(), {}} : progress_in(turns);
+    for (Lane& lane : lanes_) {
+      release_waiting(lane);
+      if (begun_ < turns.end()) lane.waiting.close_gaps();
+    }
+    while (begun_ < turns.end()) {
+      const std::size_t first = begun_;
+      begun_ = is_brief ? bring_near(turns.end()) : turns.end();
+      choose_in_parallel(first, begun_);
+    }
+    return progress();
   }
 
   void hear(std::span<const Choice> choices) override {
-    for (const Choice& choice : choices) states_[choice.vertex] = choice.value;
+    for (const Choice& choice : choices) states_.set(choice.vertex, choice.value);
   }
 
   void finish() override {
     LocalIndex* choices = setup_.choices.data();
     parallel_for(threads_, setup_.vertices.own, [&](std::size_t position) {
-      choices[position] = states_[setup_.vertices.places[position]];
+      const LocalIndex state = states_[setup_.vertices.places[position]];
+      choices[position] = state == States::later ? 0 : state;  // It has no neighbour.
     });
   }
 
  private:
+  using States = GreedyStates<is_brief>;
+
   static constexpr LocalIndex edges_per_run = 4096;
   static constexpr LocalIndex turns_per_run = 512;
-  static constexpr LocalIndex reported = std::numeric_limits<LocalIndex>::max();
+  static constexpr LocalIndex member = 0;
+  static constexpr LocalIndex excluded = 1;
 
   struct Lot {
     std::uint64_t number;
@@ -83,6 +88,9 @@ class CpuGreedyKernels final : public GreedyKernels {
     Buffer<std::uint64_t> marks;  // The last attempt that has met each colour.
     std::uint64_t attempts = 0;
     std::vector<LocalIndex> awaited;
+    std::vector<LocalIndex> options;
+    WaitingList waiting;
+    std::vector<Choice> made;
   };
 
   // A counting sort by the guessed turn leaves an insertion sort next to nothing to do.
@@ -105,18 +113,60 @@ class CpuGreedyKernels final : public GreedyKernels {
     }
     for (LocalIndex i = 0; i < kind.count; ++i) {
       order_[kind.first + i] = sorted[i].vertex;
-      states_[sorted[i].vertex] = open + kind.first + i;
+      if (!is_brief) states_.set(sorted[i].vertex, open + kind.first + i);
     }
+  }
+
+  std::size_t run_at(std::size_t turn) const {
+    return to_size(std::ranges::upper_bound(runs_, turn) - runs_.begin() - 1);
+  }
+
+  // Tells the next few their turns, which take longer to read than a brief. Returns their end.
+  std::size_t bring_near(std::size_t limit) {
+    const std::size_t end_run = std::min(run_at(begun_) + 1 + runs_.size() / 64, runs_.size() - 1);
+    const std::size_t end = std::min<std::size_t>(runs_[end_run], limit);
+    const States states = states_;
+    for (auto turn = static_cast<LocalIndex>(begun_); turn < end; ++turn) {
+      if (states.is_open(order_[turn])) states.set(order_[turn], open + turn);
+    }
+    return end;
+  }
+
+  void choose_in_parallel(std::size_t first, std::size_t end) {
+    const std::size_t end_run = run_at(end - 1) + 1;
+    std::atomic<std::size_t> handed_out = run_at(first);
+    const std::size_t team = std::min(lanes_.size(), end_run - handed_out);
+    parallel_tasks(threads_, team, [&](std::size_t t) {
+      for (std::size_t run = 0; (run = handed_out++) < end_run;) {
+        choose_in(std::max<std::size_t>(runs_[run], first),
+                  std::min<std::size_t>(runs_[run + 1], end), lanes_[t]);
+      }
+    });
+  }
+
+  // The own vertices of a word of turns that must still choose. Members have chosen for the others.
+  Word open_ones_in(Extent turns, Lane& lane) const {
+    const LocalIndex* vertices = &order_[turns.offset];
+    const auto those_that = [&](auto holds) {
+      Word bits = 0;
+      for (std::size_t i = 0; i < turns.count; ++i) bits |= Word{holds(vertices[i])} << i;
+      return bits;
+    };
+    const Word open_ones =
+        those_that([states = states_](LocalIndex v) { return states.is_open(v); });
+    if (is_alone_) return open_ones;
+    const Word own_ones = those_that([own = setup_.vertices.own](LocalIndex v) { return v < own; });
+    for_each_bit(own_ones & ~open_ones, [&](LocalIndex bit) {
+      lane.made.push_back({vertices[bit], excluded});
+    });
+    return own_ones & open_ones;
   }
 
   void choose_in(std::size_t first, std::size_t end, Lane& lane) {
     constexpr std::size_t ahead = 6;
     for (; first < end; first += word_bits) {
-      Word open_ones = 0;
-      for (std::size_t i = 0; i < std::min<std::size_t>(word_bits, end - first); ++i) {
-        const LocalIndex vertex = order_[first + i];
-        open_ones |= Word{vertex < setup_.vertices.own && peek(states_[vertex]) >= open} << i;
-      }
+      const Word open_ones =
+          open_ones_in({first, std::min<std::size_t>(word_bits, end - first)}, lane);
       std::array<LocalIndex, word_bits> turns;
       std::size_t count = 0;
       for_each_bit(open_ones, [&](LocalIndex bit) {
@@ -136,83 +186,92 @@ class CpuGreedyKernels final : public GreedyKernels {
 
   static bool is_before(LocalIndex state, LocalIndex turn) { return state - open < turn; }
 
-  // Returns the row's length, or where an earlier neighbour is open.
+  // Meets the neighbours' states until `meet` has seen enough. Returns whether the vertex can
+  // choose, and otherwise leaves those in the lane that it must wait for.
   template <class Meet>
-  std::size_t scan(std::span<const LocalIndex> row, LocalIndex turn, Lane& lane, Meet meet) const {
-    const LocalIndex* states = states_.data();
+  bool scan(std::span<const LocalIndex> row, LocalIndex turn, Lane& lane, Meet meet) const {
+    const States states = states_;
     lane.awaited.clear();
-    for (std::size_t at = 0; at < row.size(); ++at) {
-      const LocalIndex state = peek(states[row[at]]);
-      if (!meet(state)) return row.size();
-      if (is_before(state, turn)) [[unlikely]] {
-        if (!is_alone_) return at;
-        lane.awaited.push_back(row[at]);
-      }
+    for (const LocalIndex other : row) {
+      const LocalIndex state = states[other];
+      if (!meet(state)) return true;
+      if (is_before(state, turn)) [[unlikely]]
+        lane.awaited.push_back(other);
     }
+    if (!is_alone_) return lane.awaited.empty();
     for (const LocalIndex other : lane.awaited) {
-      for (int tries = 0; peek(states[other]) >= open; ++tries) {
+      for (int tries = 0; states.is_open(other); ++tries) {
         if (tries > 4096) std::this_thread::yield();
       }
-      if (!meet(peek(states[other]))) break;
+      if (!meet(states[other])) break;
     }
-    return row.size();
+    return true;
   }
 
-  // Those that a vertex waits for tend to lie together, so it looks there before it starts over.
-  bool is_still_held(std::span<const LocalIndex> row, LocalIndex turn) {
-    LocalIndex& resume = resumes_[turn];
-    for (std::size_t at = resume; at > 0 && at <= std::min<std::size_t>(row.size(), resume + 32);
-         ++at) {
-      if (!is_before(peek(states_[row[at - 1]]), turn)) continue;
-      resume = static_cast<LocalIndex>(at);
+  // Starts an attempt. Returns a `meet` that marks the colours as taken.
+  static auto marker(Lane& lane) {
+    return [marks = lane.marks.data(), mark = ++lane.attempts,
+            beyond = static_cast<LocalIndex>(lane.marks.size() - 1)](LocalIndex state) {
+      marks[std::min(state, beyond)] = mark;
       return true;
-    }
-    return false;
+    };
+  }
+
+  static bool is_free(LocalIndex color, const Lane& lane) {
+    return lane.marks[color] != lane.attempts;
   }
 
   void attempt(LocalIndex turn, Lane& lane) {
     const LocalIndex vertex = order_[turn];
+    if (!states_.is_open(vertex)) return settle(vertex, excluded, lane);
     const auto row = neighbors_.neighbors(vertex);
-    if (peek(states_[vertex]) < open || (!is_alone_ && is_still_held(row, turn))) return;
     LocalIndex choice = 0;
-    std::size_t end = 0;
-    if (colors_) {
-      std::uint64_t* marks = lane.marks.data();
-      const std::uint64_t mark = ++lane.attempts;
-      const auto beyond = static_cast<LocalIndex>(lane.marks.size() - 1);
-      end = scan(row, turn, lane, [=](LocalIndex state) {
-        marks[std::min(state, beyond)] = mark;
-        return true;
-      });
-      while (marks[choice] == mark) ++choice;
-    } else {
-      end = scan(row, turn, lane, [&](LocalIndex state) { return (choice = state == 0) == 0; });
+    const auto find_member = [&](LocalIndex state) { return (choice = state == member) == 0; };
+    if (colors_ ? scan(row, turn, lane, marker(lane)) : scan(row, turn, lane, find_member)) {
+      while (colors_ && !is_free(choice, lane)) ++choice;
+      return settle(vertex, choice, lane);
     }
-    if (end < row.size()) {
-      resumes_[turn] = static_cast<LocalIndex>(end + 1);
-      return;
+    // Each awaited neighbour takes at most one of the colours that are free now.
+    lane.options.clear();
+    for (; colors_ && lane.options.size() <= lane.awaited.size(); ++choice) {
+      if (is_free(choice, lane)) lane.options.push_back(choice);
     }
-    poke(states_[vertex], choice);
-    if (colors_ || choice != 0) return;
+    lane.waiting.add(turn, lane.awaited, lane.options);
+  }
+
+  void release_waiting(Lane& lane) {
+    const auto choose = [&](LocalIndex turn, auto awaited, auto options) {
+      if (!colors_) {
+        const auto is_member = [&](LocalIndex other) { return states_[other] == member; };
+        return settle(order_[turn], std::ranges::any_of(awaited, is_member), lane);
+      }
+      const auto mark = marker(lane);
+      for (const LocalIndex other : awaited) mark(states_[other]);
+      const auto is_left = [&](LocalIndex color) { return is_free(color, lane); };
+      settle(order_[turn], *std::ranges::find_if(options, is_left), lane);
+    };
+    lane.waiting.release(states_, choose);
+  }
+
+  void settle(LocalIndex vertex, LocalIndex choice, Lane& lane) {
+    states_.set(vertex, choice);
+    if (!is_alone_) lane.made.push_back({vertex, choice});
+    if (colors_ || choice != member) return;
     // A member chooses for its neighbours, whose rows are then never read.
     // All threads meet the same hubs, and a write would take those from the others' caches.
-    for (const LocalIndex other : row) {
-      if (peek(states_[other]) >= open) poke(states_[other], LocalIndex{1});
+    const States states = states_;
+    for (const LocalIndex other : neighbors_.neighbors(vertex)) {
+      if (states.is_open(other)) states.set(other, excluded);
     }
   }
 
-  GreedyProgress progress_in(Extent turns) {
+  GreedyProgress progress() {
     made_.clear();
-    std::size_t first_open = turns.end();
-    for (std::size_t turn = turns.offset; turn < turns.end(); ++turn) {
-      const LocalIndex vertex = order_[turn];
-      if (vertex >= setup_.vertices.own || resumes_[turn] == reported) continue;
-      if (states_[vertex] >= open) {
-        first_open = std::min(first_open, turn);
-        continue;
-      }
-      resumes_[turn] = reported;
-      made_.push_back({vertex, states_[vertex]});
+    std::size_t first_open = begun_;
+    for (Lane& lane : lanes_) {
+      first_open = std::min(first_open, lane.waiting.first_turn_or(begun_));
+      made_.insert(made_.end(), lane.made.begin(), lane.made.end());
+      lane.made.clear();
     }
     return {first_open, made_};
   }
@@ -226,16 +285,18 @@ class CpuGreedyKernels final : public GreedyKernels {
   std::vector<LocalIndex> runs_;  // Their first turns.
   std::vector<DegreeClass> classes_by_size_;
   Buffer<LocalIndex> order_{setup_.by_class.size()};
-  Buffer<LocalIndex> states_{setup_.vertices.all};
-  // By turn: where in its row a vertex was held up, counted from 1.
-  Buffer<LocalIndex> resumes_{is_alone_ ? 0 : order_.size()};
+  Buffer<std::uint8_t> briefs_{is_brief ? setup_.vertices.all : 0};
+  Buffer<LocalIndex> full_states_{setup_.vertices.all};
+  States states_{briefs_.data(), full_states_.data()};
+  std::size_t begun_ = 0;  // The turns that have had their first attempt.
   std::vector<Choice> made_;
 };
 
 }  // namespace
 
 std::unique_ptr<GreedyKernels> make_greedy_kernels(const GreedySetup& setup, Resources resources) {
-  return std::make_unique<CpuGreedyKernels>(setup, resources.threads);
+  if (resources.threads == 1) return std::make_unique<CpuGreedyKernels<true>>(setup, 1);
+  return std::make_unique<CpuGreedyKernels<false>>(setup, resources.threads);
 }
 
 }  // namespace skerry::detail::cpu

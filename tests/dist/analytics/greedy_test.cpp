@@ -29,6 +29,14 @@ class GreedyChoices : public AnalyticsTest {
   }
 };
 
+PlainGraph clique_of(Index vertices) {
+  PlainGraph clique{"clique", vertices, true, {}};
+  for (Index a = 0; a < vertices; ++a) {
+    for (Index b = 0; b <= a; ++b) clique.edges.emplace_back(a, b);
+  }
+  return clique;
+}
+
 TEST_F(GreedyChoices, ASeedGivesOneAnswerOnEveryGridAndDevice) {
   for (const PlainGraph& plain : awkward_graphs()) expect_same(plain, plans_for(plain));
   expect_same(generated("uniform:scale=8,degree=12"), plans_with_small_shards());
@@ -39,12 +47,15 @@ TEST_F(GreedyChoices, ThreadsDoNotRace) {
 }
 
 TEST_F(GreedyChoices, ACliqueNeedsAColourForEachVertex) {
-  PlainGraph clique{"clique", 70, true, {}};
-  for (Index a = 0; a < clique.vertices; ++a) {
-    for (Index b = 0; b <= a; ++b) clique.edges.emplace_back(a, b);
-  }
+  const PlainGraph clique = clique_of(70);
   expect_same(clique, some_plans());
   EXPECT_EQ(std::ranges::max(whole_of(color(Graph(deal(context, clique), {})))), 69);
+}
+
+TEST_F(GreedyChoices, ColoursGoBeyondAByte) {
+  const PlainGraph clique = clique_of(300);
+  expect_same(clique, {{.threads = 1}, {.threads = 3}});
+  EXPECT_EQ(std::ranges::max(whole_of(color(Graph(deal(context, clique), {.threads = 1})))), 299);
 }
 
 TEST_F(GreedyChoices, DegreesComeFirstAndTheSeedBreaksTies) {

@@ -169,7 +169,8 @@ class GreedyKernels {
   virtual ~GreedyKernels() = default;
 
   virtual void draw_turns(std::uint64_t salt) = 0;
-  /// Lets those of some turns choose that can. The first of all open vertices always can.
+  /// Lets those choose that can, of some turns from the last `first_open` on. The first of all open
+  /// vertices always can.
   virtual GreedyProgress choose(Extent turns) = 0;
   /// Takes note of the choices of mirrors.
   virtual void hear(std::span<const Choice> choices) = 0;
