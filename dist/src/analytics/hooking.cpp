@@ -31,8 +31,9 @@ void Hooking::join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<
 Hooking::Links Hooking::links_of_mirrors(LocalIndex largest) const {
   Links links;
   for (LocalIndex mirror = vertices_.own; mirror < vertices_.all; ++mirror) {
-    if ((roots_[mirror] == mirror) | (roots_[mirror] == largest)) continue;
-    links.push_back(names_[roots_[mirror]]);
+    const LocalIndex root = roots_[mirror];
+    if (root == largest || root == mirror) continue;
+    links.push_back(names_[root]);
     links.push_back(vertices_.indices[mirror]);
   }
   return links;
