@@ -6,6 +6,7 @@ namespace skerry::detail {
 
 Relaxation::Relaxation(const LocalGraph& graph, Adjacency outgoing, const Rules& rules)
     : graph_(graph), outgoing_(std::move(outgoing)), type_(rules.type) {
+  const Adjacency* incoming = rules.reach ? list_incoming() : nullptr;
   compile_in_turns(grid_, [&] {
     Device& device = grid_.device();
     offered_ = Buffer<Way>(mirrors_.channels());
@@ -14,10 +15,20 @@ Relaxation::Relaxation(const LocalGraph& graph, Adjacency outgoing, const Rules&
     std::ranges::copy(vertices_.indices, labels_->write({0, vertices_.all}).begin());
     distances_ = std::make_unique<Bytes>(device, vertices_.own * bytes_of(type_));
     parents_ = std::make_unique<Array<Index>>(device, vertices_.own);
-    kernels_ =
-        device.path_kernels({vertices_, outgoing_, type_, rules.weight, rules.width,
-                             rules.rounds_up, offered_.size(), *labels_, *distances_, *parents_});
+    kernels_ = device.path_kernels({vertices_, outgoing_, type_, rules.weight, rules.width,
+                                    rules.rounds_up, offered_.size(), *labels_, *distances_,
+                                    *parents_, incoming ? rules.reach : std::nullopt,
+                                    incoming ? *incoming : outgoing_});
   });
+}
+
+const Adjacency* Relaxation::list_incoming() {
+  if (grid_.plan().device.kind != DeviceKind::cpu) return nullptr;
+  if (vertices_.is_alone && graph_.matrix().made_symmetric) return &outgoing_;
+  const std::size_t bytes = outgoing_.edges() * (sizeof(LocalIndex) + bytes_of(type_));
+  if (grid_.world().any(4 * bytes > grid_.context().free_memory())) return nullptr;
+  incoming_ = graph_.incoming(type_);
+  return &incoming_;
 }
 
 void Relaxation::start(Rounds& rounds, std::span<const Way> ways) {

@@ -19,6 +19,7 @@ class Relaxation {
     double weight;
     std::optional<double> width;
     bool rounds_up;
+    std::optional<double> reach = std::nullopt;
   };
 
   /// `graph` must outlive it.
@@ -42,12 +43,15 @@ class Relaxation {
     Index parent;
   };
 
+  /// The edges by their targets, if the kernels can use those and there is room to spare.
+  const Adjacency* list_incoming();
   void exchange(Rounds& rounds);
 
   const LocalGraph& graph_;
   const Grid& grid_ = graph_.grid();
   const LocalVertices& vertices_ = graph_.vertices();
   Adjacency outgoing_;
+  Adjacency incoming_;
   Type type_;
   Mirrors mirrors_{graph_, sizeof(Offer)};
   Buffer<Way> offered_;

@@ -42,8 +42,9 @@ class Sssp::Search {
               fmt::format("a bucket cannot be {} wide", *width_));
     }
     require(width_ || !options.bucket_width, "bellman-ford has no buckets");
-    relaxation_ = std::make_unique<Relaxation>(local_, outgoing(),
-                                               Relaxation::Rules{type_, 1, width_, has_negative_});
+    const auto reach = width_ ? choose_reach(local_) : std::nullopt;
+    relaxation_ = std::make_unique<Relaxation>(
+        local_, outgoing(), Relaxation::Rules{type_, 1, width_, has_negative_, reach});
   }
 
   SsspVariant variant() const { return variant_; }

@@ -44,8 +44,8 @@ std::optional<WeightedEdge> find_own(const LocalGraph& graph, bool (*is_of_kind)
   return std::nullopt;
 }
 
-// The median of a sample of those above 0, which no few huge ones can sway.
-double typical_weight(const LocalGraph& graph) {
+// Of a sample of the weights above 0. No few huge ones can sway it.
+double weight_quantile(const LocalGraph& graph, double share) {
   std::vector<double> sample;
   for (const Buffer<std::byte>& shard : graph.matrix().block.values) {
     const auto weights = weights_in(shard);
@@ -55,8 +55,27 @@ double typical_weight(const LocalGraph& graph) {
     }
   }
   std::ranges::sort(sample);
-  const double median = graph.grid().world().max(sample.empty() ? 0 : sample[sample.size() / 2]);
-  return median > 0 ? median : 1;
+  const auto at = static_cast<std::size_t>(share * static_cast<double>(sample.size()));
+  const double quantile = graph.grid().world().max(sample.empty() ? 0 : sample[at]);
+  return quantile > 0 ? quantile : 1;
+}
+
+struct Degrees {
+  double mean;
+  double root_mean_square;
+};
+
+// Of the vertices that have an edge. The same on all ranks.
+Degrees degrees_of(const LocalGraph& graph) {
+  const Pattern& pattern = graph.matrix().block.pattern;
+  const Communicator& world = graph.grid().world();
+  double squares = 0;
+  for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot)
+    squares += std::pow(static_cast<double>(pattern.row_at(slot).size()), 2);
+  const auto vertices = static_cast<double>(world.sum(graph.matrix().rows->active_places()) + 1);
+  const Degrees degrees{static_cast<double>(world.sum(pattern.entries())) / vertices,
+                        std::sqrt(graph.grid().shape().columns * world.sum(squares) / vertices)};
+  return world.broadcast(degrees, 0);
 }
 
 std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
@@ -91,18 +110,21 @@ std::optional<std::string> require_path_weights(const Graph& graph, const LocalG
 // A bucket should be about as wide as the lightest edge of a vertex. Where degrees are skewed, most
 // edges lie at hubs but most vertices are none, so it goes by a degree between the two.
 double choose_bucket_width(const LocalGraph& graph) {
-  const Pattern& pattern = graph.matrix().block.pattern;
-  const Grid& grid = graph.grid();
-  double squares = 0;
-  for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot)
-    squares += std::pow(static_cast<double>(pattern.row_at(slot).size()), 2);
-  const auto vertices = static_cast<double>(grid.world().sum(graph.matrix().rows->active_places()));
-  const double degree =
-      std::sqrt(grid.shape().columns * grid.world().sum(squares) / (vertices + 1));
+  const double degree = degrees_of(graph).root_mean_square;
   // With few edges, few paths can overtake each other, and narrow buckets would be nearly empty.
   const double slack = std::clamp(16 / (degree + 1e-9), 1.0, 6.0);
-  const double width = 2 * slack * typical_weight(graph) / std::clamp(degree, 1.0, 2048.0);
-  return grid.world().broadcast(std::max(width, 1e-300), 0);
+  const double width = 2 * slack * weight_quantile(graph, 0.5) / std::clamp(degree, 1.0, 2048.0);
+  return graph.grid().world().broadcast(std::max(width, 1e-300), 0);
+}
+
+// With the ten lightest edges of each vertex, a search fills a random graph; hubs need fewer. That
+// helps only if most edges are heavier.
+std::optional<double> choose_reach(const LocalGraph& graph) {
+  const Degrees degrees = degrees_of(graph);
+  const double share = 10 / std::sqrt(degrees.mean * degrees.root_mean_square + 1);
+  if (share > 0.4) return std::nullopt;
+  const double reach = weight_quantile(graph, share);
+  return reach < weight_quantile(graph, 0.5) ? std::optional(reach) : std::nullopt;
 }
 
 }  // namespace skerry::detail

@@ -5,6 +5,7 @@
 
 #include "cpu/buckets.hpp"
 #include "cpu/cpu_device.hpp"
+#include "cpu/horizon.hpp"
 #include "cpu/relaxed.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
@@ -34,6 +35,7 @@ class CpuPathKernels final : public PathKernels {
       lane.relaxed.clear();
     }
     current_ = 0;
+    horizon_ = {setup_.reach, outgoing_.edges()};
   }
 
   void offer(std::span<const Way> ways) override {
@@ -50,12 +52,13 @@ class CpuPathKernels final : public PathKernels {
       first = number;
       distance = lane.waiting.any_of(number).distance;
     }
-    return distance;
+    return std::min<double>(distance, horizon_.distance());
   }
 
   void relax(double nearest) override {
-    current_ = bucket_of(static_cast<T>(nearest));
     shared_.clear();
+    if (nearest >= horizon_.distance()) return cross_horizon();
+    current_ = bucket_of(static_cast<T>(nearest));
     do {
       std::size_t work = 0;
       for (Lane& lane : lanes_) {
@@ -64,6 +67,7 @@ class CpuPathKernels final : public PathKernels {
         work += work_of(lane.taken);
       }
       if (work == 0) break;
+      horizon_.note(work, nearest);
       const int team =
           static_cast<int>(std::clamp<std::size_t>(work / work_per_thread, 1, to_size(threads_)));
       if (team == 1) {
@@ -220,7 +224,9 @@ class CpuPathKernels final : public PathKernels {
         const Step& step = steps[first + bit];
         fresh[count++] = &step;
         lane.relaxed.push_back(step);
-        prefetch_row(step.vertex);
+        prefetch_edges(outgoing_.neighbors(step.vertex), outgoing_.template weights<T>(step.vertex),
+                       0);
+        prefetch(&parents_[step.vertex]);
       });
 
       std::size_t filled = 0;
@@ -228,6 +234,7 @@ class CpuPathKernels final : public PathKernels {
         const auto neighbors = outgoing_.neighbors(from->vertex);
         const T* weights = outgoing_.template weights<T>(from->vertex);
         for (std::size_t at = 0; at < neighbors.size(); at += word_bits) {
+          if (at + word_bits < neighbors.size()) prefetch_edges(neighbors, weights, at + word_bits);
           stretches[filled++] = screen({from, &neighbors[at], weights ? weights + at : nullptr, 0},
                                        std::min<std::size_t>(word_bits, neighbors.size() - at));
           if (filled == batch_size)
@@ -238,14 +245,13 @@ class CpuPathKernels final : public PathKernels {
     }
   }
 
-  void prefetch_row(LocalIndex vertex) const {
-    const auto neighbors = outgoing_.neighbors(vertex);
-    const T* weights = outgoing_.template weights<T>(vertex);
-    const std::size_t count = std::min<std::size_t>(neighbors.size(), word_bits);
-    for (std::size_t at = 0; at < count; at += 16) prefetch(&neighbors[at]);
-    for (std::size_t at = 0; weights != nullptr && at < count; at += 64 / sizeof(T))
+  // Those of one stretch.
+  static void prefetch_edges(std::span<const LocalIndex> neighbors, const T* weights,
+                             std::size_t first) {
+    const std::size_t end = std::min<std::size_t>(neighbors.size(), first + word_bits);
+    for (std::size_t at = first; at < end; at += 16) prefetch(&neighbors[at]);
+    for (std::size_t at = first; weights != nullptr && at < end; at += 64 / sizeof(T))
       prefetch(weights + at);
-    prefetch(&parents_[vertex]);
   }
 
   Stretch screen(Stretch stretch, std::size_t count) const {
@@ -257,7 +263,11 @@ class CpuPathKernels final : public PathKernels {
         stretch.promising = 2 * stretch.promising + is_shorter;
       }
     };
-    if (stretch.weights != nullptr) {
+    if (horizon_.is_drawn()) {
+      stretch.promising = horizon_.within(distance, {stretch.weights, count});
+      for_each_bit(stretch.promising,
+                   [&](LocalIndex at) { prefetch(&distances[stretch.neighbors[at]]); });
+    } else if (stretch.weights != nullptr) {
       screen_by([&](std::size_t at) { return stretch.weights[at]; });
     } else {
       screen_by([&](std::size_t) { return weight_; });
@@ -287,6 +297,42 @@ class CpuPathKernels final : public PathKernels {
       known = step.distance;
     }
     lane.waiting.add(bucket_of(step.distance), step);
+  }
+
+  void cross_horizon() {
+    constexpr std::size_t chunk = 1024;
+    for (Lane& lane : lanes_) note_parents(lane);
+    const std::size_t targets = setup_.vertices.targets;
+    std::atomic<std::size_t> handed_out = 0;
+    parallel_tasks(threads_, to_size(threads_for(targets, threads_)), [&](std::size_t t) {
+      for (std::size_t first = 0; (first = handed_out.fetch_add(chunk)) < targets;) {
+        for (std::size_t vertex = first; vertex < std::min(first + chunk, targets); ++vertex) {
+          if (distances_[vertex] >= horizon_.distance())
+            pull(lanes_[t], static_cast<LocalIndex>(vertex));
+        }
+      }
+    });
+    horizon_.lift();
+  }
+
+  // A vertex that could shorten no neighbour's way need not wait for its bucket.
+  void pull(Lane& lane, LocalIndex vertex) {
+    const auto row = setup_.incoming.neighbors(vertex);
+    const T* weights = setup_.incoming.template weights<T>(vertex);
+    const T* distances = distances_.data();
+    Step best{vertex, vertex, distances[vertex]};
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      const T through = peek(distances[row[at]]) + weights[at];
+      best.parent = through < best.distance ? row[at] : best.parent;
+      best.distance = std::min(best.distance, through);
+    }
+    if (best.distance == distances[vertex]) return;
+    poke(distances_[vertex], best.distance);
+    bool matters = &setup_.incoming != &outgoing_;
+    for (std::size_t at = 0; at < row.size() && !matters; ++at)
+      matters = best.distance + weights[at] < peek(distances[row[at]]);
+    if (matters) return lane.waiting.add(bucket_of(best.distance), best);
+    parents_[vertex] = best.parent;
   }
 
   // Of the steps that were taken before the threads last met, at most one for each vertex is not
@@ -319,6 +365,7 @@ class CpuPathKernels final : public PathKernels {
   std::vector<Lane> lanes_;
   std::vector<Way> shared_;
   Number current_ = 0;
+  Horizon<T> horizon_{std::nullopt, 0};
 };
 
 }  // namespace

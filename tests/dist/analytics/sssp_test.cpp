@@ -52,8 +52,28 @@ TEST_F(ShortestPaths, NeitherWidthNorPrecisionNorShardsChangeThem) {
   }
 }
 
+// These are dense enough for the CPU to draw a horizon, and the tail lies beyond it.
+TEST_F(ShortestPaths, VerticesBeyondTheHorizonFindTheirOwnWays) {
+  for (const char* spec :
+       {"kronecker:scale=9,edgefactor=24", "uniform:scale=8,degree=40,directed=1"}) {
+    WeightedGraph plain = weighted(generated(spec));
+    for (std::size_t i = 0; i < plain.edges.size(); ++i)
+      plain.edges[i].weight = static_cast<double>(detail::mix(i) % 1000);
+    const Index hub = plain.edges.front().from;
+    plain.edges.push_back({hub, plain.vertices, 900});
+    for (int i = 0; i < 5; ++i, ++plain.vertices)
+      plain.edges.push_back({plain.vertices, plain.vertices + 1, 400});
+    ++plain.vertices;
+    for (const Plan& plan : all_plans()) {
+      if (plan.device.kind != DeviceKind::cpu) continue;
+      expect_right(plain, plan, {}, {hub, plain.vertices - 1});
+      expect_right(plain, plan, {.single_precision = true, .bucket_width = 500}, {hub});
+    }
+  }
+}
+
 TEST_F(ShortestPaths, ThreadsDoNotRace) {
-  const Entries edges = generate(context, *Generator::from_spec("uniform:scale=13,degree=8"));
+  const Entries edges = generate(context, *Generator::from_spec("kronecker:scale=14,edgefactor=8"));
   for (const Plan& plan : racing_plans()) {
     const Graph graph(edges, plan);
     for (const SsspVariant variant : variants) {

@@ -29,6 +29,9 @@ struct PathSetup {
   const Array<Index>& labels;  ///< The vertices' indices, and then those of other parents.
   Bytes& distances;            ///< The result.
   Array<Index>& parents;
+  /// Given where most vertices lie within this distance of the hubs, which the CPU can exploit.
+  std::optional<double> reach;
+  const Adjacency& incoming;  ///< With weights, if there is a reach. It may be `outgoing`.
 };
 
 /// A vertex waits from when its distance falls until its edges are relaxed. Its parent is the one
