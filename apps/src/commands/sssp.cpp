@@ -14,7 +14,9 @@ namespace {
 void run(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::string source_id = arguments.required("source");
-  SsspOptions options{.single_precision = wants_single(arguments)};
+  SsspOptions options{
+      .single_precision = wants_single(arguments),
+      .expected_runs = arguments.integer("repeat", 1, std::numeric_limits<std::int64_t>::max(), 1)};
   autotune::Wishes wishes = wishes_from(job);
   wishes.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
   if (const auto width = arguments.choice("delta")) {

@@ -25,6 +25,8 @@ struct SsspOptions {
   bool single_precision = false;
   /// Of the buckets of `delta-stepping`. By default it follows from the weights and the degrees.
   std::optional<double> bucket_width{};
+  /// How many runs to expect. For many, the ranks' CPUs may keep a second list of the edges.
+  std::int64_t expected_runs = 1;
 };
 
 /// Shortest paths in one graph: prepared once, and then run from any number of sources. A missing

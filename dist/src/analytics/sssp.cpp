@@ -42,7 +42,9 @@ class Sssp::Search {
               fmt::format("a bucket cannot be {} wide", *width_));
     }
     require(width_ || !options.bucket_width, "bellman-ford has no buckets");
-    const auto reach = width_ ? choose_reach(local_) : std::nullopt;
+    // On several ranks, listing the edges by their targets costs what several searches save.
+    const bool repays = local_.vertices().is_alone || options.expected_runs >= 8;
+    const auto reach = width_ && repays ? choose_reach(local_) : std::nullopt;
     relaxation_ = std::make_unique<Relaxation>(
         local_, outgoing(), Relaxation::Rules{type_, 1, width_, has_negative_, reach});
   }

@@ -112,7 +112,8 @@ Result run(const Context& context, const Problem& problem, const Plan& plan) {
   detail::require(problem.bfs || problem.sssp, "the benchmark needs a kernel to run");
   if (problem.bfs) parse_bfs_variant(plan.variant);
   const SsspOptions path_options{.variant = parse_sssp_variant(problem.bfs ? "" : plan.variant),
-                                 .single_precision = true};
+                                 .single_precision = true,
+                                 .expected_runs = search_count};
   const DeviceInfo device = Graph::require_feasible(context, plan);
   require_memory(context, problem);
   if (plan.device.kind != DeviceKind::cpu) require_device_memory(context, problem, device);

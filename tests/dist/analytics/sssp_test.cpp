@@ -66,8 +66,9 @@ TEST_F(ShortestPaths, VerticesBeyondTheHorizonFindTheirOwnWays) {
     ++plain.vertices;
     for (const Plan& plan : all_plans()) {
       if (plan.device.kind != DeviceKind::cpu) continue;
-      expect_right(plain, plan, {}, {hub, plain.vertices - 1});
-      expect_right(plain, plan, {.single_precision = true, .bucket_width = 500}, {hub});
+      expect_right(plain, plan, {.expected_runs = 64}, {hub, plain.vertices - 1});
+      expect_right(plain, plan,
+                   {.single_precision = true, .bucket_width = 500, .expected_runs = 64}, {hub});
     }
   }
 }
@@ -77,7 +78,7 @@ TEST_F(ShortestPaths, ThreadsDoNotRace) {
   for (const Plan& plan : racing_plans()) {
     const Graph graph(edges, plan);
     for (const SsspVariant variant : variants) {
-      Sssp search(graph, {.variant = variant, .single_precision = true});
+      Sssp search(graph, {.variant = variant, .single_precision = true, .expected_runs = 64});
       for (const Index source : {0, 1, 2}) {
         search.run(source);
         EXPECT_EQ(check_sssp(edges, search.tree()).fault, std::nullopt);
