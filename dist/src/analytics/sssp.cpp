@@ -34,17 +34,18 @@ class Sssp::Search {
                : graph.plan().variant.empty() && has_negative_
                    ? SsspVariant::bellman_ford
                    : parse_sssp_variant(graph.plan().variant);
+    std::optional<double> reach;
     if (variant_ == SsspVariant::delta_stepping) {
       require(!negative, negative.value_or("") +
                              ", but a negative weight needs bellman-ford, not delta-stepping");
-      width_ = options.bucket_width ? *options.bucket_width : choose_bucket_width(local_);
+      const DistanceScales scales = choose_scales(local_);
+      width_ = options.bucket_width.value_or(scales.bucket_width);
+      // On several ranks, listing the edges by their targets costs what several searches save.
+      if (local_.vertices().is_alone || options.expected_runs >= 8) reach = scales.reach;
       require(std::isnormal(*width_) && *width_ > 0,
               fmt::format("a bucket cannot be {} wide", *width_));
     }
     require(width_ || !options.bucket_width, "bellman-ford has no buckets");
-    // On several ranks, listing the edges by their targets costs what several searches save.
-    const bool repays = local_.vertices().is_alone || options.expected_runs >= 8;
-    const auto reach = width_ && repays ? choose_reach(local_) : std::nullopt;
     relaxation_ = std::make_unique<Relaxation>(
         local_, outgoing(), Relaxation::Rules{type_, 1, width_, has_negative_, reach});
   }

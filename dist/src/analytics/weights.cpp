@@ -78,6 +78,24 @@ Degrees degrees_of(const LocalGraph& graph) {
   return world.broadcast(degrees, 0);
 }
 
+// A bucket should be about as wide as the lightest edge of a vertex. Where degrees are skewed, most
+// edges lie at hubs but most vertices are none, so it goes by a degree between the two.
+double bucket_width_for(const Degrees& degrees, double median) {
+  const double degree = degrees.root_mean_square;
+  // With few edges, few paths can overtake each other, and narrow buckets would be nearly empty.
+  const double slack = std::clamp(16 / (degree + 1e-9), 1.0, 6.0);
+  return std::max(2 * slack * median / std::clamp(degree, 1.0, 2048.0), 1e-300);
+}
+
+// With the ten lightest edges of each vertex, a search fills a random graph; hubs need fewer. That
+// helps only if most edges are heavier.
+std::optional<double> reach_for(const LocalGraph& graph, const Degrees& degrees, double median) {
+  const double share = 10 / std::sqrt(degrees.mean * degrees.root_mean_square + 1);
+  if (share > 0.4) return std::nullopt;
+  const double reach = weight_quantile(graph, share);
+  return reach < median ? std::optional(reach) : std::nullopt;
+}
+
 std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
                                        bool (*is_of_kind)(double)) {
   const Communicator& world = graph.grid().world();
@@ -107,24 +125,15 @@ std::optional<std::string> require_path_weights(const Graph& graph, const LocalG
   return find_weight(local, graph.ids(), [](double weight) { return weight < 0; });
 }
 
-// A bucket should be about as wide as the lightest edge of a vertex. Where degrees are skewed, most
-// edges lie at hubs but most vertices are none, so it goes by a degree between the two.
 double choose_bucket_width(const LocalGraph& graph) {
-  const double degree = degrees_of(graph).root_mean_square;
-  // With few edges, few paths can overtake each other, and narrow buckets would be nearly empty.
-  const double slack = std::clamp(16 / (degree + 1e-9), 1.0, 6.0);
-  const double width = 2 * slack * weight_quantile(graph, 0.5) / std::clamp(degree, 1.0, 2048.0);
-  return graph.grid().world().broadcast(std::max(width, 1e-300), 0);
+  const Degrees degrees = degrees_of(graph);
+  return bucket_width_for(degrees, weight_quantile(graph, 0.5));
 }
 
-// With the ten lightest edges of each vertex, a search fills a random graph; hubs need fewer. That
-// helps only if most edges are heavier.
-std::optional<double> choose_reach(const LocalGraph& graph) {
+DistanceScales choose_scales(const LocalGraph& graph) {
   const Degrees degrees = degrees_of(graph);
-  const double share = 10 / std::sqrt(degrees.mean * degrees.root_mean_square + 1);
-  if (share > 0.4) return std::nullopt;
-  const double reach = weight_quantile(graph, share);
-  return reach < weight_quantile(graph, 0.5) ? std::optional(reach) : std::nullopt;
+  const double median = weight_quantile(graph, 0.5);
+  return {bucket_width_for(degrees, median), reach_for(graph, degrees, median)};
 }
 
 }  // namespace skerry::detail

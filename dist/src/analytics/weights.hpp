@@ -15,8 +15,14 @@ std::optional<std::string> require_path_weights(const Graph& graph, const LocalG
 
 /// Collective. A width at which few vertices of a bucket shorten each other's paths.
 double choose_bucket_width(const LocalGraph& graph);
-/// Collective. As in a PathSetup.
-std::optional<double> choose_reach(const LocalGraph& graph);
+
+struct DistanceScales {
+  double bucket_width;
+  std::optional<double> reach;  ///< As in a PathSetup.
+};
+
+/// Collective. That width and a reach, from one look at the degrees.
+DistanceScales choose_scales(const LocalGraph& graph);
 
 /// Gives each edge the `weight(vertex, neighbor, old)` of its row, as a T. The old weights must be
 /// doubles; a missing one is 1.
