@@ -25,6 +25,20 @@ class ShortestPaths : public AnalyticsTest {
     }
   }
 
+  void expect_no_race(const char* spec) const {
+    const Entries edges = generate(context, *Generator::from_spec(spec));
+    for (const Plan& plan : racing_plans()) {
+      const Graph graph(edges, plan);
+      for (const SsspVariant variant : variants) {
+        Sssp search(graph, {.variant = variant, .single_precision = true, .expected_runs = 64});
+        for (const Index source : {0, 1, 2}) {
+          search.run(source);
+          EXPECT_EQ(check_sssp(edges, search.tree()).fault, std::nullopt);
+        }
+      }
+    }
+  }
+
   std::string fault_of(const std::vector<double>& distances,
                        const std::vector<Index>& parents) const {
     const WeightedGraph plain{5, true, {{0, 1, 1}, {0, 2, 5}, {1, 2, 2}, {2, 3, 0}, {3, 2, 0}}};
@@ -74,17 +88,11 @@ TEST_F(ShortestPaths, VerticesBeyondTheHorizonFindTheirOwnWays) {
 }
 
 TEST_F(ShortestPaths, ThreadsDoNotRace) {
-  const Entries edges = generate(context, *Generator::from_spec("kronecker:scale=14,edgefactor=8"));
-  for (const Plan& plan : racing_plans()) {
-    const Graph graph(edges, plan);
-    for (const SsspVariant variant : variants) {
-      Sssp search(graph, {.variant = variant, .single_precision = true, .expected_runs = 64});
-      for (const Index source : {0, 1, 2}) {
-        search.run(source);
-        EXPECT_EQ(check_sssp(edges, search.tree()).fault, std::nullopt);
-      }
-    }
-  }
+  expect_no_race("uniform:scale=13,degree=8");
+}
+
+TEST_F(ShortestPaths, ThreadsDoNotRaceAcrossAHorizon) {
+  expect_no_race("kronecker:scale=14,edgefactor=8");
 }
 
 TEST_F(ShortestPaths, ParentsFormATreeAmongCyclesThatWeighNothing) {
