@@ -22,9 +22,12 @@ std::string to_text(const Json& json) {
 }
 
 Json to_json(const Plan& plan) {
+  const DeviceKind device = plan.device.kind;
   return {{"grid", {plan.grid.value().rows, plan.grid.value().columns}},
           {"threads", plan.threads.value()},
-          {"device", plan.device.kind == DeviceKind::cpu ? "cpu" : "opencl"},
+          {"device", device == DeviceKind::cpu      ? "cpu"
+                     : device == DeviceKind::hybrid ? "hybrid"
+                                                    : "opencl"},
           {"variant", plan.variant},
           {"order", to_string(plan.order)}};
 }
@@ -95,6 +98,7 @@ std::string Job::report_plan(const Plan& plan, const std::string& device_name) {
   const int threads = plan.threads.value();
   report_["plan"] = to_json(plan);
   report_["plan"]["device_name"] = device_name;
+  if (plan.tuning.schedule) report_["plan"]["schedule"] = to_string(*plan.tuning.schedule);
   if (plan.tuning.group_size) report_["plan"]["group_size"] = *plan.tuning.group_size;
   return fmt::format("{} in {} order, grid {}, {} thread{} per rank, on {}", plan.variant,
                      to_string(plan.order), to_string(grid), threads, threads == 1 ? "" : "s",

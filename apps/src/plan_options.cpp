@@ -63,7 +63,7 @@ void follow_tuning(autotune::Wishes& wishes) {
 std::vector<Option> choice_options(const std::string& variants) {
   return {
       {"grid", "RxC", "the processor grid, with R x C ranks, or auto"},
-      {"device", "NAME", "cpu, gpu, opencl, opencl:N or auto"},
+      {"device", "NAME", "cpu, gpu, opencl, opencl:N, hybrid or auto"},
       {"variant", "NAME", variants + " or auto"},
       {"order", "NAME", "natural, degree, rcm or auto"},
       {"device-memory", "SIZE", "budget per rank on the OpenCL device"},

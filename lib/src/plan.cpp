@@ -1,6 +1,10 @@
 #include "skerry/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
 
 #include "skerry/error.hpp"
 #include "skerry/text.hpp"
@@ -9,6 +13,21 @@ namespace skerry {
 namespace {
 
 constexpr int most_ranks = 1 << 24;
+
+// In the order of the enumerations.
+constexpr std::array order_names{"natural", "degree", "rcm"};
+constexpr std::array schedule_names{"none", "cache-fit", "cache-fit-queue", "split-join",
+                                    "split-join-queue"};
+constexpr std::array partitioner_names{"linear", "metis"};
+
+template <class Choice>
+Choice parse(std::span<const char* const> names, std::string_view text, const char* what) {
+  const auto found = std::find(names.begin(), names.end(), text);
+  if (found != names.end()) return static_cast<Choice>(found - names.begin());
+  throw Error(Fault::bad_input,
+              fmt::format("there is no {} '{}'; choose {} or {}", what, text,
+                          fmt::join(names.first(names.size() - 1), ", "), names.back()));
+}
 
 }  // namespace
 
@@ -28,20 +47,26 @@ DeviceChoice parse_device(std::string_view text) {
   if (text == "cpu") return {DeviceKind::cpu};
   if (text == "gpu") return {DeviceKind::gpu};
   if (text == "opencl") return {DeviceKind::opencl};
+  if (text == "hybrid") return {DeviceKind::hybrid};
   if (text.starts_with(numbered)) {
     const auto number = parse_integer("a device's number", text.substr(numbered.size()), 0, 9999);
     return {DeviceKind::opencl, static_cast<int>(number)};
   }
-  throw Error(Fault::bad_input,
-              fmt::format("there is no device '{}'; choose cpu, gpu, opencl or opencl:N", text));
+  throw Error(
+      Fault::bad_input,
+      fmt::format("there is no device '{}'; choose cpu, gpu, opencl, opencl:N or hybrid", text));
 }
 
 Order parse_order(std::string_view text) {
-  for (const Order order : {Order::natural, Order::degree, Order::rcm}) {
-    if (text == to_string(order)) return order;
-  }
-  throw Error(Fault::bad_input,
-              fmt::format("there is no order '{}'; choose natural, degree or rcm", text));
+  return parse<Order>(order_names, text, "order");
+}
+
+Schedule parse_schedule(std::string_view text) {
+  return parse<Schedule>(schedule_names, text, "schedule");
+}
+
+Partitioner parse_partitioner(std::string_view text) {
+  return parse<Partitioner>(partitioner_names, text, "partitioner");
 }
 
 std::string to_string(GridShape grid) {
@@ -50,12 +75,21 @@ std::string to_string(GridShape grid) {
 
 std::string to_string(DeviceChoice device) {
   if (device.kind == DeviceKind::cpu) return "cpu";
+  if (device.kind == DeviceKind::hybrid) return "hybrid";
   if (device.number) return fmt::format("opencl:{}", *device.number);
   return device.kind == DeviceKind::gpu ? "gpu" : "opencl";
 }
 
 std::string to_string(Order order) {
-  return order == Order::natural ? "natural" : order == Order::degree ? "degree" : "rcm";
+  return order_names.at(static_cast<std::size_t>(order));
+}
+
+std::string to_string(Schedule schedule) {
+  return schedule_names.at(static_cast<std::size_t>(schedule));
+}
+
+std::string to_string(Partitioner partitioner) {
+  return partitioner_names.at(static_cast<std::size_t>(partitioner));
 }
 
 }  // namespace skerry

@@ -19,6 +19,7 @@ enum class DeviceKind {
   cpu,
   gpu,     ///< An OpenCL GPU, or an error.
   opencl,  ///< Any OpenCL device, a GPU first.
+  hybrid,  ///< The CPU and such a device together.
 };
 
 struct DeviceChoice {
@@ -60,10 +61,11 @@ struct BlockShape {
 
 /// What one thread can do, from which kernels choose the details of their layouts.
 struct CostFigures {
-  double bandwidth = 12e9;    ///< Bytes streamed in a second, while all threads stream.
-  double operation = 0.5e-9;  ///< Seconds for a vector operation on cached data.
-  double barrier = 2e-6;      ///< Seconds for the threads to meet.
-  double cache = 512 << 10;   ///< Bytes in its own cache.
+  double bandwidth = 12e9;         ///< Bytes streamed in a second, while all threads stream.
+  double operation = 0.5e-9;       ///< Seconds for a vector operation on cached data.
+  double barrier = 2e-6;           ///< Seconds for the threads to meet.
+  double cache = 512 << 10;        ///< Bytes in its own cache.
+  double shared_cache = 16 << 20;  ///< Bytes in the last level.
 };
 
 /// How the strategy `progressive` gets more room for a product of matrices.
@@ -72,7 +74,41 @@ enum class Growth {
   by_copy,   ///< Allocates, copies and releases.
 };
 
-/// The finer settings of a product. What is absent is chosen for each shard, by the figures.
+/// How a product goes through parts of the matrix whose vector entries fit the cache.
+enum class Schedule {
+  none,
+  cache_fit,         ///< One launch for each part.
+  cache_fit_queue,   ///< One launch, which takes chunks in order from a queue.
+  split_join,        ///< Siblings are timed, and merge where they are faster together.
+  split_join_queue,  ///< The same, with a queue within each merged part.
+};
+
+/// What cuts a matrix into those parts.
+enum class Partitioner {
+  linear,  ///< In near-linear time.
+  metis,   ///< Split-and-connect, over METIS.
+};
+
+/// What one of a hybrid's two processors can do for a rank.
+struct ProcessorFigures {
+  double bandwidth;  ///< Bytes streamed in a second.
+  double reference;  ///< Seconds for each of many random reads.
+  double step;       ///< Seconds to start a step and to hear of its end.
+};
+
+/// How a hybrid plan shares work between the CPU and the device.
+struct Sharing {
+  /// The CPU's part of the rows' work, from 0 to 1. If absent, it follows measured rates.
+  std::optional<double> cpu_share{};
+  /// Makes the processors take turns of so many iterations, whatever those cost.
+  std::optional<int> turn_length{};
+  ProcessorFigures cpu{40e9, 0.5e-9, 2e-6};
+  ProcessorFigures device{400e9, 0.05e-9, 20e-6};
+  double hand_over_latency = 20e-6;  ///< Seconds.
+  double hand_over_rate = 10e9;      ///< Bytes in a second, unless memory is unified.
+};
+
+/// The finer settings of a kernel. What is absent is chosen for each shard, by the figures.
 struct Tuning {
   static constexpr int most_near_diagonals = 8;
 
@@ -84,6 +120,12 @@ struct Tuning {
   CostFigures figures{};
   /// In place wherever that can be, if absent.
   std::optional<Growth> growth{};
+  /// If absent, only the autotuner chooses one.
+  std::optional<Schedule> schedule{};
+  std::optional<Partitioner> partitioner{};
+  /// The bytes of x and y that a part of a schedule may touch.
+  std::optional<std::size_t> part_capacity{};
+  Sharing sharing{};
 };
 
 /// How a computation is to run. It is obeyed or refused, never changed in silence.
@@ -101,9 +143,13 @@ struct Plan {
 GridShape parse_grid(std::string_view text);
 DeviceChoice parse_device(std::string_view text);
 Order parse_order(std::string_view text);
+Schedule parse_schedule(std::string_view text);
+Partitioner parse_partitioner(std::string_view text);
 
 std::string to_string(GridShape grid);
 std::string to_string(DeviceChoice device);
 std::string to_string(Order order);
+std::string to_string(Schedule schedule);
+std::string to_string(Partitioner partitioner);
 
 }  // namespace skerry
