@@ -45,10 +45,12 @@ class UnionFind final : public Components::Method {
   explicit UnionFind(const Graph& graph) : Method(graph) {
     compile_in_turns(grid_, [&] {
       Device& device = grid_.device();
+      forest_ = std::make_unique<Array<LocalIndex>>(device, vertices_.all);
       roots_ = std::make_unique<Array<LocalIndex>>(device, vertices_.all);
       names_ = std::make_unique<Array<Index>>(device, vertices_.all);
       labels_ = std::make_unique<Array<Index>>(device, vertices_.own);
-      kernels_ = device.component_kernels({vertices_, incoming_, *roots_, *names_, *labels_});
+      kernels_ =
+          device.component_kernels({vertices_, incoming_, *forest_, *roots_, *names_, *labels_});
     });
   }
 
@@ -94,6 +96,7 @@ class UnionFind final : public Components::Method {
   const LocalVertices& vertices_ = local().vertices();
   Adjacency incoming_ = local().incoming();
   Hooking hooking_{local()};
+  std::unique_ptr<Array<LocalIndex>> forest_;
   std::unique_ptr<Array<LocalIndex>> roots_;
   std::unique_ptr<Array<Index>> names_;
   std::unique_ptr<Array<Index>> labels_;

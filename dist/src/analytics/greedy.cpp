@@ -48,9 +48,11 @@ class Greedy::Turns {
     compile_in_turns(grid_, [&] {
       sort_into_classes(degrees);
       heard_ = Buffer<Choice>(mirrors_.channels());
+      order_ = std::make_unique<Array<LocalIndex>>(grid_.device(), by_class_.size());
+      states_ = std::make_unique<Array<LocalIndex>>(grid_.device(), vertices_.all);
       choices_ = std::make_unique<Array<LocalIndex>>(grid_.device(), vertices_.own);
       kernels_ = grid_.device().greedy_kernels(
-          {vertices_, neighbors_, rule_, by_class_, classes_, *choices_});
+          {vertices_, neighbors_, rule_, by_class_, classes_, *order_, *states_, *choices_});
     });
   }
 
@@ -161,6 +163,8 @@ class Greedy::Turns {
   Buffer<LocalIndex> by_class_;
   std::vector<DegreeClass> classes_;
   Buffer<Choice> heard_;
+  std::unique_ptr<Array<LocalIndex>> order_;
+  std::unique_ptr<Array<LocalIndex>> states_;
   std::unique_ptr<Array<LocalIndex>> choices_;
   std::unique_ptr<GreedyKernels> kernels_;
   bool has_run_ = false;

@@ -7,6 +7,7 @@ namespace skerry::detail {
 Relaxation::Relaxation(const LocalGraph& graph, Adjacency outgoing, const Rules& rules)
     : graph_(graph), outgoing_(std::move(outgoing)), type_(rules.type) {
   const Adjacency* incoming = rules.reach ? list_incoming() : nullptr;
+  if (incoming != nullptr) first_horizon_ = {rules.reach, outgoing_.edges()};
   compile_in_turns(grid_, [&] {
     Device& device = grid_.device();
     offered_ = Buffer<Way>(mirrors_.channels());
@@ -15,18 +16,18 @@ Relaxation::Relaxation(const LocalGraph& graph, Adjacency outgoing, const Rules&
     std::ranges::copy(vertices_.indices, labels_->write({0, vertices_.all}).begin());
     distances_ = std::make_unique<Bytes>(device, vertices_.own * bytes_of(type_));
     parents_ = std::make_unique<Array<Index>>(device, vertices_.own);
+    state_ = std::make_unique<PathState>(device, vertices_.all, type_);
     kernels_ = device.path_kernels({vertices_, outgoing_, type_, rules.weight, rules.width,
                                     rules.rounds_up, offered_.size(), *labels_, *distances_,
-                                    *parents_, incoming ? rules.reach : std::nullopt,
-                                    incoming ? *incoming : outgoing_});
+                                    *parents_, *state_, incoming ? *incoming : outgoing_});
   });
 }
 
 const Adjacency* Relaxation::list_incoming() {
-  if (grid_.plan().device.kind != DeviceKind::cpu) return nullptr;
   if (vertices_.is_alone && graph_.matrix().made_symmetric) return &outgoing_;
   const std::size_t bytes = outgoing_.edges() * (sizeof(LocalIndex) + bytes_of(type_));
-  if (grid_.world().any(4 * bytes > grid_.context().free_memory())) return nullptr;
+  const std::size_t room = std::min(grid_.context().free_memory(), grid_.device_info().memory);
+  if (grid_.world().any(4 * bytes > room)) return nullptr;
   incoming_ = graph_.incoming(type_);
   return &incoming_;
 }
@@ -34,6 +35,7 @@ const Adjacency* Relaxation::list_incoming() {
 void Relaxation::start(Rounds& rounds, std::span<const Way> ways) {
   has_result_ = false;
   rounds.compute("reset", [&] {
+    state_->horizon = first_horizon_;
     kernels_->clear();
     kernels_->offer(ways);
   });

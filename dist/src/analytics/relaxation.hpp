@@ -13,7 +13,7 @@ namespace skerry::detail {
 /// the mirrors of that source.
 class Relaxation {
  public:
-  /// As in a PathSetup.
+  /// As in a PathSetup and a Horizon.
   struct Rules {
     Type type;
     double weight;
@@ -43,7 +43,7 @@ class Relaxation {
     Index parent;
   };
 
-  /// The edges by their targets, if the kernels can use those and there is room to spare.
+  /// The edges by their targets, if there is room to spare.
   const Adjacency* list_incoming();
   void exchange(Rounds& rounds);
 
@@ -59,6 +59,8 @@ class Relaxation {
   std::unique_ptr<Array<Index>> labels_;
   std::unique_ptr<Bytes> distances_;
   std::unique_ptr<Array<Index>> parents_;
+  Horizon first_horizon_;
+  std::unique_ptr<PathState> state_;
   std::unique_ptr<PathKernels> kernels_;
   bool has_result_ = false;
 };

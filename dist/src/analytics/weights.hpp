@@ -18,7 +18,7 @@ double choose_bucket_width(const LocalGraph& graph);
 
 struct DistanceScales {
   double bucket_width;
-  std::optional<double> reach;  ///< As in a PathSetup.
+  std::optional<double> reach;  ///< As in a Horizon.
 };
 
 /// Collective. That width and a reach, from one look at the degrees.

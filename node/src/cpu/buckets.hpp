@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <queue>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -48,6 +49,12 @@ class Buckets {
   const Item& any_of(Number number) const {
     return !far_.empty() && far_.top().number == number ? far_.top().item
                                                         : ring_[slot_of(number)].front();
+  }
+
+  /// A bucket, if it is one of the next few.
+  std::span<const Item> near(Number number) const {
+    if (number - current_ >= Number{ring_size}) return {};
+    return ring_[slot_of(number)];
   }
 
   /// What has been added to the bucket that was last taken.

@@ -127,8 +127,7 @@ class CpuComponentKernels final : public ComponentKernels {
   const LocalVertices& vertices_ = setup_.vertices;
   const Adjacency& incoming_ = setup_.incoming;
   int threads_;
-  Buffer<LocalIndex> parents_{vertices_.all};
-  Forest forest_{parents_.data()};
+  Forest forest_{setup_.forest.data()};
   LocalIndex skipped_ = 0;
 };
 

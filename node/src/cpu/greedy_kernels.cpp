@@ -39,7 +39,11 @@ class CpuGreedyKernels final : public GreedyKernels {
         draw_turns(classes_by_size_[i], salt, lanes_[t]);
     });
     std::ranges::fill(briefs_, 0);
-    begun_ = 0;
+    resume(0);
+  }
+
+  void resume(std::size_t first_open) override {
+    begun_ = first_open;
     for (Lane& lane : lanes_) lane.waiting = {};
   }
 
@@ -157,7 +161,7 @@ class CpuGreedyKernels final : public GreedyKernels {
     if (is_alone_) return open_ones;
     const Word own_ones = those_that([own = setup_.vertices.own](LocalIndex v) { return v < own; });
     for_each_bit(own_ones & ~open_ones, [&](LocalIndex bit) {
-      lane.made.push_back({vertices[bit], excluded});
+      lane.made.push_back({vertices[bit], states_[vertices[bit]]});
     });
     return own_ones & open_ones;
   }
@@ -284,10 +288,9 @@ class CpuGreedyKernels final : public GreedyKernels {
   std::vector<Lane> lanes_;
   std::vector<LocalIndex> runs_;  // Their first turns.
   std::vector<DegreeClass> classes_by_size_;
-  Buffer<LocalIndex> order_{setup_.by_class.size()};
+  std::span<LocalIndex> order_{setup_.order.data(), setup_.order.size()};
   Buffer<std::uint8_t> briefs_{is_brief ? setup_.vertices.all : 0};
-  Buffer<LocalIndex> full_states_{setup_.vertices.all};
-  States states_{briefs_.data(), full_states_.data()};
+  States states_{briefs_.data(), setup_.states.data()};
   std::size_t begun_ = 0;  // The turns that have had their first attempt.
   std::vector<Choice> made_;
 };
@@ -295,7 +298,8 @@ class CpuGreedyKernels final : public GreedyKernels {
 }  // namespace
 
 std::unique_ptr<GreedyKernels> make_greedy_kernels(const GreedySetup& setup, Resources resources) {
-  if (resources.threads == 1) return std::make_unique<CpuGreedyKernels<true>>(setup, 1);
+  if (resources.threads == 1 && !setup.shares_states)
+    return std::make_unique<CpuGreedyKernels<true>>(setup, 1);
   return std::make_unique<CpuGreedyKernels<false>>(setup, resources.threads);
 }
 

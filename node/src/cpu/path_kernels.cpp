@@ -5,8 +5,8 @@
 
 #include "cpu/buckets.hpp"
 #include "cpu/cpu_device.hpp"
-#include "cpu/horizon.hpp"
 #include "cpu/relaxed.hpp"
+#include "cpu/ways_within.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/prefetch.hpp"
@@ -30,12 +30,7 @@ class CpuPathKernels final : public PathKernels {
 
   void clear() override {
     parallel_for(threads_, distances_.size(), [&](std::size_t i) { distances_[i] = highest<T>; });
-    for (Lane& lane : lanes_) {
-      lane.waiting.clear();
-      lane.relaxed.clear();
-    }
-    current_ = 0;
-    horizon_ = {setup_.reach, outgoing_.edges()};
+    forget_waiting();
   }
 
   void offer(std::span<const Way> ways) override {
@@ -75,7 +70,8 @@ class CpuPathKernels final : public PathKernels {
       } else {
         parallel_tasks(threads_, to_size(team), [&](std::size_t t) { relax_taken<true>(t); });
       }
-      if (!setup_.vertices.is_alone) share_relaxed();
+      if (setup_.vertices.is_alone) continue;
+      for (Lane& lane : lanes_) share_relaxed(lane);
     } while (setup_.width);
   }
 
@@ -101,6 +97,41 @@ class CpuPathKernels final : public PathKernels {
       distances[position] = distances_[place];
       parents[position] = distances_[place] < highest<T> ? labels[parents_[place]] : unreached;
     });
+  }
+
+  ActiveSet active_set() override {
+    Number first = Waiting::none;
+    for (const Lane& lane : lanes_) first = std::min(first, lane.waiting.first());
+    ActiveSet active;
+    for (const Lane& lane : lanes_) {
+      const std::span<const Step> steps = lane.waiting.near(first);
+      active.vertices += static_cast<double>(steps.size());
+      active.edges += static_cast<double>(work_of(steps) - work_per_vertex * steps.size());
+    }
+    return active;
+  }
+
+  std::span<const Way> surrender() override {
+    shared_.clear();
+    for (Lane& lane : lanes_) {
+      note_parents(lane);
+      for (Number number = 0; (number = lane.waiting.first()) != Waiting::none;) {
+        lane.waiting.take(number, lane.relaxed);
+        share_relaxed(lane);
+      }
+    }
+    return relaxed();
+  }
+
+  void resume(std::span<const Way> waiting) override {
+    forget_waiting();
+    if (waiting.empty()) return;
+    current_ = bucket_of(static_cast<T>(std::ranges::min(waiting, {}, &Way::distance).distance));
+    for (Lane& lane : lanes_) lane.waiting.take(current_, lane.taken);
+    for (const Way& way : waiting) {
+      const auto distance = static_cast<T>(way.distance);
+      lanes_.front().waiting.add(bucket_of(distance), {way.vertex, way.parent, distance});
+    }
   }
 
  private:
@@ -134,12 +165,20 @@ class CpuPathKernels final : public PathKernels {
     std::atomic<std::size_t> handed_out;
   };
 
+  void forget_waiting() {
+    for (Lane& lane : lanes_) {
+      lane.waiting.clear();
+      lane.relaxed.clear();
+    }
+    current_ = 0;
+  }
+
   Number bucket_of(T distance) const {
     if (!setup_.width) return current_ + 1;
     return std::max(current_, static_cast<Number>(std::min(distance * per_width_, 0x1p62)));
   }
 
-  std::size_t work_of(const std::vector<Step>& steps) const {
+  std::size_t work_of(std::span<const Step> steps) const {
     const std::size_t samples = std::min<std::size_t>(steps.size(), 4);
     std::size_t work = 0;
     for (std::size_t i = 0; i < samples; ++i)
@@ -264,7 +303,7 @@ class CpuPathKernels final : public PathKernels {
       }
     };
     if (horizon_.is_drawn()) {
-      stretch.promising = horizon_.within(distance, {stretch.weights, count});
+      stretch.promising = ways_within<T>(horizon_.distance(), distance, {stretch.weights, count});
       for_each_bit(stretch.promising,
                    [&](LocalIndex at) { prefetch(&distances[stretch.neighbors[at]]); });
     } else if (stretch.weights != nullptr) {
@@ -344,12 +383,10 @@ class CpuPathKernels final : public PathKernels {
     lane.relaxed.clear();
   }
 
-  void share_relaxed() {
-    for (Lane& lane : lanes_) {
-      for (const Step& step : lane.relaxed)
-        shared_.push_back({step.vertex, step.parent, step.distance});
-      note_parents(lane);
-    }
+  void share_relaxed(Lane& lane) {
+    for (const Step& step : lane.relaxed)
+      shared_.push_back({step.vertex, step.parent, step.distance});
+    note_parents(lane);
   }
 
   PathSetup setup_;
@@ -360,12 +397,12 @@ class CpuPathKernels final : public PathKernels {
                          setup_.vertices.is_alone;
   T weight_ = static_cast<T>(setup_.weight);
   double per_width_ = 1 / setup_.width.value_or(1);
-  Buffer<T> distances_{setup_.vertices.all};
-  Buffer<LocalIndex> parents_{setup_.vertices.all};
+  std::span<T> distances_{as<T>(setup_.state.distances.data()), setup_.vertices.all};
+  LocalIndex* parents_ = setup_.state.parents.data();
+  Horizon& horizon_ = setup_.state.horizon;
   std::vector<Lane> lanes_;
   std::vector<Way> shared_;
   Number current_ = 0;
-  Horizon<T> horizon_{std::nullopt, 0};
 };
 
 }  // namespace

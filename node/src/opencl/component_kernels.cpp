@@ -61,7 +61,7 @@ class OpenClComponentKernels final : public ComponentKernels {
   Resident places_ = device_.upload(setup_.vertices.places);
   Resident positions_ = device_.upload(setup_.vertices.positions);
   Resident indices_ = device_.upload(setup_.vertices.indices);
-  Resident parents_ = device_.allocate(all_ * sizeof(cl_uint));
+  const Array<LocalIndex>& parents_ = setup_.forest;
   Resident firsts_ = device_.allocate(own_ * sizeof(cl_uint));
   Array<cl_uint> largest_{device_, 1};
 };

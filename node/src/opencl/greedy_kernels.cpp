@@ -25,6 +25,7 @@ class OpenClGreedyKernels final : public GreedyKernels {
   }
 
   void draw_turns(std::uint64_t salt) override {
+    resume(0);
     zero(starts_, count_ + 1);
     for (const cl_uint stage : {0U, 1U, 2U}) {
       if (stage == 1) scan_.run(starts_, count_ + 1);
@@ -33,6 +34,8 @@ class OpenClGreedyKernels final : public GreedyKernels {
                   arrivals_, lots_, order_, states_);
     }
   }
+
+  void resume(std::size_t /*first_open*/) override { zero(reported_, waits_ ? 0 : count_); }
 
   GreedyProgress choose(Extent turns) override {
     for (const Band& band : bands_) {
@@ -47,7 +50,7 @@ class OpenClGreedyKernels final : public GreedyKernels {
 
     zero(counters_, counter_words);
     launch_over(device_, report_, turns.count, order_, to_uint(turns.offset), to_uint(turns.count),
-                own_, states_, counters_, choices_);
+                own_, states_, reported_, counters_, choices_);
     const Counters counters = counters_.read({0, 1}).front();
     const auto made = choices_.read({0, counters.made});
     made_.assign(made.begin(), made.end());
@@ -110,8 +113,9 @@ class OpenClGreedyKernels final : public GreedyKernels {
   Resident starts_ = device_.allocate((count_ + 1) * sizeof(cl_uint));
   Resident arrivals_ = device_.allocate(count_ * sizeof(cl_uint));
   Resident lots_ = device_.allocate(count_ * sizeof(cl_ulong));
-  Resident order_ = device_.allocate(count_ * sizeof(cl_uint));
-  Resident states_ = device_.allocate(setup_.vertices.all * sizeof(cl_uint));
+  const Array<LocalIndex>& order_ = setup_.order;
+  const Array<LocalIndex>& states_ = setup_.states;
+  Resident reported_ = device_.allocate(waits_ ? 0 : count_ * sizeof(cl_uint));  // By turn.
   Array<Counters> counters_{device_, 1};
   Array<Choice> choices_{device_, waits_ ? 0 : count_};  // Those made, or those heard.
   std::vector<Band> bands_;

@@ -11,27 +11,19 @@ namespace {
 template <class T>
 class OpenClPathKernels final : public PathKernels {
  public:
-  OpenClPathKernels(OpenClDevice& device, const PathSetup& setup)
-      : device_(device), setup_(setup) {}
+  OpenClPathKernels(OpenClDevice& device, const PathSetup& setup) : device_(device), setup_(setup) {
+    if (&setup.incoming != &setup.outgoing)
+      own_pull_.emplace(device, program_, setup.incoming, setup.type);
+  }
 
   void clear() override {
-    launch_over(device_, clear_, all_, distances_, stamps_, to_uint(all_));
-    device_.launch(reset_, 1, counters_);
-    step_ = 0;
-    fused_ = 1;
-    known_ = {};
+    launch_over(device_, clear_, all_, distances_, to_uint(all_));
+    forget_waiting();
   }
 
   void offer(std::span<const Way> ways) override {
     if (ways.empty()) return;
-    {
-      const HostView<Ends> ends = ends_.write({0, ways.size()});
-      const HostView<T> lengths = lengths_.write({0, ways.size()});
-      for (std::size_t i = 0; i < ways.size(); ++i) {
-        ends[i] = {ways[i].vertex, ways[i].parent};
-        lengths[i] = static_cast<T>(ways[i].distance);
-      }
-    }
+    send(ways);
     next_step();
     for (const bool names_parents : {false, true})
       launch_over(device_, offer_, ways.size(), ends_, lengths_, to_uint(ways.size()),
@@ -40,20 +32,19 @@ class OpenClPathKernels final : public PathKernels {
   }
 
   double nearest() override {
-    return counters().waiting == 0 ? highest<double> : std::bit_cast<float>(counters().nearest);
+    if (counters().waiting == 0) return horizon_.distance();
+    return std::min(horizon_.distance(), std::bit_cast<float>(counters().nearest));
   }
 
   void relax(double nearest) override {
-    const std::size_t waited = counters().waiting;
-    std::swap(waiting_, waited_);
-    next_step();
-    device_.launch(reset_, 1, counters_);
-    launch_over(device_, select_, waited, waited_, to_uint(waited), last_key(nearest), ends_,
-                lengths_, state(false));
-    for (const bool names_parents : {false, true})
-      advance_.run(waited, ends_, lengths_, static_cast<T>(setup_.weight), state(names_parents));
-    known_.reset();
-    if (setup_.width) fuse(advance_.edges());
+    const bool crosses = nearest >= horizon_.distance();
+    if (crosses) cross_horizon();
+    // Few of those beyond the horizon have anything to offer, so they need no order.
+    const std::size_t waited = select_frontier(crosses ? every_key : last_key(nearest));
+    advance(advance_, waited, 0);
+    edges_ = advance_.edges();
+    horizon_.note(edges_, nearest);
+    fuse();
   }
 
   std::span<const Way> relaxed() override {
@@ -71,6 +62,24 @@ class OpenClPathKernels final : public PathKernels {
                 parents_, setup_.labels, setup_.distances, setup_.parents);
   }
 
+  // Which vertices are due shows only as they are selected, so the last step stands in.
+  ActiveSet active_set() override {
+    return {static_cast<double>(counters().waiting), static_cast<double>(edges_)};
+  }
+
+  std::span<const Way> surrender() override {
+    select_frontier(every_key);
+    return relaxed();
+  }
+
+  void resume(std::span<const Way> waiting) override {
+    forget_waiting();
+    send(waiting);
+    next_step();
+    launch_over(device_, resume_, waiting.size(), ends_, to_uint(waiting.size()), state(false));
+    known_.reset();
+  }
+
  private:
   struct Ends {
     LocalIndex vertex;
@@ -84,8 +93,52 @@ class OpenClPathKernels final : public PathKernels {
   };
 
   auto state(bool names_parents) const {
-    return std::tuple(distances_.get(), parents_.get(), stamps_.get(), waiting_.get(), &counters_,
-                      step_, cl_uint{names_parents});
+    return std::tuple(&distances_, &parents_, stamps_.get(), waiting_.get(), &counters_, step_,
+                      cl_uint{names_parents});
+  }
+
+  void forget_waiting() {
+    launch_over(device_, fill_, all_, stamps_, to_uint(all_), cl_uint{0});
+    device_.launch(reset_, 1, counters_);
+    step_ = 0;
+    fused_ = 1;
+    edges_ = 0;
+    known_ = {};
+  }
+
+  void send(std::span<const Way> ways) {
+    const HostView<Ends> ends = ends_.write({0, ways.size()});
+    const HostView<T> lengths = lengths_.write({0, ways.size()});
+    for (std::size_t i = 0; i < ways.size(); ++i) {
+      ends[i] = {ways[i].vertex, ways[i].parent};
+      lengths[i] = static_cast<T>(ways[i].distance);
+    }
+  }
+
+  // Returns how many have waited.
+  std::size_t select_frontier(cl_uint last) {
+    const std::size_t waited = counters().waiting;
+    std::swap(waiting_, waited_);
+    device_.launch(reset_, 1, counters_);
+    launch_over(device_, select_, waited, waited_, to_uint(waited), last, ends_, lengths_,
+                state(false));
+    known_.reset();
+    return waited;
+  }
+
+  void advance(Advance& edges, std::size_t items, cl_uint pulling) {
+    next_step();
+    for (const bool names_parents : {false, true})
+      edges.run(items, ends_, lengths_, static_cast<T>(setup_.weight), T{horizon_.distance()},
+                pulling, state(names_parents));
+    known_.reset();
+  }
+
+  void cross_horizon() {
+    const LocalIndex targets = setup_.vertices.targets;
+    device_.copy(*distances_.memory(), distances_.size(), *lengths_.memory());
+    if (targets > 0) advance(own_pull_ ? *own_pull_ : advance_, targets, targets);
+    horizon_.lift();
   }
 
   void next_step() { step_ = step_ % std::numeric_limits<cl_uint>::max() + 1; }
@@ -96,20 +149,21 @@ class OpenClPathKernels final : public PathKernels {
   }
 
   cl_uint last_key(double nearest) const {
-    if (!setup_.width) return std::numeric_limits<cl_uint>::max();
+    if (!setup_.width) return every_key;
     const double end = (std::floor(nearest / *setup_.width) + fused_) * *setup_.width;
     const double last = std::clamp<double>(end, nearest, std::numeric_limits<float>::max());
     return std::bit_cast<cl_uint>(static_cast<float>(last));
   }
 
   // Buckets too small to fill the device are taken several at a time.
-  void fuse(std::size_t edges) {
+  void fuse() {
     const std::size_t filling = 4 * device_.resident_groups() * device_.group_size();
-    if (edges < filling) fused_ = std::min(2 * fused_, most_fused);
-    if (edges > 4 * filling) fused_ = std::max(fused_ / 4, 1.0);
+    if (edges_ < filling) fused_ = std::min(2 * fused_, most_fused);
+    if (edges_ > 4 * filling) fused_ = std::max(fused_ / 4, 1.0);
   }
 
   static constexpr double most_fused = 32;
+  static constexpr cl_uint every_key = std::numeric_limits<cl_uint>::max();
 
   OpenClDevice& device_;
   PathSetup setup_;
@@ -118,14 +172,18 @@ class OpenClPathKernels final : public PathKernels {
       build_graph_program(device_, setup_.type, true, {"values.cl", "paths.cl", "advance.cl"},
                           fmt::format("-DROUNDS_UP={:d}", setup_.rounds_up));
   Kernel clear_ = device_.kernel(program_, "clear_paths");
+  Kernel fill_ = device_.kernel(program_, "fill_words");
+  Kernel resume_ = device_.kernel(program_, "resume");
   Kernel reset_ = device_.kernel(program_, "reset_counters");
   Kernel offer_ = device_.kernel(program_, "offer");
   Kernel select_ = device_.kernel(program_, "select_frontier");
   Kernel finish_ = device_.kernel(program_, "finish_paths");
   Advance advance_{device_, program_, setup_.outgoing, setup_.type};
+  std::optional<Advance> own_pull_;  // Unless the edges are the same both ways.
   Resident places_ = device_.upload(setup_.vertices.places);
-  Resident distances_ = device_.allocate(all_ * sizeof(T));
-  Resident parents_ = device_.allocate(all_ * sizeof(cl_uint));
+  const Bytes& distances_ = setup_.state.distances;
+  const Array<LocalIndex>& parents_ = setup_.state.parents;
+  Horizon& horizon_ = setup_.state.horizon;
   Resident stamps_ = device_.allocate(all_ * sizeof(cl_uint));
   Resident waiting_ = device_.allocate(all_ * sizeof(cl_uint));
   Resident waited_ = device_.allocate(all_ * sizeof(cl_uint));
@@ -137,6 +195,7 @@ class OpenClPathKernels final : public PathKernels {
   std::vector<Way> relaxed_;
   cl_uint step_ = 0;
   double fused_ = 1;
+  std::size_t edges_ = 0;  // Of the last step.
 };
 
 }  // namespace

@@ -66,7 +66,7 @@ TEST_F(ShortestPaths, NeitherWidthNorPrecisionNorShardsChangeThem) {
   }
 }
 
-// These are dense enough for the CPU to draw a horizon, and the tail lies beyond it.
+// These are dense enough for a horizon, and the tail lies beyond it.
 TEST_F(ShortestPaths, VerticesBeyondTheHorizonFindTheirOwnWays) {
   for (const char* spec :
        {"kronecker:scale=9,edgefactor=24", "uniform:scale=8,degree=40,directed=1"}) {
@@ -79,7 +79,6 @@ TEST_F(ShortestPaths, VerticesBeyondTheHorizonFindTheirOwnWays) {
       plain.edges.push_back({plain.vertices, plain.vertices + 1, 400});
     ++plain.vertices;
     for (const Plan& plan : all_plans()) {
-      if (plan.device.kind != DeviceKind::cpu) continue;
       expect_right(plain, plan, {.expected_runs = 64}, {hub, plain.vertices - 1});
       expect_right(plain, plan,
                    {.single_precision = true, .bucket_width = 500, .expected_runs = 64}, {hub});

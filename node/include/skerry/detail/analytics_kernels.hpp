@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "skerry/detail/adjacency.hpp"
+#include "skerry/detail/horizon.hpp"
 #include "skerry/detail/product_kernels.hpp"
 
 // One rank's kernels of the graph analytics. All that a setup refers to must outlive its kernels.
@@ -14,6 +15,22 @@ struct Way {
   LocalIndex vertex;
   LocalIndex parent;
   double distance;
+};
+
+/// What a search knows of the local vertices.
+struct PathState {
+  PathState(Device& device, std::size_t vertices, Type type)
+      : distances(device, vertices * bytes_of(type)), parents(device, vertices) {}
+
+  Bytes distances;
+  Array<LocalIndex> parents;
+  Horizon horizon;
+};
+
+/// About how much an iteration has to look at.
+struct ActiveSet {
+  double vertices = 0;
+  double edges = 0;
 };
 
 struct PathSetup {
@@ -29,9 +46,8 @@ struct PathSetup {
   const Array<Index>& labels;  ///< The vertices' indices, and then those of other parents.
   Bytes& distances;            ///< The result.
   Array<Index>& parents;
-  /// Given where most vertices lie within this distance of the hubs, which the CPU can exploit.
-  std::optional<double> reach;
-  const Adjacency& incoming;  ///< With weights, if there is a reach. It may be `outgoing`.
+  PathState& state;
+  const Adjacency& incoming;  ///< With weights, if a horizon may be drawn. It may be `outgoing`.
 };
 
 /// A vertex waits from when its distance falls until its edges are relaxed. Its parent is the one
@@ -49,6 +65,13 @@ class PathKernels {
   /// Those of the last `relax`, each once. Only for a rank that is not alone.
   virtual std::span<const Way> relaxed() = 0;
   virtual void finish() = 0;
+
+  // By these, one processor's kernels take a search over from another's with the same state.
+  /// Of the next `relax`.
+  virtual ActiveSet active_set() { return {}; }
+  /// Brings the state up to date, and gives up the vertices that wait.
+  virtual std::span<const Way> surrender() { return {}; }
+  virtual void resume(std::span<const Way> /*waiting*/) {}
 };
 
 struct RankSetup {
@@ -102,9 +125,10 @@ class RankKernels {
 struct ComponentSetup {
   const LocalVertices& vertices;
   const Adjacency& incoming;
-  Array<LocalIndex>& roots;  ///< The first local vertex of each one's set.
-  Array<Index>& names;       ///< By root: the least index of an own member, or else its own.
-  Array<Index>& components;  ///< The result.
+  Array<LocalIndex>& forest;  ///< A parent never has a higher number than its child.
+  Array<LocalIndex>& roots;   ///< The first local vertex of each one's set.
+  Array<Index>& names;        ///< By root: the least index of an own member, or else its own.
+  Array<Index>& components;   ///< The result.
 };
 
 /// A union-find over the local vertices.
@@ -149,7 +173,10 @@ struct GreedySetup {
   GreedyRule rule;
   const Buffer<LocalIndex>& by_class;  ///< The local vertices that have a neighbour.
   std::span<const DegreeClass> classes;
+  Array<LocalIndex>& order;    ///< The vertex of each turn.
+  Array<LocalIndex>& states;   ///< By local vertex.
   Array<LocalIndex>& choices;  ///< The result.
+  bool shares_states = false;  ///< Whether another processor's kernels work on them too.
 };
 
 struct Choice {
@@ -178,6 +205,9 @@ class GreedyKernels {
   /// Takes note of the choices of mirrors.
   virtual void hear(std::span<const Choice> choices) = 0;
   virtual void finish() = 0;
+
+  /// Takes over from another processor's kernels.
+  virtual void resume(std::size_t /*first_open*/) {}
 };
 
 }  // namespace skerry::detail

@@ -125,18 +125,19 @@ GROUP_KERNEL choose(PANEL_PARAMETERS, global const uint* order, uint first_turn,
   } while (goes_on);
 }
 
-// Lists the choices that are new, and strikes their vertices from the order.
-kernel void report(global uint* order, uint first_turn, uint count, uint own,
-                   global const uint* states, global uint* counters, global uint2* made) {
+// Lists the choices that are new.
+kernel void report(global const uint* order, uint first_turn, uint count, uint own,
+                   global const uint* states, global uint* reported, global uint* counters,
+                   global uint2* made) {
   const uint turn = first_turn + get_global_id(0);
-  if (get_global_id(0) >= count || order[turn] >= own) return;
+  if (get_global_id(0) >= count || order[turn] >= own || reported[turn]) return;
   const uint vertex = order[turn];
   if (states[vertex] >= OPEN) {
     atomic_max(&counters[FIRST_OPEN], ~turn);
     return;
   }
   made[atomic_inc(&counters[MADE])] = (uint2)(vertex, states[vertex]);
-  order[turn] = NO_VERTEX;
+  reported[turn] = 1;
 }
 
 kernel void hear(global const uint2* choices, uint count, global uint* states) {

@@ -55,10 +55,8 @@ void try_way(uint vertex, uint parent, Value distance, STATE_PARAMETERS) {
   }
 }
 
-kernel void clear_paths(global Value* distances, global uint* stamps, uint count) {
-  if (get_global_id(0) >= count) return;
-  distances[get_global_id(0)] = INFINITY;
-  stamps[get_global_id(0)] = 0;
+kernel void clear_paths(global Value* distances, uint count) {
+  if (get_global_id(0) < count) distances[get_global_id(0)] = INFINITY;
 }
 
 kernel void reset_counters(global uint* counters) {
@@ -70,6 +68,15 @@ kernel void offer(global const uint2* ways, global const Value* lengths, uint co
                   STATE_PARAMETERS) {
   const uint i = get_global_id(0);
   if (i < count) try_way(ways[i].x, ways[i].y, lengths[i], STATE);
+}
+
+kernel void resume(global const uint2* ways, uint count, STATE_PARAMETERS) {
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const uint vertex = waiting[i] = ways[i].x;
+  stamps[vertex] = step;
+  note_waiting(distances[vertex], counters);
+  if (i == 0) counters[WAITING] = count;
 }
 
 // Those that waited go into the frontier, or wait on.
@@ -102,9 +109,24 @@ kernel void finish_paths(global const uint* places, uint count, global const Val
   tree_parents[position] = distances[place] < INFINITY ? labels[parents[place]] : -1;
 }
 
-#define ADVANCE_PARAMETERS \
-  global const uint2 *ways, global const Value *lengths, Value weight, STATE_PARAMETERS
-#define ITEMS peek(&counters[FRONTIER])
-#define VERTEX_OF(item) ways[item].x
-#define VISIT(item, neighbor, entry) \
-  try_way(neighbor, ways[item].x, extended(lengths[item], weights ? weights[entry] : weight), STATE)
+// A step pushes from the frontier, or else so many vertices are `pulling` if they lie beyond the
+// horizon. `lengths` is then a copy of the distances, which stays the same for both passes.
+#define ADVANCE_PARAMETERS                                                            \
+  global const uint2 *ways, global const Value *lengths, Value weight, Value horizon, \
+      uint pulling, STATE_PARAMETERS
+
+void visit(uint item, global const uint* neighbor, Value edge, ADVANCE_PARAMETERS) {
+  if (pulling) {
+    const Value through = lengths[*neighbor] + edge;
+    if (through < lengths[item]) try_way(item, *neighbor, through, STATE);
+  } else {
+    const Value through = extended(lengths[item], edge);
+    if (through < horizon) try_way(*neighbor, ways[item].x, through, STATE);
+  }
+}
+
+#define ITEMS (pulling ? pulling : peek(&counters[FRONTIER]))
+#define VERTEX_OF(item) (!pulling ? ways[item].x : lengths[item] >= horizon ? item : NO_VERTEX)
+#define VISIT(item, neighbor, entry)                                                        \
+  visit(item, &neighbor, weights ? weights[entry] : weight, ways, lengths, weight, horizon, \
+        pulling, STATE)
