@@ -53,6 +53,28 @@ TEST(Kronecker, IdsReach48Bits) {
   EXPECT_GT(std::ranges::max(tuples, {}, &Tuple::column).column(), max_dimension / 2);
 }
 
+TEST(Generators, ATailIsAMeshThatOneEdgeJoinsToTheGraph) {
+  const Output head = run("uniform:scale=4,degree=2");
+  const Output tail = run("mesh:3x5");
+  std::vector<Tuple> tuples = head.tuples;
+  tuples.emplace_back(head.tuples.front().column(), 16);
+  for (const Tuple tuple : tail.tuples) tuples.emplace_back(tuple.row() + 16, tuple.column() + 16);
+  const Output whole = run("uniform:scale=4,degree=2,tail=3x5");
+  EXPECT_EQ(whole.shape.rows, 31);
+  EXPECT_EQ(whole.tuples, tuples);
+
+  const auto generator = Generator::from_spec("uniform:scale=4,degree=2,tail=3x5");
+  std::vector<double> values(whole.values.size());
+  for (Index unit = 0; unit < whole.shape.units; ++unit) {
+    const std::size_t at = generator->count(0, unit);
+    generator->fill(unit, unit + 1, &tuples[at], &values[at]);
+  }
+  EXPECT_EQ(tuples, whole.tuples);
+  EXPECT_EQ(values, whole.values);
+  EXPECT_THAT([] { run("random:rows=2,columns=3,density=1,tail=4"); },
+              fails_with(Fault::bad_input, "only a graph can have a tail"));
+}
+
 TEST(Generators, TheSeedDecidesAndWeightsAreUniform) {
   for (const std::string spec : {"kronecker:scale=9", "uniform:scale=9", "ssca2:scale=11",
                                  "random:rows=100,columns=900,density=0.09"}) {

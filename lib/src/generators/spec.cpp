@@ -32,13 +32,17 @@ std::string Spec::take(const std::string& key) {
   return setting.mapped();
 }
 
+std::optional<std::string> Spec::take_if_given(const std::string& key) {
+  if (settings_.contains(key)) return take(key);
+  known_.push_back(key);
+  return std::nullopt;
+}
+
 std::int64_t Spec::integer(const std::string& key, std::int64_t least, std::int64_t most,
                            std::optional<std::int64_t> fallback) {
-  if (fallback && !settings_.contains(key)) {
-    known_.push_back(key);
-    return *fallback;
-  }
-  return parse_integer(fmt::format("{}: {}", text_, key), take(key), least, most);
+  const std::optional<std::string> digits = fallback ? take_if_given(key) : take(key);
+  if (!digits) return fallback.value();
+  return parse_integer(fmt::format("{}: {}", text_, key), *digits, least, most);
 }
 
 double Spec::fraction(const std::string& key) {
@@ -107,7 +111,7 @@ std::unique_ptr<Generator> Generator::from_spec(std::string_view spec) {
                             spec));
   }
   detail::Spec settings(spec);
-  auto generator = family->make(settings);
+  auto generator = detail::with_tail(family->make(settings), settings);
   settings.refuse_leftovers();
   return generator;
 }

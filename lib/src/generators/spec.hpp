@@ -20,6 +20,7 @@ class Spec {
 
   /// A setting with no `fallback` is required. The empty key is the setting without an `=`.
   std::string take(const std::string& key);
+  std::optional<std::string> take_if_given(const std::string& key);
   std::int64_t integer(const std::string& key, std::int64_t least, std::int64_t most,
                        std::optional<std::int64_t> fallback = std::nullopt);
   double fraction(const std::string& key);
@@ -87,5 +88,7 @@ std::unique_ptr<Generator> make_uniform(Spec& spec);
 std::unique_ptr<Generator> make_ssca2(Spec& spec);
 std::unique_ptr<Generator> make_mesh(Spec& spec);
 std::unique_ptr<Generator> make_random(Spec& spec);
+/// The same graph unless the spec asks for a `tail`.
+std::unique_ptr<Generator> with_tail(std::unique_ptr<Generator> graph, Spec& spec);
 
 }  // namespace skerry::detail
