@@ -11,6 +11,7 @@ import analytics
 import autotune
 import bfs
 import files
+import hybrid
 import matrices
 import matrix_contest
 import simulated
@@ -19,6 +20,7 @@ import spgemm
 from harness import Bench, Benchmark, Failure, Row
 
 BENCHMARKS: dict[str, Benchmark] = {
+    **hybrid.BENCHMARKS,
     **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **spgemm.BENCHMARKS,
     **solves.BENCHMARKS, **analytics.BENCHMARKS, **all_pairs.BENCHMARKS, **autotune.BENCHMARKS,
     **simulated.BENCHMARKS,

@@ -5,7 +5,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/cpu/*.cpp)
 if(SKERRY_OPENCL AND OpenCL_FOUND AND OPENCL_HPP_DIR)
-  file(GLOB opencl_sources CONFIGURE_DEPENDS src/opencl/*.cpp)
+  file(GLOB opencl_sources CONFIGURE_DEPENDS src/opencl/*.cpp src/hybrid/*.cpp)
   file(GLOB kernels CONFIGURE_DEPENDS src/opencl/kernels/*.cl)
   set(embedded ${CMAKE_CURRENT_BINARY_DIR}/kernel_sources.cpp)
   set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedKernels.cmake)

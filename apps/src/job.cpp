@@ -100,9 +100,25 @@ std::string Job::report_plan(const Plan& plan, const std::string& device_name) {
   report_["plan"]["device_name"] = device_name;
   if (plan.tuning.schedule) report_["plan"]["schedule"] = to_string(*plan.tuning.schedule);
   if (plan.tuning.group_size) report_["plan"]["group_size"] = *plan.tuning.group_size;
-  return fmt::format("{} in {} order, grid {}, {} thread{} per rank, on {}", plan.variant,
+  const std::string shares = plan.device.kind == DeviceKind::hybrid ? report_shares() : "";
+  return fmt::format("{} in {} order, grid {}, {} thread{} per rank, on {}{}", plan.variant,
                      to_string(plan.order), to_string(grid), threads, threads == 1 ? "" : "s",
-                     device_name);
+                     device_name, shares);
+}
+
+std::string Job::report_shares() {
+  const DeviceUsage usage = context_.device_usage();
+  Json& shares = report_["plan"]["hybrid"] = {{"cpu_steps", usage.cpu_steps},
+                                              {"device_steps", usage.device_steps},
+                                              {"hand_overs", usage.hand_overs},
+                                              {"bytes_copied", usage.bytes_copied}};
+  if (usage.cpu_work + usage.device_work > 0) {
+    const double share = usage.cpu_work / (usage.cpu_work + usage.device_work);
+    shares["cpu_share"] = share;
+    return fmt::format("\nthe CPU did {:.0f}% of the work", 100 * share);
+  }
+  return fmt::format("\nthe CPU took {} of {} steps", usage.cpu_steps,
+                     usage.cpu_steps + usage.device_steps);
 }
 
 void Job::finish() {

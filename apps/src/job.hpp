@@ -65,7 +65,8 @@ class Job {
   void move_seconds(const char* from, const char* to);
   double seconds(const char* phase) const;
 
-  /// Records what really ran, and returns a line that says so to people.
+  /// Collective. Records what really ran, and returns a text that says so to people. The grid of a
+  /// hybrid must still exist.
   std::string report_plan(const Plan& plan, const std::string& device_name);
 
   /// The `result` object of `--json`.
@@ -81,6 +82,7 @@ class Job {
 
  private:
   ContextOptions options_with_terminal();
+  std::string report_shares();
 
   Arguments arguments_;
   Terminal terminal_;

@@ -25,6 +25,10 @@ Tuning tuning_from(const Arguments& arguments) {
         static_cast<int>(arguments.integer("near-diagonals", 0, Tuning::most_near_diagonals));
   if (arguments.choice("group-size"))
     tuning.group_size = static_cast<int>(arguments.integer("group-size", 32, 1024));
+  if (const auto share = arguments.choice("cpu-share"))
+    tuning.sharing.cpu_share = parse_real("--cpu-share", *share);
+  if (arguments.choice("turn-length"))
+    tuning.sharing.turn_length = static_cast<int>(arguments.integer("turn-length", 1, 1 << 30));
   if (const auto growth = arguments.choice("growth")) {
     if (growth != "in-place" && growth != "copy")
       throw Error(Fault::bad_input,
@@ -52,6 +56,11 @@ void follow_tuning(autotune::Wishes& wishes) {
     wishes.variant = wishes.variant.value_or("progressive");
     require(wishes.variant == "progressive", "--growth is for the variant progressive");
   }
+  if (wishes.tuning.sharing.cpu_share || wishes.tuning.sharing.turn_length) {
+    wishes.device = wishes.device.value_or(DeviceChoice{DeviceKind::hybrid});
+    require(wishes.device->kind == DeviceKind::hybrid,
+            "--cpu-share and --turn-length are for --device hybrid");
+  }
   if (wishes.tuning.group_size) {
     wishes.device = wishes.device.value_or(DeviceChoice{DeviceKind::opencl});
     require(wishes.device->kind != DeviceKind::cpu, "--group-size is for OpenCL");
@@ -66,6 +75,8 @@ std::vector<Option> choice_options(const std::string& variants) {
       {"device", "NAME", "cpu, gpu, opencl, opencl:N, hybrid or auto"},
       {"variant", "NAME", variants + " or auto"},
       {"order", "NAME", "natural, degree, rcm or auto"},
+      {"cpu-share", "F", "a hybrid's CPU takes this part of the rows' work, from 0 to 1, or auto"},
+      {"turn-length", "N", "a hybrid's processors take turns of N iterations, or auto"},
       {"device-memory", "SIZE", "budget per rank on the OpenCL device"},
       {"profile", "FILE", "what `skerry tune --output` wrote; the cached profile by default"},
   };

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "model/kernel_model.hpp"
+#include "offer.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::autotune {
@@ -108,14 +108,13 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
               .device = device.choice,
               .limits = wishes.limits,
               .tuning = wishes.tuning};
-    const Hardware hardware(profile, device.profile, device.count, launch, plan);
-    plan.tuning.figures = hardware.host.figures();
+    const Offer offer(*model, kernel, profile, device.profile, device.count, launch, plan);
+    offer.fill_in(plan.tuning);
     for (const Order order : orders) {
-      for (const std::string& variant : model->variants(wishes.variant, device.choice.kind)) {
+      for (const std::string& variant : offer.variants(wishes)) {
         plan.order = order;
         plan.variant = variant;
-        Prediction prediction = model->predict(plan, hardware);
-        prediction.extrapolated = hardware.is_extrapolated();
+        const Prediction prediction = offer.predict(plan);
         const bool fits = model->is_addressable(plan) && prediction.memory <= launch.memory &&
                           fits_device(prediction, device, launch, wishes.limits,
                                       features.vertices / launch.ranks);

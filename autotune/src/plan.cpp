@@ -44,7 +44,8 @@ void require_feasible(const Context& context, Kernel kernel, const Wishes& wishe
                           {.grid = wishes.grid,
                            .threads = wishes.threads,
                            .device = device_wished(kernel, wishes).value_or(DeviceChoice{}),
-                           .limits = wishes.limits});
+                           .limits = wishes.limits,
+                           .tuning = wishes.tuning});
 }
 
 Profile profile_for(const Context& context, const Features& features, const Wishes& wishes) {

@@ -82,8 +82,7 @@ ChainOrder chain_order(const Context& context, std::span<const Index> dimensions
   const auto factors = static_cast<double>(works ? dimensions.size() - 1 : 0);
   context.require_memory(factors * factors * sizeof(std::uint64_t),
                          "the table of the chain's costs");
-  const auto device =
-      context.device(plan.device, plan.limits, Grid::completed(plan, context).threads.value());
+  const auto device = context.device(Grid::completed(plan, context));
   const ChainOrder order = world.together([&] {
     if (!works) return ChainOrder();
     ChainTable table(dimensions.size() - 1);

@@ -28,6 +28,7 @@ struct Context::State {
     DeviceChoice choice;
     DeviceLimits limits;
     int threads;
+    Sharing sharing;
     std::weak_ptr<detail::Device> device;
   };
   std::vector<OpenDevice> devices{};
@@ -105,18 +106,32 @@ std::size_t Context::peak_memory() const {
   return world().sum(detail::peak_resident_memory());
 }
 
-std::shared_ptr<detail::Device> Context::device(DeviceChoice choice, const DeviceLimits& limits,
-                                                int threads) const {
+DeviceUsage Context::device_usage() const {
+  DeviceUsage own;
+  for (const State::OpenDevice& open : state_->devices) {
+    if (const auto device = open.device.lock()) own += device->usage();
+  }
+  DeviceUsage all;
+  for (const DeviceUsage& part : world().allgather(own)) all += part;
+  return all;
+}
+
+std::shared_ptr<detail::Device> Context::device(const Plan& plan) const {
+  const DeviceChoice choice = plan.device;
+  const DeviceLimits& limits = plan.limits;
+  const int threads = plan.threads.value_or(this->threads());
+  const Sharing sharing = choice.kind == DeviceKind::hybrid ? plan.tuning.sharing : Sharing{};
   std::erase_if(state_->devices,
                 [](const State::OpenDevice& open) { return open.device.expired(); });
   return world().together([&] {
     for (const State::OpenDevice& open : state_->devices) {
-      if (open.choice == choice && open.limits == limits && open.threads == threads)
+      if (open.choice == choice && open.limits == limits && open.threads == threads &&
+          open.sharing == sharing)
         return open.device.lock();
     }
     std::shared_ptr<detail::Device> device =
-        detail::Device::open(choice, limits, threads, node().rank());
-    state_->devices.push_back({choice, limits, threads, device});
+        detail::Device::open(choice, limits, threads, node().rank(), sharing);
+    state_->devices.push_back({choice, limits, threads, sharing, device});
     return device;
   });
 }

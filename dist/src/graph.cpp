@@ -17,7 +17,7 @@ const Entries& square(const Entries& edges) {
 }
 
 std::shared_ptr<detail::Device> device_for(const Context& context, const Plan& plan) {
-  return context.device(plan.device, plan.limits, Grid::completed(plan, context).threads.value());
+  return context.device(Grid::completed(plan, context));
 }
 
 // A graph pads nothing, so its shards can be as large as the device allows.

@@ -24,7 +24,7 @@ Grid::Grid(Context context, Plan plan)
       plan_(completed(std::move(plan), context_)),
       along_row_(world().split(row_of(world().rank()))),
       along_column_(world().split(column_of(world().rank()))),
-      device_(context_.device(plan_.device, plan_.limits, threads())) {}
+      device_(context_.device(plan_)) {}
 
 const DeviceInfo& Grid::device_info() const {
   return device_->info();

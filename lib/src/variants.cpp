@@ -111,6 +111,8 @@ std::vector<ProductVariant> product_variants(DeviceKind device) {
   using enum ProductVariant;
   if (device == DeviceKind::cpu)
     return {csr, csr5, bitmask, csb, symmetric, diagonals, sliced, panels};
+  if (device == DeviceKind::hybrid)
+    return {csr, csr_adaptive, csr5, bitmask, csb, symmetric, diagonals, sliced, panels};
   return {csr, csr_adaptive, csr5, diagonals, sliced};
 }
 
@@ -125,7 +127,7 @@ void require_variant_on(ProductVariant variant, DeviceKind device) {
 void require_variant_for(PageRankVariant variant, DeviceKind device, bool fixed_iterations) {
   if (variant == PageRankVariant::power) return;
   detail::require(!fixed_iterations, "a fixed number of iterations needs the variant power");
-  detail::require(device == DeviceKind::cpu,
+  detail::require(device == DeviceKind::cpu || device == DeviceKind::hybrid,
                   "the variant gauss-seidel runs only on the CPU; give --device cpu");
 }
 

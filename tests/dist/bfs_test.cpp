@@ -9,6 +9,7 @@
 #include "skerry/detail/device.hpp"
 #include "support/errors.hpp"
 #include "support/graphs.hpp"
+#include "support/hybrid.hpp"
 
 namespace skerry::test {
 namespace {
@@ -112,6 +113,18 @@ class Search : public testing::TestWithParam<DeviceKind> {
 
 TEST_P(Search, ScaleFreeGraph) {
   expect_right_on_all_grids(scale_free, roots, plan());
+}
+
+TEST_P(Search, AHybridMayChangeSidesAfterAnyLevel) {
+  if (GetParam() == DeviceKind::cpu) GTEST_SKIP();
+  const ForcedHybrids hybrids(context);
+  const PlainGraph tailed = generated("kronecker:scale=9,edgefactor=6,directed=1,tail=3x6");
+  for (const Plan& plan : hybrids.plans()) {
+    expect_right(context, scale_free, roots, plan);
+    expect_right(context, tailed, {tailed.edges[0].row()}, plan, true);
+    expect_right(context, generated("mesh:9x6"), {0, 20}, plan);
+  }
+  hybrids.expect_both_have_worked();
 }
 
 TEST_P(Search, DirectedGraph) {

@@ -8,6 +8,7 @@
 #include "options.hpp"
 #include "plan_options.hpp"
 #include "skerry/error.hpp"
+#include "skerry/grid.hpp"
 
 namespace skerry::app {
 namespace {
@@ -52,6 +53,7 @@ void run(Job& job) {
   wishes.workload = {.runs = 64, .value_bytes = sizeof(float)};
   const Plan plan = autotune::plan(job.context(), autotune::features_of(problem),
                                    problem.bfs ? Kernel::bfs : Kernel::sssp, wishes);
+  const Grid open_device(job.context(), plan);  // So that the report can say how it was used.
   const graph500::Result result = graph500::run(job.context(), problem, plan);
 
   job.add_seconds("read", result.generation_seconds);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "model/analytics_models.hpp"
 #include "model/apsp_model.hpp"
 #include "model/bfs_model.hpp"
@@ -45,6 +48,11 @@ std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
 }
 
 std::optional<DeviceChoice> device_wished(Kernel kernel, const Wishes& wishes) {
+  constexpr std::array on_one_processor{Kernel::transpose, Kernel::sptrsv, Kernel::triangles,
+                                        Kernel::chain, Kernel::apsp};
+  detail::require(wishes.device.value_or(DeviceChoice{}).kind != DeviceKind::hybrid ||
+                      std::ranges::count(on_one_processor, kernel) == 0,
+                  "this runs on one processor at a time; choose --device cpu, gpu or opencl");
   if (kernel == Kernel::pagerank && wishes.variant) {
     require_variant_for(parse_pagerank_variant(*wishes.variant),
                         wishes.device.value_or(DeviceChoice{}).kind,

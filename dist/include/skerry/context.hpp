@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "skerry/communicator.hpp"
+#include "skerry/devices.hpp"
 #include "skerry/plan.hpp"
 #include "skerry/trace.hpp"
 
@@ -63,10 +64,12 @@ class Context {
   /// Collective. The most memory that each rank has held, summed over the ranks.
   std::size_t peak_memory() const;
 
+  /// Collective. Summed over all ranks, and over the devices of the grids that still exist.
+  DeviceUsage device_usage() const;
+
   // Not promised.
   /// Collective. Opens a device, unless the same is open already.
-  std::shared_ptr<detail::Device> device(DeviceChoice choice, const DeviceLimits& limits,
-                                         int threads) const;
+  std::shared_ptr<detail::Device> device(const Plan& plan) const;
 
  private:
   struct State;

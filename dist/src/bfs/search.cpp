@@ -92,6 +92,9 @@ BfsSummary Bfs::Search::run(Index source, bool with_levels) {
 }
 
 void Bfs::Search::advance() {
+  const auto ranks = static_cast<std::uint64_t>(grid_.world().size());
+  kernels_->begin({depth_, frontier_.edges / ranks, own_.listed ? own_.queued : Extent{},
+                   !own_.listed || ranks > 1 || variant_ == BfsVariant::top_down});
   if (variant_ == BfsVariant::top_down) return top_down_level();
   if (variant_ == BfsVariant::direction_optimizing && !model_->is_thin(frontier_)) {
     return split_level(model_->choose(frontier_));

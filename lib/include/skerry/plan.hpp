@@ -94,6 +94,8 @@ struct ProcessorFigures {
   double bandwidth;  ///< Bytes streamed in a second.
   double reference;  ///< Seconds for each of many random reads.
   double step;       ///< Seconds to start a step and to hear of its end.
+
+  friend bool operator==(const ProcessorFigures&, const ProcessorFigures&) = default;
 };
 
 /// How a hybrid plan shares work between the CPU and the device.
@@ -106,6 +108,8 @@ struct Sharing {
   ProcessorFigures device{400e9, 0.05e-9, 20e-6};
   double hand_over_latency = 20e-6;  ///< Seconds.
   double hand_over_rate = 10e9;      ///< Bytes in a second, unless memory is unified.
+
+  friend bool operator==(const Sharing&, const Sharing&) = default;
 };
 
 /// The finer settings of a kernel. What is absent is chosen for each shard, by the figures.

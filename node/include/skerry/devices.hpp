@@ -21,6 +21,19 @@ struct DeviceInfo {
   std::string simd{};  ///< The instruction set that the CPU's kernels use.
 };
 
+/// What has been done with a device since it was opened.
+struct DeviceUsage {
+  std::size_t bytes_copied = 0;  ///< Between host and device; 0 on unified memory.
+  // The others are a hybrid's.
+  std::size_t cpu_steps = 0;  ///< Iterations, and products that it had rows of.
+  std::size_t device_steps = 0;
+  std::size_t hand_overs = 0;  ///< Of a search, from either processor to the other.
+  double cpu_work = 0;         ///< The entries or terms of those products.
+  double device_work = 0;
+
+  void operator+=(const DeviceUsage& more);
+};
+
 std::string node_name();
 
 DeviceInfo cpu_info();

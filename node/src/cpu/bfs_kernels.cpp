@@ -37,8 +37,12 @@ class CpuBfs final : public BfsKernels {
     state.levels.data()[graph.places()] = unreached;
   }
 
-  void start(const BfsRoot& root, bool with_levels) override {
+  void resume(bool with_levels) override {
     search_.levels = with_levels ? state_.levels.data() : nullptr;
+  }
+
+  void start(const BfsRoot& root, bool with_levels) override {
+    resume(with_levels);
     search_.counters = {};
     std::fill_n(search_.visited, state_.visited.size(), 0);
     std::fill_n(search_.settled, state_.settled.size(), 0);

@@ -91,8 +91,10 @@ class OpenClBfs final : public BfsKernels {
 
   bool runs_behind() const override { return true; }
 
+  void resume(bool with_levels) override { with_levels_ = with_levels ? 1 : 0; }
+
   void start(const BfsRoot& root, bool with_levels) override {
-    with_levels_ = with_levels ? 1 : 0;
+    resume(with_levels);
     const std::size_t cleared = graph_.stencil ? graph_.places() : 0;
     const std::size_t words = 2 * std::max(state_.visited.size(), state_.settled.size());
     device_.launch(start_, std::min(groups_for(words + cleared), device_.resident_groups()),

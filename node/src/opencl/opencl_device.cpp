@@ -124,15 +124,19 @@ Resident OpenClDevice::upload(const void* host, std::size_t bytes) {
   return memory;
 }
 
-void OpenClDevice::copy(const DeviceMemory& from, std::size_t bytes, DeviceMemory& to) {
+void OpenClDevice::copy(DeviceMemory& from, std::size_t bytes, DeviceMemory& to) {
   if (failed() || bytes == 0) return;
-  note(queue_.enqueueCopyBuffer(static_cast<const Memory&>(from).buffer(),
-                                static_cast<Memory&>(to).buffer(), 0, 0, bytes),
+  note(queue_.enqueueCopyBuffer(static_cast<Memory&>(from).buffer_for_kernel(),
+                                static_cast<Memory&>(to).buffer_for_kernel(), 0, 0, bytes),
        "copying a buffer");
 }
 
 Resident OpenClDevice::allocate(std::size_t bytes) {
   return std::make_unique<Memory>(*this, nullptr, bytes, CL_MEM_READ_WRITE);
+}
+
+void OpenClDevice::flush() {
+  note(queue_.flush(), "starting kernels");
 }
 
 void OpenClDevice::drain() {

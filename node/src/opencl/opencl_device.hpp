@@ -18,7 +18,7 @@ namespace skerry::detail::opencl {
 class OpenClDevice;
 
 /// A buffer that is the host's memory itself where that is unified, and a copy elsewhere.
-class Memory final : public DeviceMemory {
+class Memory : public DeviceMemory {
  public:
   Memory(OpenClDevice& device, void* host, std::size_t bytes, cl_mem_flags kernel_access);
   Memory(const Memory&) = delete;
@@ -33,6 +33,8 @@ class Memory final : public DeviceMemory {
   void bring(std::size_t bytes);
 
   const cl::Buffer& buffer() const { return buffer_; }
+  /// The same, for an Array that a kernel is about to use.
+  virtual const cl::Buffer& buffer_for_kernel() { return buffer_; }
 
  private:
   OpenClDevice& device_;
@@ -100,9 +102,13 @@ class OpenClDevice final : public Device {
   Resident result_in(Buffer<T>& host) {
     return std::make_unique<Memory>(*this, host.data(), host.size() * sizeof(T), CL_MEM_READ_WRITE);
   }
-  void copy(const DeviceMemory& from, std::size_t bytes, DeviceMemory& to);
+  void copy(DeviceMemory& from, std::size_t bytes, DeviceMemory& to);
   /// An array that only kernels use.
   Resident allocate(std::size_t bytes);
+
+  /// Starts the kernels that are queued, without waiting for them.
+  void flush();
+  bool failed() const { return failure_ != CL_SUCCESS; }
 
   std::size_t bytes_free() const { return info_.memory - bytes_allocated_; }
 
@@ -144,7 +150,8 @@ class OpenClDevice final : public Device {
   }
   template <class T>
   void pass(Kernel& kernel, cl_uint& next, const Array<T>& array) {
-    note(kernel.handle.setArg(next++, static_cast<Memory*>(array.memory())->buffer()), kernel.name);
+    note(kernel.handle.setArg(next++, static_cast<Memory*>(array.memory())->buffer_for_kernel()),
+         kernel.name);
   }
   void pass(Kernel& kernel, cl_uint& next, const Resident& resident) {
     pass(kernel, next, static_cast<const Memory*>(resident.get()));
@@ -162,7 +169,8 @@ class OpenClDevice final : public Device {
   }
   template <class T>
   void pass(Kernel& kernel, cl_uint& next, const Array<T>* array) {
-    pass(kernel, next, array != nullptr ? static_cast<const Memory*>(array->memory()) : nullptr);
+    if (array != nullptr) return pass(kernel, next, *array);
+    pass(kernel, next, static_cast<const Memory*>(nullptr));
   }
   void pass(Kernel& kernel, cl_uint& next, const Value& value) {
     note(kernel.handle.setArg(next++, bytes_of(value.type), value.scalar.bytes.data()),
@@ -181,7 +189,6 @@ class OpenClDevice final : public Device {
   /// Remembers the first failure, for `wait` to throw.
   void note(cl_int status, const char* action);
   void require(cl_int status, const char* action) const;
-  bool failed() const { return failure_ != CL_SUCCESS; }
 
   cl::Device device_;
   DeviceInfo info_;

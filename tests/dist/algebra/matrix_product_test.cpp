@@ -2,6 +2,7 @@
 
 #include "support/algebra_test.hpp"
 #include "support/files.hpp"
+#include "support/hybrid.hpp"
 
 namespace skerry::test {
 namespace {
@@ -121,6 +122,13 @@ TEST_F(MatrixProducts, SmallShardsAndASmallDeviceOfItsOwnMemory) {
   }
 }
 
+TEST_F(MatrixProducts, AHybridSplitsTheRows) {
+  const ForcedHybrids hybrids(context);
+  expect_right<PlusTimes<double>>(skewed, skewed, hybrids.plans(), {.shard_bytes = 4096});
+  expect_right<PlusTimes<double>>(tall, wide, hybrids.plans());
+  hybrids.expect_both_have_worked();
+}
+
 TEST_F(MatrixProducts, AMaskKeepsItsEntriesOrAllOthers) {
   const PlainMatrix mask = plain_matrix("random:rows=128,columns=128,density=0.2");
   Cells<double> within;
@@ -140,7 +148,9 @@ TEST_F(MatrixProducts, AMaskKeepsItsEntriesOrAllOthers) {
 }
 
 TEST_F(MatrixProducts, NewValuesRefillTheSameResultsThroughAChain) {
-  for (const Plan& plan : some_plans()) {
+  std::vector<Plan> plans = some_plans();
+  if (built_with_opencl()) plans.push_back(ForcedHybrids(context).plans().back());
+  for (const Plan& plan : plans) {
     PlainMatrix plain = skewed;
     const Entries entries = deal(context, plain);
     Matrix<double> a(entries, plan);

@@ -4,6 +4,7 @@
 #include "skerry/elementwise.hpp"
 #include "support/algebra_test.hpp"
 #include "support/allocations.hpp"
+#include "support/hybrid.hpp"
 
 namespace skerry::test {
 namespace {
@@ -67,6 +68,26 @@ TEST_F(Products, EverySemiringAndType) {
   expect_right_over<MaxMin<double>>(csr);
   expect_right_over<MinSecond<float>>(sliced);
   expect_right_over<LargestGap>(csr5);
+}
+
+TEST_F(Products, AHybridSplitsTheRows) {
+  const ForcedHybrids hybrids(context);
+  for (const Plan& plan : hybrids.plans()) {
+    for (const PlainMatrix& plain : awkward_matrices()) {
+      expect_right<PlusTimes<double>>(
+          plain, matrix_of<double>(plain, plan, {.shard_bytes = 4096}),
+          size == 1 ? std::vector{csr, csr5, diagonals, sliced} : std::vector{sliced});
+    }
+  }
+  hybrids.expect_both_have_worked();
+}
+
+TEST_F(Products, AHybridLeavesAVariantToTheProcessorThatHasIt) {
+  if (!built_with_opencl()) GTEST_SKIP();
+  const PlainMatrix& mesh = awkward_matrices()[1];
+  const Plan plan{.device = {DeviceKind::hybrid}, .limits = {.unified_memory = size % 2 == 0}};
+  expect_right<PlusTimes<double>>(mesh, matrix_of<double>(mesh, plan),
+                                  {bitmask, csr_adaptive, symmetric});
 }
 
 TEST_F(Products, ManyShardsOnADeviceWithItsOwnMemory) {

@@ -1,4 +1,5 @@
 #include "support/algebra_test.hpp"
+#include "support/hybrid.hpp"
 
 namespace skerry::test {
 namespace {
@@ -35,6 +36,14 @@ TEST_F(SparseProducts, BothWaysOnEveryGridAndDevice) {
     for (const Plan& plan : all_plans())
       expect_right<PlusTimes<double>>(plain, matrix_of<double>(plain, plan));
   }
+}
+
+TEST_F(SparseProducts, AHybridMayChangeSidesAfterAnyProduct) {
+  const ForcedHybrids hybrids(context);
+  const PlainMatrix& plain = awkward_matrices()[2];
+  for (const Plan& plan : hybrids.plans())
+    expect_right<PlusTimes<double>>(plain, matrix_of<double>(plain, plan));
+  hybrids.expect_both_have_worked();
 }
 
 TEST_F(SparseProducts, OtherSemiringsAndManyShards) {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "support/analytics_test.hpp"
+#include "support/hybrid.hpp"
 
 namespace skerry::test {
 namespace {
@@ -47,6 +48,13 @@ class WeakComponents : public AnalyticsTest {
 TEST_F(WeakComponents, EveryVariantGridAndDeviceFindsThem) {
   for (const PlainGraph& plain : awkward_graphs()) expect_right(plain, plans_for(plain));
   expect_right(generated("uniform:scale=8,degree=12"), plans_with_small_shards());
+}
+
+TEST_F(WeakComponents, AHybridMayChangeSidesAfterAnyPass) {
+  const ForcedHybrids hybrids(context);
+  for (const char* spec : {"kronecker:scale=8,edgefactor=3", "uniform:scale=7,degree=1,directed=1"})
+    expect_right(generated(spec), hybrids.plans());
+  hybrids.expect_both_have_worked();
 }
 
 // Side by side in one graph, and then each with its vertices far apart, on different ranks.

@@ -1,6 +1,7 @@
 #include "skerry/greedy.hpp"
 
 #include "support/analytics_test.hpp"
+#include "support/hybrid.hpp"
 
 namespace skerry::test {
 namespace {
@@ -40,6 +41,18 @@ PlainGraph clique_of(Index vertices) {
 TEST_F(GreedyChoices, ASeedGivesOneAnswerOnEveryGridAndDevice) {
   for (const PlainGraph& plain : awkward_graphs()) expect_same(plain, plans_for(plain));
   expect_same(generated("uniform:scale=8,degree=12"), plans_with_small_shards());
+}
+
+TEST_F(GreedyChoices, AHybridMayChangeSidesAfterAnyWindow) {
+  const ForcedHybrids hybrids(context);
+  std::vector<Plan> plans = hybrids.plans();
+  if (size == 1 && !plans.empty()) {
+    plans.push_back(plans.front());
+    plans.back().threads = 1;
+    plans.back().limits.allocation = 8192;
+  }
+  expect_same(generated("kronecker:scale=9,edgefactor=4"), plans);
+  hybrids.expect_both_have_worked();
 }
 
 TEST_F(GreedyChoices, ThreadsDoNotRace) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "support/analytics_test.hpp"
+#include "support/hybrid.hpp"
 
 namespace skerry::test {
 namespace {
@@ -49,6 +50,20 @@ TEST_F(Ranking, PlainIterationsAreTheSameOnEveryGridAndDevice) {
           << plain.name << ' ' << describe(plan);
     }
   }
+}
+
+TEST_F(Ranking, AHybridSplitsTheRows) {
+  const ForcedHybrids hybrids(context);
+  for (const PlainGraph& plain : {generated("kronecker:scale=8,directed=1"), star(300, 17)}) {
+    const std::vector<double> right = serial_ranks(plain, 3);
+    for (Plan plan : hybrids.plans()) {
+      if (plain.directed) plan.limits.allocation = 8192;
+      const Graph graph(deal(context, plain), plan);
+      EXPECT_THAT(whole_of(pagerank(graph, {.iterations = 3})), Pointwise(DoubleNear(1e-14), right))
+          << plain.name << ' ' << describe(plan);
+    }
+  }
+  hybrids.expect_both_have_worked();
 }
 
 TEST_F(Ranking, EachVariantConvergesToTheSameRanks) {

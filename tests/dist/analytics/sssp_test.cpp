@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "support/analytics_test.hpp"
+#include "support/hybrid.hpp"
 
 namespace skerry::test {
 namespace {
@@ -84,6 +85,20 @@ TEST_F(ShortestPaths, VerticesBeyondTheHorizonFindTheirOwnWays) {
                    {.single_precision = true, .bucket_width = 500, .expected_runs = 64}, {hub});
     }
   }
+}
+
+TEST_F(ShortestPaths, AHybridMayChangeSidesAfterAnyRound) {
+  const ForcedHybrids hybrids(context);
+  WeightedGraph dense = weighted(generated("kronecker:scale=8,edgefactor=32,tail=2x5"));
+  for (std::size_t i = 0; i < dense.edges.size(); ++i)
+    dense.edges[i].weight = static_cast<double>(detail::mix(i) % 1000);
+  const WeightedGraph negative = tilted(weighted(generated("mesh:22x3")));
+  for (const Plan& plan : hybrids.plans()) {
+    expect_right(dense, plan, {.bucket_width = 40, .expected_runs = 64},
+                 {dense.edges.front().from, 260});
+    expect_right(negative, plan, {}, {0, 44});
+  }
+  hybrids.expect_both_have_worked();
 }
 
 TEST_F(ShortestPaths, ThreadsDoNotRace) {

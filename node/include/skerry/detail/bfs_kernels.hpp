@@ -73,6 +73,14 @@ struct BfsStep {
   bool listed;
 };
 
+/// A level that is about to run.
+struct BfsLevel {
+  std::int32_t depth;   ///< Of its frontier.
+  std::uint64_t edges;  ///< The frontier's, in the mean block.
+  Extent queued;        ///< The own frontier, if it is listed.
+  bool needs_settled;   ///< Whether what earlier levels have settled still counts.
+};
+
 /// The steps of a breadth-first search on one rank. Kernels may run after their call returns.
 class BfsKernels {
  public:
@@ -83,6 +91,10 @@ class BfsKernels {
 
   /// Resets the state and queues the root.
   virtual void start(const BfsRoot& root, bool with_levels) = 0;
+
+  /// Goes on with a search that another processor's kernels have started on the same state.
+  virtual void resume(bool /*with_levels*/) {}
+  virtual void begin(const BfsLevel& /*level*/) {}
 
   /// Top-down: visits the rows from `first_place` on that the listed columns have edges to.
   /// `edges` is about how many those columns have in this block.

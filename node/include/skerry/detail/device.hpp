@@ -67,7 +67,7 @@ class Device {
  public:
   /// Ranks that name no device number are dealt over the GPUs by `rank_on_node`.
   static std::unique_ptr<Device> open(DeviceChoice choice, const DeviceLimits& limits, int threads,
-                                      int rank_on_node);
+                                      int rank_on_node, const Sharing& sharing = {});
 
   virtual ~Device() = default;
 
@@ -75,6 +75,7 @@ class Device {
 
   /// Bytes moved so far between host and device, which stays 0 on unified memory.
   virtual std::size_t bytes_copied() const = 0;
+  virtual DeviceUsage usage() const { return {bytes_copied()}; }
 
   /// Gives the device a side of a Buffer's memory, or returns null if it needs none. The contents
   /// start undefined.

@@ -1,0 +1,129 @@
+// An iteration is a window of turns. A rank that is alone has just one, so it goes by bands of
+// degrees instead: the few hubs, which wait for each other, may suit another processor than the
+// many leaves.
+
+#include <bit>
+
+#include "hybrid/dispatcher.hpp"
+#include "hybrid/kernels.hpp"
+#include "skerry/detail/analytics_kernels.hpp"
+
+namespace skerry::detail::hybrid {
+namespace {
+
+GreedySetup with_shared_states(GreedySetup setup) {
+  setup.shares_states = true;
+  return setup;
+}
+
+class HybridGreedyKernels final : public GreedyKernels {
+ public:
+  HybridGreedyKernels(Processors& processors, const GreedySetup& setup)
+      : processors_(processors), setup_(with_shared_states(setup)) {
+    for (const DegreeClass& kind : setup.classes) {
+      const int octave = static_cast<int>(std::bit_width(kind.degree));
+      if (bands_.empty() || bands_.back().octave != octave)
+        bands_.push_back({{kind.first, 0}, octave});
+      bands_.back().turns.count += kind.count;
+      bands_.back().edges += static_cast<double>(kind.count) * kind.degree;
+    }
+  }
+
+  void draw_turns(std::uint64_t salt) override {
+    Work whole = work_in({0, setup_.order.size()});
+    whole.references += 8 * static_cast<double>(setup_.order.size());
+    whole.steps += 3;
+    dispatcher_.begin(faster_of(seconds_for(whole)));
+    give_blank(dispatcher_.side(), setup_.order, setup_.states);
+    active().draw_turns(salt);
+  }
+
+  GreedyProgress choose(Extent turns) override {
+    if (!setup_.vertices.is_alone) {
+      pick(turns, [] {});
+      return active().choose(turns);
+    }
+    // Bands that stay on one side run together.
+    std::size_t first = turns.offset;
+    for (const Band& band : bands_) {
+      const Extent next = overlap(band.turns, turns);
+      if (next.count > 0)
+        pick(next, [&] { choose_all(std::exchange(first, next.offset), next.offset); });
+    }
+    choose_all(first, turns.end());
+    return {turns.end(), {}};
+  }
+
+  void hear(std::span<const Choice> choices) override { active().hear(choices); }
+
+  void finish() override {
+    give_blank(dispatcher_.side(), setup_.choices);
+    active().finish();
+  }
+
+ private:
+  struct Band {
+    Extent turns;
+    int octave;
+    double edges = 0;
+  };
+
+  static Extent overlap(Extent a, Extent b) {
+    const std::size_t first = std::max(a.offset, b.offset);
+    return {first, std::max(first, std::min(a.end(), b.end())) - first};
+  }
+
+  GreedyKernels& active() const { return *kernels_[dispatcher_.side()]; }
+
+  Seconds seconds_for(const Work& work) const {
+    return processors_.seconds_for(work, 4.0 * setup_.vertices.all);
+  }
+
+  Work work_in(Extent turns) const {
+    // Most vertices soon meet a member, and read no further.
+    const double read = setup_.rule == GreedyRule::color ? 1 : 0.1;
+    Work work{0, 0, setup_.vertices.is_alone ? 0.0 : 2.0};
+    for (const Band& band : bands_) {
+      const auto count = static_cast<double>(overlap(band.turns, turns).count);
+      if (count == 0) continue;
+      work.references += count * (2 + read * band.edges / static_cast<double>(band.turns.count));
+      work.steps += 1;
+    }
+    return work;
+  }
+
+  // `conclude` runs before the sides change.
+  template <class Conclude>
+  void pick(Extent turns, Conclude conclude) {
+    const Extent left{turns.offset, setup_.order.size() - turns.offset};
+    const double price = processors_.seconds_to_hand_over(
+        4 * static_cast<double>(setup_.states.size() + left.count));
+    dispatcher_.pick(seconds_for(work_in(turns)), price, [&](Side to) {
+      conclude();
+      give(to, setup_.states);
+      give_part(to, setup_.order, left);
+      kernels_[to]->resume(turns.offset);
+    });
+  }
+
+  // A device needs several goes where the rows lie in several panels.
+  void choose_all(std::size_t first, std::size_t end) {
+    while (first < end) first = active().choose({first, end - first}).first_open;
+  }
+
+  Processors& processors_;
+  GreedySetup setup_;
+  Both<std::unique_ptr<GreedyKernels>> kernels_{processors_.cpu().greedy_kernels(setup_),
+                                                processors_.device().greedy_kernels(setup_)};
+  Dispatcher dispatcher_{processors_};
+  std::vector<Band> bands_;
+};
+
+}  // namespace
+
+std::unique_ptr<GreedyKernels> make_greedy_kernels(Processors& processors,
+                                                   const GreedySetup& setup) {
+  return std::make_unique<HybridGreedyKernels>(processors, setup);
+}
+
+}  // namespace skerry::detail::hybrid

@@ -1,0 +1,27 @@
+"""`--device hybrid` and its options."""
+
+from launch import CommandTest
+
+GRAPH = "kronecker:scale=7,tail=2x4"
+
+
+class Hybrid(CommandTest):
+    def setUp(self):
+        super().setUp()
+        if not self.report("devices")["result"]["built_with_opencl"]:
+            self.skipTest("this build has no OpenCL")
+
+    def test_the_report_says_how_the_work_was_shared(self):
+        plan = self.report("spmv", GRAPH, "--cpu-share", 0.3, "--check", ranks=2)["plan"]
+        self.assertEqual(plan["device"], "hybrid")
+        self.assertAlmostEqual(plan["hybrid"]["cpu_share"], 0.3, delta=0.05)
+        shares = self.report("graph500", "--scale", 6, "--turn-length", 1)["plan"]["hybrid"]
+        self.assertGreater(shares["hand_overs"], 64)
+
+    def test_what_it_cannot_do_is_refused(self):
+        for words, reason in [
+            (["transpose", GRAPH, "--device", "hybrid"], "one processor at a time"),
+            (["spmv", GRAPH, "--cpu-share", 2], "between 0 and 1"),
+            (["bfs", GRAPH, "--source", 0, "--turn-length", 1, "--device", "cpu"], "hybrid"),
+        ]:
+            self.assert_refused(*words, naming=reason)
