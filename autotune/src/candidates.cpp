@@ -30,7 +30,8 @@ std::vector<GridShape> grids_for(int ranks, const Wishes& wishes) {
 std::vector<int> threads_for(const Launch& launch, const DeviceOption& device,
                              const Wishes& wishes) {
   std::vector<int> counts{wishes.threads.value_or(launch.threads)};
-  while (!wishes.threads && device.profile == nullptr && counts.back() > 1) {
+  const bool uses_cpu = device.profile == nullptr || device.choice.kind == DeviceKind::hybrid;
+  while (!wishes.threads && uses_cpu && counts.back() > 1) {
     counts.push_back(counts.back() / 2);
   }
   return counts;

@@ -53,10 +53,15 @@ std::vector<std::string> Offer::variants(const Wishes& wishes) const {
 
 Prediction Offer::predict(const Plan& plan) const {
   if (!cpu_ || !has(plan.variant, DeviceKind::cpu)) return predict_on(hardware_, plan);
-  const Prediction on_cpu = predict_on(*cpu_, plan);
+  Prediction on_cpu = predict_on(*cpu_, plan);
+  // Who asks for a hybrid wants the device wherever it is faster, so the upload counts for all.
+  Plan uploaded = plan;
+  uploaded.variant = model_.variants(std::nullopt, DeviceKind::opencl).front();
+  on_cpu.preparation += predict_on(hardware_, uploaded).preparation;
   if (!has(plan.variant, DeviceKind::opencl)) return on_cpu;
   const Prediction on_device = predict_on(hardware_, plan);
   Prediction both = on_cpu.seconds() < on_device.seconds() ? on_cpu : on_device;
+  both.preparation = std::min(on_cpu.preparation, on_device.preparation);
   both.device_memory = on_device.device_memory;
   if (splits_rows_ && hardware_.processor.device()->unified_memory) {
     const double together = 1 / (1 / on_cpu.compute + 1 / on_device.compute);

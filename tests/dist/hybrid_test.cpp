@@ -54,7 +54,9 @@ TEST_F(Hybrid, ThinLevelsGoToTheCpuAndWideOnesToTheDevice) {
   for (const bool is_unified : {true, false}) {
     const Entries edges = tailed();
     const Graph graph(edges, plan_with(fast_device(1e10), is_unified));
-    EXPECT_EQ(check_bfs(edges, bfs(graph, end_of_tail)).fault, std::nullopt);
+    Bfs search(graph);
+    search.run(end_of_tail);
+    EXPECT_TRUE(check_bfs(edges, search.tree()).valid());
     const DeviceUsage searched = context.device_usage();
     EXPECT_GE(searched.cpu_steps, 100 * size);
     EXPECT_GT(searched.device_steps, 0);

@@ -17,6 +17,7 @@ Relaxation::Relaxation(const LocalGraph& graph, Adjacency outgoing, const Rules&
     distances_ = std::make_unique<Bytes>(device, vertices_.own * bytes_of(type_));
     parents_ = std::make_unique<Array<Index>>(device, vertices_.own);
     state_ = std::make_unique<PathState>(device, vertices_.all, type_);
+    state_->horizon = first_horizon_;
     kernels_ = device.path_kernels({vertices_, outgoing_, type_, rules.weight, rules.width,
                                     rules.rounds_up, offered_.size(), *labels_, *distances_,
                                     *parents_, *state_, incoming ? *incoming : outgoing_});

@@ -36,7 +36,7 @@ class Buckets {
 
   Number first() const {
     const Number farther = far_.empty() ? none : far_.top().number;
-    for (Number number = current_; number < current_ + Number{ring_size};) {
+    for (Number number = current_; filled_slots_ > 0 && number < current_ + Number{ring_size};) {
       const std::size_t slot = slot_of(number);
       const Word ahead = filled_[slot / word_bits] >> slot % word_bits;
       if (ahead != 0) return std::min(farther, number + std::countr_zero(ahead));
@@ -67,6 +67,7 @@ class Buckets {
     if (const std::size_t slot = slot_of(number); !ring_[slot].empty()) {
       spare_.push_back(std::exchange(items, std::exchange(ring_[slot], {})));
       filled_[slot / word_bits] &= ~bit_of(slot);
+      --filled_slots_;
     }
     for (; !far_.empty() && far_.top().number == number; far_.pop())
       items.push_back(far_.top().item);
@@ -87,12 +88,14 @@ class Buckets {
   // The memory of an emptied bucket is still in the cache.
   void open(std::size_t slot) {
     set_bit(filled_.data(), slot);
+    ++filled_slots_;
     if (spare_.empty()) return;
     ring_[slot] = std::move(spare_.back());
     spare_.pop_back();
   }
 
   Number current_ = 0;
+  std::size_t filled_slots_ = 0;
   std::vector<std::vector<Item>> ring_{ring_size};
   std::array<Word, ring_size / word_bits> filled_{};
   std::vector<std::vector<Item>> spare_;

@@ -4,6 +4,8 @@
 
 #include "skerry/detail/bfs_kernels.hpp"
 
+#include <cmath>
+
 #include "hybrid/courier.hpp"
 #include "hybrid/dispatcher.hpp"
 #include "hybrid/kernels.hpp"
@@ -27,9 +29,11 @@ class HybridBfs final : public BfsKernels {
     known_to_device_ = Buffer<Word>(graph.places() / word_bits);
   }
 
-  // It starts where the last one has ended.
   void start(const BfsRoot& root, bool with_levels) override {
-    dispatcher_.begin(dispatcher_.side());
+    // Only a search that may pull is likely to have few levels.
+    const double places = graph_.places();
+    const double levels = graph_.heads.empty() ? std::sqrt(places) : 8;
+    dispatcher_.begin(seconds_for({4 * places, 28 * places, levels * steps_per_level}));
     with_levels_ = with_levels;
     level_ = {};
     found_by_device_ = 0;
@@ -61,13 +65,15 @@ class HybridBfs final : public BfsKernels {
     }
     give_blank(dispatcher_.side(), state_.tree_parents, state_.tree_levels);
     active().finish(root);
+    dispatcher_.end();
   }
 
   // The device must come back in time for the CPU to take over. Each time it stays, it goes twice
   // as far.
   void advance_thin_levels(Extent frontier, std::uint64_t edges, std::int32_t depth,
                            std::int32_t most_levels) override {
-    const double repaying = price() / seconds_for({0, 0, steps_per_thin_level}).device;
+    const double repaying =
+        dispatcher_.iterations_to_wait(seconds_for({0, 0, steps_per_thin_level}), price());
     thin_levels_ = std::max(2 * thin_levels_, 1.25 * repaying + 1);
     const double levels = processors_.sharing().turn_length ? 1 : thin_levels_;
     active().advance_thin_levels(frontier, edges, depth,
@@ -109,8 +115,7 @@ class HybridBfs final : public BfsKernels {
   bool is_on_cpu() const { return dispatcher_.side() == Side::cpu; }
 
   bool is_thin_on_device() const {
-    const bool is_alone = graph_.incoming->rows.pieces * graph_.incoming->columns.pieces == 1;
-    return is_alone && kernels_.device->runs_thin_levels(level_.edges);
+    return is_alone_ && kernels_.device->runs_thin_levels(level_.edges);
   }
 
   Seconds seconds_for(const Work& work) const {
@@ -173,7 +178,8 @@ class HybridBfs final : public BfsKernels {
   const BfsGraph& graph_;
   BfsState& state_;
   Both<std::unique_ptr<BfsKernels>> kernels_;
-  Dispatcher dispatcher_{processors_};
+  bool is_alone_ = graph_.incoming->rows.pieces * graph_.incoming->columns.pieces == 1;
+  Dispatcher dispatcher_{processors_, is_alone_};
   std::optional<Courier> courier_;
   Buffer<Word> known_to_device_;  // The own vertices that were visited when the CPU took over.
   LocalIndex found_by_device_ = 0;

@@ -14,7 +14,7 @@ class HybridComponentKernels final : public ComponentKernels {
       : processors_(processors), setup_(setup) {}
 
   void link_sample() override {
-    dispatcher_.begin(faster_of(seconds_for(sample_references + rest_references, 4)));
+    dispatcher_.begin(seconds_for(sample_references + rest_references, 4));
     pick(seconds_for(sample_references, 1), false);
     active().link_sample();
   }
@@ -27,7 +27,10 @@ class HybridComponentKernels final : public ComponentKernels {
 
   LocalIndex skipped() override { return active().skipped(); }
   void name_sets() override { active().name_sets(); }
-  void finish() override { active().finish(); }
+  void finish() override {
+    active().finish();
+    dispatcher_.end();
+  }
 
  private:
   // For each vertex.
@@ -52,7 +55,7 @@ class HybridComponentKernels final : public ComponentKernels {
   double vertices_ = setup_.vertices.all;
   Both<std::unique_ptr<ComponentKernels>> kernels_{processors_.cpu().component_kernels(setup_),
                                                    processors_.device().component_kernels(setup_)};
-  Dispatcher dispatcher_{processors_};
+  Dispatcher dispatcher_{processors_, setup_.vertices.is_alone};
 };
 
 }  // namespace

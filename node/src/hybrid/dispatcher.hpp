@@ -1,59 +1,77 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 
 #include "hybrid/processors.hpp"
 
 namespace skerry::detail::hybrid {
 
 /// Picks the processor for each iteration of a run. How long a run will stay thin or wide is not
-/// known, so it changes sides once staying has cost as much as changing does. It then never loses
-/// more than that to the best choice in hindsight.
+/// known, so it changes sides once staying has cost as much as changing does.
+///
+/// Each run teaches the next three things: how far the predictions were off on each side, where it
+/// should have started, and whether changing sides has paid so well that it need not wait as long.
 class Dispatcher {
  public:
-  explicit Dispatcher(Processors& processors) : processors_(processors) {}
+  /// It times the runs only if the rank `is_alone`, since it would otherwise time the network.
+  Dispatcher(Processors& processors, bool is_alone) : processors_(processors), times_(is_alone) {}
 
   Side side() const { return side_; }
 
-  void begin(Side side) {
-    side_ = turn_length_ ? Side::cpu : side;
-    regret_ = 0;
-    iterations_ = 0;
-  }
+  /// The first run starts by a guess at its `whole` time.
+  void begin(const Seconds& whole);
+  /// After the last kernel has been queued.
+  void end();
 
   /// `hand_over(to)` moves the run, which takes `price` seconds.
   template <class HandOver>
-  void pick(const Seconds& seconds, double price, HandOver&& hand_over) {
-    regret_ = std::max(regret_ + seconds[side_] - seconds[opposite(side_)], 0.0);
-    if (turn_length_ ? iterations_ >= *turn_length_ : regret_ > price) change_sides(hand_over);
-    ++iterations_;
-    processors_.count_step(side_);
+  void pick(const Seconds& predicted, double price, HandOver&& hand_over) {
+    if (should_change(predicted, price)) {
+      close_turn();
+      hand_over(opposite(side_));
+      change_sides();
+    }
+    count(predicted);
   }
 
   /// For the last iteration, after which no other can repay the price.
   template <class HandOver>
-  void pick_last(const Seconds& seconds, double price, HandOver&& hand_over) {
+  void pick_last(const Seconds& predicted, double price, HandOver&& hand_over) {
     regret_ = 0;
-    pick(seconds, price, hand_over);
+    patience_ = 1;
+    pick(predicted, price, hand_over);
+  }
+
+  /// How many iterations like this one it would wait for, if they were free on the other side.
+  double iterations_to_wait(const Seconds& predicted, double price) const {
+    return patience_ * price / (bias_[side_] * predicted[side_]);
   }
 
  private:
-  // What a device leaves when it fails is no state to go on from. It runs out by itself.
-  template <class HandOver>
-  void change_sides(HandOver& hand_over) {
-    if (processors_.device().failed()) return;
-    hand_over(opposite(side_));
-    if (!processors_.device().failed() || side_ == Side::cpu) side_ = opposite(side_);
-    regret_ = 0;
-    iterations_ = 0;
-    processors_.count_hand_over();
-  }
+  using Clock = std::chrono::steady_clock;
+
+  bool should_change(const Seconds& predicted, double price);
+  void close_turn();
+  void change_sides();
+  void count(const Seconds& predicted);
 
   Processors& processors_;
+  bool times_;
   std::optional<int> turn_length_ = processors_.sharing().turn_length;
   Side side_ = Side::cpu;
+  Seconds bias_{1, 1};  // Measured over predicted.
+  Both<bool> is_warm_;
+  double patience_ = 1;  // The part of a price that it waits out.
+
+  // Of the present run.
   double regret_ = 0;
-  std::int64_t iterations_ = 0;  // Since it came to this side.
+  std::int64_t iterations_ = 0;  // On this side.
+  Clock::time_point turn_start_;
+  Seconds predicted_;  // For the iterations that each side has had.
+  Seconds measured_;
+  Seconds alone_;        // Had it had them all.
+  Both<Seconds> least_;  // In hindsight, by the side that starts and by the one that ends.
 };
 
 }  // namespace skerry::detail::hybrid

@@ -33,7 +33,7 @@ class HybridGreedyKernels final : public GreedyKernels {
     Work whole = work_in({0, setup_.order.size()});
     whole.references += 8 * static_cast<double>(setup_.order.size());
     whole.steps += 3;
-    dispatcher_.begin(faster_of(seconds_for(whole)));
+    dispatcher_.begin(seconds_for(whole));
     give_blank(dispatcher_.side(), setup_.order, setup_.states);
     active().draw_turns(salt);
   }
@@ -59,6 +59,7 @@ class HybridGreedyKernels final : public GreedyKernels {
   void finish() override {
     give_blank(dispatcher_.side(), setup_.choices);
     active().finish();
+    dispatcher_.end();
   }
 
  private:
@@ -87,7 +88,7 @@ class HybridGreedyKernels final : public GreedyKernels {
       const auto count = static_cast<double>(overlap(band.turns, turns).count);
       if (count == 0) continue;
       work.references += count * (2 + read * band.edges / static_cast<double>(band.turns.count));
-      work.steps += 1;
+      work.steps += 0.5;
     }
     return work;
   }
@@ -115,7 +116,7 @@ class HybridGreedyKernels final : public GreedyKernels {
   GreedySetup setup_;
   Both<std::unique_ptr<GreedyKernels>> kernels_{processors_.cpu().greedy_kernels(setup_),
                                                 processors_.device().greedy_kernels(setup_)};
-  Dispatcher dispatcher_{processors_};
+  Dispatcher dispatcher_{processors_, setup_.vertices.is_alone};
   std::vector<Band> bands_;
 };
 

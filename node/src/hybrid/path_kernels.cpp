@@ -18,9 +18,11 @@ class HybridPathKernels final : public PathKernels {
     if (!processors.is_unified()) courier_.emplace(processors.device(), all_);
   }
 
-  // It starts where the last one has ended.
   void clear() override {
-    dispatcher_.begin(dispatcher_.side());
+    // The fewer edges a vertex has, the deeper the search is likely to be.
+    const auto edges = static_cast<double>(setup_.outgoing.edges());
+    const double rounds = edges > 8 * vertices_ ? 60 : std::sqrt(vertices_);
+    dispatcher_.begin(seconds_for({4 * vertices_ + 2 * edges, 0, rounds * steps_per_round}));
     give_blank(dispatcher_.side(), state_.distances, state_.parents);
     active().clear();
     device_has_run_ = !is_on_cpu();
@@ -47,6 +49,7 @@ class HybridPathKernels final : public PathKernels {
     give_blank(dispatcher_.side(), setup_.distances, setup_.parents);
     const Frozen labels(setup_.labels);
     active().finish();
+    dispatcher_.end();
   }
 
   void offer(std::span<const Way> ways) override { active().offer(ways); }
@@ -126,7 +129,7 @@ class HybridPathKernels final : public PathKernels {
   double vertices_ = static_cast<double>(all_);
   Both<std::unique_ptr<PathKernels>> kernels_{processors_.cpu().path_kernels(setup_),
                                               processors_.device().path_kernels(setup_)};
-  Dispatcher dispatcher_{processors_};
+  Dispatcher dispatcher_{processors_, setup_.vertices.is_alone};
   std::optional<Courier> courier_;
   bool device_has_run_ = false;  // In this search.
   double found_by_cpu_ = 0;      // About so many, in its present turn.

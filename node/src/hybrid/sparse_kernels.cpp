@@ -57,7 +57,7 @@ class HybridSparseKernels final : public SparseKernels {
   double longest_;
   std::size_t value_bytes_;
   Both<std::unique_ptr<SparseKernels>> kernels_;
-  Dispatcher dispatcher_{processors_};
+  Dispatcher dispatcher_{processors_, false};
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "opencl/resident_graph.hpp"
+#include "opencl/light_edges.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 
 namespace skerry::detail::opencl {
@@ -14,6 +14,9 @@ class OpenClPathKernels final : public PathKernels {
   OpenClPathKernels(OpenClDevice& device, const PathSetup& setup) : device_(device), setup_(setup) {
     if (&setup.incoming != &setup.outgoing)
       own_pull_.emplace(device, program_, setup.incoming, setup.type);
+    const bool may_be_counted = setup.outgoing.edges() <= std::numeric_limits<cl_uint>::max();
+    if (const auto reach = horizon_.reach(); reach && may_be_counted)
+      light_ = LightEdges::of(device, advance_, setup.type, setup.vertices.all, 1.1 * *reach);
   }
 
   void clear() override {
@@ -39,9 +42,15 @@ class OpenClPathKernels final : public PathKernels {
   void relax(double nearest) override {
     const bool crosses = nearest >= horizon_.distance();
     if (crosses) cross_horizon();
+    const double room = double{horizon_.distance()} - std::bit_cast<float>(counters().nearest);
     // Few of those beyond the horizon have anything to offer, so they need no order.
     const std::size_t waited = select_frontier(crosses ? every_key : last_key(nearest));
-    advance(advance_, waited, 0);
+    in_two_passes(0, [&](const auto& arguments) {
+      // No other edge leads to this side of the horizon.
+      if (light_ && 1.01 * room < light_->limit)
+        return advance_.run_on(advance_.kernels(), light_->arguments(), waited, arguments);
+      advance_.run(waited, arguments);
+    });
     edges_ = advance_.edges();
     horizon_.note(edges_, nearest);
     fuse();
@@ -126,18 +135,23 @@ class OpenClPathKernels final : public PathKernels {
     return waited;
   }
 
-  void advance(Advance& edges, std::size_t items, cl_uint pulling) {
+  template <class Pass>
+  void in_two_passes(cl_uint pulling, Pass pass) {
     next_step();
-    for (const bool names_parents : {false, true})
-      edges.run(items, ends_, lengths_, static_cast<T>(setup_.weight), T{horizon_.distance()},
-                pulling, state(names_parents));
+    for (const bool names_parents : {false, true}) {
+      pass(std::tuple(&std::as_const(ends_), &std::as_const(lengths_),
+                      static_cast<T>(setup_.weight), T{horizon_.distance()}, pulling,
+                      state(names_parents)));
+    }
     known_.reset();
   }
 
   void cross_horizon() {
     const LocalIndex targets = setup_.vertices.targets;
     device_.copy(*distances_.memory(), distances_.size(), *lengths_.memory());
-    if (targets > 0) advance(own_pull_ ? *own_pull_ : advance_, targets, targets);
+    Advance& incoming = own_pull_ ? *own_pull_ : advance_;
+    if (targets > 0)
+      in_two_passes(targets, [&](const auto& arguments) { incoming.run(targets, arguments); });
     horizon_.lift();
   }
 
@@ -195,6 +209,7 @@ class OpenClPathKernels final : public PathKernels {
   std::vector<Way> relaxed_;
   cl_uint step_ = 0;
   double fused_ = 1;
+  std::optional<LightEdges> light_;
   std::size_t edges_ = 0;  // Of the last step.
 };
 

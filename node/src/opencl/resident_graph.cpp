@@ -37,17 +37,12 @@ Value value_of(Type type, double number) {
 
 Advance::Advance(OpenClDevice& device, const cl::Program& program, const Adjacency& adjacency,
                  Type type)
-    : device_(device),
-      panels_(upload_panels(device, adjacency, type)),
-      fill_(device.kernel(program, "fill_words")),
-      rows_(device.kernel(program, "advance_rows")),
-      long_rows_(device.kernel(program, "advance_pieces")) {
+    : device_(device), panels_(upload_panels(device, adjacency, type)), kernels_(device, program) {
   for (const Panel& panel : adjacency.panels) {
     const Rows rows = panel.rows();
-    std::size_t pieces = 0;
     for (LocalIndex row = 0; row < rows.height(); ++row)
-      pieces += rows.length(row) < long_row ? 0 : divide_up<std::size_t>(rows.length(row), piece);
-    most_pieces_ = std::max(most_pieces_, pieces);
+      most_pieces_ +=
+          rows.length(row) < long_row ? 0 : divide_up<std::size_t>(rows.length(row), piece);
   }
   pieces_ = device.allocate(most_pieces_ * sizeof(cl_uint4));
 }

@@ -21,6 +21,17 @@ Value value_of(Type type, double number);
 /// Runs the kernels of advance.cl.
 class Advance {
  public:
+  struct Kernels {
+    Kernels(OpenClDevice& device, const cl::Program& program)
+        : fill(device.kernel(program, "fill_words")),
+          rows(device.kernel(program, "advance_rows")),
+          long_rows(device.kernel(program, "advance_pieces")) {}
+
+    Kernel fill;
+    Kernel rows;
+    Kernel long_rows;
+  };
+
   Advance(OpenClDevice& device, const cl::Program& program, const Adjacency& adjacency, Type type);
 
   const std::vector<ResidentPanel>& panels() const { return panels_; }
@@ -28,15 +39,25 @@ class Advance {
   /// `arguments` are the ADVANCE_PARAMETERS, which give at most so many `items`.
   template <class... Arguments>
   void run(std::size_t items, const Arguments&... arguments) {
-    const std::size_t groups = std::min(divide_up(items, rows_.group_size), 4 * most_groups_);
-    for (const ResidentPanel& panel : panels_) {
-      launch_over(device_, fill_, tallies_.size(), tallies_, to_uint(tallies_.size()), cl_uint{0});
-      device_.launch(rows_, groups, panel.arguments(), pieces_, tallies_, arguments...);
-      if (most_pieces_ == 0) continue;
-      device_.launch(long_rows_, std::min(most_pieces_, most_groups_), panel.arguments(), pieces_,
-                     tallies_, arguments...);
-    }
+    for (const ResidentPanel& panel : panels_)
+      run_on(kernels_, panel.arguments(), items, arguments...);
   }
+
+  /// The same on one panel, or on one that has some of the edges, and with any program's kernels.
+  template <class PanelArguments, class... Arguments>
+  void run_on(Kernels& kernels, const PanelArguments& panel, std::size_t items,
+              const Arguments&... arguments) {
+    const std::size_t groups =
+        std::min(divide_up(items, kernels.rows.group_size), 4 * most_groups_);
+    launch_over(device_, kernels.fill, tallies_.size(), tallies_, to_uint(tallies_.size()),
+                cl_uint{0});
+    device_.launch(kernels.rows, groups, panel, pieces_, tallies_, arguments...);
+    if (most_pieces_ == 0) return;
+    device_.launch(kernels.long_rows, std::min(most_pieces_, most_groups_), panel, pieces_,
+                   tallies_, arguments...);
+  }
+
+  Kernels& kernels() { return kernels_; }
 
   /// About how many the last run has visited.
   std::size_t edges() const { return tallies_.read({1, 1}).front() * panels_.size(); }
@@ -44,9 +65,7 @@ class Advance {
  private:
   OpenClDevice& device_;
   std::vector<ResidentPanel> panels_;
-  Kernel fill_;
-  Kernel rows_;
-  Kernel long_rows_;
+  Kernels kernels_;
   std::size_t most_groups_ = device_.resident_groups();
   std::size_t most_pieces_ = 0;
   Resident pieces_;

@@ -17,6 +17,8 @@ class Horizon {
   /// Most vertices lie within `reach` of the hubs, if that is given.
   Horizon(std::optional<double> reach, std::size_t edges) : reach_(reach), edges_(edges) {}
 
+  /// Until it is too late to draw one.
+  std::optional<double> reach() const { return reach_; }
   bool is_drawn() const { return distance_ < highest<float>; }
   /// Exact in either precision.
   float distance() const { return distance_; }

@@ -1,0 +1,78 @@
+#include "hybrid/dispatcher.hpp"
+
+#include "skerry/semiring.hpp"
+
+namespace skerry::detail::hybrid {
+namespace {
+
+double least_of(const Seconds& seconds) {
+  return std::min(seconds.cpu, seconds.device);
+}
+
+}  // namespace
+
+void Dispatcher::begin(const Seconds& whole) {
+  const Seconds by_start{least_of(least_.cpu), least_of(least_.device)};
+  const bool has_run = alone_.cpu + alone_.device > 0;
+  side_ = turn_length_ ? Side::cpu : faster_of(has_run ? by_start : whole);
+  patience_ = least_of(by_start) < 0.8 * least_of(alone_) ? 0.25 : 1;
+
+  regret_ = 0;
+  iterations_ = 0;
+  predicted_ = measured_ = alone_ = {};
+  least_ = {{0, highest<double>}, {highest<double>, 0}};
+  turn_start_ = Clock::now();
+}
+
+// A side's first run also pays for pages and for the driver, and a brief turn for what the
+// predictions leave out.
+void Dispatcher::end() {
+  if (!times_) return;
+  close_turn();
+  for (const Side side : sides) {
+    if (measured_[side] < 0.1 * (measured_.cpu + measured_.device) || predicted_[side] == 0)
+      continue;
+    if (!std::exchange(is_warm_[side], true)) continue;
+    const double before = std::exchange(bias_[side], measured_[side] / predicted_[side]);
+    // The next run should start by what is known now.
+    const double longer = alone_[side] * (bias_[side] / before - 1);
+    const bool has_stayed = least_[side][side] == alone_[side];
+    alone_[side] += longer;
+    if (has_stayed) least_[side][side] = alone_[side];
+  }
+}
+
+bool Dispatcher::should_change(const Seconds& predicted, double price) {
+  const Seconds seconds{bias_.cpu * predicted.cpu, bias_.device * predicted.device};
+  for (const Side side : sides) {
+    alone_[side] += seconds[side];
+    Seconds& least = least_[side];
+    least = {seconds.cpu + std::min(least.cpu, least.device + price),
+             seconds.device + std::min(least.device, least.cpu + price)};
+  }
+  regret_ = std::max(regret_ + seconds[side_] - seconds[opposite(side_)], 0.0);
+  // What a device leaves when it fails is no state to go on from. It runs out by itself.
+  if (processors_.device().failed()) return false;
+  return turn_length_ ? iterations_ >= *turn_length_ : regret_ > patience_ * price;
+}
+
+void Dispatcher::close_turn() {
+  if (side_ == Side::device) processors_.device().drain();
+  measured_[side_] += std::chrono::duration<double>(Clock::now() - turn_start_).count();
+}
+
+void Dispatcher::change_sides() {
+  if (side_ == Side::cpu || !processors_.device().failed()) side_ = opposite(side_);
+  regret_ = 0;
+  iterations_ = 0;
+  turn_start_ = Clock::now();
+  processors_.count_hand_over();
+}
+
+void Dispatcher::count(const Seconds& predicted) {
+  ++iterations_;
+  predicted_[side_] += predicted[side_];
+  processors_.count_step(side_);
+}
+
+}  // namespace skerry::detail::hybrid
