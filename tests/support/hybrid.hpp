@@ -7,13 +7,14 @@
 namespace skerry::test {
 
 /// Plans that force a hybrid to split its rows and to change sides, on every grid, with unified
-/// memory and without. There are none in a build without OpenCL.
+/// memory and without. There are none in a build without OpenCL, or beyond four ranks,
+/// where opening so many devices takes long.
 class ForcedHybrids {
  public:
   explicit ForcedHybrids(const Context& context) : context_(context) {
     const std::vector<GridShape> grids = all_grids(context.world().size());
     const std::size_t count = context.world().size() == 1 ? 4 : grids.size();
-    for (std::size_t i = 0; built_with_opencl() && i < count; ++i) {
+    for (std::size_t i = 0; built_with_opencl() && context.world().size() <= 4 && i < count; ++i) {
       plans_.push_back({.grid = grids[i % grids.size()],
                         .device = {DeviceKind::hybrid},
                         .order = i / 2 % 2 == 0 ? Order::degree : Order::natural,

@@ -49,7 +49,7 @@ class HybridBfs final : public BfsKernels {
     // A pull looks at few edges of each row.
     const double most = graph_.heads.empty() ? highest<double> : 2.0 * graph_.places();
     const Work work{levels * std::min(static_cast<double>(level.edges), most), 0,
-                    levels * (is_thin_on_device() ? steps_per_thin_level : steps_per_level)};
+                    levels * (is_thin_on_device() ? steps_per_thin_level() : steps_per_level)};
     dispatcher_.pick(seconds_for(work), price(), [&](Side to) { hand_over(to); });
   }
 
@@ -73,7 +73,7 @@ class HybridBfs final : public BfsKernels {
   void advance_thin_levels(Extent frontier, std::uint64_t edges, std::int32_t depth,
                            std::int32_t most_levels) override {
     const double repaying =
-        dispatcher_.iterations_to_wait(seconds_for({0, 0, steps_per_thin_level}), price());
+        dispatcher_.iterations_to_wait(seconds_for({0, 0, steps_per_thin_level()}), price());
     thin_levels_ = std::max(2 * thin_levels_, 1.25 * repaying + 1);
     const double levels = processors_.sharing().turn_length ? 1 : thin_levels_;
     active().advance_thin_levels(frontier, edges, depth,
@@ -109,7 +109,9 @@ class HybridBfs final : public BfsKernels {
 
  private:
   static constexpr double steps_per_level = 1.5;
-  static constexpr double steps_per_thin_level = 0.15;
+
+  // One work-group runs them, without a launch for each.
+  double steps_per_thin_level() const { return 0.09 + static_cast<double>(level_.edges) / 16000; }
 
   BfsKernels& active() const { return *kernels_[dispatcher_.side()]; }
   bool is_on_cpu() const { return dispatcher_.side() == Side::cpu; }

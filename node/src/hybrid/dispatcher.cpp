@@ -15,7 +15,8 @@ void Dispatcher::begin(const Seconds& whole) {
   const Seconds by_start{least_of(least_.cpu), least_of(least_.device)};
   const bool has_run = alone_.cpu + alone_.device > 0;
   side_ = turn_length_ ? Side::cpu : faster_of(has_run ? by_start : whole);
-  patience_ = least_of(by_start) < 0.8 * least_of(alone_) ? 0.25 : 1;
+  const bool changing_has_paid = least_of(by_start) < 0.8 * least_of(alone_);
+  patience_ = !has_run ? 1 : changing_has_paid ? 0.25 : 4;
 
   regret_ = 0;
   iterations_ = 0;

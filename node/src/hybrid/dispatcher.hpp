@@ -11,7 +11,7 @@ namespace skerry::detail::hybrid {
 /// known, so it changes sides once staying has cost as much as changing does.
 ///
 /// Each run teaches the next three things: how far the predictions were off on each side, where it
-/// should have started, and whether changing sides has paid so well that it need not wait as long.
+/// should have started, and whether changing sides has paid, which decides how long it waits.
 class Dispatcher {
  public:
   /// It times the runs only if the rank `is_alone`, since it would otherwise time the network.
@@ -62,7 +62,7 @@ class Dispatcher {
   Side side_ = Side::cpu;
   Seconds bias_{1, 1};  // Measured over predicted.
   Both<bool> is_warm_;
-  double patience_ = 1;  // The part of a price that it waits out.
+  double patience_ = 1;  // How many times a price it waits out.
 
   // Of the present run.
   double regret_ = 0;

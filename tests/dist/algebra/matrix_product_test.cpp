@@ -149,7 +149,8 @@ TEST_F(MatrixProducts, AMaskKeepsItsEntriesOrAllOthers) {
 
 TEST_F(MatrixProducts, NewValuesRefillTheSameResultsThroughAChain) {
   std::vector<Plan> plans = some_plans();
-  if (built_with_opencl()) plans.push_back(ForcedHybrids(context).plans().back());
+  if (const ForcedHybrids hybrids(context); !hybrids.plans().empty())
+    plans.push_back(hybrids.plans().back());
   for (const Plan& plan : plans) {
     PlainMatrix plain = skewed;
     const Entries entries = deal(context, plain);

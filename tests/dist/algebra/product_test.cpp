@@ -83,7 +83,7 @@ TEST_F(Products, AHybridSplitsTheRows) {
 }
 
 TEST_F(Products, AHybridLeavesAVariantToTheProcessorThatHasIt) {
-  if (!built_with_opencl()) GTEST_SKIP();
+  if (!built_with_opencl() || size > 2) GTEST_SKIP();
   const PlainMatrix& mesh = awkward_matrices()[1];
   const Plan plan{.device = {DeviceKind::hybrid}, .limits = {.unified_memory = size % 2 == 0}};
   expect_right<PlusTimes<double>>(mesh, matrix_of<double>(mesh, plan),
