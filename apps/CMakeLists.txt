@@ -20,3 +20,5 @@ skerry_compile_options(skerry_command)
 skerry_precompile(skerry_command <nlohmann/json.hpp>)
 # Parsing options and printing reports gain nothing from the optimiser's slowest passes.
 target_compile_options(skerry_command PRIVATE $<$<CONFIG:Release>:-O1>)
+
+add_subdirectory(plot)

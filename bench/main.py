@@ -17,16 +17,18 @@ import matrix_contest
 import simulated
 import solves
 import spgemm
+import study
 from harness import Bench, Benchmark, Failure, Row
 
 BENCHMARKS: dict[str, Benchmark] = {
     **hybrid.BENCHMARKS,
     **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **spgemm.BENCHMARKS,
     **solves.BENCHMARKS, **analytics.BENCHMARKS, **all_pairs.BENCHMARKS, **autotune.BENCHMARKS,
-    **simulated.BENCHMARKS,
+    **simulated.BENCHMARKS, **study.BENCHMARKS,
 }
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
+    **study.PEERS,
 }
 
 

@@ -22,6 +22,7 @@ struct Command {
   std::string summary;
   std::vector<Option> options;
   void (*run)(Job&);
+  bool writes_folder = false;  ///< Whether `--output` names one.
 };
 
 Command apsp_command();
@@ -42,6 +43,7 @@ Command spgemm_command();
 Command spmv_command();
 Command sptrsv_command();
 Command sssp_command();
+Command study_command();
 Command transpose_command();
 Command triangles_command();
 Command tune_command();

@@ -42,7 +42,8 @@ Job::Job(const Command& command, Arguments arguments, MPI_Comm ranks)
       {"result", Json::object()},
   };
   arguments_.integer("repeat", 1, most_repeats, 1);
-  for (const char* option : {"output", "trace"}) {
+  for (const std::string option : {"output", "trace"}) {
+    if (option == "output" && command.writes_folder) continue;
     if (const auto path = arguments_.text(option)) require_writable(context_, *path);
   }
 }
@@ -119,6 +120,10 @@ std::string Job::report_shares() {
   }
   return fmt::format("\nthe CPU took {} of {} steps", usage.cpu_steps,
                      usage.cpu_steps + usage.device_steps);
+}
+
+void Job::tell(const std::string& line) {
+  if (context_.world().rank() == 0) terminal_.tell(line);
 }
 
 void Job::finish() {

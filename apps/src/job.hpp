@@ -73,6 +73,8 @@ class Job {
   Json& result() { return report_["result"]; }
   /// Adds a line to what is printed without `--json`.
   void say(const std::string& line) { summary_ += line + '\n'; }
+  /// Prints a line of progress at once, on standard error, from one rank.
+  void tell(const std::string& line);
 
   /// Makes `finish` throw, once it has printed the report.
   void fail_check(const std::string& reason) { failed_check_ = reason; }

@@ -17,7 +17,7 @@ std::vector<Command> all_commands() {
       mis_command(),      triangles_command(), spmv_command(),       spgemm_command(),
       sptrsv_command(),   transpose_command(), chain_command(),      info_command(),
       convert_command(),  generate_command(),  devices_command(),    tune_command(),
-      plan_command(),
+      plan_command(),     study_command(),
   };
 }
 

@@ -25,9 +25,13 @@ bool launcher_writes_to_terminal() {
 
 Terminal::Terminal() : watched_(isatty(STDERR_FILENO) != 0 || launcher_writes_to_terminal()) {}
 
-void Terminal::warn(std::string_view message) {
+void Terminal::tell(std::string_view line) {
   clear_progress();
-  fmt::print(stderr, "skerry: warning: {}\n", message);
+  fmt::print(stderr, "{}\n", line);
+}
+
+void Terminal::warn(std::string_view message) {
+  tell(fmt::format("skerry: warning: {}", message));
 }
 
 void Terminal::show_progress(std::string_view task, double fraction_done) {

@@ -13,6 +13,7 @@ class Terminal {
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal() { clear_progress(); }
 
+  void tell(std::string_view line);
   void warn(std::string_view message);
   void show_progress(std::string_view task, double fraction_done);
   void clear_progress();

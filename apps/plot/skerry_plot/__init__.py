@@ -1,0 +1,1 @@
+"""Draws what Skerry measures, as one self-contained HTML report."""

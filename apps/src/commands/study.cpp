@@ -1,0 +1,144 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "options.hpp"
+#include "plan_options.hpp"
+#include "skerry/error.hpp"
+#include "skerry/text.hpp"
+#include "study/csv.hpp"
+#include "study/findings.hpp"
+#include "study/inputs.hpp"
+#include "study/survey.hpp"
+
+namespace skerry::app {
+namespace {
+
+using namespace study;
+
+std::vector<std::string> items_of(const std::string& list) {
+  std::istringstream text(list + ',');
+  std::vector<std::string> items;
+  for (std::string item; std::getline(text, item, ',');) items.push_back(item);
+  return items;
+}
+
+std::string kernel_names() {
+  std::vector<const char*> names(studied_kernels.size());
+  std::ranges::transform(studied_kernels, names.begin(), &StudiedKernel::name);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::vector<StudiedKernel> kernels_from(const Arguments& arguments) {
+  if (!arguments.has("kernels")) return {studied_kernels.begin(), studied_kernels.end()};
+  std::vector<StudiedKernel> kernels;
+  for (const std::string& name : items_of(arguments.required("kernels"))) {
+    const auto* kernel = std::ranges::find(studied_kernels, name, &StudiedKernel::name);
+    if (kernel == studied_kernels.end()) {
+      throw Error(Fault::bad_input,
+                  fmt::format("a study has no kernel '{}'; choose among {}", name, kernel_names()));
+    }
+    kernels.push_back(*kernel);
+  }
+  return kernels;
+}
+
+std::vector<DeviceChoice> devices_from(const Job& job, const autotune::Wishes& wishes) {
+  const auto list = job.arguments().choice("devices");
+  if (list && wishes.device) throw Error(Fault::bad_input, "give --device or --devices, not both");
+  if (wishes.device) return {*wishes.device};
+  if (!list) return sensible_devices(job.context());
+  std::vector<DeviceChoice> devices;
+  for (const std::string& name : items_of(*list)) devices.push_back(parse_device(name));
+  return devices;
+}
+
+Programme programme_from(const Job& job, const autotune::Wishes& wishes) {
+  const Arguments& arguments = job.arguments();
+  Programme programme{kernels_from(arguments), {}, read_options_from(arguments), {}};
+  if (arguments.has("repeat"))
+    programme.options.repeats = arguments.integer("repeat", 1, 1'000'000);
+  if (const auto terms = arguments.text("max-terms"))
+    programme.options.most_terms = parse_count("--max-terms", *terms, 0x1p62);
+  Grid::completed({.grid = wishes.grid}, job.context());
+  for (const DeviceChoice device : devices_from(job, wishes)) {
+    Processor processor(job.context(), device, wishes.limits);
+    if (std::ranges::count(programme.processors, processor.choice(), &Processor::choice) == 0)
+      programme.processors.push_back(std::move(processor));
+  }
+  return programme;
+}
+
+std::vector<std::string> inputs_from(const Job& job, const std::string& folder) {
+  const Arguments& arguments = job.arguments();
+  std::vector<std::string> operands;
+  if (arguments.has("built-in")) operands = built_in_inputs();
+  for (std::size_t i = 0; i < arguments.operand_count(); ++i)
+    operands.push_back(arguments.operand(i));
+  if (operands.empty()) throw Error(Fault::bad_input, "give some INPUT, or --built-in");
+  std::vector<std::string> inputs = list_inputs(job.context().world(), operands, folder);
+  if (inputs.empty()) throw Error(Fault::bad_input, operands.front() + " holds no files to study");
+  return inputs;
+}
+
+void go_through(Job& job, Survey& survey, std::vector<std::string> inputs) {
+  const std::size_t all = inputs.size();
+  std::size_t done =
+      std::erase_if(inputs, [&](const std::string& input) { return survey.is_done_with(input); });
+  if (done > 0) job.tell(fmt::format("resuming: {} of {} inputs are done", done, all));
+  for (const std::string& input : inputs) {
+    job.tell(fmt::format("[{}/{}] {}", ++done, all, escaped(input)));
+    job.timed("run", [&] { survey.study(input); });
+  }
+}
+
+void report(Job& job, const Journal& journal, const std::string& folder) {
+  const Findings findings(journal.records());
+  if (findings.count("ok") + findings.count("wrong") == 0 && findings.count("failed") > 0)
+    throw Error(Fault::bad_input, "nothing could be studied; the reasons are in " + journal.path());
+  job.result() = findings.to_json();
+  job.result()["file"] = journal.path();
+  job.say(findings.to_text());
+  job.say(fmt::format("saved as {}; `skerry-plot {}` draws it", journal.path(), folder));
+  if (findings.count("wrong") > 0)
+    job.fail_check("some answers are wrong; they are marked in " + journal.path());
+}
+
+void run(Job& job) {
+  const std::string folder = job.arguments().required("output");
+  autotune::Wishes wishes = wishes_from(job);
+  Programme programme = programme_from(job, wishes);
+  const std::vector<std::string> inputs = inputs_from(job, folder);
+
+  Journal journal(job.context(), folder, job.arguments().has("retry"));
+  if (!wishes.profile)
+    wishes.profile = job.timed("profile", [&] { return profile_in(job.context(), folder); });
+  Survey survey(job.context(), std::move(programme), Planner(job.context(), wishes), journal);
+  go_through(job, survey, inputs);
+  journal.rest();
+  report(job, journal, folder);
+}
+
+}  // namespace
+
+Command study_command() {
+  const std::vector<Option> own{
+      {"output", "DIR", "keep study.csv there; a study that is there already goes on"},
+      {"built-in", "", "study a dozen generated inputs, which takes a few minutes"},
+      {"kernels", "LIST", "some of " + kernel_names() + "; all by default"},
+      {"devices", "LIST", "such as cpu,gpu,hybrid; all that there are by default"},
+      {"repeat", "N", "time N runs after a warm-up; by default more, the quicker they are"},
+      {"max-terms", "N", "skip spgemm where the square has more terms; 1e8 by default"},
+      {"retry", "", "drop the rows that are not ok, and so try those runs again"},
+  };
+  return {
+      .name = "study",
+      .operands = {"[INPUT ...]"},
+      .summary = "Time and check every kernel, variant and device on files, folders and generators",
+      .options = own + input_options() + choice_options("the only one to run,"),
+      .run = run,
+      .writes_folder = true};
+}
+
+}  // namespace skerry::app

@@ -1,0 +1,57 @@
+#include "study/planner.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace skerry::app::study {
+
+Planner::Planner(const Context& context, autotune::Wishes wishes)
+    : world_(context.world()),
+      launch_(autotune::Launch::of(context)),
+      wishes_(std::move(wishes)),
+      only_variant_(std::exchange(wishes_.variant, std::nullopt)) {
+  wishes_.workload.runs = 1e12;
+}
+
+std::vector<std::string> Planner::variants(Kernel kernel, DeviceChoice device) const {
+  const autotune::Features suits_all{.vertices = 64, .entries = 256, .symmetric = true};
+  std::set<std::string> names;
+  for (const autotune::Candidate& candidate : ranking(kernel, suits_all, device)) {
+    const std::string& name = candidate.plan.variant;
+    if (only_variant_.value_or(name) == name) names.insert(name);
+  }
+  return {names.begin(), names.end()};
+}
+
+Planner::Choice Planner::best(Kernel kernel, const autotune::Features& features) const {
+  return of_first_rank(ranking(kernel, features, std::nullopt).at(0));
+}
+
+std::optional<Planner::Choice> Planner::best(Kernel kernel, const autotune::Features& features,
+                                             DeviceChoice device,
+                                             const std::string& variant) const {
+  for (const autotune::Candidate& candidate : ranking(kernel, features, device)) {
+    if (candidate.plan.variant == variant) return of_first_rank(candidate);
+  }
+  return std::nullopt;
+}
+
+std::vector<autotune::Candidate> Planner::ranking(Kernel kernel, const autotune::Features& features,
+                                                  std::optional<DeviceChoice> device) const {
+  autotune::Wishes wishes = wishes_;
+  wishes.device = device;
+  return world_.together(
+      [&] { return autotune::candidates(profile(), {launch_}, features, kernel, wishes); });
+}
+
+// Unlike processors round the model's times differently, and so may rank differently.
+Planner::Choice Planner::of_first_rank(const autotune::Candidate& candidate) const {
+  Choice choice{candidate.plan, candidate.prediction.seconds()};
+  const auto share = [&](auto&... fields) { ((fields = world_.broadcast(fields, 0)), ...); };
+  Plan& plan = choice.plan;
+  share(plan.grid, plan.threads, plan.device, plan.variant, plan.order, plan.tuning);
+  return choice;
+}
+
+}  // namespace skerry::app::study

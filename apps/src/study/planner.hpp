@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "skerry/autotune.hpp"
+
+namespace skerry::app::study {
+
+/// What the autotuner would do for so many runs that preparation does not count. Every call is
+/// collective.
+class Planner {
+ public:
+  /// The wishes hold the profile.
+  Planner(const Context& context, autotune::Wishes wishes);
+
+  const autotune::Profile& profile() const { return wishes_.profile.value(); }
+
+  /// All that the kernel has on the device, for any input; or just the wished one.
+  std::vector<std::string> variants(Kernel kernel, DeviceChoice device) const;
+
+  struct Choice {
+    Plan plan;
+    double predicted_seconds;
+  };
+
+  /// What `auto` takes.
+  Choice best(Kernel kernel, const autotune::Features& features) const;
+  /// What it takes for the other settings. Nothing if the variant is not for such an input.
+  std::optional<Choice> best(Kernel kernel, const autotune::Features& features, DeviceChoice device,
+                             const std::string& variant) const;
+
+ private:
+  std::vector<autotune::Candidate> ranking(Kernel kernel, const autotune::Features& features,
+                                           std::optional<DeviceChoice> device) const;
+  Choice of_first_rank(const autotune::Candidate& candidate) const;
+
+  Communicator world_;
+  autotune::Launch launch_;
+  autotune::Wishes wishes_;
+  std::optional<std::string> only_variant_;
+};
+
+}  // namespace skerry::app::study
