@@ -48,6 +48,12 @@ class Scale:
     base: int = 10
     floor: float = 0  # Smaller values are drawn here.
 
+    def mark(self, axis: Axes) -> None:
+        axis.set_label_text(self.label)
+        axis.set_major_locator(_Ticks(self.base))
+        axis.set_major_formatter(lambda value, _: self.spell(value))
+        axis.set_minor_locator(ticker.NullLocator())
+
 
 class Chart:
     """Panels side by side, over one legend."""
@@ -87,11 +93,8 @@ class LogPlot:
         self.panel, self.x, self.y = panel, x, y
         panel.set_xscale("log", base=x.base)
         panel.set_yscale("log", base=y.base)
-        for axis, scale in ((panel.xaxis, x), (panel.yaxis, y)):
-            axis.set_label_text(scale.label)
-            axis.set_major_locator(_Ticks(scale.base))
-            axis.set_major_formatter(lambda value, _, spell=scale.spell: spell(value))
-            axis.set_minor_locator(ticker.NullLocator())
+        x.mark(panel.xaxis)
+        y.mark(panel.yaxis)
 
     def dots(self, number: int, label: str, points: Iterable[Point]) -> None:
         self._draw(number, label, points, linestyle="none", alpha=0.75, markersize=6)
@@ -118,7 +121,7 @@ class LogPlot:
 class _Ticks(ticker.Locator):  # type: ignore[misc]
     """A few round values, however many powers of the base the axis spans."""
 
-    MOST = 6
+    MOST = {2: 4, 10: 6}  # Sizes take more room.
     # Ever finer, by base.
     STEPS: dict[int, list[list[float]]] = {
         2: [[1]],
@@ -141,4 +144,4 @@ class _Ticks(ticker.Locator):  # type: ignore[misc]
             ticks = [value for value in values if low <= value <= high]
             if len(ticks) >= 3:
                 break
-        return ticks[:: max(1, math.ceil(len(ticks) / self.MOST))]
+        return ticks[:: max(1, math.ceil(len(ticks) / self.MOST[self.base]))]

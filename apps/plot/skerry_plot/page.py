@@ -16,6 +16,7 @@ h1 { margin: 1.5em 0 0; border-bottom: 2px solid #222; }
 h1 small { font-size: 55%; font-weight: normal; color: #666; margin-left: 1em; }
 h2 { margin: 1.6em 0 0.2em; font-size: 120%; }
 p { margin: 0.4em 0; }
+pre { white-space: pre-wrap; background: #f4f4f4; padding: 0.6em; font-size: 85%; }
 img { width: 100%; }
 summary { cursor: pointer; margin: 0.6em 0; color: #0072b2; }
 table { border-collapse: collapse; margin: 0.8em 0; font-size: 90%; }
@@ -47,6 +48,10 @@ def heading(text: str) -> Html:
 
 def paragraph(text: str) -> Html:
     return Html(f"<p>{_plain(text)}</p>")
+
+
+def code(text: str) -> Html:
+    return Html(f"<pre>{_plain(text)}</pre>")
 
 
 def image(svg: bytes, description: str) -> Html:

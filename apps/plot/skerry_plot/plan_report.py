@@ -42,9 +42,13 @@ def section(result: Json) -> Section:
     if not candidates:
         raise BadInput("the plan has no candidates")
     title = "Predicted against measured time by grid"
-    parts = [page.paragraph(f"To run the best: {result['mpirun'].text()}"), page.heading(title)]
+    parts = [
+        page.paragraph("To run the best:"),
+        page.code(result["mpirun"].text()),
+        page.heading(title),
+    ]
     if not any(candidate.measured for candidate in candidates):
-        parts.append(page.paragraph("Nothing was measured. Give `skerry plan` --measure for that."))
+        parts.append(page.paragraph("Nothing was measured. That takes skerry plan --measure."))
     parts += [chart(title, candidates), page.folded("Each candidate", listing(candidates))]
     return Section("Plan", parts)
 
@@ -58,8 +62,8 @@ def chart(title: str, candidates: Sequence[Candidate]) -> Html:
     shown = list(favourites.values())[:MOST_GRIDS]
 
     titles = ["The plan that the model prefers on each grid"]
-    drawing = Chart(title, titles + ["Every measured plan"] * bool(measured), height=4.2)
-    draw_bars(drawing.panels[0], shown)
+    drawing = Chart(title, titles + ["Every measured plan"] * bool(measured), height=3.8)
+    draw_by_grid(drawing.panels[0], shown)
     if measured:
         plot = LogPlot(
             drawing.panels[1], Scale("measured", units.seconds), Scale("predicted", units.seconds)
@@ -72,19 +76,18 @@ def chart(title: str, candidates: Sequence[Candidate]) -> Html:
     return drawing.html()
 
 
-def draw_bars(panel: Axes, shown: Sequence[Candidate]) -> None:
-    places = range(len(shown))
-    compute = [candidate.compute for candidate in shown]
-    talk = [candidate.communication for candidate in shown]
-    panel.barh(places, compute, 0.6, color=colour(0), label="predicted compute")
-    panel.barh(places, talk, 0.6, left=compute, color=colour(1), label="predicted communication")
-    if shown[0].measured:
-        panel.plot([candidate.measured for candidate in shown], places, "kD", label="measured")
-    panel.set_yticks(places, [candidate.grid for candidate in shown])
-    panel.set_ylim(len(shown) - 0.4, -0.6)
-    panel.grid(False, axis="y")
-    panel.locator_params(axis="x", nbins=5)
-    panel.xaxis.set_major_formatter(lambda value, _: units.seconds(value))
+def draw_by_grid(panel: Axes, shown: Sequence[Candidate]) -> None:
+    def draw(label: str, times: Sequence[float | None], **style: object) -> None:
+        if points := [(time, place) for place, time in enumerate(times) if time]:
+            panel.plot(*zip(*points), linestyle="none", label=label, **style)
+
+    panel.set_xscale("log")
+    Scale("", units.seconds).mark(panel.xaxis)
+    draw("predicted", [c.predicted for c in shown], marker="o", color=colour(0), markersize=9)
+    draw("its communication", [c.communication for c in shown], marker="x", color=colour(1))
+    draw("measured", [c.measured for c in shown], marker="D", color="black")
+    panel.set_yticks(range(len(shown)), [candidate.grid for candidate in shown])
+    panel.set_ylim(len(shown) - 0.5, -0.5)
 
 
 def listing(candidates: Sequence[Candidate]) -> Html:

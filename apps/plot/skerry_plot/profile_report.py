@@ -79,9 +79,7 @@ def hand_over(devices: Sequence[Json]) -> Iterator[Html]:
 def network(links: Sequence[Json]) -> Iterator[Html]:
     yield page.heading("Network")
     if not links:
-        yield page.paragraph(
-            "No link was measured. Launch `skerry tune` on several ranks for that."
-        )
+        yield page.paragraph("No link was measured. That takes several ranks.")
         return
     curves = {"all_to_all": "All-to-all", "allgather": "Allgather", "shift": "Shift"}
     chart = Chart("Network curves", list(curves.values()))

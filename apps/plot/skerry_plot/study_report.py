@@ -1,7 +1,7 @@
 """A study: which device wins where, and how well `auto` chooses."""
 
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -20,6 +20,11 @@ SCALES = {
     "gteps": Scale("GTEPS"),
     "bandwidth_share": Scale("", units.percent),
 }
+KEY = (
+    "A dot is a device's fastest variant on one input. Rates count the bytes that a plain kernel "
+    "would move, so a share passes 100% where an input fits the cache or a kernel moves less. "
+    "A variation under 0.01 is drawn at 0.01."
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,8 @@ def section(runs: Sequence[Run]) -> Section:
         hardware = sorted({(run.device, run.device_name) for run in right})
         parts += [page.table(["device", "ran on"], [], hardware), *overview(contests, devices)]
     parts += problems(runs)
+    if right:
+        parts += [page.heading("Reading the charts"), page.paragraph(KEY)]
     for kernel in sorted(contests, key=[*VIEWS, *contests].index):
         parts += details(VIEWS.get(kernel, View(kernel)), contests[kernel], devices)
     return Section("Study", parts)
@@ -108,13 +115,25 @@ def details(view: View, contests: Sequence[Contest], devices: Sequence[str]) -> 
     title = f"{view.title} by {SCALES[view.feature].label}"
     yield page.heading(title)
     yield chart(title, view, contests, devices)
+    yield page.folded("Each variant", variants(contests, devices))
     figures = ["entries", *devices, "regret"]
     rows = map(row, contests)
     yield page.folded("Each input", page.table(["input", "fastest", "auto"], figures, rows))
 
 
+def variants(contests: Sequence[Contest], devices: Sequence[str]) -> Html:
+    lags: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for contest in contests:
+        for run in contest.runs:
+            lags[run.device, run.variant].append(run.seconds / contest.winner.seconds)
+    rows = (
+        [*names, len(own), own.count(1), f"{statistics.geometric_mean(own):.2f}"]
+        for names, own in sorted(lags.items(), key=lambda item: devices.index(item[0][0]))
+    )
+    return page.table(["device", "variant"], ["inputs", "wins", "time over the best"], rows)
+
+
 def chart(title: str, view: View, contests: Sequence[Contest], devices: Sequence[str]) -> Html:
-    """A dot is a device's best variant on one input."""
     bests = [contest.best_by_device for contest in contests]
 
     def figures(device: str, column: str) -> list[Point]:
@@ -129,7 +148,7 @@ def chart(title: str, view: View, contests: Sequence[Contest], devices: Sequence
             if view.feature in best[device].figures
         ]
 
-    titles = ["Best variant", "Share of measured bandwidth"]
+    titles = ["Rate", "Share of measured bandwidth"]
     if any(map(gains, devices)):
         titles.append("Speed over the CPU's")
     drawing = Chart(title, titles)
