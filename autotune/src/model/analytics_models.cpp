@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/small_work.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
@@ -20,25 +21,29 @@ Prediction AnalyticsModel::predict(const Plan& given, const Hardware& hardware) 
   const WorkingSets sets{0, workload_.value_bytes * block.hot_columns,
                          run.edge_bytes * block.entries};
   // A thin round is not worth all threads.
-  const double threads =
-      std::clamp<double>((edges + 8 * visits) / run.rounds / 1024, 1, processor.threads());
+  const double threads = std::clamp<double>(
+      std::min((edges + 8 * visits) / run.rounds / 1024, run.most_threads), 1, processor.threads());
+  const double streamed =
+      uncached(sets.graph + run.per_vertex.bytes * block.piece, threads, processor);
   // Rows of unforeseen lengths derail the CPU, and leave a device's lanes idle.
   const double ragged =
       plan.order == Order::degree ? 0 : std::min(4 * features().degree_variation, 1.0);
   Demand per_vertex = run.per_vertex;
   per_vertex.operations += 8 * ragged;
+  per_vertex.bytes *= streamed;
   per_vertex.graph += run.row_jumps * (1 + 2 * block.scattered);
 
   // Ordering by degree adds next to nothing to building a graph.
   plan.order = Order::natural;
   Prediction prediction = start(plan, hardware, 1);
-  prediction.compute = edges * processor.seconds({.operations = 0.5 * (1 - block.scattered),
-                                                  .bytes = run.edge_bytes,
-                                                  .vertex = block.scattered},
-                                                 sets, threads) +
-                       visits * processor.seconds(per_vertex, sets, threads) +
-                       run.rounds * (on_device ? 6 * processor.launch(1) + processor.hand_over(0)
-                                               : processor.launch(threads));
+  prediction.compute =
+      edges * processor.seconds({.operations = 0.5 * (1 - block.scattered),
+                                 .bytes = streamed * run.edge_bytes,
+                                 .vertex = block.scattered},
+                                sets, threads) +
+      visits * processor.seconds(per_vertex, sets, threads) +
+      run.rounds * (on_device ? run.launches * processor.launch(1) + processor.hand_over(0)
+                              : processor.launch(threads));
   if (block.ranks == 1) return prediction;
 
   const double partners = std::max(block.expand_partners + block.fold_partners, 1.0);
@@ -93,14 +98,19 @@ std::vector<std::string> PageRankModel::variants(const std::optional<std::string
   return names;
 }
 
-// The change shrinks by the damping in a mesh, and faster the more a graph mixes.
+// The change shrinks faster the more a graph mixes. It shrinks by just the damping in a mesh, among
+// cliques, and in the small components that come with undirected hubs.
 AnalyticsModel::Effort PageRankModel::effort(const Plan& plan, bool /*on_device*/) const {
   const double degree = features().entries / std::max(features().vertices, 1.0);
-  const double rate = shape_.is_lattice() ? 0.85 : std::min(0.85, 2 / std::sqrt(degree + 1));
+  const bool is_slow =
+      features().growth < 5 || (!features().directed && features().degree_variation > 1);
+  const double rate = is_slow ? 0.85 : std::min(0.85, 2 / std::sqrt(degree + 1));
+  const bool over_relaxes = is_slow && !features().directed && plan.grid == GridShape{};
+  const double saving = over_relaxes ? 0.35 : 0.7;
   const bool in_place = parse_pagerank_variant(plan.variant) == PageRankVariant::gauss_seidel;
-  const double iterations = std::max<double>(
-      workload_.iterations.value_or(static_cast<int>(-20 / std::log(rate) * (in_place ? 0.6 : 1))),
-      1);
+  const double iterations = std::max<double>(workload_.iterations.value_or(static_cast<int>(
+                                                 -20 / std::log(rate) * (in_place ? saving : 1))),
+                                             1);
   return {.edge_passes = iterations,
           .edge_bytes = sizeof(LocalIndex),
           .vertex_passes = iterations,
@@ -109,7 +119,8 @@ AnalyticsModel::Effort PageRankModel::effort(const Plan& plan, bool /*on_device*
           .rounds = iterations,
           .exchanges = iterations,
           .mirror_bytes = workload_.value_bytes * iterations,
-          .mirror_operations = (plan.grid.value().columns > 1 ? 8 : 4) * iterations};
+          .mirror_operations = (plan.grid.value().columns > 1 ? 8 : 4) * iterations,
+          .launches = 3};
 }
 
 std::vector<std::string> ComponentsModel::variants(const std::optional<std::string>& wished,
@@ -119,18 +130,19 @@ std::vector<std::string> ComponentsModel::variants(const std::optional<std::stri
           to_string(ComponentsVariant::label_propagation)};
 }
 
-AnalyticsModel::Effort ComponentsModel::effort(const Plan& plan, bool /*on_device*/) const {
+AnalyticsModel::Effort ComponentsModel::effort(const Plan& plan, bool on_device) const {
   const double degree = features().entries / std::max(features().vertices, 1.0);
   if (parse_components_variant(plan.variant) == ComponentsVariant::union_find) {
     return {.edge_passes = std::min(4 / (degree + 1), 2.0),
             .edge_bytes = 4 * sizeof(LocalIndex),
             .vertex_passes = 1,
-            .per_vertex = {.operations = 14, .bytes = 60},
+            .per_vertex = {.operations = on_device ? 14 : 2.5, .bytes = 60},
             .row_jumps = 0,
-            .rounds = 5,
+            .rounds = on_device && plan.grid == GridShape{} ? 1.1 : 5,
             .exchanges = 15,
             .mirror_bytes = 4,
-            .mirror_operations = 4};
+            .mirror_operations = 4,
+            .most_threads = share_under(plan).piece / 16384};
   }
   // The depth is a guess, and a wrong one costs this variant far more than it can gain.
   const double passes = 2 + depth() / 2;
@@ -155,19 +167,22 @@ GridShape GreedyModel::grid_of(const Plan& plan) const {
 }
 
 // Hubs are nearly all neighbours of each other, and take their colours one after the other.
-AnalyticsModel::Effort GreedyModel::effort(const Plan& plan, bool /*on_device*/) const {
+// Threads that colour wait for each other's turns, so that 16 were no faster than 4.
+AnalyticsModel::Effort GreedyModel::effort(const Plan& plan, bool on_device) const {
   const double degree = features().entries / std::max(features().vertices, 1.0);
   const double chain = 20 + (colors_ ? 3 * degree * (1 + features().degree_variation) : degree);
   const bool is_alone = plan.grid.value().rows == 1;
+  const double rounds_alone = colors_ && on_device ? 1 + std::sqrt(chain - 20) / 5 : 4;
   return {.edge_passes = (colors_ ? 1 : std::min(8 / (degree + 1), 1.0)) * (is_alone ? 1 : 1.3),
           .edge_bytes = sizeof(LocalIndex),
           .vertex_passes = 1,
-          .per_vertex = {.operations = 20, .vertex = 3},
+          .per_vertex = {.operations = colors_ ? 30.0 : 20.0, .vertex = 3},
           .row_jumps = colors_ ? 1 : 0.3,
-          .rounds = is_alone ? 4 : chain,
+          .rounds = is_alone ? rounds_alone : chain,
           .exchanges = chain,
           .mirror_bytes = 8,
-          .mirror_operations = 20};
+          .mirror_operations = 20,
+          .most_threads = colors_ ? 2 : Effort{}.most_threads};
 }
 
 }  // namespace skerry::autotune

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "model/matrix_models.hpp"
 
 namespace skerry::autotune {
@@ -25,6 +27,9 @@ class AnalyticsModel : public MatrixModel {
     double exchanges;      ///< With the other ranks.
     double mirror_bytes;   ///< For each mirror.
     double mirror_operations;
+    double launches = 6;  ///< Of a device's kernels, in a round.
+    /// More threads gain nothing.
+    double most_threads = std::numeric_limits<double>::infinity();
   };
 
   virtual Effort effort(const Plan& plan, bool on_device) const = 0;

@@ -308,7 +308,8 @@ class SearchTime {
     work(demands_.member, count * (threads - 1), 1);
     return threads;
   }
-  void work(const Demand& demand, double count, double threads) {
+  void work(Demand demand, double count, double threads) {
+    demand.bytes *= streamed_;
     total_.compute += repeats_ * count * on_.processor.seconds(demand, sets_, threads);
   }
   void hand_over(double bytes, double count = 1) {
@@ -330,6 +331,10 @@ class SearchTime {
   double stored_rows_ = graph_.stored_rows(order_, p_, c_);
   double stored_columns_ = graph_.stored_rows(order_, p_, r_);
   double scatter_ = stored_columns_ / detail::stored_by_chance(graph_.bands(), r_);
+  // A graph of a few times the CPU's own cache stays near it from one search to the next.
+  double streamed_ =
+      is_on_device() ? 1
+                     : std::clamp(graph_.features().entries / on_.host.figures().cache, 0.2, 1.0);
 
   double repeats_ = 1;  // Of the level that is being added.
   WorkingSets sets_{places_ / 8, 8 * places_, 4 * graph_.features().entries / p_};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/small_work.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
@@ -146,18 +147,25 @@ Prediction TransposeModel::predict(const Plan& plan, const Hardware& hardware) c
       block.entries / block.columns * (1 + std::pow(features().degree_variation, 2));
   const double passes = std::ceil(std::log2(block.columns + 1) / 8);
   const bool scans = parse_transpose_variant(plan.variant) == TransposeVariant::scan;
-  const Demand demand = !on_device ? Demand{.operations = scans ? 2 : 4 + std::log2(length + 1),
-                                            .bytes = 4 * item,
-                                            .vertex = block.scattered,
-                                            .graph = block.scattered,
-                                            .atomics = scans ? 0.0 : 2.0}
-                        : scans    ? Demand{.bytes = 16 + passes * (3 * item + 16)}
-                                   : Demand{.bytes = 2 * item + 90 + 1.6 * std::min(length, 4096.0),
-                                            .graph = 4 * block.scattered};
+  const Demand demand = !on_device
+                            ? Demand{.operations = scans ? 2 : 4 + std::log2(length + 1),
+                                     .bytes = 4 * item * uncached(4 * sets.graph, 1, processor),
+                                     .vertex = block.scattered,
+                                     .graph = block.scattered,
+                                     .atomics = scans ? 0.0 : 2.0}
+                        : scans ? Demand{.bytes = 16 + passes * (3 * item + 16)}
+                                : Demand{.bytes = 2 * item + 90 + 1.6 * std::min(length, 4096.0),
+                                         .graph = 4 * block.scattered};
+
+  // In launches. A pass lasts as long as its fullest tile, and a sort as its longest column.
+  const double fixed = !on_device ? 8
+                       : scans    ? 9 + passes * (1 + 2 * std::min(block.entries / 1e5, 1.0))
+                                  : 10 + std::min(features().degree_variation, 4.0);
+  const double team = team_for(block.entries, processor);
 
   Prediction prediction = start(plan, hardware, on_device ? 5 : 1);
-  prediction.compute = block.entries * processor.seconds(demand, sets, processor.threads()) +
-                       8 * processor.launch(processor.threads());
+  prediction.compute =
+      block.entries * processor.seconds(demand, sets, team) + fixed * processor.launch(team);
   if (block.ranks == 1) return prediction;
   const double sent = (item + sizeof(LocalIndex)) * block.entries * block.scattered / block.ranks;
   prediction.compute += processor.hand_over(item * block.entries) +

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "model/matrix_models.hpp"
+#include "model/small_work.hpp"
 #include "skerry/detail/format_costs.hpp"
 #include "skerry/detail/formats/csb.hpp"
 #include "skerry/variants.hpp"
@@ -29,8 +30,20 @@ class EntryTime {
         in_order_(plan.order == Order::natural) {}
 
   double seconds(ProductVariant variant) const {
-    return processor_.device() != nullptr ? on_device(variant)
-                                          : on_cpu(variant) / processor_.threads();
+    return processor_.device() != nullptr ? on_device(variant) : on_cpu(variant) / team_;
+  }
+
+  // What a product takes besides: its vectors, and starting and waiting.
+  double overhead(ProductVariant variant) const {
+    const double vectors = workload_.value_bytes * (block_.piece + block_.rows + block_.columns);
+    const double streaming = uncached_ * processor_.seconds({.bytes = vectors}, {}, team_);
+    if (processor_.device() != nullptr) return streaming + latency_on_device(variant);
+    if (variant != ProductVariant::symmetric || team_ == 1)
+      return streaming + processor_.launch(team_);
+    // Mirror images that fall to other threads take further rounds, or temporary vectors.
+    const double foreign = std::min(1.0, block_.scattered + features_.band * team_ / block_.rows);
+    return streaming + 3 * processor_.launch(team_) +
+           processor_.seconds({.operations = foreign * block_.rows * (team_ - 1) / 2}, {}, 1);
   }
 
  private:
@@ -44,7 +57,9 @@ class EntryTime {
                                  ? reads_in_blocks(variant)
                                  : far_read() * (mirrored || workload_.transposed ? 2 : 1);
     cost.operations += far_reads / figures_.operation;
-    return cost.seconds(workload_.value_bytes, figures_) / (mirrored ? 2 : 1);
+    CostFigures figures = figures_;
+    figures.bandwidth /= uncached_;
+    return cost.seconds(workload_.value_bytes, figures) / (mirrored ? 2 : 1);
   }
 
   EntryCost cpu_cost(ProductVariant variant) const {
@@ -59,8 +74,8 @@ class EntryTime {
     switch (variant) {
       case ProductVariant::csr5:
         return {4.5, 4.5};
-      case ProductVariant::bitmask:
-        return by_blocks;
+      case ProductVariant::bitmask:  // It saves bytes, but no instructions.
+        return {by_blocks.index_bytes, std::max(by_blocks.operations, 1 + 24 / row_length)};
       case ProductVariant::csb:
         return {4, 2};
       case ProductVariant::panels:  // The terms of a row wait for each other.
@@ -71,10 +86,10 @@ class EntryTime {
           return a.seconds(workload_.value_bytes, figures_) <
                  b.seconds(workload_.value_bytes, figures_);
         });
-      case ProductVariant::diagonals:
-        return by_diagonals;
+      case ProductVariant::diagonals:  // Runs with gaps take masked loads.
+        return {by_diagonals.index_bytes, by_diagonals.operations + 8 * (1 - run_fill_ / 32)};
       case ProductVariant::sliced:
-        return {column_bytes(false) + 8 / row_length, 1 + 4 / row_length};
+        return {column_bytes(false) + 8 / row_length, 1 + 2 / row_length};
       default:
         return by_rows;
     }
@@ -109,6 +124,19 @@ class EntryTime {
            (workload_.transposed ? processor_.seconds({.atomics = 1}, {}, 1) : 0);
   }
 
+  // A kernel lasts at least as long as the reads that one work-item makes for the longest row.
+  double latency_on_device(ProductVariant variant) const {
+    const double longest =
+        block_.entries / block_.rows * (1 + 8 * std::pow(features_.degree_variation, 2));
+    const double reads = variant == ProductVariant::csr         ? 16 + longest / 16
+                         : variant == ProductVariant::diagonals ? longest * 32 / run_fill_
+                         : variant == ProductVariant::sliced    ? std::min(longest, 128.0)
+                                                                : 10 + std::min(longest / 32, 32.0);
+    // Waiting for a kernel takes a little less than also handing its result over.
+    return 0.7 * processor_.hand_over(0) + 0.8 * reads * stall(0, processor_) +
+           (variant == ProductVariant::csr5 ? 2 * processor_.launch(1) : 0);
+  }
+
   double column_bytes(bool follows_band) const {
     const bool banded =
         follows_band && in_order_ && block_.scattered < 0.01 && features_.band < 1 << 14;
@@ -132,6 +160,9 @@ class EntryTime {
   const Processor& processor_;
   bool in_order_;
   CostFigures figures_ = processor_.figures();
+  double team_ = team_for(block_.entries + block_.rows, processor_);
+  double uncached_ =
+      uncached((workload_.value_bytes + sizeof(LocalIndex)) * block_.entries, team_, processor_);
   double run_fill_ = in_order_ ? features_.run_fill : 1;
   double block_fill_ = in_order_ ? features_.block_fill : 1;
 };
@@ -175,10 +206,8 @@ Prediction ProductModel::predict(const Plan& plan, const Hardware& hardware) con
   prediction.preparation +=
       block.entries *
       host.seconds({.operations = layout_effort(variant, features().run_fill)}, {}, host.threads());
-  const double vectors = workload_.value_bytes * (block.piece + block.rows + block.columns);
   prediction.compute = block.entries * std::lerp(entry.seconds(variant), on_border, border) +
-                       processor.seconds({.bytes = vectors}, {}, processor.threads()) +
-                       processor.launch(processor.threads()) + processor.hand_over(0);
+                       entry.overhead(variant);
 
   const auto exchange = [&](const Group& group, double values, double partners) {
     if (partners == 0) return;

@@ -68,15 +68,21 @@ Prediction SpgemmModel::predict(const Plan& plan, const Hardware& hardware) cons
   prediction.memory += 1.1 * item * entries;
   if (processor.device() == nullptr) {
     const double spread = shape_.is_lattice() ? 0.1 : 0.4;
+    // The result's memory is new, and up to a huge page it comes by small ones, a fault for each.
+    const double small_pages = std::min(item * entries, 0x1p21) / 4096;
     prediction.compute =
+        processor.seconds({.operations = 900 * small_pages}, sets, 1) +
         terms * time({.operations = 0.7 + searches * spread}) +
         entries *
             time({.operations = searches, .bytes = 3 * item, .vertex = block.scattered / hubs}) +
         block.entries * time({.operations = 2 * searches, .graph = 3 * block.scattered});
   } else {
+    // Each kind of row that occurs has kernels of its own.
+    const double launches =
+        (counts ? 30 : 75) + 40 * std::min(3 * features().degree_variation, 1.0);
     prediction.compute = terms * time({.bytes = 20 + 10 * searches}) +
                          entries * time({.bytes = 4 * item + (counts ? 0 : 60)}) +
-                         (counts ? 100 : 200) * processor.launch(1);
+                         launches * processor.launch(1);
     prediction.preparation += processor.hand_over(item * entries);
   }
   if (block.ranks == 1) return prediction;
