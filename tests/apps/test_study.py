@@ -44,7 +44,7 @@ class Study(CommandTest):
         result = json.loads(self.study("mesh:6x5", "--repeat", 1, "--json").stdout)["result"]
         rows = self.rows()
         self.assertEqual({row["status"] for row in rows}, {"ok"})
-        self.assertEqual((result["ok"], result["choices"]), (len(rows), 7 + 1))
+        self.assertEqual((result["ok"], result["choices"]), (len(rows), 8))
 
         def variants(kernel, *devices):
             return {r["variant"] for r in rows if r["kernel"] == kernel and r["device"] in devices}

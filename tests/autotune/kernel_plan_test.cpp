@@ -23,18 +23,19 @@ class KernelPlans : public AnalyticsTest {
   }
 
   autotune::Profile profile = autotune::typical_profile(context);
+  DeviceInfo card{.name = "card",
+                  .platform = "some",
+                  .gpu = true,
+                  .compute_units = 100,
+                  .memory = 1UL << 42,
+                  .largest_allocation = 1UL << 40,
+                  .unified_memory = false};
   Features small{.vertices = 1e3, .entries = 3e4};
   Features large{.vertices = 1e7, .entries = 3e8};
 };
 
 TEST_F(KernelPlans, ALargerInputTakesLongerAndOnlyItIsWorthAGpu) {
-  profile.devices = {autotune::typical_device({.name = "card",
-                                               .platform = "some",
-                                               .gpu = true,
-                                               .compute_units = 100,
-                                               .memory = 1UL << 42,
-                                               .largest_allocation = 1UL << 40,
-                                               .unified_memory = false})};
+  profile.devices = {autotune::typical_device(card)};
   const Wishes on_cpu{.device = DeviceChoice{}};
   const Wishes often{.workload = {.runs = 1e4}};
   for (const Kernel kernel : kernels) {
@@ -44,6 +45,17 @@ TEST_F(KernelPlans, ALargerInputTakesLongerAndOnlyItIsWorthAGpu) {
     EXPECT_EQ(best(kernel, small).plan.device.kind, DeviceKind::cpu);
     EXPECT_EQ(best(kernel, large, often).plan.device.kind, DeviceKind::gpu);
   }
+}
+
+TEST_F(KernelPlans, AGpuGetsASmallColouringButOnlyAWideSolve) {
+  profile.devices = {autotune::typical_device(card)};
+  const auto device = [&](Kernel kernel, const Features& features) {
+    return best(kernel, features, {.workload = {.runs = 1e9}}).plan.device.kind;
+  };
+  const Features mesh{.vertices = 4e3, .entries = 2e4, .locality = 1, .band = 32, .growth = 2};
+  EXPECT_EQ(device(Kernel::sptrsv, mesh), DeviceKind::cpu);
+  EXPECT_EQ(device(Kernel::color, mesh), DeviceKind::gpu);
+  EXPECT_EQ(device(Kernel::sptrsv, {.vertices = 1e5, .entries = 1e6}), DeviceKind::gpu);
 }
 
 TEST_F(KernelPlans, TheVariantSuitsTheInputAndTheWishes) {

@@ -43,6 +43,8 @@ def files_in(inputs: Sequence[Path]) -> Iterator[Path]:
 def section_of(path: Path) -> Section:
     """Tells the kind of a file by what it holds."""
     text = read_text(path)
+    if not text.strip():
+        raise BadInput("is empty")
     if not text.lstrip().startswith(("{", "[")):
         return study_report.section(study.parse(text))
     document = Json.parse(text)

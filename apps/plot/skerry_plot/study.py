@@ -82,10 +82,12 @@ def parse(text: str) -> list[Run]:
     separator = first_separator.group() if first_separator else ","
     lines = io.StringIO(text, newline="").readlines()
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = (row for row in reader if any(row))
+    rows = (row for row in reader if "".join(row).strip())
+    if text.startswith("sep="):  # Excel's hint.
+        next(rows)
     runs = []
     try:
-        names = [name.strip().lower() for name in next(rows, [])]
+        names = [name.strip().lower().replace(" ", "_") for name in next(rows, [])]
         if missing := [name for name in REQUIRED if name not in names]:
             raise BadInput(
                 f"is no study, profile, plan or trace: the first row names no column '{missing[0]}'"

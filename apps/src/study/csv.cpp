@@ -45,8 +45,10 @@ std::vector<CsvRow> parse_csv(std::string_view text, char separator) {
     }
   }
   rows.back().is_last = rows.back().line == line;
-  std::erase_if(
-      rows, [](const CsvRow& row) { return std::ranges::all_of(row.cells, &std::string::empty); });
+  const auto is_blank = [](const std::string& cell) {
+    return cell.find_first_not_of(" \t") == cell.npos;
+  };
+  std::erase_if(rows, [&](const CsvRow& row) { return std::ranges::all_of(row.cells, is_blank); });
   return rows;
 }
 

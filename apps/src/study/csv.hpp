@@ -13,7 +13,7 @@ struct CsvRow {
   bool is_last;      ///< The text ends within that line.
 };
 
-/// Cells are quoted as in RFC 4180, and lines end in any of the usual ways. Rows of empty cells are
+/// Cells are quoted as in RFC 4180, and lines end in any of the usual ways. Rows of blank cells are
 /// left out.
 std::vector<CsvRow> parse_csv(std::string_view text, char separator);
 

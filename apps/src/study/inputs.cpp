@@ -65,7 +65,7 @@ std::vector<std::string> built_in_inputs() {
           "kronecker:scale=15,edgefactor=4,directed=1",
           "ssca2:scale=15",
           "random:rows=2000,columns=9000,density=0.05",
-          "mesh:20x20000",
+          "mesh:20x2000",
           "mesh:800x800",
           "mesh:80x80x80",
           "uniform:scale=19,degree=4",

@@ -74,7 +74,8 @@ std::vector<std::string> names_in(const CsvRow& header, const std::string& path)
   std::vector<std::string> names;
   for (const std::string& cell : header.cells) {
     std::string name = trimmed(cell);
-    for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    for (char& c : name)
+      c = c == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     if (std::ranges::count(own_columns, name, &Column::name) == 0)
       name = name.empty() ? fmt::format("column {}", names.size() + 1) : cell;
     if (std::ranges::count(names, name) > 0)
@@ -132,7 +133,8 @@ Table Table::parse(std::string_view text, const std::string& path) {
 
   const std::size_t first_separator = text.find_first_of(",;\t");
   const char separator = first_separator == text.npos ? ',' : text[first_separator];
-  const std::vector<CsvRow> rows = parse_csv(text, separator);
+  std::vector<CsvRow> rows = parse_csv(text, separator);
+  if (text.starts_with("sep=")) rows.erase(rows.begin());  // Excel's hint.
   if (rows.empty()) return table;
   const std::vector<std::string> names = names_in(rows.front(), path);
   for (const std::string& name : names) {
