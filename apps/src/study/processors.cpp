@@ -9,13 +9,10 @@
 namespace skerry::app::study {
 
 Processor::Processor(const Context& context, DeviceChoice choice, const DeviceLimits& limits)
-    : plan_{.device = choice, .limits = limits}, info_(Graph::require_feasible(context, plan_)) {
+    : choice_(choice),
+      info_(Graph::require_feasible(context, {.device = choice, .limits = limits})) {
   if (choice == DeviceChoice{DeviceKind::opencl} && !context.world().any(!info_.gpu))
-    plan_.device.kind = DeviceKind::gpu;
-}
-
-void Processor::open(const Context& context) {
-  if (!open_) open_.emplace(context, plan_);
+    choice_.kind = DeviceKind::gpu;
 }
 
 double Processor::bandwidth(const autotune::Profile& profile) const {

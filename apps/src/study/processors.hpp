@@ -9,26 +9,27 @@
 
 namespace skerry::app::study {
 
-/// One value of `--device`, as a study uses it. It keeps the device open, so that its kernels are
-/// compiled once for all inputs.
+/// One value of `--device`, as a study uses it.
 class Processor {
  public:
   /// Collective. Throws an Error if the device cannot be had.
   Processor(const Context& context, DeviceChoice choice, const DeviceLimits& limits);
 
   /// As `auto` spells it: `opencl` is `gpu` where it comes to that.
-  DeviceChoice choice() const { return plan_.device; }
+  DeviceChoice choice() const { return choice_; }
   const DeviceInfo& info() const { return info_; }
 
   /// Bytes streamed in a second by all ranks together.
   double bandwidth(const autotune::Profile& profile) const;
 
-  /// Collective. Lets go of the device, since one that has failed stays so until it is opened anew.
+  /// Collective. Keeps the plan's device open, so that its kernels are compiled once for all
+  /// inputs.
+  void keep_open(const Context& context, const Plan& plan) { open_ = Grid(context, plan); }
+  /// A device that has failed stays so until it is opened anew.
   void close() { open_.reset(); }
-  void open(const Context& context);
 
  private:
-  Plan plan_;
+  DeviceChoice choice_;
   std::optional<Grid> open_;
   DeviceInfo info_;
 };

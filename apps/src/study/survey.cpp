@@ -143,7 +143,7 @@ void Survey::measure(Trial& trial, const Run& run, Record& record) {
   if (!run.choice) throw Unsuitable("the variant is not for such an input");
   record.merge(describe(*run.choice));
   record["device_name"] = run.processor->info().name;
-  run.processor->open(context_);
+  run.processor->keep_open(context_, run.choice->plan);
   const Outcome outcome = trial.run(run.choice->plan);
   if (outcome.verdict) throw Error(Fault::check_failed, *outcome.verdict);
   record.merge(describe(outcome, run.processor->bandwidth(planner_.profile())));
