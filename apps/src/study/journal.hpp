@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <tuple>
 
 #include "skerry/context.hpp"
 #include "study/table.hpp"
@@ -18,7 +19,9 @@ struct Step {
   std::string device{};
   std::string variant{};
 
-  friend auto operator<=>(const Step&, const Step&) = default;
+  auto tied() const { return std::tie(input, kernel, device, variant); }
+  bool operator==(const Step&) const = default;
+  bool operator<(const Step& other) const { return tied() < other.tied(); }
 };
 
 /// A study's folder: what has been done, and what is under way, safe against an end at any moment.

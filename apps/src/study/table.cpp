@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <span>
 
 #include "skerry/error.hpp"
 #include "skerry/text.hpp"
