@@ -20,6 +20,8 @@ target_link_libraries(local_tests PRIVATE skerry::node GTest::gmock_main)
 target_compile_definitions(local_tests PRIVATE $<TARGET_PROPERTY:skerry_node,COMPILE_DEFINITIONS>)
 
 skerry_test_program(parallel_tests support dist autotune)
+target_sources(parallel_tests PRIVATE apps/referee_test.cpp ../apps/src/study/referee.cpp)
+target_include_directories(parallel_tests PRIVATE ../apps/src)
 target_link_libraries(parallel_tests PRIVATE skerry::skerry)
 
 add_library(faulty_network MODULE apps/faulty_network.cpp)
