@@ -122,7 +122,7 @@ void Journal::look_into_interruption() {
       (kernel.empty()   ? "reading it"
        : device.empty() ? "preparing " + kernel
                         : fmt::format("running {} {} on {}", kernel, variant, device));
-  context_.warn(fmt::format("{}: {}; passing over that", escaped(input), note));
+  context_.warn(fmt::format("{}: {}; it is passed over until --retry", escaped(input), note));
   add({input, kernel}, {{"status", "failed"}, {"note", note}});
 }
 
