@@ -114,19 +114,20 @@ class Study(CommandTest):
                 kept = whole[: whole.rfind(b"\n", 0, length + 1) + 1]
                 self.assertTrue(self.table.read_bytes().startswith(kept))
 
-    def test_an_input_that_ends_the_process_twice_is_passed_over(self):
-        os.mkfifo("stuck")
-        words = ["stuck", "mesh:3x3", *QUICK]
-        command = [str(word) for word in (os.environ["SKERRY"], "study", *words)]
+    def test_a_run_that_ends_the_process_twice_is_passed_over(self):
+        words = ["mesh:9x9", "--kernels", "bfs,spmv", "--device", "cpu", "--profile", PROFILE]
+        faulty, crashes = os.environ["FAULTY_NETWORK"], {"FAULTY_NETWORK_CRASHES": "1"}
+        command = [os.environ["MPIEXEC"], "-n", "2", "env", f"LD_PRELOAD={faulty}"]
+        command += [os.environ["SKERRY"], "study", *words, "--output", self.output]
         for _ in range(2):
-            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            with subprocess.Popen([*command, "--output", self.output], **quiet) as job:
-                # This returns once the job has opened the other end.
-                with open("stuck", "w"):
-                    job.kill()
+            env = {**os.environ, **crashes}
+            done = subprocess.run(command, env=env, input=b"", capture_output=True, timeout=120)
+            self.assertNotEqual(done.returncode, 0)
             self.assertEqual(self.rows(), [])
-        self.assertIn("stuck: the process ended twice", self.study(*words).stderr)
-        self.assertEqual([row["status"] for row in self.rows()], ["failed", "ok", "ok"])
+        done = self.study(*words, ranks=2, preload=faulty, env=crashes)
+        self.assertIn("mesh:9x9: the process ended twice while running bfs", done.stderr)
+        outcomes = [(row["kernel"], row["status"]) for row in self.rows()]
+        self.assertEqual(outcomes, [("bfs", "failed")] + [("spmv", "ok")] * 8)
 
     def test_names_are_no_formulas_and_are_found_again(self):
         names = ["=1+1", "+a", "-b", "@c", " =d", "e;=f", 'g",\n=h', "%41", "'i"]
