@@ -3,6 +3,7 @@ project(skerry VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Sparse matrices and graphs on clusters of APU nodes")
 
 option(SKERRY_OPENCL "Build the OpenCL kernels if OpenCL is found" ON)
+option(SKERRY_METIS "Offer the partitioner metis if METIS is found" ON)
 option(SKERRY_TESTS "Build the tests" OFF)
 option(SKERRY_FUZZ "Build the libFuzzer targets; see scripts/fuzz" OFF)
 option(SKERRY_WERROR "Treat warnings as errors" OFF)

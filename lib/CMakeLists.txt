@@ -14,3 +14,16 @@ if(LIBDEFLATE_INCLUDE_DIR AND LIBDEFLATE_LIBRARY)
 else()
   message(STATUS "Without libdeflate, the checksums of .skb files are slower")
 endif()
+
+if(SKERRY_METIS)
+  find_path(METIS_INCLUDE_DIR metis.h)
+  find_library(METIS_LIBRARY metis)
+endif()
+if(SKERRY_METIS AND METIS_INCLUDE_DIR AND METIS_LIBRARY)
+  target_link_libraries(skerry_lib PRIVATE ${METIS_LIBRARY})
+  set_source_files_properties(src/schedule/split_and_connect.cpp PROPERTIES
+                              COMPILE_DEFINITIONS SKERRY_HAS_METIS
+                              INCLUDE_DIRECTORIES ${METIS_INCLUDE_DIR})
+else()
+  message(STATUS "Building without METIS: schedules will have the linear partitioner alone")
+endif()

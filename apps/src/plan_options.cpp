@@ -35,6 +35,11 @@ Tuning tuning_from(const Arguments& arguments) {
                   fmt::format("there is no growth '{}'; choose in-place or copy", *growth));
     tuning.growth = growth == "copy" ? Growth::by_copy : Growth::in_place;
   }
+  if (const auto name = arguments.choice("schedule")) tuning.schedule = parse_schedule(*name);
+  if (const auto name = arguments.choice("partitioner"))
+    tuning.partitioner = parse_partitioner(*name);
+  if (const auto size = arguments.choice("part-capacity"))
+    tuning.part_capacity = parse_bytes("--part-capacity", *size);
   return tuning;
 }
 
@@ -67,6 +72,25 @@ void follow_tuning(autotune::Wishes& wishes) {
   }
 }
 
+void follow_schedule(autotune::Wishes& wishes, const char* scheduled_variant) {
+  std::optional<Schedule>& schedule = wishes.tuning.schedule;
+  if (wishes.tuning.partitioner || wishes.tuning.part_capacity) {
+    schedule = schedule.value_or(Schedule::cache_fit_queue);
+    if (schedule == Schedule::none)
+      throw Error(Fault::bad_input, "--partitioner and --part-capacity are for a schedule");
+  }
+  if (schedule.value_or(Schedule::none) == Schedule::none) return;
+  if (scheduled_variant == nullptr) {
+    throw Error(Fault::bad_input,
+                fmt::format("this command has no schedule '{}'; only spmv, pagerank and sssp have",
+                            to_string(*schedule)));
+  }
+  wishes.variant = wishes.variant.value_or(scheduled_variant);
+  if (wishes.variant == scheduled_variant) return;
+  throw Error(Fault::bad_input, fmt::format("a schedule is for the variant {}, not {}",
+                                            scheduled_variant, *wishes.variant));
+}
+
 }  // namespace
 
 std::vector<Option> choice_options(const std::string& variants) {
@@ -89,6 +113,15 @@ std::vector<Option> plan_options(const std::string& variants) {
              {"precision", "NAME", "double, single or integer, where there is arithmetic"},
              {"check", "", "verify the result by an independent method"},
          };
+}
+
+std::vector<Option> with_schedules(std::vector<Option> options) {
+  const auto schedule = std::ranges::find(options, "schedule", &Option::name);
+  schedule->help = "cache-fit, cache-fit-queue, split-join, split-join-queue, none or auto";
+  options.insert(schedule + 1,
+                 {{"partitioner", "NAME", "what cuts a schedule's parts: linear, metis or auto"},
+                  {"part-capacity", "SIZE", "how much of the vectors a part may touch, or auto"}});
+  return options;
 }
 
 std::vector<Option> product_options() {
@@ -127,7 +160,7 @@ Entries read_pattern(Job& job, const std::string& input) {
   return job.timed("read", [&] { return read_edges(job.context(), input, options); });
 }
 
-autotune::Wishes wishes_from(const Job& job) {
+autotune::Wishes wishes_from(const Job& job, const char* scheduled_variant) {
   const Arguments& arguments = job.arguments();
   autotune::Wishes wishes{.may_probe = true};
   if (arguments.choice("threads")) wishes.threads = job.context().threads();
@@ -139,13 +172,10 @@ autotune::Wishes wishes_from(const Job& job) {
     wishes.limits.memory = parse_bytes("--device-memory", *size);
   }
 
-  const std::string schedule = arguments.choice("schedule").value_or("none");
-  if (schedule != "none") {
-    throw Error(Fault::bad_input, fmt::format("this command has no schedule '{}'", schedule));
-  }
   precision_from(arguments);
   wishes.tuning = tuning_from(arguments);
   follow_tuning(wishes);
+  follow_schedule(wishes, scheduled_variant);
   wishes.workload.transposed = arguments.has("transpose");
   wishes.workload.runs = parse_count(
       "the number of products",

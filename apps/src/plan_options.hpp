@@ -13,6 +13,9 @@ std::vector<Option> choice_options(const std::string& variants);
 /// Those and the others of a command that computes on a grid.
 std::vector<Option> plan_options(const std::string& variants);
 
+/// The options of a command that has schedules, which must include `plan_options`.
+std::vector<Option> with_schedules(std::vector<Option> options);
+
 /// Those that tell the autotuner of products, and that fix what it would tune.
 std::vector<Option> product_options();
 
@@ -26,8 +29,9 @@ Entries read_matrix(Job& job, const std::string& input);
 /// Collective. A graph's edges without their weights, timed as `read`.
 Entries read_pattern(Job& job, const std::string& input);
 
-/// Collective, since it reads `--profile`.
-autotune::Wishes wishes_from(const Job& job);
+/// Collective, since it reads `--profile`. A schedule implies the `scheduled_variant`, and is
+/// refused if the command has none.
+autotune::Wishes wishes_from(const Job& job, const char* scheduled_variant = nullptr);
 
 inline const std::string bfs_variants = "direction-optimizing, top-down, lockstep";
 

@@ -38,7 +38,7 @@ void run(Job& job) {
   const Arguments& arguments = job.arguments();
   PageRankOptions options = options_from(arguments);
   top_count(arguments);
-  autotune::Wishes wishes = wishes_from(job);
+  autotune::Wishes wishes = wishes_from(job, "power");
   wishes.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
   wishes.workload.iterations = options.iterations;
   autotune::require_feasible(job.context(), Kernel::pagerank, wishes);
@@ -81,7 +81,7 @@ Command pagerank_command() {
   return {"pagerank",
           {"GRAPH"},
           "Rank a graph's vertices by PageRank",
-          analytics_options(own, "rank", "gauss-seidel, power"),
+          with_schedules(analytics_options(own, "rank", "gauss-seidel, power")),
           run};
 }
 

@@ -132,11 +132,17 @@ void run(Job& job) {
   const Arguments& arguments = job.arguments();
   const Arithmetic arithmetic(arguments);
   if (const auto path = arguments.text("output")) require_vector_format(*path);
-  const autotune::Wishes wishes = wishes_from(job);
+  const autotune::Wishes wishes = wishes_from(job, "csr");
+  const bool scheduled = wishes.tuning.schedule.value_or(Schedule::none) != Schedule::none;
+  if (scheduled && wishes.workload.transposed)
+    throw Error(Fault::bad_input,
+                "a schedule cannot multiply by the transpose; transpose the matrix first");
 
   std::optional<Entries> x;
   if (const auto input = arguments.text("vector"))
     x = job.timed("read", [&] { return read_entries(job.context(), *input); });
+  if (scheduled && x && !x->from_array)
+    throw Error(Fault::bad_input, "a schedule is for a dense vector");
   autotune::require_feasible(job.context(), x && !x->from_array ? Kernel::spmsv : Kernel::spmv,
                              wishes);
   Task task{job, wishes, read_matrix(job, arguments.operand(0)), std::move(x)};
@@ -162,9 +168,9 @@ Command spmv_command() {
           {"MATRIX"},
           "Multiply a matrix by a dense or a sparse vector",
           own + product_options() + input_options() +
-              plan_options(
+              with_schedules(plan_options(
                   "csr, csr-adaptive, csr5, bitmask, csb, symmetric, diagonals, sliced, panels; "
-                  "for a sparse vector push, pull"),
+                  "for a sparse vector push, pull")),
           run};
 }
 

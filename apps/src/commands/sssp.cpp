@@ -17,7 +17,7 @@ void run(Job& job) {
   SsspOptions options{
       .single_precision = wants_single(arguments),
       .expected_runs = arguments.integer("repeat", 1, std::numeric_limits<std::int64_t>::max(), 1)};
-  autotune::Wishes wishes = wishes_from(job);
+  autotune::Wishes wishes = wishes_from(job, "bellman-ford");
   wishes.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
   if (const auto width = arguments.choice("delta")) {
     options.bucket_width = parse_real("--delta", *width);
@@ -66,11 +66,12 @@ Command sssp_command() {
   const std::vector<Option> own{{"source", "V", "the vertex to start from, by its id in the input"},
                                 target_option(),
                                 {"delta", "W", "the width of delta-stepping's buckets, or auto"}};
-  return {"sssp",
-          {"GRAPH"},
-          "Find the shortest paths from a vertex",
-          analytics_options(own, "distance and parent", "delta-stepping, bellman-ford"),
-          run};
+  return {
+      "sssp",
+      {"GRAPH"},
+      "Find the shortest paths from a vertex",
+      with_schedules(analytics_options(own, "distance and parent", "delta-stepping, bellman-ford")),
+      run};
 }
 
 }  // namespace skerry::app

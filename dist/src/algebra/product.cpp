@@ -11,6 +11,7 @@
 #include "in_turns.hpp"
 #include "skerry/detail/product_engines.hpp"
 #include "skerry/detail/require.hpp"
+#include "skerry/detail/schedule/throttle.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -49,13 +50,17 @@ class DenseProduct final : public ProductEngine {
     plan_.tuning = tuning;
     require_variant_on(variant, plan_.device.kind);
     require_valid(tuning);
+    require_valid_schedule(tuning, bytes_of(code.type));
+    require(!is_scheduled(tuning) || variant == ProductVariant::csr,
+            "a schedule is for the variant csr, not " + plan_.variant);
+    plan_.tuning.schedule = tuning.schedule.value_or(Schedule::none);
     if (plan_.device.kind == DeviceKind::cpu) plan_.tuning.group_size.reset();
     if (variant == ProductVariant::symmetric) require_symmetric(*matrix_);
     const std::size_t copies = grid_.world().size() > 1 ? 4 : 2;
-    grid_.context().require_memory(
-        static_cast<double>(pattern_.entries() *
-                            (bytes_of(code.type) + copies * sizeof(LocalIndex))),
-        "preparing the product");
+    const std::size_t bytes =
+        bytes_of(code.type) + copies * sizeof(LocalIndex) + partitioning_bytes(tuning);
+    grid_.context().require_memory(static_cast<double>(pattern_.entries() * bytes),
+                                   "preparing the product");
     lay_out();
     load();
   }

@@ -12,12 +12,12 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numeric>
 
-#include "algebra/halo.hpp"
+#include "analytics/dense_link.hpp"
 #include "analytics/local_graph.hpp"
 #include "analytics/rank_settings.hpp"
 #include "analytics/rounds.hpp"
+#include "analytics/scheduled_edges.hpp"
 #include "in_turns.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/code_of.hpp"
@@ -30,46 +30,17 @@ namespace {
 
 PageRankVariant variant_for(const Graph& graph, const PageRankOptions& options) {
   const bool on_cpu = graph.plan().device.kind == DeviceKind::cpu;
-  if (!options.variant && graph.plan().variant.empty() && (options.iterations || !on_cpu))
+  const bool scheduled = is_scheduled(graph.plan().tuning);
+  if (!options.variant && graph.plan().variant.empty() &&
+      (options.iterations || !on_cpu || scheduled))
     return PageRankVariant::power;
   const PageRankVariant variant =
       options.variant ? *options.variant : parse_pagerank_variant(graph.plan().variant);
   require_variant_for(variant, graph.plan().device.kind, options.iterations.has_value());
+  require(!scheduled || variant == PageRankVariant::power,
+          "a schedule is for the variant power, not " + to_string(variant));
   return variant;
 }
-
-// The way between the owners and the mirrors of one side, for a value of each.
-class DenseLink {
- public:
-  DenseLink(const Grid& grid, const MirrorSide& side, const SemiringCode& code)
-      : code_(code),
-        kernels_(kernels_for(grid, code)),
-        halo_(grid, side.owners, side.axis, side.touched, code),
-        mirrors_(grid.world().together([&] {
-          Array<LocalIndex> numbers(grid.device(), side.touched.size());
-          const HostView<LocalIndex> view = numbers.write({0, numbers.size()});
-          std::iota(view.begin(), view.end(), side.first);
-          return numbers;
-        })) {}
-
-  void expand(Bytes& values) {
-    halo_.start_expand(values);
-    halo_.finish_expand();
-    kernels_.scatter(code_, halo_.block(), mirrors_, {0, mirrors_.size()}, false, values);
-  }
-
-  void fold(Bytes& values) {
-    kernels_.gather(code_, values, mirrors_, {0, mirrors_.size()}, halo_.block());
-    halo_.start_fold();
-    halo_.finish_fold(values);
-  }
-
- private:
-  const SemiringCode& code_;
-  VectorKernels& kernels_;
-  Halo halo_;
-  Array<LocalIndex> mirrors_;
-};
 
 // Over-relaxes Gauss-Seidel by the factor that is best for the rate at which it has converged so
 // far. That converges where the edges go both ways and no share is late, and gives up if it does
@@ -159,7 +130,9 @@ class PageRank::Iteration {
     const double jumping = (1 - damping) * before.ranks + damping * before.sinks;
     RankTotals totals;
     if (sources_) rounds.communicate("expand", [&] { sources_->expand(*shares_); });
-    rounds.compute("add up", [&] { kernels_->add_up(); });
+    rounds.compute("add up", [&] {
+      scheduled_ ? scheduled_->multiply(*shares_, *sums_) : kernels_->add_up();
+    });
     if (targets_) rounds.communicate("fold", [&] { targets_->fold(*sums_); });
     rounds.compute("update", [&] {
       totals = kernels_->update({damping, options_.personal.empty() ? jumping / size_ : jumping,
@@ -238,6 +211,14 @@ class PageRank::Iteration {
     type_ = code.type;
     if (grid_.shape().rows > 1) sources_.emplace(grid_, local_.sources(), code);
     if (grid_.shape().columns > 1) targets_.emplace(grid_, local_.targets(), code);
+    if (is_scheduled(grid_.plan().tuning)) {
+      scheduled_ = schedule_edges(local_, incoming_, code);
+      // The kernels are left with the updates alone, and need no second copy of the edges.
+      grid_.world().together([&] {
+        incoming_.panels.clear();
+        incoming_.panels.push_back(Panel::empty({0, vertices.all}, vertices.all));
+      });
+    }
     compile_in_turns(grid_, [&] {
       Device& device = grid_.device();
       shares_ = std::make_unique<Bytes>(device, vertices.all * bytes_of(type_));
@@ -267,6 +248,7 @@ class PageRank::Iteration {
   std::unique_ptr<Bytes> sums_;
   std::unique_ptr<Bytes> ranks_;
   std::unique_ptr<RankKernels> kernels_;
+  std::unique_ptr<LocalProduct> scheduled_;
   bool has_run_ = false;
 };
 

@@ -2,7 +2,8 @@
 //
 // Both variants relax the edges of the vertices whose distances have fallen, until none falls.
 // Delta-stepping takes those by buckets of distance, nearest first, so that most are relaxed once.
-// Bellman-Ford takes them all in each round, and needs no order.
+// Bellman-Ford takes them all in each round, and needs no order. Under a schedule, each of its
+// rounds is a min-plus product with all distances instead.
 //
 // A parent changes only when a distance strictly falls. So parents form a tree in spite of cycles
 // of zero weight, and a cycle among them is a negative one. With a negative cycle within reach,
@@ -15,8 +16,10 @@
 #include <cmath>
 
 #include "analytics/relaxation.hpp"
+#include "analytics/sweeps.hpp"
 #include "analytics/weights.hpp"
 #include "skerry/detail/router.hpp"
+#include "skerry/detail/schedule/throttle.hpp"
 
 namespace skerry {
 
@@ -30,12 +33,14 @@ class Sssp::Search {
         local_(graph.matrix().data()) {
     const auto negative = require_path_weights(graph, local_, options.single_precision);
     has_negative_ = negative.has_value();
+    const bool scheduled = is_scheduled(graph.plan().tuning);
     variant_ = options.variant ? *options.variant
-               : graph.plan().variant.empty() && has_negative_
+               : graph.plan().variant.empty() && (has_negative_ || scheduled)
                    ? SsspVariant::bellman_ford
                    : parse_sssp_variant(graph.plan().variant);
     std::optional<double> reach;
     if (variant_ == SsspVariant::delta_stepping) {
+      require(!scheduled, "a schedule is for the variant bellman-ford, not delta-stepping");
       require(!negative, negative.value_or("") +
                              ", but a negative weight needs bellman-ford, not delta-stepping");
       const DistanceScales scales = choose_scales(local_);
@@ -46,8 +51,14 @@ class Sssp::Search {
               fmt::format("a bucket cannot be {} wide", *width_));
     }
     require(width_ || !options.bucket_width, "bellman-ford has no buckets");
-    relaxation_ = std::make_unique<Relaxation>(
-        local_, outgoing(), Relaxation::Rules{type_, 1, width_, has_negative_, reach});
+    if (scheduled) {
+      sweeps_ =
+          std::make_unique<Sweeps>(local_, edges(&LocalGraph::incoming), type_, has_negative_);
+      return;
+    }
+    relaxation_ =
+        std::make_unique<Relaxation>(local_, edges(&LocalGraph::outgoing),
+                                     Relaxation::Rules{type_, 1, width_, has_negative_, reach});
   }
 
   SsspVariant variant() const { return variant_; }
@@ -66,33 +77,42 @@ class Sssp::Search {
     for (LocalIndex i = 0; i < start.size(); ++i) start[i] = {i, i, 0};
     source_ = unreached;
     run_from(start);
-    return {local_.partition(), relaxation_->distances()};
+    return {local_.partition(), distances()};
   }
 
   PathTree tree() const {
-    return {local_.partition(), source_, relaxation_->distances(), relaxation_->parents(),
-            type_ == Type::f32};
+    return {local_.partition(), source_, distances(),
+            sweeps_ ? sweeps_->parents() : relaxation_->parents(), type_ == Type::f32};
   }
 
  private:
+  Buffer<double> distances() const {
+    return sweeps_ ? sweeps_->distances() : relaxation_->distances();
+  }
+
   int run_from(std::span<const Way> start) {
+    return sweeps_ ? run_by(*sweeps_, start) : run_by(*relaxation_, start);
+  }
+
+  template <class Method>
+  int run_by(Method& method, std::span<const Way> start) {
     Rounds rounds(local_.grid());
-    relaxation_->start(rounds, start);
-    for (std::int64_t next_look = 16; relaxation_->advance(rounds);) {
+    method.start(rounds, start);
+    for (std::int64_t next_look = 16; method.advance(rounds);) {
       if (!has_negative_ || rounds.count() < next_look) continue;
-      relaxation_->finish(rounds);
+      method.finish(rounds);
       require_no_cycle();
       next_look *= 2;
     }
-    relaxation_->finish(rounds);
+    method.finish(rounds);
     if (has_negative_) require_no_cycle();
     return rounds.count();
   }
 
   // Rounding a weight down could make a cycle negative.
-  Adjacency outgoing() const {
-    if (type_ == Type::f64 || !has_negative_) return local_.outgoing(type_);
-    Adjacency exact = local_.outgoing(Type::f64);
+  Adjacency edges(Adjacency (LocalGraph::*list)(std::optional<Type>) const) const {
+    if (type_ == Type::f64 || !has_negative_) return (local_.*list)(type_);
+    Adjacency exact = (local_.*list)(Type::f64);
     return local_.grid().world().together([&] {
       return reweighed<float>(
           std::move(exact), local_.grid().threads(), [](auto, auto, double weight) {
@@ -142,6 +162,7 @@ class Sssp::Search {
   SsspVariant variant_{};
   std::optional<double> width_;
   std::unique_ptr<Relaxation> relaxation_;
+  std::unique_ptr<Sweeps> sweeps_;  // In its place, under a schedule.
   Index source_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "cpu/part_kernels.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/strips.hpp"
 #include "skerry/detail/all_pairs_kernels.hpp"
@@ -42,6 +43,12 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
                                         const ProductSetup& setup) override {
+    if (is_scheduled(setup.tuning)) {
+      return make_scheduled_product(*this, matrix, setup,
+                                    [&](const auto& portion, const auto& parts) {
+                                      return make_part_kernels(portion, parts, setup, resources_);
+                                    });
+    }
     if (setup.variant == ProductVariant::csb || setup.variant == ProductVariant::panels)
       return make_csb_product(matrix, setup, resources_);
     if (setup.variant == ProductVariant::symmetric)

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "opencl/part_kernels.hpp"
 #include "opencl/product_pass.hpp"
 #include "skerry/detail/parallel.hpp"
 
@@ -104,11 +105,13 @@ class OpenClProduct final : public LocalProduct {
           pass.is_narrow ? "ushort" : "uint", join_lanes, run_depth, Tiles::depth, batch);
       const std::string definitions = definitions_of(code_, transposed);
       const cl::Program program =
-          transposed ? device_.build(definitions,
-                                     {"values.cl", "semiring.cl", "atomic_add.cl", "products.cl"},
-                                     options + " -DTRANSPOSED", group_size_)
-                     : device_.build(definitions, {"values.cl", "semiring.cl", "products.cl"},
-                                     options, group_size_);
+          transposed
+              ? device_.build(
+                    definitions,
+                    {"values.cl", "semiring.cl", "atomic_add.cl", "once.cl", "products.cl"},
+                    options + " -DTRANSPOSED", group_size_)
+              : device_.build(definitions, {"values.cl", "semiring.cl", "once.cl", "products.cl"},
+                              options, group_size_);
       all.push_back({device_.kernel(program, pass.kernel), device_.kernel(program, "join"),
                      device_.kernel(program, "clear")});
     }
@@ -135,7 +138,10 @@ class OpenClProduct final : public LocalProduct {
 
 std::unique_ptr<LocalProduct> OpenClDevice::product(const Submatrix& matrix,
                                                     const ProductSetup& setup) {
-  return std::make_unique<OpenClProduct>(*this, matrix, setup);
+  if (!is_scheduled(setup.tuning)) return std::make_unique<OpenClProduct>(*this, matrix, setup);
+  return make_scheduled_product(*this, matrix, setup, [&](const auto& portion, const auto& parts) {
+    return make_part_kernels(*this, portion, parts, setup);
+  });
 }
 
 }  // namespace skerry::detail::opencl

@@ -18,39 +18,9 @@ typedef struct {
 #define PRODUCT \
   { x, y, values, partials, first_row, height, adds }
 
-// These read what is needed just once, and should not push x out of the caches.
-#if PTX
-uint once_uint(global const uint* from) {
-  uint word;
-  asm("ld.global.cs.u32 %0, [%1];" : "=r"(word) : "l"(from));
-  return word;
-}
-Value once(global const Value* from) {
-  union {
-    Value value;
-    ulong wide;
-    uint narrow;
-  } read;
-  if (sizeof(Value) == 8) {
-    asm("ld.global.cs.u64 %0, [%1];" : "=l"(read.wide) : "l"(from));
-  } else if (sizeof(Value) == 4) {
-    read.narrow = once_uint((global const uint*)from);
-  } else {
-    read.value = *from;
-  }
-  return read.value;
-}
 uint once_step(global const Step* from) {
   return sizeof(Step) == 4 ? once_uint((global const uint*)from) : *from;
 }
-#else
-Value once(global const Value* from) {
-  return *from;
-}
-uint once_step(global const Step* from) {
-  return *from;
-}
-#endif
 
 Value term(const Product* p, uint row, uint column, Value value) {
 #ifdef TRANSPOSED

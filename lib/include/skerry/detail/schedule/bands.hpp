@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "skerry/detail/schedule/edge_partition.hpp"
+
+// A band is a range of rows that is laid out by one thread, and whose rows count in 16 bits.
+namespace skerry::detail {
+
+inline constexpr std::size_t tallest_band = 1 << 16;
+
+/// No band crosses a multiple of `height`, and heavy rows are spread over many.
+std::vector<Extent> cut_into_bands(const Rows& rows, std::size_t height, int threads);
+
+struct BandEntry {
+  LocalIndex key;    ///< Its part.
+  LocalIndex row;    ///< Within the band.
+  LocalIndex entry;  ///< Its number in `Rows::columns`.
+};
+
+/// A band's entries by part, then by strips of so many columns, a power of two, and then by row.
+std::vector<BandEntry> sorted_by_part(const Rows& rows, Extent band, const EdgePartition& partition,
+                                      std::size_t strip);
+
+}  // namespace skerry::detail

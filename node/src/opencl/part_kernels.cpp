@@ -1,0 +1,137 @@
+#include "opencl/part_kernels.hpp"
+
+#include <fmt/core.h>
+
+#include "opencl/arithmetic.hpp"
+#include "skerry/detail/parallel.hpp"
+#include "skerry/detail/schedule/bands.hpp"
+
+namespace skerry::detail::opencl {
+namespace {
+
+std::size_t knob(const char* name, std::size_t otherwise) {
+  return getenv(name) ? to_size(atol(getenv(name))) : otherwise;
+}
+
+// As parts.cl has it.
+struct Chunk {
+  LocalIndex begin;
+  LocalIndex end;
+  LocalIndex first_row;
+  LocalIndex part;
+};
+
+class OpenClPartKernels final : public PartKernels {
+ public:
+  OpenClPartKernels(OpenClDevice& device, const Portion& portion, const EdgePartition& partition,
+                    const ProductSetup& setup)
+      : device_(device),
+        threads_(setup.threads),
+        first_row_(portion.first_row),
+        height_(portion.rows().height()),
+        group_size_(setup.tuning.group_size ? to_size(*setup.tuning.group_size)
+                                            : device.group_size()),
+        program_(device.build(
+            definitions_of(setup.code, true),
+            {"values.cl", "semiring.cl", "atomic_add.cl", "once.cl", "parts.cl"},
+            fmt::format("-DDEPTH={} -DSLICE={} -DKNOB={}", depth, slice, knob("K_KNOB", 0)),
+            group_size_)),
+        rows_(portion.rows().entries()),
+        columns_(rows_.size()) {
+    const std::vector<Extent> bands = cut_into_bands(portion.rows(), tallest_band, threads_);
+    std::vector<std::vector<Chunk>> by_band(bands.size());
+    EntryOrder order(rows_.size());
+    parallel_tasks(threads_, bands.size(), [&](std::size_t i) {
+      by_band[i] = lay_out(portion.rows(), bands[i], partition, order);
+    });
+    values_ = LaidValues(setup.code.type, portion, portion.rows(), std::move(order), threads_);
+    std::vector<Chunk> chunks;
+    for (const std::vector<Chunk>& own : by_band)
+      chunks.insert(chunks.end(), own.begin(), own.end());
+    std::ranges::stable_sort(chunks, {}, &Chunk::part);
+    chunks_ = Buffer<Chunk>(chunks);
+    resident_chunks_ = device.upload(chunks_);
+    resident_rows_ = device.upload(rows_);
+    resident_columns_ = device.upload(columns_);
+    next_ticket_.write({0, 1}).front() = 0;
+  }
+
+  void load(BlockValues values) override {
+    resident_values_.reset();
+    if (values.empty()) return;
+    values_.load(values, threads_);
+    resident_values_ = device_.upload(values_.bytes());
+  }
+
+  void clear(Bytes& y) override { launch_over(device_, clear_, height_, y, first_row_, height_); }
+
+  void add(Extent parts, bool queued, const Bytes& x, Bytes& y) override {
+    const cl_uint first = first_chunk_of(parts.offset);
+    const cl_uint count = first_chunk_of(parts.end()) - first;
+    if (count == 0) return;
+    const auto operands =
+        std::tie(resident_chunks_, resident_rows_, resident_columns_, resident_values_, x, y);
+    if (!queued) return device_.launch(add_chunks_, count, operands, first);
+    device_.launch(add_queued_chunks_, count, operands, first - tickets_taken_, next_ticket_);
+    tickets_taken_ += count;
+  }
+
+ private:
+  static constexpr LocalIndex slice = 32;
+  LocalIndex depth = to_uint(knob("K_DEPTH", 4));  // Entries for each work-item.
+
+  // The band's entries keep their stretch of the arrays.
+  std::vector<Chunk> lay_out(const Rows& rows, Extent band, const EdgePartition& partition,
+                             EntryOrder& order) {
+    constexpr std::size_t whole_rows = std::size_t{1} << 32;
+    const std::size_t room = depth * group_size_;
+    std::vector<Chunk> chunks;
+    LocalIndex at = rows.offsets[band.offset];
+    for (const auto& [part, row, entry] :
+         sorted_by_part(rows, band, partition, knob("K_STRIP", whole_rows))) {
+      if (chunks.empty() || chunks.back().part != part ||
+          at - chunks.back().begin / slice * slice == room)
+        chunks.push_back({at, at, first_row_ + to_uint(band.offset), part});
+      rows_[at] = static_cast<std::uint16_t>(row);
+      columns_[at] = rows.columns[entry];
+      order[at] = entry;
+      chunks.back().end = ++at;
+    }
+    return chunks;
+  }
+
+  cl_uint first_chunk_of(std::size_t part) const {
+    return static_cast<cl_uint>(std::ranges::lower_bound(chunks_, part, {}, &Chunk::part) -
+                                chunks_.begin());
+  }
+
+  OpenClDevice& device_;
+  int threads_;
+  cl_uint first_row_;
+  cl_uint height_;
+  std::size_t group_size_;
+  cl::Program program_;
+  Kernel clear_ = device_.kernel(program_, "clear");
+  Kernel add_chunks_ = device_.kernel(program_, "add_chunks");
+  Kernel add_queued_chunks_ = device_.kernel(program_, "add_queued_chunks");
+  Buffer<std::uint16_t> rows_;
+  Buffer<LocalIndex> columns_;
+  LaidValues values_;
+  Buffer<Chunk> chunks_;  // By part.
+  Resident resident_chunks_;
+  Resident resident_rows_;
+  Resident resident_columns_;
+  Resident resident_values_;
+  Array<cl_uint> next_ticket_{device_, 1};  // It is never reset, and wraps around.
+  cl_uint tickets_taken_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<PartKernels> make_part_kernels(OpenClDevice& device, const Portion& portion,
+                                               const EdgePartition& partition,
+                                               const ProductSetup& setup) {
+  return std::make_unique<OpenClPartKernels>(device, portion, partition, setup);
+}
+
+}  // namespace skerry::detail::opencl
