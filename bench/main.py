@@ -14,6 +14,7 @@ import files
 import hybrid
 import matrices
 import matrix_contest
+import schedules
 import simulated
 import solves
 import spgemm
@@ -24,7 +25,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     **hybrid.BENCHMARKS,
     **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **spgemm.BENCHMARKS,
     **solves.BENCHMARKS, **analytics.BENCHMARKS, **all_pairs.BENCHMARKS, **autotune.BENCHMARKS,
-    **simulated.BENCHMARKS, **study.BENCHMARKS,
+    **schedules.BENCHMARKS, **simulated.BENCHMARKS, **study.BENCHMARKS,
 }
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,

@@ -23,13 +23,15 @@ std::string to_text(const Json& json) {
 
 Json to_json(const Plan& plan) {
   const DeviceKind device = plan.device.kind;
-  return {{"grid", {plan.grid.value().rows, plan.grid.value().columns}},
-          {"threads", plan.threads.value()},
-          {"device", device == DeviceKind::cpu      ? "cpu"
-                     : device == DeviceKind::hybrid ? "hybrid"
-                                                    : "opencl"},
-          {"variant", plan.variant},
-          {"order", to_string(plan.order)}};
+  Json json{{"grid", {plan.grid.value().rows, plan.grid.value().columns}},
+            {"threads", plan.threads.value()},
+            {"device", device == DeviceKind::cpu      ? "cpu"
+                       : device == DeviceKind::hybrid ? "hybrid"
+                                                      : "opencl"},
+            {"variant", plan.variant},
+            {"order", to_string(plan.order)}};
+  if (plan.tuning.schedule) json["schedule"] = to_string(*plan.tuning.schedule);
+  return json;
 }
 
 Job::Job(const Command& command, Arguments arguments, MPI_Comm ranks)
@@ -99,10 +101,11 @@ std::string Job::report_plan(const Plan& plan, const std::string& device_name) {
   const int threads = plan.threads.value();
   report_["plan"] = to_json(plan);
   report_["plan"]["device_name"] = device_name;
-  if (plan.tuning.schedule) report_["plan"]["schedule"] = to_string(*plan.tuning.schedule);
   if (plan.tuning.group_size) report_["plan"]["group_size"] = *plan.tuning.group_size;
   const std::string shares = plan.device.kind == DeviceKind::hybrid ? report_shares() : "";
-  return fmt::format("{} in {} order, grid {}, {} thread{} per rank, on {}{}", plan.variant,
+  const Schedule schedule = plan.tuning.schedule.value_or(Schedule::none);
+  return fmt::format("{}{} in {} order, grid {}, {} thread{} per rank, on {}{}", plan.variant,
+                     schedule == Schedule::none ? "" : " by " + to_string(schedule),
                      to_string(plan.order), to_string(grid), threads, threads == 1 ? "" : "s",
                      device_name, shares);
 }

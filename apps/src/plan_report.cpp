@@ -10,6 +10,11 @@
 namespace skerry::app {
 namespace {
 
+std::optional<std::string> schedule_of(const Plan& plan) {
+  const Schedule schedule = plan.tuning.schedule.value_or(Schedule::none);
+  return schedule == Schedule::none ? std::nullopt : std::optional(to_string(schedule));
+}
+
 std::string for_shell(const std::string& word) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
@@ -77,7 +82,8 @@ std::string table_of(const std::vector<Ranked>& ranking) {
     const Plan& plan = candidate.plan;
     const autotune::Prediction& predicted = candidate.prediction;
     table += line(to_string(plan.grid.value()), plan.threads.value(), to_string(plan.device),
-                  plan.variant, to_string(plan.order), format_seconds(predicted.compute),
+                  plan.variant + (schedule_of(plan) ? '+' + *schedule_of(plan) : ""),
+                  to_string(plan.order), format_seconds(predicted.compute),
                   format_seconds(predicted.communication), format_bytes(predicted.memory),
                   format_seconds(predicted.seconds()),
                   measured ? format_seconds(measured->seconds) : "");
@@ -93,6 +99,7 @@ LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::P
                {"--grid", to_string(plan.grid.value()), "--threads",
                 std::to_string(plan.threads.value()), "--device", to_string(plan.device),
                 "--variant", plan.variant, "--order", to_string(plan.order)});
+  if (const auto schedule = schedule_of(plan)) words.insert(words.end(), {"--schedule", *schedule});
   std::string command = "skerry";
   for (const std::string& word : words) command += ' ' + for_shell(word);
 

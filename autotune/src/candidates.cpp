@@ -115,11 +115,14 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
       for (const std::string& variant : offer.variants(wishes)) {
         plan.order = order;
         plan.variant = variant;
-        const Prediction prediction = offer.predict(plan);
-        const bool fits = model->is_addressable(plan) && prediction.memory <= launch.memory &&
-                          fits_device(prediction, device, launch, wishes.limits,
-                                      features.vertices / launch.ranks);
-        all.push_back({launch, plan, prediction, fits});
+        for (const std::optional<Schedule> schedule : offer.schedules(plan, wishes)) {
+          plan.tuning.schedule = schedule;
+          const Prediction prediction = offer.predict(plan);
+          const bool fits = model->is_addressable(plan) && prediction.memory <= launch.memory &&
+                            fits_device(prediction, device, launch, wishes.limits,
+                                        features.vertices / launch.ranks);
+          all.push_back({launch, plan, prediction, fits});
+        }
       }
     }
   };

@@ -24,7 +24,8 @@ namespace {
 auto layout_of(const Plan& plan) {
   const GridShape grid = plan.grid.value_or(GridShape{});
   return std::tuple(grid.rows, grid.columns, plan.order, plan.threads, plan.device.kind,
-                    plan.device.number, plan.limits.memory, plan.limits.allocation);
+                    plan.device.number, plan.limits.memory, plan.limits.allocation,
+                    plan.tuning.schedule);
 }
 
 // The same searches under one plan after another.

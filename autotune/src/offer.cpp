@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "skerry/detail/schedule/throttle.hpp"
+
 namespace skerry::autotune {
 namespace {
 
@@ -28,6 +30,7 @@ Offer::Offer(const KernelModel& model, Kernel kernel, const Profile& profile,
 void Offer::fill_in(Tuning& tuning) const {
   const Processor& host = hardware_.host;
   tuning.figures = host.figures();
+  tuning.figures.shared_cache = hardware_.processor.figures().shared_cache;
   if (!cpu_) return;
   constexpr double large = 2 << 20;
   const Processor& device = hardware_.processor;
@@ -39,6 +42,9 @@ void Offer::fill_in(Tuning& tuning) const {
 }
 
 std::vector<std::string> Offer::variants(const Wishes& wishes) const {
+  if (const auto scheduled = model_.scheduled_variant();
+      scheduled && detail::is_scheduled(wishes.tuning) && !wishes.variant)
+    return {*scheduled};
   if (!cpu_) return model_.variants(wishes.variant, kind_);
   std::vector<std::string> names = model_.variants(wishes.variant, DeviceKind::opencl);
   if (wishes.tuning.sharing.cpu_share && !wishes.variant) {
@@ -49,6 +55,15 @@ std::vector<std::string> Offer::variants(const Wishes& wishes) const {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
   return names;
+}
+
+std::vector<std::optional<Schedule>> Offer::schedules(const Plan& plan,
+                                                      const Wishes& wishes) const {
+  const std::optional<std::string> scheduled = model_.scheduled_variant();
+  if (!scheduled || wishes.tuning.schedule) return {wishes.tuning.schedule};
+  if (wishes.variant || plan.variant != scheduled || !model_.may_gain_by_schedule(plan))
+    return {Schedule::none};
+  return {Schedule::none, Schedule::cache_fit_queue};
 }
 
 Prediction Offer::predict(const Plan& plan) const {

@@ -2,6 +2,7 @@
 
 #include "model/kernel_model.hpp"
 #include "product_trial.hpp"
+#include "skerry/detail/schedule/throttle.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::autotune {
@@ -9,8 +10,18 @@ namespace {
 
 using Engine = std::unique_ptr<detail::ProductEngine>;
 
-// The other variants that the model leaves a chance, in this layout.
-std::vector<ProductVariant> contenders(const Grid& grid, const Features& features, Wishes wishes) {
+struct Contender {
+  ProductVariant variant;
+  Schedule schedule;
+
+  static Contender of(const Plan& plan) {
+    return {parse_product_variant(plan.variant), plan.tuning.schedule.value_or(Schedule::none)};
+  }
+  friend bool operator==(const Contender&, const Contender&) = default;
+};
+
+// The others that the model leaves a chance, in this layout.
+std::vector<Contender> contenders(const Grid& grid, const Features& features, Wishes wishes) {
   constexpr double doubt = 1.7;
   const Plan& plan = grid.plan();
   wishes.grid = plan.grid;
@@ -20,14 +31,14 @@ std::vector<ProductVariant> contenders(const Grid& grid, const Features& feature
   wishes.may_probe = false;
   const std::vector<Candidate> ranking =
       present_candidates(grid.context(), features, Kernel::spmv, wishes);
-  std::vector<ProductVariant> variants;
+  std::vector<Contender> others;
   for (const Candidate& candidate : ranking) {
-    if (candidate.fits && candidate.plan.variant != plan.variant &&
+    if (candidate.fits && Contender::of(candidate.plan) != Contender::of(plan) &&
         candidate.prediction.seconds() <= doubt * ranking.front().prediction.seconds()) {
-      variants.push_back(parse_product_variant(candidate.plan.variant));
+      others.push_back(Contender::of(candidate.plan));
     }
   }
-  return grid.world().concatenate<ProductVariant>(variants);
+  return grid.world().concatenate<Contender>(others);
 }
 
 class Contest {
@@ -91,14 +102,18 @@ Engine try_products(const std::shared_ptr<detail::MatrixData>& matrix,
                     const detail::SemiringCode& code, const Features& features,
                     const Wishes& wishes) {
   const Grid& grid = matrix->grid();
-  const bool tries_groups =
-      grid.plan().device.kind != DeviceKind::cpu && !grid.plan().tuning.group_size;
   Contest contest(matrix, code, wishes.workload);
   if (!wishes.variant && contest.can_afford_another()) {
-    for (const ProductVariant variant : contenders(grid, features, wishes)) {
-      if (contest.can_afford_another()) contest.enter(variant, grid.plan().tuning);
+    for (const auto [variant, schedule] : contenders(grid, features, wishes)) {
+      Tuning tuning = grid.plan().tuning;
+      tuning.schedule = schedule;
+      if (contest.can_afford_another()) contest.enter(variant, tuning);
     }
   }
+  // A schedule would have to partition the matrix again for each size.
+  const bool tries_groups = grid.plan().device.kind != DeviceKind::cpu &&
+                            !grid.plan().tuning.group_size &&
+                            !detail::is_scheduled(contest.best_plan().tuning);
   for (const int group_size : {128, 512}) {
     if (!tries_groups || !contest.can_afford_another()) break;
     Tuning tuning = contest.best_plan().tuning;

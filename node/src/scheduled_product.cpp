@@ -74,9 +74,7 @@ class ScheduledProduct final : public LocalProduct {
 }  // namespace
 
 std::size_t part_capacity(const ProductSetup& setup) {
-  const auto cache = static_cast<std::size_t>(setup.tuning.figures.shared_cache);
-  return std::max<std::size_t>(
-      setup.tuning.part_capacity.value_or(cache) / bytes_of(setup.code.type), 2);
+  return std::max<std::size_t>(part_bytes(setup.tuning) / bytes_of(setup.code.type), 2);
 }
 
 std::unique_ptr<LocalProduct> make_scheduled_product(Device& device, const Submatrix& matrix,

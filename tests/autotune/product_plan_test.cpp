@@ -74,6 +74,27 @@ TEST_F(ProductPlans, AGpuNeedsManyProductsAndDoublePrecision) {
   EXPECT_EQ(best(mesh, often).device.kind, DeviceKind::cpu);
 }
 
+TEST_F(ProductPlans, AScheduleNeedsAVastScatteredVectorAndManyProducts) {
+  profile.devices = {autotune::typical_device({.name = "card",
+                                               .gpu = true,
+                                               .compute_units = 132,
+                                               .memory = 1UL << 36,
+                                               .largest_allocation = 1UL << 34,
+                                               .unified_memory = false})};
+  often.device = DeviceChoice{DeviceKind::gpu};
+  const auto schedule = [&](const Features& features, const Wishes& wishes) {
+    return best(features, wishes).tuning.schedule;
+  };
+  const Features vast = features_of("uniform:scale=12,degree=16,directed=1", 8192);
+  EXPECT_EQ(schedule(vast, often), Schedule::cache_fit_queue);
+  EXPECT_EQ(schedule(vast, {.device = often.device}), Schedule::none);
+  EXPECT_EQ(schedule(features_of("uniform:scale=12,degree=16", 256), often), Schedule::none);
+  EXPECT_EQ(schedule(features_of("mesh:200x100", 2000), often), Schedule::none);
+  EXPECT_EQ(best(vast, {.tuning = {.schedule = Schedule::split_join}}).variant, "csr");
+  often.workload.transposed = true;
+  EXPECT_EQ(schedule(vast, often), Schedule::none);
+}
+
 TEST_F(ProductPlans, TrialsGiveARightProduct) {
   const Entries entries = read_entries(context, "kronecker:scale=9");
   const Features features = autotune::features_of(entries, Kernel::spmv);

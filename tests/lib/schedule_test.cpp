@@ -86,8 +86,9 @@ TEST(EdgePartitions, TheBandsListEachEntryOnceInItsPart) {
   for (const Partitioner how : partitioners()) {
     const EdgePartition partition = partition_edges(rows, 100, how, 3);
     std::vector<int> times(rows.entries());
-    for (const Extent band : cut_into_bands(rows, 64, 3)) {
-      const std::vector<BandEntry> entries = sorted_by_part(rows, band, partition, 16);
+    const std::vector<Extent> bands = cut_into_bands(rows, 64, 3);
+    for_each_band(rows, bands, partition, 16, 1, [&](std::size_t i, std::span<const BandEntry> entries) {
+      const Extent band = bands[i];
       EXPECT_TRUE(std::ranges::is_sorted(entries, {}, [&](const BandEntry& entry) {
         return std::tuple(entry.key, rows.columns[entry.entry] / 16, entry.row);
       }));
@@ -96,7 +97,7 @@ TEST(EdgePartitions, TheBandsListEachEntryOnceInItsPart) {
         ASSERT_EQ(part, partition.part_of[entry]);
         ASSERT_LT(entry - rows.offsets[band.offset + row], rows.length(band.offset + row));
       }
-    }
+    });
     EXPECT_THAT(times, testing::Each(1));
   }
 }

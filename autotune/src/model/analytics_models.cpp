@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/schedule_model.hpp"
 #include "model/small_work.hpp"
+#include "skerry/detail/schedule/throttle.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
@@ -36,12 +38,18 @@ Prediction AnalyticsModel::predict(const Plan& given, const Hardware& hardware) 
   // Ordering by degree adds next to nothing to building a graph.
   plan.order = Order::natural;
   Prediction prediction = start(plan, hardware, 1);
+  double per_edge = processor.seconds({.operations = 0.5 * (1 - block.scattered),
+                                       .bytes = streamed * run.edge_bytes,
+                                       .vertex = block.scattered},
+                                      sets, threads);
+  if (detail::is_scheduled(plan.tuning)) {
+    const ScheduleModel schedule(block, workload_.value_bytes, plan.tuning);
+    per_edge = schedule.seconds(processor, run.edge_bytes - sizeof(LocalIndex));
+    prediction.preparation += schedule.preparation(hardware.host);
+    prediction.memory += block.entries * (workload_.value_bytes + 3 * sizeof(LocalIndex));
+  }
   prediction.compute =
-      edges * processor.seconds({.operations = 0.5 * (1 - block.scattered),
-                                 .bytes = streamed * run.edge_bytes,
-                                 .vertex = block.scattered},
-                                sets, threads) +
-      visits * processor.seconds(per_vertex, sets, threads) +
+      edges * per_edge + visits * processor.seconds(per_vertex, sets, threads) +
       run.rounds * (on_device ? run.launches * processor.launch(1) + processor.hand_over(0)
                               : processor.launch(threads));
   if (block.ranks == 1) return prediction;
@@ -72,8 +80,10 @@ std::vector<std::string> SsspModel::variants(const std::optional<std::string>& w
 // relaxed again whenever a longer one overtakes.
 AnalyticsModel::Effort SsspModel::effort(const Plan& plan, bool on_device) const {
   const bool has_buckets = parse_sssp_variant(plan.variant) == SsspVariant::delta_stepping;
-  const double passes = has_buckets ? 1.2 : 4 + depth() / 20;
   const double rounds = depth() * (has_buckets && !shape_.is_lattice() ? 30 : 3);
+  const double passes = has_buckets                         ? 1.2
+                        : detail::is_scheduled(plan.tuning) ? rounds
+                                                            : 4 + depth() / 20;
   return {.edge_passes = passes * (on_device ? 2 : 1),
           .edge_bytes = sizeof(LocalIndex) + workload_.value_bytes,
           .vertex_passes = passes,
@@ -96,6 +106,10 @@ std::vector<std::string> PageRankModel::variants(const std::optional<std::string
       return name != to_string(parse_pagerank_variant(*wished));
     });
   return names;
+}
+
+bool PageRankModel::may_gain_by_schedule(const Plan& plan) const {
+  return ScheduleModel(share_under(plan), workload_.value_bytes, plan.tuning).may_gain();
 }
 
 // The change shrinks faster the more a graph mixes. It shrinks by just the damping in a mesh, among

@@ -43,6 +43,7 @@ class SsspModel final : public AnalyticsModel {
 
   std::vector<std::string> variants(const std::optional<std::string>& wished,
                                     DeviceKind device) const override;
+  std::optional<std::string> scheduled_variant() const override { return "bellman-ford"; }
 
  private:
   Effort effort(const Plan& plan, bool on_device) const override;
@@ -54,6 +55,8 @@ class PageRankModel final : public AnalyticsModel {
 
   std::vector<std::string> variants(const std::optional<std::string>& wished,
                                     DeviceKind device) const override;
+  std::optional<std::string> scheduled_variant() const override { return "power"; }
+  bool may_gain_by_schedule(const Plan& plan) const override;
 
  private:
   Effort effort(const Plan& plan, bool on_device) const override;

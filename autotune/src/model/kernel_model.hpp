@@ -38,6 +38,10 @@ class KernelModel {
   /// Those that are worth a thought, of which the first wins a tie.
   virtual std::vector<Order> orders() const { return {Order::degree, Order::natural}; }
   virtual bool runs_on(const DeviceInfo& /*device*/) const { return true; }
+  /// The variant that has cache-fit schedules, if any.
+  virtual std::optional<std::string> scheduled_variant() const { return std::nullopt; }
+  /// Whether a schedule is worth a thought under that variant.
+  virtual bool may_gain_by_schedule(const Plan& /*plan*/) const { return false; }
   /// Whether the plan's blocks fit 32-bit local indices.
   virtual bool is_addressable(const Plan& plan) const = 0;
   virtual Prediction predict(const Plan& plan, const Hardware& hardware) const = 0;

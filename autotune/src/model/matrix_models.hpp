@@ -49,6 +49,8 @@ class ProductModel final : public MatrixModel {
 
   std::vector<std::string> variants(const std::optional<std::string>& wished,
                                     DeviceKind device) const override;
+  std::optional<std::string> scheduled_variant() const override { return "csr"; }
+  bool may_gain_by_schedule(const Plan& plan) const override;
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
 };
 

@@ -10,7 +10,15 @@ namespace skerry::autotune {
 Processor::Processor(const DeviceProfile& device, int count, const Launch& launch)
     : device_(&device),
       rates_(device.rates),
-      crowding_(std::ceil(static_cast<double>(launch.ranks_per_node) / count)) {}
+      crowding_(std::ceil(static_cast<double>(launch.ranks_per_node) / count)) {
+  // OpenCL does not tell the last cache reliably. It ends where random reads become slower.
+  constexpr double in_any_cache = 1 << 20;
+  shared_cache_ = in_any_cache;
+  for (const Curve::Point point : rates_.reference.points) {
+    if (point.y > 1.5 * rates_.reference(in_any_cache)) break;
+    shared_cache_ = std::max(shared_cache_, point.x);
+  }
+}
 
 Processor::Processor(const Profile& profile, const Launch& launch, int threads)
     : rates_(profile.cpu),
@@ -21,6 +29,12 @@ Processor::Processor(const Profile& profile, const Launch& launch, int threads)
   if (launch.ranks > launch.ranks_per_node) crowding_ *= profile.straggling;
   const std::vector<std::size_t>& caches = profile.machine.topology.caches;
   if (caches.size() >= 2) own_cache_ = static_cast<double>(caches[1]);
+  if (!caches.empty()) {
+    // A virtual machine is told of a whole socket's, of which its cores get a part.
+    constexpr double most_for_a_core = 4 << 20;
+    const double most = std::max(most_for_a_core * launch.cores, 2 * shared_cache_);
+    shared_cache_ = std::min(static_cast<double>(caches.back()), most) / neighbors_;
+  }
   // Ranks of one thread show nothing of what it costs threads to work together.
   const Rates typical = typical_cpu({});
   const double largest_team = rates_.launch.points.back().x;
@@ -55,7 +69,8 @@ CostFigures Processor::figures() const {
   return {.bandwidth = bandwidth(threads_) / threads_ / crowding_,
           .operation = seconds({.operations = 1}, {}, threads_) * threads_ / operations_in_a_read,
           .barrier = launch(threads_),
-          .cache = own_cache_};
+          .cache = own_cache_,
+          .shared_cache = shared_cache_};
 }
 
 double Processor::hand_over(double bytes) const {

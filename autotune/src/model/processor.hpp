@@ -57,6 +57,7 @@ class Processor {
       crowding_;  // How much slower it is for taking turns at a core or device, and for straggling.
   bool extrapolated_ = false;
   double own_cache_ = CostFigures().cache;
+  double shared_cache_ = CostFigures().shared_cache;  // The rank's share of the last level.
 };
 
 /// A time that goes on in step with the size beyond its last point.

@@ -8,9 +8,11 @@
 #include <cmath>
 
 #include "model/matrix_models.hpp"
+#include "model/schedule_model.hpp"
 #include "model/small_work.hpp"
 #include "skerry/detail/format_costs.hpp"
 #include "skerry/detail/formats/csb.hpp"
+#include "skerry/detail/schedule/throttle.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
@@ -190,6 +192,11 @@ std::vector<std::string> ProductModel::variants(const std::optional<std::string>
   return names;
 }
 
+bool ProductModel::may_gain_by_schedule(const Plan& plan) const {
+  return !workload_.transposed && workload_.plain_real &&
+         ScheduleModel(share_under(plan), workload_.value_bytes, plan.tuning).may_gain();
+}
+
 Prediction ProductModel::predict(const Plan& plan, const Hardware& hardware) const {
   const ProductVariant variant = parse_product_variant(plan.variant);
   const Processor& processor = hardware.processor;
@@ -206,8 +213,15 @@ Prediction ProductModel::predict(const Plan& plan, const Hardware& hardware) con
   prediction.preparation +=
       block.entries *
       host.seconds({.operations = layout_effort(variant, features().run_fill)}, {}, host.threads());
-  prediction.compute = block.entries * std::lerp(entry.seconds(variant), on_border, border) +
-                       entry.overhead(variant);
+  double per_entry = std::lerp(entry.seconds(variant), on_border, border);
+  if (detail::is_scheduled(plan.tuning)) {
+    const ScheduleModel schedule(block, workload_.value_bytes, plan.tuning);
+    per_entry = schedule.seconds(processor, workload_.value_bytes);
+    prediction.preparation += schedule.preparation(host);
+    prediction.memory +=
+        block.entries * static_cast<double>(detail::partitioning_bytes(plan.tuning));
+  }
+  prediction.compute = block.entries * per_entry + entry.overhead(variant);
 
   const auto exchange = [&](const Group& group, double values, double partners) {
     if (partners == 0) return;

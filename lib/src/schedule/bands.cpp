@@ -2,10 +2,46 @@
 
 #include <bit>
 
-#include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/parallel.hpp"
 #include "sort_by_key.hpp"
 
 namespace skerry::detail {
+namespace {
+
+// It keeps its memory from band to band, since fresh pages cost more than the sort.
+class BandSorter {
+ public:
+  BandSorter(const EdgePartition& partition, std::size_t strip) : partition_(partition), strip_(strip) {}
+
+  std::span<const BandEntry> sort(const Rows& rows) {
+    if (entries_.size() < rows.entries()) entries_.resize(rows.entries());
+    const std::span<BandEntry> entries(entries_.data(), rows.entries());
+    const std::size_t strips = divide_up<std::size_t>(rows.width, strip_);
+    const int shift = std::countr_zero(strip_);
+    for (LocalIndex row = 0; row < rows.height(); ++row) {
+      for (LocalIndex at = rows.offsets[row]; at < rows.offsets[row + 1]; ++at) {
+        const auto strip = static_cast<LocalIndex>(to_size(rows.columns[at]) >> shift);
+        entries[at - rows.first()] = {strip, row, at};
+      }
+    }
+    sort_keys_below(strips, entries);
+    for (BandEntry& entry : entries) entry.key = partition_.part_of[entry.entry];
+    if (!std::ranges::is_sorted(entries, {}, &BandEntry::key)) sort_keys_below(partition_.parts(), entries);
+    return entries;
+  }
+
+ private:
+  void sort_keys_below(std::size_t end, std::span<BandEntry> entries) {
+    if (end > 1) sort_by_key(entries, static_cast<int>(std::bit_width(end - 1)), scratch_);
+  }
+
+  const EdgePartition& partition_;
+  std::size_t strip_;
+  std::vector<BandEntry> entries_;
+  std::vector<BandEntry> scratch_;
+};
+
+}  // namespace
 
 std::vector<Extent> cut_into_bands(const Rows& rows, std::size_t height, int threads) {
   constexpr std::size_t bands_per_thread = 16;
@@ -21,26 +57,14 @@ std::vector<Extent> cut_into_bands(const Rows& rows, std::size_t height, int thr
   return bands;
 }
 
-std::vector<BandEntry> sorted_by_part(const Rows& rows, Extent band, const EdgePartition& partition,
-                                      std::size_t strip) {
-  const Rows own = rows.part(band);
-  const int shift = std::countr_zero(strip);
-  std::vector<BandEntry> entries;
-  entries.reserve(own.entries());
-  for (LocalIndex row = 0; row < own.height(); ++row) {
-    for (LocalIndex entry = own.offsets[row]; entry < own.offsets[row + 1]; ++entry)
-      entries.push_back(
-          {static_cast<LocalIndex>(to_size(rows.columns[entry]) >> shift), row, entry});
-  }
-  std::vector<BandEntry> scratch;
-  const auto sort_keys_below = [&](std::size_t end) {
-    if (end > 1)
-      sort_by_key(std::span(entries), static_cast<int>(std::bit_width(end - 1)), scratch);
-  };
-  sort_keys_below(divide_up<std::size_t>(rows.width, strip));
-  for (BandEntry& entry : entries) entry.key = partition.part_of[entry.entry];
-  sort_keys_below(partition.parts());
-  return entries;
+void for_each_band(const Rows& rows, std::span<const Extent> bands, const EdgePartition& partition,
+                   std::size_t strip, int threads,
+                   const std::function<void(std::size_t, std::span<const BandEntry>)>& visit) {
+  std::atomic<std::size_t> next = 0;
+  parallel_tasks(threads, std::min(to_size(threads), bands.size()), [&](std::size_t) {
+    BandSorter sorter(partition, strip);
+    for (std::size_t i = next++; i < bands.size(); i = next++) visit(i, sorter.sort(rows.part(bands[i])));
+  });
 }
 
 }  // namespace skerry::detail

@@ -34,9 +34,7 @@ struct Chunk {
   std::size_t later = none;
 };
 
-Band lay_out(const Portion& portion, Extent rows, const EdgePartition& partition, Type type) {
-  const std::size_t strip = knob("K_STRIP", 512);
-  const std::vector<BandEntry> entries = sorted_by_part(portion.rows(), rows, partition, strip);
+Band lay_out(const Portion& portion, Extent rows, std::span<const BandEntry> entries, Type type) {
   const auto first_row = static_cast<LocalIndex>(portion.first_row + rows.offset);
   Band band;
   std::vector<Csb::Block> blocks;
@@ -102,8 +100,8 @@ class CpuPartKernels final : public PartKernels {
                              part_capacity(setup) / 4 / to_size(threads_), 64, tallest_band)));
     const std::vector<Extent> bands = cut_into_bands(portion.rows(), height, threads_);
     bands_.resize(bands.size());
-    parallel_tasks(threads_, bands.size(), [&](std::size_t i) {
-      bands_[i] = lay_out(portion, bands[i], partition, setup.code.type);
+    for_each_band(portion.rows(), bands, partition, knob("K_STRIP", 65536), threads_, [&](std::size_t i, auto entries) {
+      bands_[i] = lay_out(portion, bands[i], entries, setup.code.type);
     });
     list_chunks();
   }

@@ -21,7 +21,11 @@ class LoneRankKernels final : public RankKernels {
     processors_.count_step(side_, static_cast<double>(setup_.incoming.edges()));
     kernels_->add_up();
   }
-  RankTotals update(const RankStep& step) override { return kernels_->update(step); }
+  RankTotals update(const RankStep& step) override {
+    // A scheduled product may have used them on the other side.
+    if (side_ == Side::cpu) give(side_, setup_.shares, setup_.sums);
+    return kernels_->update(step);
+  }
   void finish(double scale) override { kernels_->finish(scale); }
 
  private:

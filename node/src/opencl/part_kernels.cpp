@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "opencl/arithmetic.hpp"
-#include "skerry/detail/parallel.hpp"
 #include "skerry/detail/schedule/bands.hpp"
 
 namespace skerry::detail::opencl {
@@ -41,8 +40,9 @@ class OpenClPartKernels final : public PartKernels {
     const std::vector<Extent> bands = cut_into_bands(portion.rows(), tallest_band, threads_);
     std::vector<std::vector<Chunk>> by_band(bands.size());
     EntryOrder order(rows_.size());
-    parallel_tasks(threads_, bands.size(), [&](std::size_t i) {
-      by_band[i] = lay_out(portion.rows(), bands[i], partition, order);
+    constexpr std::size_t whole_rows = std::size_t{1} << 32;
+    for_each_band(portion.rows(), bands, partition, whole_rows, threads_, [&](std::size_t i, auto entries) {
+      by_band[i] = lay_out(portion.rows(), bands[i], entries, order);
     });
     values_ = LaidValues(setup.code.type, portion, portion.rows(), std::move(order), threads_);
     std::vector<Chunk> chunks;
@@ -78,17 +78,14 @@ class OpenClPartKernels final : public PartKernels {
 
  private:
   static constexpr LocalIndex slice = 32;
-  LocalIndex depth = to_uint(knob("K_DEPTH", 4));  // Entries for each work-item.
+  LocalIndex depth = to_uint(knob("K_DEPTH", 8));  // Entries for each work-item.
 
   // The band's entries keep their stretch of the arrays.
-  std::vector<Chunk> lay_out(const Rows& rows, Extent band, const EdgePartition& partition,
-                             EntryOrder& order) {
-    constexpr std::size_t whole_rows = std::size_t{1} << 32;
+  std::vector<Chunk> lay_out(const Rows& rows, Extent band, std::span<const BandEntry> entries, EntryOrder& order) {
     const std::size_t room = depth * group_size_;
     std::vector<Chunk> chunks;
     LocalIndex at = rows.offsets[band.offset];
-    for (const auto& [part, row, entry] :
-         sorted_by_part(rows, band, partition, knob("K_STRIP", whole_rows))) {
+    for (const auto& [part, row, entry] : entries) {
       if (chunks.empty() || chunks.back().part != part ||
           at - chunks.back().begin / slice * slice == room)
         chunks.push_back({at, at, first_row_ + to_uint(band.offset), part});

@@ -1,6 +1,7 @@
 #include "skerry/pagerank.hpp"
 #include "skerry/sssp.hpp"
 #include "support/analytics_test.hpp"
+#include "support/hybrid.hpp"
 
 namespace skerry::test {
 namespace {
@@ -39,8 +40,10 @@ class Schedules : public AnalyticsTest {
 
   // With the schedules in turn.
   static std::vector<Plan> scheduled(std::vector<Plan> plans, std::size_t capacity) {
-    for (std::size_t i = 0; i < plans.size(); ++i)
-      plans[i].tuning = {.schedule = schedules.at((i + i / 4) % 4), .part_capacity = capacity};
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+      plans[i].tuning.schedule = schedules.at((i + i / 4) % 4);
+      plans[i].tuning.part_capacity = capacity;
+    }
     return plans;
   }
 
@@ -99,7 +102,14 @@ TEST_F(Schedules, PageRankIsThatOfPlainIterations) {
   const Entries edges = deal(context, generated("kronecker:scale=8,edgefactor=6,directed=1"));
   const PageRankOptions options{.iterations = 8};
   const std::vector<double> right = whole_of(pagerank(Graph(edges, {}), options));
-  for (const Plan& plan : scheduled(all_plans(), 1024)) {
+  const ForcedHybrids hybrids(context);
+  std::vector<Plan> plans = all_plans();
+  for (Plan plan : hybrids.plans()) {
+    plans.push_back(plan);
+    plan.tuning.sharing.cpu_share.reset();
+    if (size == 1) plans.push_back(plan);
+  }
+  for (const Plan& plan : scheduled(plans, 1024)) {
     const Graph graph(edges, plan);
     EXPECT_THAT(whole_of(pagerank(graph, options)),
                 testing::Pointwise(testing::DoubleNear(1e-14), right))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "skerry/detail/schedule/edge_partition.hpp"
@@ -19,8 +19,10 @@ struct BandEntry {
   LocalIndex entry;  ///< Its number in `Rows::columns`.
 };
 
-/// A band's entries by part, then by strips of so many columns, a power of two, and then by row.
-std::vector<BandEntry> sorted_by_part(const Rows& rows, Extent band, const EdgePartition& partition,
-                                      std::size_t strip);
+/// Calls `visit(number, entries)` for each band, on many threads. Its entries go by part, then by
+/// strips of so many columns, a power of two, and then by row.
+void for_each_band(const Rows& rows, std::span<const Extent> bands, const EdgePartition& partition,
+                   std::size_t strip, int threads,
+                   const std::function<void(std::size_t, std::span<const BandEntry>)>& visit);
 
 }  // namespace skerry::detail
