@@ -6,25 +6,13 @@
 
 #include <thread>
 
+#include "cpu/part_band.hpp"
 #include "skerry/detail/parallel.hpp"
-#include "skerry/detail/prefetch.hpp"
-#include "skerry/detail/schedule/bands.hpp"
 
 namespace skerry::detail::cpu {
 namespace {
 
-std::size_t knob(const char* name, std::size_t otherwise) {
-  return getenv(name) ? to_size(atol(getenv(name))) : otherwise;
-}
-
 constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
-
-// Its blocks are those of the transpose, since the loop for that adds to y.
-struct Band {
-  Laid laid;
-  std::vector<LocalIndex> first_columns;  // By block.
-  std::vector<LocalIndex> parts;
-};
 
 struct Chunk {
   LocalIndex part;
@@ -34,86 +22,30 @@ struct Chunk {
   std::size_t later = none;
 };
 
-Band lay_out(const Portion& portion, Extent rows, std::span<const BandEntry> entries, Type type) {
-  const auto first_row = static_cast<LocalIndex>(portion.first_row + rows.offset);
-  Band band;
-  std::vector<Csb::Block> blocks;
-  Buffer<Csb::Cell> cells(entries.size());
-  EntryOrder order(entries.size());
-  for (LocalIndex at = 0; at < entries.size(); ++at) {
-    const auto [part, row, entry] = entries[at];
-    const LocalIndex column = portion.columns[entry];
-    const LocalIndex first_column = column - column % Csb::longest_side;
-    if (at == 0 || part != band.parts.back() || first_column != band.first_columns.back()) {
-      blocks.push_back({first_row, at});
-      band.first_columns.push_back(first_column);
-      band.parts.push_back(part);
-    }
-    cells[at] = {static_cast<std::uint16_t>(column), static_cast<std::uint16_t>(row)};
-    order[at] = entry;
-  }
-  blocks.push_back({first_row, static_cast<LocalIndex>(entries.size())});
-  band.laid = {Csb{Csb::longest_side, Buffer<Csb::Block>(blocks), std::move(cells)},
-               LaidValues(type, portion, portion.rows().part(rows), std::move(order), 1)};
-  return band;
-}
-
-template <int Mode>
-void add_real(const Band& band, Extent blocks, const double* x, double* y, std::size_t ahead) {
-  const Csb& csb = std::get<Csb>(band.laid.layout);
-  const double* values = as<double>(band.laid.values.bytes().data());
-  const Csb::Cell* cells = csb.cells.data();
-  y += csb.blocks[0].first_column;
-  for (std::size_t b = blocks.offset; b < blocks.end(); ++b) {
-    const double* own = x + band.first_columns[b];
-    const std::size_t end = csb.blocks[b + 1].first_cell;
-    std::size_t at = csb.blocks[b].first_cell;
-    for (; at + ahead + 4 <= end; at += 4) {
-      prefetch(values + at + 256);
-      prefetch(cells + at + 512);
-      for (std::size_t k = at; k < at + 4; ++k) {
-        if (Mode >= 2) __builtin_prefetch(own + cells[k + ahead].row, 0, Mode == 3 ? 2 : 3);
-        if (Mode == 4) __builtin_prefetch(y + cells[k + ahead].column, 1, 3);
-        y[cells[k].column] += values[k] * own[cells[k].row];
-      }
-    }
-    const double* next = b + 1 < blocks.end() ? x + band.first_columns[b + 1] : own;
-    for (; at < end; ++at) {
-      if (Mode >= 2 && at + ahead < csb.cells.size())
-        __builtin_prefetch((at + ahead < end ? own : next) + cells[at + ahead].row, 0,
-                           Mode == 3 ? 2 : 3);
-      y[cells[at].column] += values[at] * own[cells[at].row];
-    }
-  }
-}
-
 class CpuPartKernels final : public PartKernels {
  public:
   CpuPartKernels(const Portion& portion, const EdgePartition& partition, const ProductSetup& setup,
                  int threads)
       : loops_(*setup.code.cpu),
-        bytes_(bytes_of(setup.code.type)),
         threads_(threads_for(portion.rows().entries(), threads)),
         rows_{portion.first_row, portion.rows().height()} {
-    const std::size_t height =
-        knob("K_HEIGHT", std::bit_floor(std::clamp<std::size_t>(
-                             part_capacity(setup) / 4 / to_size(threads_), 64, tallest_band)));
+    // A square part then has two bands for each thread.
+    const std::size_t height = std::bit_floor(
+        std::clamp<std::size_t>(part_capacity(setup) / 4 / to_size(threads_), 64, tallest_band));
     const std::vector<Extent> bands = cut_into_bands(portion.rows(), height, threads_);
     bands_.resize(bands.size());
-    for_each_band(portion.rows(), bands, partition, knob("K_STRIP", 65536), threads_, [&](std::size_t i, auto entries) {
-      bands_[i] = lay_out(portion, bands[i], entries, setup.code.type);
-    });
+    for_each_band(portion.rows(), bands, partition, PartBand::strip, threads_,
+                  [&](std::size_t i, auto entries) {
+                    bands_[i] = PartBand(portion, bands[i], entries, setup.code);
+                  });
     list_chunks();
   }
 
   void load(BlockValues values) override {
-    parallel_tasks(threads_, bands_.size(),
-                   [&](std::size_t i) { bands_[i].laid.values.load(values, 1); });
+    parallel_tasks(threads_, bands_.size(), [&](std::size_t i) { bands_[i].load(values); });
   }
 
   void clear(Bytes& y) override {
-    mode_ = knob("K_MODE", 0);
-    ahead_ = knob("K_AHEAD", 32);
     parallel_shares(threads_, rows_.count, [&](std::size_t, std::size_t begin, std::size_t end) {
       loops_.clear(y.data(), {rows_.offset + begin, end - begin});
     });
@@ -142,7 +74,7 @@ class CpuPartKernels final : public PartKernels {
  private:
   void list_chunks() {
     for (std::size_t band = 0; band < bands_.size(); ++band) {
-      const std::vector<LocalIndex> parts = std::move(bands_[band].parts);
+      const std::vector<LocalIndex>& parts = bands_[band].parts();
       for (std::size_t block = 0; block < parts.size(); ++block) {
         if (block == 0 || parts[block] != parts[block - 1])
           chunks_.push_back({parts[block], band, {block, 0}});
@@ -163,26 +95,16 @@ class CpuPartKernels final : public PartKernels {
   }
 
   void add(const Chunk& chunk, const Bytes& x, Bytes& y) const {
-    const Band& band = bands_[chunk.band];
-    if (mode_ > 0) {
-      const std::array f{add_real<1>, add_real<2>, add_real<3>, add_real<4>};
-      return f[mode_ - 1](band, chunk.blocks, as<double>(x.data()), as<double>(y.data()), ahead_);
-    }
-    for (std::size_t block = chunk.blocks.offset; block < chunk.blocks.end(); ++block) {
-      loops_.add_transposed_block(band.laid, block, x.data() + band.first_columns[block] * bytes_,
-                                  y.data());
-    }
+    bands_[chunk.band].add(chunk.blocks, x.data(), y.data());
   }
 
   const CpuSemiring& loops_;
-  std::size_t bytes_;
   int threads_;
   Extent rows_;
-  std::vector<Band> bands_;
+  std::vector<PartBand> bands_;
   std::vector<Chunk> chunks_;                      // By part.
   std::vector<std::atomic<std::size_t>> done_in_;  // By chunk: the last launch that has done it.
   std::size_t launch_ = 0;
-  std::size_t mode_ = 0, ahead_ = 0;
 };
 
 }  // namespace

@@ -8,10 +8,6 @@
 namespace skerry::detail::opencl {
 namespace {
 
-std::size_t knob(const char* name, std::size_t otherwise) {
-  return getenv(name) ? to_size(atol(getenv(name))) : otherwise;
-}
-
 // As parts.cl has it.
 struct Chunk {
   LocalIndex begin;
@@ -30,20 +26,19 @@ class OpenClPartKernels final : public PartKernels {
         height_(portion.rows().height()),
         group_size_(setup.tuning.group_size ? to_size(*setup.tuning.group_size)
                                             : device.group_size()),
-        program_(device.build(
-            definitions_of(setup.code, true),
-            {"values.cl", "semiring.cl", "atomic_add.cl", "once.cl", "parts.cl"},
-            fmt::format("-DDEPTH={} -DSLICE={} -DKNOB={}", depth, slice, knob("K_KNOB", 0)),
-            group_size_)),
+        program_(device.build(definitions_of(setup.code, true),
+                              {"values.cl", "semiring.cl", "atomic_add.cl", "once.cl", "parts.cl"},
+                              fmt::format("-DDEPTH={} -DSLICE={}", depth, slice), group_size_)),
         rows_(portion.rows().entries()),
         columns_(rows_.size()) {
     const std::vector<Extent> bands = cut_into_bands(portion.rows(), tallest_band, threads_);
     std::vector<std::vector<Chunk>> by_band(bands.size());
     EntryOrder order(rows_.size());
     constexpr std::size_t whole_rows = std::size_t{1} << 32;
-    for_each_band(portion.rows(), bands, partition, whole_rows, threads_, [&](std::size_t i, auto entries) {
-      by_band[i] = lay_out(portion.rows(), bands[i], entries, order);
-    });
+    for_each_band(portion.rows(), bands, partition, whole_rows, threads_,
+                  [&](std::size_t i, auto entries) {
+                    by_band[i] = lay_out(portion.rows(), bands[i], entries, order);
+                  });
     values_ = LaidValues(setup.code.type, portion, portion.rows(), std::move(order), threads_);
     std::vector<Chunk> chunks;
     for (const std::vector<Chunk>& own : by_band)
@@ -78,10 +73,11 @@ class OpenClPartKernels final : public PartKernels {
 
  private:
   static constexpr LocalIndex slice = 32;
-  LocalIndex depth = to_uint(knob("K_DEPTH", 8));  // Entries for each work-item.
+  static constexpr LocalIndex depth = 8;  // Entries for each work-item.
 
   // The band's entries keep their stretch of the arrays.
-  std::vector<Chunk> lay_out(const Rows& rows, Extent band, std::span<const BandEntry> entries, EntryOrder& order) {
+  std::vector<Chunk> lay_out(const Rows& rows, Extent band, std::span<const BandEntry> entries,
+                             EntryOrder& order) {
     const std::size_t room = depth * group_size_;
     std::vector<Chunk> chunks;
     LocalIndex at = rows.offsets[band.offset];

@@ -76,13 +76,14 @@ bool sum_run(uint row, Value* sum, local uint* rows, local Value* terms) {
 
 void add_chunk(PART_PARAMETERS, uint number, local uint* run_rows, local Value* run_terms) {
   const Chunk chunk = chunks[number];
-  const uint aligned = chunk.begin / SLICE * SLICE;
+  const uint id = get_local_id(0);
+  const uint first = (chunk.begin / SLICE + id / SLICE * DEPTH) * SLICE + id % SLICE;
   uint own_rows[DEPTH];
   Value terms[DEPTH];
   // An idle work-item reads a neighbour's entry, so that no branch holds the reads back.
 #pragma unroll
   for (uint k = 0; k < DEPTH; ++k) {
-    const uint wanted = aligned + k * GROUP + get_local_id(0);
+    const uint wanted = first + k * SLICE;
     const uint at = clamp(wanted, chunk.begin, chunk.end - 1);
     const uint row = once_ushort(rows + at);
     own_rows[k] = at == wanted ? row : NO_ROW;
@@ -90,6 +91,13 @@ void add_chunk(PART_PARAMETERS, uint number, local uint* run_rows, local Value* 
   }
 #pragma unroll
   for (uint k = 0; k < DEPTH; ++k) {
+#if PTX
+    // Along a long row the terms wait, since sums across work-items hold up the reads of x.
+    if (k + 1 < DEPTH && slice_votes(own_rows[k] != own_rows[k + 1]) == 0) {
+      terms[k + 1] = add(terms[k], terms[k + 1]);
+      continue;
+    }
+#endif
     if (sum_run(own_rows[k], &terms[k], run_rows, run_terms) && own_rows[k] != NO_ROW)
       add_atomically(&y[chunk.first_row + own_rows[k]], terms[k]);
   }

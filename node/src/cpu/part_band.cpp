@@ -1,0 +1,85 @@
+#include "cpu/part_band.hpp"
+
+#include "skerry/detail/prefetch.hpp"
+
+namespace skerry::detail::cpu {
+namespace {
+
+// Entries between asking for x and using it, which hides the way to the shared cache.
+constexpr std::size_t lead = 64;
+
+}  // namespace
+
+PartBand::PartBand(const Portion& portion, Extent rows, std::span<const BandEntry> entries,
+                   const SemiringCode& code)
+    : code_(&code) {
+  const auto first_row = static_cast<LocalIndex>(portion.first_row + rows.offset);
+  std::vector<Csb::Block> blocks;
+  Buffer<Csb::Cell> cells(entries.size() + lead);
+  EntryOrder order(entries.size());
+  for (LocalIndex at = 0; at < entries.size(); ++at) {
+    const auto [part, row, entry] = entries[at];
+    const LocalIndex column = portion.columns[entry];
+    const LocalIndex first_column = column - column % Csb::longest_side;
+    if (at == 0 || part != parts_.back() || first_column != first_columns_.back()) {
+      blocks.push_back({first_row, at});
+      first_columns_.push_back(first_column);
+      parts_.push_back(part);
+    }
+    cells[at] = {static_cast<std::uint16_t>(column), static_cast<std::uint16_t>(row)};
+    order[at] = entry;
+  }
+  blocks.push_back({first_row, static_cast<LocalIndex>(entries.size())});
+  laid_ = {Csb{Csb::longest_side, Buffer<Csb::Block>(blocks), std::move(cells)},
+           LaidValues(code.type, portion, portion.rows().part(rows), std::move(order), 1)};
+}
+
+void PartBand::load(BlockValues values) {
+  has_values_ = !values.empty();
+  if (has_values_ || !is_plain_real()) laid_.values.load(values, 1);
+}
+
+void PartBand::add(Extent blocks, const void* x, void* y) const {
+  const auto add_as = [&]<class T>(T) {
+    has_values_ ? add_plain_real<T, true>(blocks, as<T>(x), as<T>(y))
+                : add_plain_real<T, false>(blocks, as<T>(x), as<T>(y));
+  };
+  if (is_plain_real()) return code_->type == Type::f32 ? add_as(float{}) : add_as(double{});
+  for (std::size_t block = blocks.offset; block < blocks.end(); ++block) {
+    const std::byte* own = as<std::byte>(x) + first_columns_[block] * bytes_of(code_->type);
+    code_->cpu->add_transposed_block(laid_, block, own, y);
+  }
+}
+
+bool PartBand::is_plain_real() const {
+  return code_->is_plus_times && (code_->type == Type::f32 || code_->type == Type::f64);
+}
+
+template <class T, bool HasValues>
+void PartBand::add_plain_real(Extent blocks, const T* x, T* y) const {
+  constexpr std::size_t stream_lead = 512;
+  constexpr std::size_t stride = 8;
+  const Csb& csb = std::get<Csb>(laid_.layout);
+  const Csb::Cell* cells = csb.cells.data();
+  const T* values = as<T>(laid_.values.bytes().data());
+  y += csb.blocks[0].first_column;
+  for (std::size_t block = blocks.offset; block < blocks.end(); ++block) {
+    const T* own = x + first_columns_[block];
+    const T* next = x + first_columns_[std::min(block + 1, blocks.end() - 1)];
+    const auto add_term = [&](std::size_t at, const T* wanted_later) {
+      prefetch(wanted_later + cells[at + lead].row);
+      y[cells[at].column] += (HasValues ? values[at] : 1) * own[cells[at].row];
+    };
+    const std::size_t end = csb.blocks[block + 1].first_cell;
+    std::size_t at = csb.blocks[block].first_cell;
+    for (; at + lead + stride <= end; at += stride) {
+      if (HasValues) prefetch(values + at + stream_lead);
+      prefetch(cells + at + stream_lead);
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < stride; ++k) add_term(at + k, own);
+    }
+    for (; at < end; ++at) add_term(at, at + lead < end ? own : next);
+  }
+}
+
+}  // namespace skerry::detail::cpu

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "skerry/detail/arithmetic_code.hpp"
+#include "skerry/detail/schedule/bands.hpp"
+
+namespace skerry::detail::cpu {
+
+/// One band of rows under a schedule, in blocks that go by part and then by column.
+class PartBand {
+ public:
+  /// The columns that are sorted as one.
+  static constexpr std::size_t strip = Csb::longest_side;
+
+  PartBand() = default;
+  PartBand(const Portion& portion, Extent rows, std::span<const BandEntry> entries,
+           const SemiringCode& code);
+
+  /// By block.
+  const std::vector<LocalIndex>& parts() const { return parts_; }
+
+  void load(BlockValues values);
+  /// Adds the terms of some blocks to y.
+  void add(Extent blocks, const void* x, void* y) const;
+
+ private:
+  bool is_plain_real() const;
+  template <class T, bool HasValues>
+  void add_plain_real(Extent blocks, const T* x, T* y) const;
+
+  const SemiringCode* code_ = nullptr;
+  Laid laid_;  // As its transpose, since a semiring's loop for that adds to y.
+  std::vector<LocalIndex> first_columns_;
+  std::vector<LocalIndex> parts_;
+  bool has_values_ = false;
+};
+
+}  // namespace skerry::detail::cpu
