@@ -87,17 +87,18 @@ TEST(EdgePartitions, TheBandsListEachEntryOnceInItsPart) {
     const EdgePartition partition = partition_edges(rows, 100, how, 3);
     std::vector<int> times(rows.entries());
     const std::vector<Extent> bands = cut_into_bands(rows, 64, 3);
-    for_each_band(rows, bands, partition, 16, 1, [&](std::size_t i, std::span<const BandEntry> entries) {
-      const Extent band = bands[i];
-      EXPECT_TRUE(std::ranges::is_sorted(entries, {}, [&](const BandEntry& entry) {
-        return std::tuple(entry.key, rows.columns[entry.entry] / 16, entry.row);
-      }));
-      for (const auto& [part, row, entry] : entries) {
-        ++times.at(entry);
-        ASSERT_EQ(part, partition.part_of[entry]);
-        ASSERT_LT(entry - rows.offsets[band.offset + row], rows.length(band.offset + row));
-      }
-    });
+    for_each_band(
+        rows, bands, partition, 16, 1, [&](std::size_t i, std::span<const BandEntry> entries) {
+          const Extent band = bands[i];
+          EXPECT_TRUE(std::ranges::is_sorted(entries, {}, [&](const BandEntry& entry) {
+            return std::tuple(entry.key, rows.columns[entry.entry] / 16, entry.row);
+          }));
+          for (const auto& [part, row, entry] : entries) {
+            ++times.at(entry);
+            ASSERT_EQ(part, partition.part_of[entry]);
+            ASSERT_LT(entry - rows.offsets[band.offset + row], rows.length(band.offset + row));
+          }
+        });
     EXPECT_THAT(times, testing::Each(1));
   }
 }

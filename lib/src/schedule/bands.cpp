@@ -11,7 +11,8 @@ namespace {
 // It keeps its memory from band to band, since fresh pages cost more than the sort.
 class BandSorter {
  public:
-  BandSorter(const EdgePartition& partition, std::size_t strip) : partition_(partition), strip_(strip) {}
+  BandSorter(const EdgePartition& partition, std::size_t strip)
+      : partition_(partition), strip_(strip) {}
 
   std::span<const BandEntry> sort(const Rows& rows) {
     if (entries_.size() < rows.entries()) entries_.resize(rows.entries());
@@ -26,7 +27,8 @@ class BandSorter {
     }
     sort_keys_below(strips, entries);
     for (BandEntry& entry : entries) entry.key = partition_.part_of[entry.entry];
-    if (!std::ranges::is_sorted(entries, {}, &BandEntry::key)) sort_keys_below(partition_.parts(), entries);
+    if (!std::ranges::is_sorted(entries, {}, &BandEntry::key))
+      sort_keys_below(partition_.parts(), entries);
     return entries;
   }
 
@@ -63,7 +65,8 @@ void for_each_band(const Rows& rows, std::span<const Extent> bands, const EdgePa
   std::atomic<std::size_t> next = 0;
   parallel_tasks(threads, std::min(to_size(threads), bands.size()), [&](std::size_t) {
     BandSorter sorter(partition, strip);
-    for (std::size_t i = next++; i < bands.size(); i = next++) visit(i, sorter.sort(rows.part(bands[i])));
+    for (std::size_t i = next++; i < bands.size(); i = next++)
+      visit(i, sorter.sort(rows.part(bands[i])));
   });
 }
 

@@ -8,8 +8,10 @@ namespace skerry::detail::cpu {
 /// One band of rows under a schedule, in blocks that go by part and then by column.
 class PartBand {
  public:
-  /// The columns that are sorted as one.
-  static constexpr std::size_t strip = Csb::longest_side;
+  /// Its stretch of y stays in a thread's own cache.
+  static constexpr std::size_t tallest = 1 << 14;
+  /// Entries go by cache lines of x. Row by row, each term of a long row would wait for the last.
+  static constexpr std::size_t strip = 8;
 
   PartBand() = default;
   PartBand(const Portion& portion, Extent rows, std::span<const BandEntry> entries,

@@ -30,8 +30,8 @@ class CpuPartKernels final : public PartKernels {
         threads_(threads_for(portion.rows().entries(), threads)),
         rows_{portion.first_row, portion.rows().height()} {
     // A square part then has two bands for each thread.
-    const std::size_t height = std::bit_floor(
-        std::clamp<std::size_t>(part_capacity(setup) / 4 / to_size(threads_), 64, tallest_band));
+    const std::size_t height = std::bit_floor(std::clamp<std::size_t>(
+        part_capacity(setup) / 4 / to_size(threads_), 64, PartBand::tallest));
     const std::vector<Extent> bands = cut_into_bands(portion.rows(), height, threads_);
     bands_.resize(bands.size());
     for_each_band(portion.rows(), bands, partition, PartBand::strip, threads_,
