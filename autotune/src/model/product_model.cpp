@@ -214,14 +214,17 @@ Prediction ProductModel::predict(const Plan& plan, const Hardware& hardware) con
       block.entries *
       host.seconds({.operations = layout_effort(variant, features().run_fill)}, {}, host.threads());
   double per_entry = std::lerp(entry.seconds(variant), on_border, border);
-  if (detail::is_scheduled(plan.tuning)) {
+  const bool scheduled = detail::is_scheduled(plan.tuning);
+  if (scheduled) {
     const ScheduleModel schedule(block, workload_.value_bytes, plan.tuning);
     per_entry = schedule.seconds(processor, workload_.value_bytes);
     prediction.preparation += schedule.preparation(host);
     prediction.memory +=
         block.entries * static_cast<double>(detail::partitioning_bytes(plan.tuning));
   }
-  prediction.compute = block.entries * per_entry + entry.overhead(variant);
+  // Chunks are as even as tiles, however long a row is.
+  prediction.compute =
+      block.entries * per_entry + entry.overhead(scheduled ? ProductVariant::csr5 : variant);
 
   const auto exchange = [&](const Group& group, double values, double partners) {
     if (partners == 0) return;
