@@ -32,7 +32,8 @@ std::optional<Planner::Choice> Planner::best(Kernel kernel, const autotune::Feat
                                              DeviceChoice device,
                                              const std::string& variant) const {
   for (const autotune::Candidate& candidate : ranking(kernel, features, device)) {
-    if (candidate.plan.variant == variant) return of_first_rank(candidate);
+    const bool is_plain = candidate.plan.tuning.schedule.value_or(Schedule::none) == Schedule::none;
+    if (candidate.plan.variant == variant && is_plain) return of_first_rank(candidate);
   }
   return std::nullopt;
 }
