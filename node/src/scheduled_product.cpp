@@ -2,17 +2,15 @@
 
 #include <chrono>
 
-#include "skerry/error.hpp"
-
 namespace skerry::detail {
 namespace {
 
 class PartLauncher final : public Throttle::Launcher {
  public:
-  PartLauncher(Device& device, PartKernels& kernels, const Bytes& x, Bytes& y)
-      : device_(device), kernels_(kernels), x_(x), y_(y) {}
+  PartLauncher(Device& device, PartKernels& kernels, const ProductOperands& operands)
+      : device_(device), kernels_(kernels), operands_(operands) {}
 
-  void launch(Extent parts, bool queued) override { kernels_.add(parts, queued, x_, y_); }
+  void launch(Extent parts, bool queued) override { kernels_.add(parts, queued, operands_); }
 
   double seconds_when_idle() override {
     device_.drain();
@@ -23,8 +21,7 @@ class PartLauncher final : public Throttle::Launcher {
  private:
   Device& device_;
   PartKernels& kernels_;
-  const Bytes& x_;
-  Bytes& y_;
+  ProductOperands operands_;
 };
 
 // Portions lie in different buffers, so each has a tree of its own.
@@ -32,13 +29,14 @@ class ScheduledProduct final : public LocalProduct {
  public:
   ScheduledProduct(Device& device, const Submatrix& matrix, const ProductSetup& setup,
                    const LayOutParts& lay_out)
-      : device_(device) {
+      : device_(device), height_(matrix.height), width_(matrix.width) {
     for (const Portion& portion : matrix.portions) {
       const EdgePartition partition =
           partition_edges(portion.rows(), part_capacity(setup),
                           setup.tuning.partitioner.value_or(Partitioner::linear), setup.threads);
+      const Schedule schedule = setup.tuning.schedule.value();
       passes_.push_back(
-          {lay_out(portion, partition), Throttle(setup.tuning.schedule.value(), partition.tree)});
+          {lay_out(portion, partition), {schedule, partition.tree}, {schedule, partition.tree}});
     }
   }
 
@@ -46,28 +44,32 @@ class ScheduledProduct final : public LocalProduct {
     for (Pass& pass : passes_) pass.kernels->load(values);
   }
 
-  void multiply(const Bytes& x, Bytes& y) override {
+  void prepare_transposed() override {
+    for (Pass& pass : passes_) pass.kernels->prepare_transposed();
+  }
+
+  void multiply(const Bytes& x, Bytes& y) override { run({x, y, false}); }
+  void multiply_transposed(const Bytes& x, Bytes& y) override { run({x, y, true}); }
+
+ private:
+  // The same parts fit the cache both ways round, but their times differ.
+  struct Pass {
+    std::unique_ptr<PartKernels> kernels;
+    Throttle forward;
+    Throttle transposed;
+  };
+
+  void run(const ProductOperands& operands) {
+    passes_.front().kernels->clear(operands.y, operands.transposed ? width_ : height_);
     for (Pass& pass : passes_) {
-      pass.kernels->clear(y);
-      PartLauncher launcher(device_, *pass.kernels, x, y);
-      pass.throttle.run(launcher);
+      PartLauncher launcher(device_, *pass.kernels, operands);
+      (operands.transposed ? pass.transposed : pass.forward).run(launcher);
     }
   }
 
-  void prepare_transposed() override {
-    throw Error(Fault::bad_input,
-                "a schedule cannot multiply by the transpose; transpose the matrix first, or give "
-                "--schedule none");
-  }
-  void multiply_transposed(const Bytes& /*x*/, Bytes& /*y*/) override { prepare_transposed(); }
-
- private:
-  struct Pass {
-    std::unique_ptr<PartKernels> kernels;
-    Throttle throttle;
-  };
-
   Device& device_;
+  std::size_t height_;
+  std::size_t width_;
   std::vector<Pass> passes_;
 };
 

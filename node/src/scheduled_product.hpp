@@ -8,17 +8,23 @@
 // A product that goes through parts whose entries of x and y fit the cache, on either device.
 namespace skerry::detail {
 
+struct ProductOperands {
+  const Bytes& x;
+  Bytes& y;
+  bool transposed;
+};
+
 /// One portion of a submatrix, laid out by parts.
 class PartKernels {
  public:
   virtual ~PartKernels() = default;
 
   virtual void load(BlockValues values) = 0;
-  /// Sets the portion's rows of y to zero.
-  virtual void clear(Bytes& y) = 0;
+  virtual void prepare_transposed() = 0;
+  virtual void clear(Bytes& y, std::size_t length) = 0;
   /// One launch, which adds the terms of some parts to y. If they are `queued`, their chunks start
   /// in order.
-  virtual void add(Extent parts, bool queued, const Bytes& x, Bytes& y) = 0;
+  virtual void add(Extent parts, bool queued, const ProductOperands& operands) = 0;
 };
 
 /// Its result keeps no reference to its arguments.

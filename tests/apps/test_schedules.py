@@ -25,7 +25,6 @@ class Schedules(CommandTest):
         for words, naming in [
             (["bfs", "--source", 0], "no schedule 'cache-fit'"),
             (["spmv", "--variant", "sliced"], "for the variant csr, not sliced"),
-            (["spmv", "--transpose"], "transpose"),
             (["spmv", "--vector", "random:rows=256,columns=1,density=0.1"], "dense vector"),
             (["sssp", "--source", 0, "--delta", 1], "no buckets"),
         ]:

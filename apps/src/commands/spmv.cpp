@@ -134,9 +134,6 @@ void run(Job& job) {
   if (const auto path = arguments.text("output")) require_vector_format(*path);
   const autotune::Wishes wishes = wishes_from(job, "csr");
   const bool scheduled = wishes.tuning.schedule.value_or(Schedule::none) != Schedule::none;
-  if (scheduled && wishes.workload.transposed)
-    throw Error(Fault::bad_input,
-                "a schedule cannot multiply by the transpose; transpose the matrix first");
 
   std::optional<Entries> x;
   if (const auto input = arguments.text("vector"))

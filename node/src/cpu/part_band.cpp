@@ -12,8 +12,7 @@ constexpr std::size_t lead = 64;
 
 PartBand::PartBand(const Portion& portion, Extent rows, std::span<const BandEntry> entries,
                    const SemiringCode& code)
-    : code_(&code) {
-  const auto first_row = static_cast<LocalIndex>(portion.first_row + rows.offset);
+    : code_(&code), first_row_(static_cast<LocalIndex>(portion.first_row + rows.offset)) {
   std::vector<Csb::Block> blocks;
   Buffer<Csb::Cell> cells(entries.size() + lead);
   EntryOrder order(entries.size());
@@ -22,21 +21,40 @@ PartBand::PartBand(const Portion& portion, Extent rows, std::span<const BandEntr
     const LocalIndex column = portion.columns[entry];
     const LocalIndex first_column = column - column % Csb::longest_side;
     if (at == 0 || part != parts_.back() || first_column != first_columns_.back()) {
-      blocks.push_back({first_row, at});
+      blocks.push_back({first_row_, at});
       first_columns_.push_back(first_column);
       parts_.push_back(part);
     }
     cells[at] = {static_cast<std::uint16_t>(column), static_cast<std::uint16_t>(row)};
     order[at] = entry;
   }
-  blocks.push_back({first_row, static_cast<LocalIndex>(entries.size())});
+  blocks.push_back({first_row_, static_cast<LocalIndex>(entries.size())});
   laid_ = {Csb{Csb::longest_side, Buffer<Csb::Block>(blocks), std::move(cells)},
            LaidValues(code.type, portion, portion.rows().part(rows), std::move(order), 1)};
 }
 
 void PartBand::load(BlockValues values) {
   has_values_ = !values.empty();
-  if (has_values_ || !is_plain_real()) laid_.values.load(values, 1);
+  if (has_values_ || !is_plain_real() || other_way_) laid_.values.load(values, 1);
+}
+
+void PartBand::prepare_transposed() {
+  if (other_way_) return;
+  const Csb& csb = std::get<Csb>(laid_.layout);
+  Csb mirrored{csb.height, Buffer<Csb::Block>(std::span(csb.blocks)),
+               Buffer<Csb::Cell>(csb.cells.size())};
+  for (std::size_t block = 0; block < first_columns_.size(); ++block)
+    mirrored.blocks[block].first_column = first_columns_[block];
+  std::ranges::transform(csb.cells, mirrored.cells.begin(), [](Csb::Cell cell) {
+    return Csb::Cell{cell.column, cell.row};
+  });
+  other_way_ = std::move(mirrored);
+  if (!has_values_) load({});
+}
+
+void PartBand::face(bool transposed) {
+  if (std::exchange(faces_transposed_, transposed) != transposed)
+    std::swap(std::get<Csb>(laid_.layout), other_way_.value());
 }
 
 void PartBand::add(Extent blocks, const void* x, void* y) const {
@@ -44,10 +62,12 @@ void PartBand::add(Extent blocks, const void* x, void* y) const {
     has_values_ ? add_plain_real<T, true>(blocks, as<T>(x), as<T>(y))
                 : add_plain_real<T, false>(blocks, as<T>(x), as<T>(y));
   };
-  if (is_plain_real()) return code_->type == Type::f32 ? add_as(float{}) : add_as(double{});
+  if (is_plain_real() && !faces_transposed_)
+    return code_->type == Type::f32 ? add_as(float{}) : add_as(double{});
   for (std::size_t block = blocks.offset; block < blocks.end(); ++block) {
-    const std::byte* own = as<std::byte>(x) + first_columns_[block] * bytes_of(code_->type);
-    code_->cpu->add_transposed_block(laid_, block, own, y);
+    const std::size_t first = faces_transposed_ ? first_row_ : first_columns_[block];
+    code_->cpu->add_transposed_block(laid_, block, as<std::byte>(x) + first * bytes_of(code_->type),
+                                     y);
   }
 }
 
@@ -62,7 +82,7 @@ void PartBand::add_plain_real(Extent blocks, const T* x, T* y) const {
   const Csb& csb = std::get<Csb>(laid_.layout);
   const Csb::Cell* cells = csb.cells.data();
   const T* values = as<T>(laid_.values.bytes().data());
-  y += csb.blocks[0].first_column;
+  y += first_row_;
   for (std::size_t block = blocks.offset; block < blocks.end(); ++block) {
     const T* own = x + first_columns_[block];
     const T* next = x + first_columns_[std::min(block + 1, blocks.end() - 1)];

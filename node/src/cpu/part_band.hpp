@@ -19,8 +19,12 @@ class PartBand {
 
   /// By block.
   const std::vector<LocalIndex>& parts() const { return parts_; }
+  const std::vector<LocalIndex>& first_columns() const { return first_columns_; }
 
   void load(BlockValues values);
+  void prepare_transposed();
+  /// Decides whether `add` multiplies by the band or by its transpose.
+  void face(bool transposed);
   /// Adds the terms of some blocks to y.
   void add(Extent blocks, const void* x, void* y) const;
 
@@ -30,7 +34,11 @@ class PartBand {
   void add_plain_real(Extent blocks, const T* x, T* y) const;
 
   const SemiringCode* code_ = nullptr;
-  Laid laid_;  // As its transpose, since a semiring's loop for that adds to y.
+  LocalIndex first_row_ = 0;
+  // Its cells index x by `row` and y by `column`, since a semiring's loop for that adds to y.
+  Laid laid_;
+  std::optional<Csb> other_way_;
+  bool faces_transposed_ = false;
   std::vector<LocalIndex> first_columns_;
   std::vector<LocalIndex> parts_;
   bool has_values_ = false;

@@ -23,7 +23,6 @@ class OpenClPartKernels final : public PartKernels {
       : device_(device),
         threads_(setup.threads),
         first_row_(portion.first_row),
-        height_(portion.rows().height()),
         group_size_(setup.tuning.group_size ? to_size(*setup.tuning.group_size)
                                             : device.group_size()),
         program_(device.build(definitions_of(setup.code, true),
@@ -58,16 +57,21 @@ class OpenClPartKernels final : public PartKernels {
     resident_values_ = device_.upload(values_.bytes());
   }
 
-  void clear(Bytes& y) override { launch_over(device_, clear_, height_, y, first_row_, height_); }
+  void prepare_transposed() override {}
 
-  void add(Extent parts, bool queued, const Bytes& x, Bytes& y) override {
+  void clear(Bytes& y, std::size_t length) override {
+    launch_over(device_, clear_, length, y, cl_uint{0}, to_uint(length));
+  }
+
+  void add(Extent parts, bool queued, const ProductOperands& operands) override {
     const cl_uint first = first_chunk_of(parts.offset);
     const cl_uint count = first_chunk_of(parts.end()) - first;
     if (count == 0) return;
-    const auto operands =
-        std::tie(resident_chunks_, resident_rows_, resident_columns_, resident_values_, x, y);
-    if (!queued) return device_.launch(add_chunks_, count, operands, first);
-    device_.launch(add_queued_chunks_, count, operands, first - tickets_taken_, next_ticket_);
+    const cl_uint transposed = operands.transposed ? 1 : 0;
+    const auto arguments = std::tie(resident_chunks_, resident_rows_, resident_columns_,
+                                    resident_values_, operands.x, operands.y, transposed);
+    if (!queued) return device_.launch(add_chunks_, count, arguments, first);
+    device_.launch(add_queued_chunks_, count, arguments, first - tickets_taken_, next_ticket_);
     tickets_taken_ += count;
   }
 
@@ -101,7 +105,6 @@ class OpenClPartKernels final : public PartKernels {
   OpenClDevice& device_;
   int threads_;
   cl_uint first_row_;
-  cl_uint height_;
   std::size_t group_size_;
   cl::Program program_;
   Kernel clear_ = device_.kernel(program_, "clear");

@@ -16,16 +16,19 @@ class Schedules : public AnalyticsTest {
   template <class S, class T = typename S::Value>
   static void expect_right(const PlainMatrix& plain, const Matrix<T>& a, const Tuning& tuning,
                            int products) {
-    Vector<T> x(a.column_distribution());
-    const PlainVector<T> factors = plain_vector<T>(x.size());
-    const PlainVector<T> right = plain_product<S>(plain, factors, false, true);
-    fill(x, factors);
     Product<S> product(a, ProductVariant::csr, tuning);
-    for (int done = 0; done < products; ++done) {
-      Vector<T> y(a.row_distribution(), value_from<T>(77));
-      product.multiply(x, y);
-      EXPECT_EQ(difference(y, right), "") << plain.name << ", " << describe(a.grid().plan()) << ", "
-                                          << to_string(tuning.schedule.value()) << ", " << done;
+    for (const bool transposed : {true, false}) {
+      Vector<T> x(transposed ? a.row_distribution() : a.column_distribution());
+      const PlainVector<T> factors = plain_vector<T>(x.size());
+      const PlainVector<T> right = plain_product<S>(plain, factors, transposed, true);
+      fill(x, factors);
+      for (int done = 0; done < products; ++done) {
+        Vector<T> y(transposed ? a.column_distribution() : a.row_distribution(), value_from<T>(77));
+        product.multiply(x, y, {.transposed = transposed});
+        EXPECT_EQ(difference(y, right), "")
+            << plain.name << ", " << describe(a.grid().plan()) << ", "
+            << to_string(tuning.schedule.value()) << (transposed ? ", transposed, " : ", ") << done;
+      }
     }
   }
 
@@ -145,9 +148,6 @@ TEST_F(Schedules, BellmanFordReportsJustTheCyclesThatAreNegative) {
 TEST_F(Schedules, WhatConflictsIsRefused) {
   const Plan plan{.tuning = {.schedule = Schedule::cache_fit}};
   const auto a = matrix_of<double>(awkward_matrices()[1], plan);
-  Vector<double> x(a.row_distribution());
-  EXPECT_THAT([&] { Product(a).multiply(x, x, {.transposed = true}); },
-              fails_with(Fault::bad_input, "cannot multiply by the transpose"));
   EXPECT_THAT([&] { Product(a, ProductVariant::csb, plan.tuning); },
               fails_with(Fault::bad_input, "for the variant csr, not csb"));
   const Tuning cramped{.schedule = Schedule::cache_fit, .part_capacity = 15};

@@ -71,11 +71,23 @@ bool sum_run(uint row, Value* sum, local uint* rows, local Value* terms) {
 #define PART_PARAMETERS                                                         \
   global const Chunk *restrict chunks, global const ushort *restrict rows,      \
       global const uint *restrict columns, global const Value *restrict values, \
-      global const Value *restrict x, global Value *y
-#define PART chunks, rows, columns, values, x, y
+      global const Value *restrict x, global Value *y, uint transposed
+#define PART chunks, rows, columns, values, x, y, transposed
+
+// A column's entries do not lie together, so each term goes to y at once.
+void add_transposed_chunk(PART_PARAMETERS, Chunk chunk) {
+  for (uint at = chunk.begin + get_local_id(0); at < chunk.end; at += GROUP) {
+    const Value factor = x[chunk.first_row + once_ushort(rows + at)];
+    add_atomically(&y[once_uint(columns + at)], multiply(values ? once(values + at) : ONE, factor));
+  }
+}
 
 void add_chunk(PART_PARAMETERS, uint number, local uint* run_rows, local Value* run_terms) {
   const Chunk chunk = chunks[number];
+  if (transposed) {
+    add_transposed_chunk(PART, chunk);
+    return;
+  }
   const uint id = get_local_id(0);
   const uint first = (chunk.begin / SLICE + id / SLICE * DEPTH) * SLICE + id % SLICE;
   uint own_rows[DEPTH];
