@@ -20,10 +20,10 @@ if(SKERRY_METIS)
   find_library(METIS_LIBRARY metis)
 endif()
 if(SKERRY_METIS AND METIS_INCLUDE_DIR AND METIS_LIBRARY)
+  target_include_directories(skerry_lib PRIVATE ${METIS_INCLUDE_DIR})
   target_link_libraries(skerry_lib PRIVATE ${METIS_LIBRARY})
   set_source_files_properties(src/schedule/split_and_connect.cpp PROPERTIES
-                              COMPILE_DEFINITIONS SKERRY_HAS_METIS
-                              INCLUDE_DIRECTORIES ${METIS_INCLUDE_DIR})
+                              COMPILE_DEFINITIONS SKERRY_HAS_METIS)
 else()
   message(STATUS "Building without METIS: schedules will have the linear partitioner alone")
 endif()

@@ -7,12 +7,17 @@ namespace {
 
 // Entries between asking for x and using it, which hides the way to the shared cache.
 constexpr std::size_t lead = 64;
+constexpr std::size_t hub_length = 512;
 
 }  // namespace
 
 PartBand::PartBand(const Portion& portion, Extent rows, std::span<const BandEntry> entries,
                    const SemiringCode& code)
-    : code_(&code), first_row_(static_cast<LocalIndex>(portion.first_row + rows.offset)) {
+    : code_(&code),
+      first_row_(static_cast<LocalIndex>(portion.first_row + rows.offset)),
+      height_(rows.count) {
+  for (std::size_t row = rows.offset; row < rows.end(); ++row)
+    has_hubs_ = has_hubs_ || portion.rows().length(row) > hub_length;
   std::vector<Csb::Block> blocks;
   Buffer<Csb::Cell> cells(entries.size() + lead);
   EntryOrder order(entries.size());
@@ -58,12 +63,12 @@ void PartBand::face(bool transposed) {
 }
 
 void PartBand::add(Extent blocks, const void* x, void* y) const {
-  const auto add_as = [&]<class T>(T) {
-    has_values_ ? add_plain_real<T, true>(blocks, as<T>(x), as<T>(y))
-                : add_plain_real<T, false>(blocks, as<T>(x), as<T>(y));
-  };
-  if (is_plain_real() && !faces_transposed_)
-    return code_->type == Type::f32 ? add_as(float{}) : add_as(double{});
+  if (is_plain_real() && !faces_transposed_) {
+    if (code_->type == Type::f64)
+      return add_plain_real(blocks, as<double>(x), as<double>(y) + first_row_);
+    if (has_hubs_) return add_with_hubs(blocks, as<float>(x), as<float>(y));
+    return add_plain_real(blocks, as<float>(x), as<float>(y) + first_row_);
+  }
   for (std::size_t block = blocks.offset; block < blocks.end(); ++block) {
     const std::size_t first = faces_transposed_ ? first_row_ : first_columns_[block];
     code_->cpu->add_transposed_block(laid_, block, as<std::byte>(x) + first * bytes_of(code_->type),
@@ -75,20 +80,33 @@ bool PartBand::is_plain_real() const {
   return code_->is_plus_times && (code_->type == Type::f32 || code_->type == Type::f64);
 }
 
-template <class T, bool HasValues>
-void PartBand::add_plain_real(Extent blocks, const T* x, T* y) const {
+// One running sum in single precision over a hub's row would lose digits.
+void PartBand::add_with_hubs(Extent blocks, const float* x, float* y) const {
+  std::array<double, tallest> sums;
+  std::copy_n(y + first_row_, height_, sums.begin());
+  add_plain_real(blocks, x, sums.data());
+  for (std::size_t row = 0; row < height_; ++row)
+    y[first_row_ + row] = static_cast<float>(sums[row]);
+}
+
+template <class T, class Sum>
+void PartBand::add_plain_real(Extent blocks, const T* x, Sum* sums) const {
+  has_values_ ? add_prefetching<true>(blocks, x, sums) : add_prefetching<false>(blocks, x, sums);
+}
+
+template <bool HasValues, class T, class Sum>
+void PartBand::add_prefetching(Extent blocks, const T* x, Sum* sums) const {
   constexpr std::size_t stream_lead = 512;
   constexpr std::size_t stride = 8;
   const Csb& csb = std::get<Csb>(laid_.layout);
   const Csb::Cell* cells = csb.cells.data();
   const T* values = as<T>(laid_.values.bytes().data());
-  y += first_row_;
   for (std::size_t block = blocks.offset; block < blocks.end(); ++block) {
     const T* own = x + first_columns_[block];
     const T* next = x + first_columns_[std::min(block + 1, blocks.end() - 1)];
     const auto add_term = [&](std::size_t at, const T* wanted_later) {
       prefetch(wanted_later + cells[at + lead].row);
-      y[cells[at].column] += (HasValues ? values[at] : 1) * own[cells[at].row];
+      sums[cells[at].column] += (HasValues ? values[at] : 1) * own[cells[at].row];
     };
     const std::size_t end = csb.blocks[block + 1].first_cell;
     std::size_t at = csb.blocks[block].first_cell;

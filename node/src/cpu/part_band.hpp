@@ -30,11 +30,17 @@ class PartBand {
 
  private:
   bool is_plain_real() const;
-  template <class T, bool HasValues>
-  void add_plain_real(Extent blocks, const T* x, T* y) const;
+  void add_with_hubs(Extent blocks, const float* x, float* y) const;
+  /// `sums` start at the band's first row.
+  template <class T, class Sum>
+  void add_plain_real(Extent blocks, const T* x, Sum* sums) const;
+  template <bool HasValues, class T, class Sum>
+  void add_prefetching(Extent blocks, const T* x, Sum* sums) const;
 
   const SemiringCode* code_ = nullptr;
   LocalIndex first_row_ = 0;
+  std::size_t height_ = 0;
+  bool has_hubs_ = false;
   // Its cells index x by `row` and y by `column`, since a semiring's loop for that adds to y.
   Laid laid_;
   std::optional<Csb> other_way_;

@@ -121,6 +121,14 @@ TEST_F(Schedules, PageRankIsThatOfPlainIterations) {
   }
 }
 
+TEST_F(Schedules, AHubKeepsItsDigitsInSinglePrecisionOnTheCpu) {
+  if (size > 1) GTEST_SKIP();
+  const Entries edges = deal(context, star(100'000, 0));
+  const PageRankOptions options{.iterations = 1, .single_precision = true};
+  const Graph graph(edges, {.tuning = {.schedule = Schedule::cache_fit}});
+  EXPECT_EQ(check_pagerank(edges, pagerank(graph, options), options), std::nullopt);
+}
+
 TEST_F(Schedules, BellmanFordFindsDistancesAndParents) {
   const WeightedGraph skewed = weighted(generated("kronecker:scale=8,edgefactor=6"));
   WeightedGraph weightless = weighted(generated("mesh:6x6,points=9"));
