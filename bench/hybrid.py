@@ -67,7 +67,9 @@ def hybrid_tail(bench: Bench) -> Iterator[Row]:
 def hybrid_copies(bench: Bench) -> Iterator[Row]:
     """the bytes that a hybrid copies when it must share everything, on unified memory"""
     for words in jobs_on(bench, "kronecker:scale=16", "kronecker:scale=11"):
-        plan = bench.skerry(*words, "--cpu-share", 0.5, "--turn-length", 1, "--check")["plan"]
+        splits = words[0] in ("spmv", "pagerank", "spgemm")
+        forced = ["--cpu-share", 0.5] if splits else ["--turn-length", 1]
+        plan = bench.skerry(*words, *forced, "--check")["plan"]
         shares = plan["hybrid"]
         require(shares["cpu_steps"] > 0 and shares["device_steps"] > 0, "one processor did it all")
         yield Row(f"{words[0]} on {plan['device_name']}", "bytes", [shares["bytes_copied"]],

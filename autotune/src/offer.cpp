@@ -21,8 +21,7 @@ Offer::Offer(const KernelModel& model, Kernel kernel, const Profile& profile,
              const DeviceProfile* device, int count, const Launch& launch, const Plan& plan)
     : model_(model),
       kind_(plan.device.kind),
-      splits_rows_(kernel == Kernel::spmv || kernel == Kernel::pagerank ||
-                   kernel == Kernel::spgemm),
+      splits_rows_(splits_rows(kernel)),
       hardware_(profile, device, count, launch, plan) {
   if (kind_ == DeviceKind::hybrid) cpu_.emplace(profile, nullptr, 1, launch, plan);
 }

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "skerry/detail/device.hpp"
 #include "support/graphs.hpp"
 
 namespace skerry::test {
@@ -29,11 +30,14 @@ class ForcedHybrids {
 
   /// Collective.
   void expect_both_have_worked() const {
-    if (plans_.empty()) return;
-    const DeviceUsage usage = context_.device_usage();
-    EXPECT_GT(usage.cpu_steps, 0);
-    EXPECT_GT(usage.device_steps, 0);
-    EXPECT_TRUE(usage.hand_overs > 0 || (usage.cpu_work > 0 && usage.device_work > 0));
+    for (const Grid& grid : open_) {
+      DeviceUsage usage;
+      for (const DeviceUsage& part : context_.world().allgather(grid.device().usage()))
+        usage += part;
+      EXPECT_GT(usage.cpu_steps, 0);
+      EXPECT_GT(usage.device_steps, 0);
+      EXPECT_TRUE(usage.hand_overs > 0 || (usage.cpu_work > 0 && usage.device_work > 0));
+    }
   }
 
  private:

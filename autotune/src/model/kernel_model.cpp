@@ -53,6 +53,11 @@ std::optional<DeviceChoice> device_wished(Kernel kernel, const Wishes& wishes) {
   detail::require(wishes.device.value_or(DeviceChoice{}).kind != DeviceKind::hybrid ||
                       std::ranges::count(on_one_processor, kernel) == 0,
                   "this runs on one processor at a time; choose --device cpu, gpu or opencl");
+  const Sharing& sharing = wishes.tuning.sharing;
+  detail::require(!sharing.cpu_share || splits_rows(kernel),
+                  "this has no rows to share out; a hybrid picks a processor for each iteration");
+  detail::require(!sharing.turn_length || !splits_rows(kernel),
+                  "this takes no turns; a hybrid shares out its rows");
   if (kernel == Kernel::pagerank && wishes.variant) {
     require_variant_for(parse_pagerank_variant(*wishes.variant),
                         wishes.device.value_or(DeviceChoice{}).kind,

@@ -57,4 +57,9 @@ std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
 std::vector<Candidate> present_candidates(const Context& context, const Features& features,
                                           Kernel kernel, const Wishes& given);
 
+/// Whether a hybrid runs it on both processors at once.
+constexpr bool splits_rows(Kernel kernel) {
+  return kernel == Kernel::spmv || kernel == Kernel::pagerank || kernel == Kernel::spgemm;
+}
+
 }  // namespace skerry::autotune

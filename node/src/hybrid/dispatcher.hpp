@@ -27,7 +27,15 @@ class Dispatcher {
   /// `hand_over(to)` moves the run, which takes `price` seconds.
   template <class HandOver>
   void pick(const Seconds& predicted, double price, HandOver&& hand_over) {
+    pick(
+        predicted, price, [] {}, hand_over);
+  }
+
+  /// The same where iterations are put off. `conclude()` runs those before the sides change.
+  template <class Conclude, class HandOver>
+  void pick(const Seconds& predicted, double price, Conclude&& conclude, HandOver&& hand_over) {
     if (should_change(predicted, price)) {
+      conclude();
       close_turn();
       hand_over(opposite(side_));
       change_sides();

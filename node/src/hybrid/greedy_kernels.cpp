@@ -36,12 +36,13 @@ class HybridGreedyKernels final : public GreedyKernels {
     dispatcher_.begin(seconds_for(whole));
     give_blank(dispatcher_.side(), setup_.order, setup_.states);
     active().draw_turns(salt);
+    std::ranges::fill(reported_, 0);
   }
 
   GreedyProgress choose(Extent turns) override {
     if (!setup_.vertices.is_alone) {
       pick(turns, [] {});
-      return active().choose(turns);
+      return news_in(active().choose(turns));
     }
     // Bands that stay on one side run together.
     std::size_t first = turns.offset;
@@ -93,18 +94,27 @@ class HybridGreedyKernels final : public GreedyKernels {
     return work;
   }
 
-  // `conclude` runs before the sides change.
   template <class Conclude>
   void pick(Extent turns, Conclude conclude) {
     const Extent left{turns.offset, setup_.order.size() - turns.offset};
     const double price = processors_.seconds_to_hand_over(
         4 * static_cast<double>(setup_.states.size() + left.count));
-    dispatcher_.pick(seconds_for(work_in(turns)), price, [&](Side to) {
-      conclude();
+    dispatcher_.pick(seconds_for(work_in(turns)), price, conclude, [&](Side to) {
       give(to, setup_.states);
       give_part(to, setup_.order, left);
       kernels_[to]->resume(turns.offset);
     });
+  }
+
+  // A side that resumes reports some choices again, which the ranks would take for progress.
+  GreedyProgress news_in(const GreedyProgress& progress) {
+    news_.clear();
+    for (const Choice& choice : progress.made) {
+      if (test_bit(reported_.data(), choice.vertex)) continue;
+      set_bit(reported_.data(), choice.vertex);
+      news_.push_back(choice);
+    }
+    return {progress.first_open, news_};
   }
 
   // A device needs several goes where the rows lie in several panels.
@@ -118,6 +128,8 @@ class HybridGreedyKernels final : public GreedyKernels {
                                                 processors_.device().greedy_kernels(setup_)};
   Dispatcher dispatcher_{processors_, setup_.vertices.is_alone};
   std::vector<Band> bands_;
+  Buffer<Word> reported_{setup_.vertices.is_alone ? 0 : words_for(setup_.vertices.own)};
+  std::vector<Choice> news_;
 };
 
 }  // namespace

@@ -93,9 +93,16 @@ auto fastest_split(Processors& processors, const RowSums& sums, Make make, WarmU
   decltype(make(0)) best;
   double least = highest<double>;
   const auto enter = [&](double share) {
-    auto rival = make(share);
-    warm_up(*rival);
+    decltype(best) rival;
     double seconds = highest<double>;
+    try {
+      rival = make(share);
+      warm_up(*rival);
+    } catch (const Error& error) {
+      // One that has no room beside the best has lost.
+      if (!best || error.fault() != Fault::resources) throw;
+      return seconds;
+    }
     for (int i = 0; i < 5; ++i) {
       seconds = std::min(seconds, seconds_of([&] {
                            run(*rival);
@@ -109,7 +116,8 @@ auto fastest_split(Processors& processors, const RowSums& sums, Make make, WarmU
   const Seconds alone{enter(1), enter(0)};
   const double share = alone.device / (alone.cpu + alone.device);
   const double joining = processors.seconds_to_hand_over(share * sums.y_bytes);
-  if (hand_over + share * alone.cpu + joining < 0.95 * least) enter(share);
+  if (alone.device < highest<double> && hand_over + share * alone.cpu + joining < 0.95 * least)
+    enter(share);
   return best;
 }
 

@@ -1,5 +1,7 @@
 // Element-wise kernels are too light to repay a move, so each runs where its largest operands are.
 
+#include <set>
+
 #include "hybrid/kernels.hpp"
 #include "skerry/detail/product_kernels.hpp"
 
@@ -16,18 +18,11 @@ class HybridVectorKernels final : public VectorKernels {
   explicit HybridVectorKernels(Processors& processors)
       : cpu_(processors.cpu().vector_kernels()), device_(processors.device().vector_kernels()) {}
 
-  bool is_prepared(const void* code) const override {
-    return cpu_.is_prepared(code) && device_.is_prepared(code);
-  }
-  void forget(const void* code) override {
-    for (VectorKernels* kernels : {&cpu_, &device_}) kernels->forget(code);
-  }
-  void prepare(const SemiringCode& code) override {
-    for (VectorKernels* kernels : {&cpu_, &device_}) kernels->prepare(code);
-  }
-  void prepare(const ExpressionCode& code) override {
-    for (VectorKernels* kernels : {&cpu_, &device_}) kernels->prepare(code);
-  }
+  // The ranks prepare together, so it must not count that this one's split has done so alone.
+  bool is_prepared(const void* code) const override { return prepared_.contains(code); }
+  void forget(const void* code) override { prepared_.erase(code); }
+  void prepare(const SemiringCode& code) override { prepare_both(code); }
+  void prepare(const ExpressionCode& code) override { prepare_both(code); }
 
   void copy(const Array<LocalIndex>& from, std::size_t count, Array<LocalIndex>& to) override {
     kernels_for(is_on_cpu(&from), std::tuple(&from), to).copy(from, count, to);
@@ -63,6 +58,14 @@ class HybridVectorKernels final : public VectorKernels {
   }
 
  private:
+  template <class Code>
+  void prepare_both(const Code& code) {
+    for (VectorKernels* kernels : {&cpu_, &device_}) {
+      if (!kernels->is_prepared(&code)) kernels->prepare(code);
+    }
+    prepared_.insert(&code);
+  }
+
   template <class Read, class... Written>
   VectorKernels& kernels_for(bool on_cpu, const Read& read, const Written&... written) {
     if (!on_cpu) return device_;
@@ -78,6 +81,7 @@ class HybridVectorKernels final : public VectorKernels {
 
   VectorKernels& cpu_;
   VectorKernels& device_;
+  std::set<const void*> prepared_;
 };
 
 }  // namespace
