@@ -38,8 +38,9 @@ def contest(bench: Bench, words: list[object], target: Target) -> Row:
     answers = {str([one["result"].get(key) for key in ANSWERS]) for s in runs.values() for one in s}
     require(len(answers) == 1, f"the devices disagree on {words}: {answers}")
     times = {name: [1e3 * one["seconds"]["run"] for one in side] for name, side in runs.items()}
-    better, worse = sorted(("cpu", "gpu"), key=lambda name: statistics.median(times[name]))
-    peer = f"({worse}: {statistics.median(times[worse]):.3g}) {better}"
+    medians: dict[str, float] = {name: statistics.median(times[name]) for name in ("cpu", "gpu")}
+    better, worse = sorted(medians, key=medians.__getitem__)
+    peer = f"({worse}: {medians[worse]:.3g}) {better}"
     return Row(f"{words[0]}, `{words[1]}`", "ms", times["hybrid"], peer, times[better], target,
                speedup=target.at_least)
 

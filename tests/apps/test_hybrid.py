@@ -19,7 +19,7 @@ class Hybrid(CommandTest):
         self.assertGreater(shares["hand_overs"], 64)
 
     def test_a_rank_may_split_while_another_has_nothing_to_split(self):
-        matrix = self.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 3\n")
+        matrix = self.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 3")
         self.report("spmv", matrix, "--cpu-share", 0.6, "--check", ranks=2)
 
     def test_windows_move_on_though_the_sides_change_in_each_round(self):
