@@ -41,6 +41,7 @@ class IdTable {
   std::vector<VertexId> ids_of(std::span<const Index> indices) const;
   /// Collective. The same as text, for ids and names alike.
   std::vector<std::string> labels_of(std::span<const Index> indices) const;
+  std::string label_of(Index index) const { return labels_of({&index, 1}).front(); }
 
   // For the readers and writers; not promised.
   IdTable(Context context, std::shared_ptr<const detail::IdPiece> piece);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "skerry/detail/vector_data.hpp"
+#include "skerry/vertex_values.hpp"
 
 // Vectors lie on the device of their distribution's grid, and stay there between operations. T is
 // any `ValueType`. They move, but never copy by accident. All but the plain accessors is
@@ -27,6 +28,11 @@ class AnyVector {
   /// values, and a sparse one has these alone.
   void set(std::span<const Index> indices, std::span<const T> values) {
     data_.set(indices, std::as_bytes(values));
+  }
+  /// The same for one entry, which all ranks name.
+  void set(Index index, T value) {
+    const std::size_t count = distribution()->grid().world().rank() == 0 ? 1 : 0;
+    set({&index, count}, {&value, count});
   }
   /// The same from a matrix of one column or one row, as `read_entries` gives it.
   void set(const Entries& entries) { data_.set(entries); }
@@ -57,6 +63,10 @@ class Vector : public AnyVector<T> {
         detail::VectorData::view(distribution, detail::type_of<T>, std::as_writable_bytes(piece)));
   }
 
+  /// The entry that all ranks name, on all of them. It is meant for a few, since each call
+  /// communicates.
+  T at(Index index) const { return this->data().at(index).template get<T>(); }
+
   /// Takes this rank's values, in the order of its `indices`.
   void set_piece(std::span<const T> values) { this->data().set_piece(std::as_bytes(values)); }
 
@@ -85,6 +95,12 @@ Kind<T> redistribute(const Kind<T>& x, const std::shared_ptr<const Distribution>
   const std::vector<Index> indices = x.indices();
   copy.set(indices, x.values());
   return copy;
+}
+
+/// A copy of x as a result by vertex, which `top` takes.
+template <class T>
+VertexValues<T> by_vertex(const Vector<T>& x) {
+  return {x.distribution()->partition(), x.values()};
 }
 
 /// The columns of a matrix, as `read_entries` gives it.

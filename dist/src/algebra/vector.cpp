@@ -12,6 +12,12 @@
 namespace skerry::detail {
 namespace {
 
+void require_index(Index index, Index size) {
+  if (index >= 0 && index < size) return;
+  throw Error(Fault::bad_input,
+              fmt::format("the index {} lies outside a vector of {}", index, size));
+}
+
 void require_length(const VectorData& vector, std::size_t bytes) {
   const std::size_t count = bytes / bytes_of(vector.type());
   const std::size_t piece = vector.distribution()->piece_size();
@@ -167,11 +173,7 @@ void VectorData::set(std::span<const Index> indices, std::span<const std::byte> 
       throw Error(Fault::bad_input, fmt::format("{} values do not fit {} indices",
                                                 values.size() / bytes, indices.size()));
     }
-    for (const Index index : indices) {
-      if (index >= 0 && index < distribution_->size()) continue;
-      throw Error(Fault::bad_input, fmt::format("the index {} lies outside a vector of {}", index,
-                                                distribution_->size()));
-    }
+    for (const Index index : indices) require_index(index, distribution_->size());
     by_place = Buffer<std::byte>(piece * bytes);
     given = Buffer<Word>(words_for(piece));
   });
@@ -227,6 +229,21 @@ void set_columns(const Entries& entries, std::span<VectorData* const> columns) {
     const auto end = std::ranges::upper_bound(numbers, k, {}, column_of);
     set_from(*columns[k], entries, {first, end}, true);
   }
+}
+
+Scalar VectorData::at(Index index) const {
+  require_index(index, distribution_->size());
+  const Partition& partition = distribution_->partition();
+  const Communicator& world = grid().world();
+  const int owner = partition.owner(index);
+  Scalar value;
+  if (owner == world.rank()) {
+    const std::size_t place = distribution_->place_of(partition.position(index, owner));
+    const std::size_t bytes = bytes_of(type_);
+    std::ranges::copy(input().values.read({place * bytes, bytes}), value.bytes.begin());
+  }
+  grid().wait();
+  return world.broadcast(value, owner);
 }
 
 void VectorData::set_piece(std::span<const std::byte> by_position) {

@@ -63,6 +63,17 @@ TEST_F(Vectors, ElementwiseOperationsOnDenseAndSparse) {
   }
 }
 
+TEST_F(Vectors, AllRanksSetAndReadOneEntry) {
+  for (const Plan& plan : some_plans()) {
+    Vector<double> x(by_degree(plan), 1);
+    x.set(x.size() - 2, 7);
+    EXPECT_EQ(x.at(x.size() - 2), 7);
+    EXPECT_EQ(x.at(0), 1);
+    EXPECT_EQ(top(context, by_vertex(x), 1).front().vertex, x.size() - 2);
+    EXPECT_THAT([&] { x.at(-1); }, fails_with(Fault::bad_input, "-1 lies outside"));
+  }
+}
+
 TEST_F(Vectors, ComplexDotConjugatesAndNanWinsAMinimum) {
   for (const Plan& plan : some_plans()) {
     const auto lie = Distribution::of_pieces(Grid(context, plan), 3);

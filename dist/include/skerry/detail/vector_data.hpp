@@ -39,6 +39,7 @@ class VectorData {
 
   void set(std::span<const Index> indices, std::span<const std::byte> values);
   void set(const Entries& entries);
+  Scalar at(Index index) const;
   void set_piece(std::span<const std::byte> by_position);
 
   /// This rank's, ascending.
