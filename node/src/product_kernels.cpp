@@ -2,10 +2,27 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
+#include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/require.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::detail {
+
+void require_valid(const Tuning& tuning) {
+  const BlockShape block = tuning.block.value_or(BlockShape{});
+  require(block.rows >= 1 && block.rows <= BlockShape::most && block.columns >= 3 &&
+              block.columns <= BlockShape::most,
+          "a register block has 1 to 4 rows and 3 or 4 columns");
+  const int group_size = tuning.group_size.value_or(32);
+  require(group_size >= 32 && std::has_single_bit(to_size(group_size)),
+          "a work-group's size is a power of two from 32 up");
+  const int near = tuning.near_diagonals.value_or(0);
+  require(near >= 0 && near <= Tuning::most_near_diagonals,
+          fmt::format("the near diagonals number from 0 to {}", Tuning::most_near_diagonals));
+}
 
 void TermBin::grow() {
   Buffer<std::byte> larger(2 * bytes_.size() + 4096);

@@ -59,6 +59,9 @@ class VectorKernels {
                       SparseArrays& out) = 0;
 };
 
+/// Throws an Error that names a setting that is out of range.
+void require_valid(const Tuning& tuning);
+
 struct ProductSetup {
   const SemiringCode& code;
   ProductVariant variant;
