@@ -1,11 +1,13 @@
 find_package(nlohmann_json REQUIRED)
-find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
-find_library(HWLOC_LIBRARY hwloc REQUIRED)
+skerry_find_library(hwloc hwloc.h)
+if(NOT TARGET skerry_found::hwloc)
+  message(FATAL_ERROR "Skerry needs hwloc, with its header")
+endif()
 
 skerry_layer(autotune)
-target_include_directories(skerry_autotune SYSTEM PRIVATE ${HWLOC_INCLUDE_DIR})
 target_link_libraries(skerry_autotune PUBLIC skerry::dist
-                      PRIVATE nlohmann_json::nlohmann_json ${HWLOC_LIBRARY})
+                      PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> skerry_found::hwloc)
 
 # The top layer brings all the others with it.
 add_library(skerry::skerry ALIAS skerry_autotune)
+set_target_properties(skerry_autotune PROPERTIES EXPORT_NAME skerry)

@@ -1,5 +1,5 @@
-// Conjugate gradients on a solver's own arrays. Each rank has some rows of the heat equation on a
-// rod, and two time steps of different length share one prepared matrix.
+// Preconditioned conjugate gradients on a solver's own arrays. Each rank has some rows of the heat
+// equation on a rod, and two time steps of different length share one prepared matrix.
 //
 //     mpirun -np 4 build/bin/conjugate_gradients [cpu|gpu|opencl]
 
@@ -13,25 +13,39 @@ namespace {
 using skerry::Index;
 using skerry::Vector;
 
+/// Symmetric Gauss-Seidel: two triangular solves, with the diagonal between them.
+struct Preconditioner {
+  skerry::TriangularSolver<double> lower;
+  skerry::TriangularSolver<double> upper;
+  Vector<double> diagonal;
+
+  void apply(const Vector<double>& residual, Vector<double>& guess) {
+    lower.solve(residual, guess);
+    combine(guess, guess, diagonal, SKERRY_EXPRESSION(a * b));
+    upper.solve(guess, guess);
+  }
+};
+
 /// Improves x until b - A·x is small beside b, and returns the number of iterations.
-int solve(skerry::Product<skerry::PlusTimes<double>>& a, const Vector<double>& b,
-          Vector<double>& x) {
+int solve(skerry::Product<skerry::PlusTimes<double>>& a, Preconditioner& preconditioner,
+          const Vector<double>& b, Vector<double>& x) {
   Vector<double> residual(b.distribution());
+  Vector<double> guess(b.distribution());
   Vector<double> direction(b.distribution());
   Vector<double> image(b.distribution());
   assign(residual, b);
   a.multiply(x, residual, {.alpha = -1, .beta = 1});
-  assign(direction, residual);
 
   const double small = 1e-24 * dot(b, b);
   int iterations = 0;
-  for (double error = dot(residual, residual); error > small; ++iterations) {
+  for (double error = 1; dot(residual, residual) > small; ++iterations) {
+    preconditioner.apply(residual, guess);
+    const double previous = std::exchange(error, dot(residual, guess));
+    add_scaled(direction, 1, guess, error / previous);
     a.multiply(direction, image);
     const double step = error / dot(direction, image);
     add_scaled(x, step, direction);
     add_scaled(residual, -step, image);
-    const double previous = std::exchange(error, dot(residual, residual));
-    add_scaled(direction, 1, residual, error / previous);
   }
   return iterations;
 }
@@ -41,14 +55,15 @@ struct Rod {
   std::vector<Index> offsets{0};
   std::vector<Index> columns;
   std::vector<double> values;
+  std::vector<double> diagonal;
 
   Rod(Index length, Index first_row, Index rows, double time) {
     for (Index row = first_row; row < first_row + rows; ++row) {
+      diagonal.push_back(1 + time * (row == 0 || row == length - 1 ? 1 : 2));
       for (Index column = std::max<Index>(row - 1, 0); column <= std::min(row + 1, length - 1);
            ++column) {
-        const int neighbors = row == 0 || row == length - 1 ? 1 : 2;
         columns.push_back(column);
-        values.push_back(column == row ? 1 + time * neighbors : -time);
+        values.push_back(column == row ? diagonal.back() : -time);
       }
       offsets.push_back(std::ssize(columns));
     }
@@ -74,12 +89,16 @@ bool let_heat_spread(const skerry::Context& context, skerry::DeviceChoice device
   skerry::Matrix<double> matrix(entries, mine, mine);
   const skerry::ValueMap map(matrix, entries);
   skerry::Product a(matrix);
+  Preconditioner preconditioner{
+      {matrix, skerry::Triangle::lower}, {matrix, skerry::Triangle::upper}, Vector<double>(mine)};
 
   Vector<double> before(mine);
   for (const double time : {10.0, 100.0}) {
-    matrix.replace_values(map, Rod(length, rank * rows, rows, time).values);
+    const Rod later(length, rank * rows, rows, time);
+    matrix.replace_values(map, later.values);
+    preconditioner.diagonal.set_piece(later.diagonal);
     assign(before, x);
-    const int iterations = solve(a, before, x);
+    const int iterations = solve(a, preconditioner, before, x);
     if (rank == 0)
       std::printf("after %g more: heat %.6f at the source, in %d iterations\n", time, heat.back(),
                   iterations);

@@ -40,6 +40,8 @@ set(environment
     FAULTY_NETWORK=$<TARGET_FILE:faulty_network>
     XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
     OMP_WAIT_POLICY=passive
+    SKERRY_HAS_OPENCL=${SKERRY_HAS_OPENCL}
+    CXX=${CMAKE_CXX_COMPILER}
     POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
 
 add_test(NAME local COMMAND local_tests --gtest_brief=1)
@@ -48,8 +50,19 @@ foreach(ranks 1 2 3 4 6 7 9)
            COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                    $<TARGET_FILE:parallel_tests> --gtest_brief=1)
 endforeach()
-add_test(NAME conjugate_gradients
-         COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:conjugate_gradients>)
+if(TARGET skerry::combblas)
+  skerry_test_program(bridge_tests bridge)
+  target_sources(bridge_tests PRIVATE support/main.cpp support/graphs.cpp)
+  target_link_libraries(bridge_tests PRIVATE skerry::combblas)
+  foreach(ranks 1 4 9)
+    add_test(NAME bridge_${ranks}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                     $<TARGET_FILE:bridge_tests> --gtest_brief=1)
+  endforeach()
+  list(APPEND environment SKERRY_HAS_COMBBLAS=ON)
+endif()
+add_test(NAME package COMMAND Python3::Interpreter -B -m unittest discover
+                              -s ${CMAKE_CURRENT_SOURCE_DIR}/package)
 add_test(NAME command COMMAND Python3::Interpreter -B -m unittest discover
                               -s ${CMAKE_CURRENT_SOURCE_DIR}/apps)
 
