@@ -1,5 +1,10 @@
 #include "skerry/csr_product.hpp"
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -41,6 +46,24 @@ TEST(CsrProduct, EveryVariantMultipliesTheCallersArraysAndFollowsNewValues) {
     }
   }
 }
+
+#ifdef __x86_64__
+// Such an operand takes some processors a hundred times as long, even in a lane that is thrown
+// away.
+TEST(CsrProduct, LanesThatAMaskLeavesOutMeetNoSubnormalNumber) {
+  const Numbers offsets{0, 2};
+  const Numbers columns{0, 2};
+  const std::vector values(2, std::bit_cast<double>(0x3ff0'0000'8000'0000));
+  CsrProduct<PlusTimes<double>> product(
+      {8, offsets, columns}, values,
+      {.threads = 1, .variant = "bitmask", .tuning = {.block = BlockShape{1, 4}}});
+  std::vector<double> y(1);
+  _MM_SET_EXCEPTION_STATE(0);
+  product.multiply(std::vector<double>(8, 1), y);
+  EXPECT_EQ(_MM_GET_EXCEPTION_STATE() & _MM_EXCEPT_DENORM, 0);
+  EXPECT_EQ(y.front(), 2 * values.front());
+}
+#endif
 
 TEST(CsrProduct, ArraysThatDoNotFitAreRefused) {
   const auto multiply = [](const Numbers& offsets, const Numbers& columns, std::size_t values,

@@ -13,14 +13,17 @@
 namespace skerry::detail::cpu {
 
 /// For each mask of four lanes, a shuffle of 32-bit parts that deals packed values out to the set
-/// lanes. It has their sign bits set, so it can also choose between two registers.
+/// lanes. It has their sign bits set, so it can also choose between two registers. The others get
+/// the first value whole: halves of it could make a subnormal number, over which Intel's cores
+/// stall.
 template <std::size_t Parts>
 constexpr auto spreads() {
   std::array<std::array<std::uint32_t, 4 * Parts>, 16> table{};
   for (std::uint32_t mask = 0; mask < 16; ++mask) {
     std::uint32_t next = 0;
     for (std::size_t part = 0; part < 4 * Parts; ++part) {
-      if ((mask >> part / Parts & 1) != 0) table[mask][part] = 1U << 31 | next++;
+      const bool is_set = (mask >> part / Parts & 1) != 0;
+      table[mask][part] = is_set ? 1U << 31 | next++ : static_cast<std::uint32_t>(part % Parts);
     }
   }
   return table;
