@@ -68,7 +68,8 @@ void follow_tuning(autotune::Wishes& wishes) {
   }
   if (wishes.tuning.group_size) {
     wishes.device = wishes.device.value_or(DeviceChoice{DeviceKind::opencl});
-    require(wishes.device->kind != DeviceKind::cpu, "--group-size is for OpenCL");
+    require(wishes.device->kind != DeviceKind::cpu && wishes.device->kind != DeviceKind::hybrid,
+            "--group-size is for OpenCL alone");
   }
 }
 

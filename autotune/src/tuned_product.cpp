@@ -111,7 +111,8 @@ Engine try_products(const std::shared_ptr<detail::MatrixData>& matrix,
     }
   }
   // A schedule would have to partition the matrix again for each size.
-  const bool tries_groups = grid.plan().device.kind != DeviceKind::cpu &&
+  const DeviceKind device = grid.plan().device.kind;
+  const bool tries_groups = device != DeviceKind::cpu && device != DeviceKind::hybrid &&
                             !grid.plan().tuning.group_size &&
                             !detail::is_scheduled(contest.best_plan().tuning);
   for (const int group_size : {128, 512}) {

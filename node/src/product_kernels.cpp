@@ -6,12 +6,16 @@
 
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/require.hpp"
+#include "skerry/detail/schedule/throttle.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::detail {
 
-void require_valid(const Tuning& tuning) {
+void require_valid(const Tuning& tuning, ProductVariant variant, Type type) {
+  require_valid_schedule(tuning, bytes_of(type));
+  require(!is_scheduled(tuning) || variant == ProductVariant::csr,
+          "a schedule is for the variant csr, not " + to_string(variant));
   const BlockShape block = tuning.block.value_or(BlockShape{});
   require(block.rows >= 1 && block.rows <= BlockShape::most && block.columns >= 3 &&
               block.columns <= BlockShape::most,

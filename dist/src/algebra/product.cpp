@@ -37,10 +37,7 @@ class DenseProduct final : public ProductEngine {
     plan_.variant = to_string(variant);
     plan_.tuning = tuning;
     require_variant_on(variant, plan_.device.kind);
-    require_valid(tuning);
-    require_valid_schedule(tuning, bytes_of(code.type));
-    require(!is_scheduled(tuning) || variant == ProductVariant::csr,
-            "a schedule is for the variant csr, not " + plan_.variant);
+    require_valid(tuning, variant, code.type);
     plan_.tuning.schedule = tuning.schedule.value_or(Schedule::none);
     if (plan_.device.kind == DeviceKind::cpu) plan_.tuning.group_size.reset();
     if (variant == ProductVariant::symmetric) require_symmetric(*matrix_);

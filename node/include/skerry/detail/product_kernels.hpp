@@ -59,8 +59,8 @@ class VectorKernels {
                       SparseArrays& out) = 0;
 };
 
-/// Throws an Error that names a setting that is out of range.
-void require_valid(const Tuning& tuning);
+/// Throws an Error that names a setting that is out of range, or not for this variant.
+void require_valid(const Tuning& tuning, ProductVariant variant, Type type);
 
 struct ProductSetup {
   const SemiringCode& code;
