@@ -25,7 +25,7 @@ struct SsspOptions {
   bool single_precision = false;
   /// Of the buckets of `delta-stepping`. By default it follows from the weights and the degrees.
   std::optional<double> bucket_width{};
-  /// How many runs to expect. For many, the ranks' CPUs may keep a second list of the edges.
+  /// How many runs to expect. For many, the ranks may keep a second list of the edges.
   std::int64_t expected_runs = 1;
 };
 
