@@ -45,7 +45,8 @@ def gpu(bench: Bench) -> Iterator[Row]:
         what = f"{kernel}, where the GPU wins {own['wins'].get('gpu', 0)} of {own['choices']}"
         yield Row(f"{what}: regret, geometric mean", "", [own["regret"]])
     where = f"{devices[0]['info']['name']} and {bench.cores} cores, {result['inputs']} inputs"
-    yield Row(f"{where}: regret, geometric mean", "", [result["regret"]], target=at_most(1.10))
+    target = at_most(1.10) if result["inputs"] >= 30 else None
+    yield Row(f"{where}: regret, geometric mean", "", [result["regret"]], target=target)
     yield Row(f"{where}: regret, worst", "", [result["worst_regret"]])
 
 

@@ -24,19 +24,20 @@ TEST_F(Referees, OnlyAMatrixLikeAVerifiedOnePassesWithoutTheVerifier) {
   EXPECT_FALSE(passes_unverified(right));
   EXPECT_FALSE(passes_unverified(right));
   EXPECT_FALSE(referee.judge(right, [] { return Verdict(); }));
-  EXPECT_TRUE(passes_unverified(Matrix<double>(entries, {.order = Order::degree})));
-  EXPECT_FALSE(passes_unverified(Matrix<double>(entries, {}, {.transposed = true})));
+  EXPECT_TRUE(passes_unverified(Matrix<double>(entries, {.order = Order::natural})));
+  EXPECT_FALSE(passes_unverified(Matrix<double>(entries, {.order = Order::degree})));
+  EXPECT_FALSE(
+      passes_unverified(Matrix<double>(entries, {.order = Order::natural}, {.transposed = true})));
 
   if (context.world().rank() == 0) std::get<Buffer<double>>(entries.values)[0] *= 1.00001;
-  EXPECT_FALSE(passes_unverified(Matrix<double>(entries, {})));
+  EXPECT_FALSE(passes_unverified(Matrix<double>(entries, {.order = Order::natural})));
 }
 
 TEST_F(Referees, AVectorMayDifferByRoundingAlone) {
   const Matrix<double> a(read_entries(context, "mesh:9x7"), {});
   const auto ones_but = [&](Index index, double value) {
     Vector<double> x(a.row_distribution(), 1);
-    const std::size_t count = context.world().rank() == 0 ? 1 : 0;
-    x.set({&index, count}, {&value, count});
+    x.set(index, value);
     return x;
   };
   referee.judge(ones_but(5, 2), [] { return Verdict(); });

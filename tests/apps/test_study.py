@@ -98,6 +98,8 @@ class Study(CommandTest):
         words = ["mesh:9x9", "--kernels", "bfs", "--device", "cpu", "--profile", PROFILE]
         self.study(*words, ranks=2, status=1, preload=os.environ["FAULTY_NETWORK"])
         self.assertEqual({(row["status"], row["seconds"]) for row in self.rows()}, {("wrong", "")})
+        self.study(*words, "--retry", "--variant", "lockstep", ranks=2, status=1)
+        self.assertEqual([row["status"] for row in self.rows()], ["wrong", "wrong", "ok"])
         self.study(*words, "--retry", ranks=2)
         self.assertEqual([row["status"] for row in self.rows()], ["ok"] * 3)
 

@@ -111,10 +111,14 @@ void run(Job& job) {
   Programme programme = programme_from(job, wishes);
   const std::vector<std::string> inputs = inputs_from(job, folder);
 
-  Journal journal(job.context(), folder, job.arguments().has("retry"));
+  Journal journal(job.context(), folder);
   if (!wishes.profile)
     wishes.profile = job.timed("profile", [&] { return profile_in(job.context(), folder); });
   Survey survey(job.context(), std::move(programme), Planner(job.context(), wishes), journal);
+  journal.take_up([&](const Step& step) {
+    return job.arguments().has("retry") && survey.covers(step) &&
+           std::ranges::count(inputs, step.input) > 0;
+  });
   go_through(job, survey, inputs);
   journal.rest();
   report(job, journal, folder);
@@ -130,7 +134,7 @@ Command study_command() {
       {"devices", "LIST", "such as cpu,gpu,hybrid; all that there are by default"},
       {"repeat", "N", "time N runs after a warm-up; by default more, the quicker they are"},
       {"max-terms", "N", "skip spgemm where the square has more terms; 1e8 by default"},
-      {"retry", "", "drop the rows that are not ok, and so try those runs again"},
+      {"retry", "", "try those of these runs again whose rows are not ok"},
   };
   return {
       .name = "study",

@@ -96,8 +96,12 @@ class BfsTrial final : public GraphTrial {
     Index edges = 0;
     Index depth = 0;
     for (const Index source : sources_) {
+      // The parents come from the kind of search that was timed.
+      bfs.run(source, Bfs::Record::parents);
+      BfsTree tree = bfs.tree();
       depth = std::max(depth, bfs.run(source).depth);
-      const BfsVerdict of_tree = check_bfs(edges_, bfs.tree());
+      tree.levels = bfs.tree().levels;
+      const BfsVerdict of_tree = check_bfs(edges_, tree);
       if (!of_tree.valid()) verdict = of_tree.reason;
       edges += of_tree.edges;
     }

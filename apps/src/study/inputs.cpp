@@ -27,7 +27,9 @@ bool is_beside_the_data(fs::path path, const fs::path& output) {
   if (name.starts_with('.') || name.starts_with("README") || path.extension() == ".md") return true;
   if (name == "study.csv" || name == "profile.json" || name == "report.html")
     return fs::equivalent(path.parent_path(), output, absent);
-  return path.extension() == ".v" && fs::exists(path.replace_extension(".e"), absent);
+  if (path.extension() == ".gz") path.replace_extension();
+  return path.extension() == ".v" &&
+         (fs::exists(path.replace_extension(".e"), absent) || fs::exists(path += ".gz", absent));
 }
 
 // A folder that cannot be listed stays an input, whose failure is noted.

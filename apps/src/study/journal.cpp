@@ -30,20 +30,23 @@ Step step_of(const Record& record) {
 
 }  // namespace
 
-Journal::Journal(Context context, const std::string& folder, bool retry)
+Journal::Journal(Context context, const std::string& folder)
     : context_(std::move(context)),
       path_(fs::path(folder) / "study.csv"),
       marker_path_(fs::path(folder) / ".running") {
   lock(folder);
-  const std::string stored = read(path_);
-  table_ = Table::parse(stored, path_);
-  if (retry)
-    std::erase_if(table_.records, [](const Record& record) { return record.at("status") != "ok"; });
+  table_ = Table::parse(read(path_), path_);
+}
+
+void Journal::take_up(const std::function<bool(const Step&)>& is_retried) {
+  std::erase_if(table_.records, [&](const Record& record) {
+    return record.at("status") != "ok" && is_retried(step_of(record));
+  });
   for (const Record& record : table_.records) done_.insert(step_of(record));
   // New rows can be appended only to a text in this release's own form.
-  if (const std::string text = table_.text(); text != stored)
+  if (const std::string text = table_.text(); text != read(path_))
     write_text(context_, context_.world().rank() == 0 ? text : "", path_);
-  if (!retry) look_into_interruption();
+  look_into_interruption();
 }
 
 bool Journal::has(const Step& step) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
@@ -28,9 +29,11 @@ struct Step {
 /// All ranks know the same, and rank 0 alone touches the files. What changes it is collective.
 class Journal {
  public:
-  /// Makes the folder, or takes up the study in it. To `retry`, it forgets the runs that went wrong
-  /// or were skipped.
-  Journal(Context context, const std::string& folder, bool retry);
+  /// Makes the folder, or reads the study in it.
+  Journal(Context context, const std::string& folder);
+
+  /// Comes before the first step. Forgets the rows that are not ok and that `is_retried`.
+  void take_up(const std::function<bool(const Step&)>& is_retried);
 
   const std::string& path() const { return path_; }
   const std::vector<Record>& records() const { return table_.records; }

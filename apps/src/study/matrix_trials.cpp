@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "skerry/matrix_product.hpp"
 #include "skerry/product.hpp"
 #include "skerry/transpose.hpp"
@@ -39,6 +41,11 @@ Vector<double> uneven_vector(const std::shared_ptr<const Distribution>& distribu
   return x;
 }
 
+// What an earlier run has left would hide one that reads it too soon, or writes nothing.
+void spoil(Vector<double>& result) {
+  result.set_piece(std::vector<double>(result.distribution()->piece_size(), NAN));
+}
+
 class MatrixTrial : public Trial {
  public:
   explicit MatrixTrial(const Subject& subject) : subject_(subject) {}
@@ -64,6 +71,8 @@ class SpmvTrial final : public MatrixTrial {
       product.multiply(x, y);
       a.grid().wait();
     });
+    spoil(y);
+    product.multiply(x, y);
     return {seconds, referee_.judge(y, [&] { return check_product<Real>(entries(), x, y); }),
             bytes_of(a) + bytes_of(x) + bytes_of(y)};
   }
@@ -76,7 +85,8 @@ class SpgemmTrial final : public MatrixTrial {
     const Matrix<double> a(entries(), {.order = Order::natural});
     const double terms = MatrixProduct(a, a).estimate().terms;
     if (terms > subject.options.most_terms)
-      throw Unsuitable(fmt::format("its square has about {:.2g} terms; raise --max-terms", terms));
+      throw Unsuitable(fmt::format(
+          "its square has about {:.2g} terms; raise --max-terms, and give --retry", terms));
   }
 
   Outcome run(const Plan& plan) override {
@@ -131,6 +141,8 @@ class SolveTrial final : public MatrixTrial {
       solver.solve(b, x);
       a.grid().wait();
     });
+    spoil(x);
+    solver.solve(b, x);
     const auto verify = [&] { return check_solution(a, Triangle::lower, b, x, options); };
     return {.seconds = seconds,
             .verdict = referee_.judge(x, verify),

@@ -39,7 +39,8 @@ Verdict Referee::judge(const Matrix<double>& answer, const Verifier& verify) {
     std::uint64_t sum = 0;
     for (std::size_t i = 0; i < entries.tuples.size(); ++i) {
       const Tuple tuple = entries.tuples[i];
-      sum += stirred(stirred(stirred(0, tuple.row()), tuple.column()),
+      // With its turn, since a row that is out of order is wrong.
+      sum += stirred(stirred(stirred(i, tuple.row()), tuple.column()),
                      values != nullptr ? (*values)[i] : 1.0);
     }
     return sum;

@@ -31,7 +31,7 @@ class Referee {
   Verdict judge(const VertexValues<T>& answer, const Verifier& verify);
 
  private:
-  /// `digest` sums over this rank's entries, so that the total is the same for every layout.
+  /// `digest` sums over this rank's entries. Only a matrix's total depends on its layout.
   Verdict judge_by(const std::function<std::uint64_t()>& digest, const Verifier& verify);
 
   Communicator world_;

@@ -77,6 +77,17 @@ Survey::Survey(Context context, Programme programme, Planner planner, Journal& j
     throw Error(Fault::bad_input, "none of these kernels has such a variant on these devices");
 }
 
+bool Survey::covers(const Step& step) const {
+  const auto is_its_run = [&](const Contender& contender) {
+    return step.device == to_string(contender.processor->choice()) &&
+           step.variant == contender.variant;
+  };
+  return step.kernel.empty() || std::ranges::any_of(contests_, [&](const Contest& contest) {
+           return step.kernel == contest.kernel.name &&
+                  (step.device.empty() || std::ranges::any_of(contest.contenders, is_its_run));
+         });
+}
+
 bool Survey::is_done_with(const std::string& input) const {
   return std::ranges::all_of(
       contests_, [&](const Contest& contest) { return open_runs(input, contest).empty(); });

@@ -26,6 +26,8 @@ class Survey {
   /// Throws an Error if the programme has no run.
   Survey(Context context, Programme programme, Planner planner, Journal& journal);
 
+  /// Whether the programme has a run that the step stands for, whatever its input.
+  bool covers(const Step& step) const;
   bool is_done_with(const std::string& input) const;
   /// Does the runs that the journal lacks.
   void study(const std::string& input);
