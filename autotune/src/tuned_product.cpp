@@ -8,6 +8,9 @@
 namespace skerry::autotune {
 namespace {
 
+// Trials may take this part of the time that the products will.
+constexpr double trial_share = 0.1;
+
 using Engine = std::unique_ptr<detail::ProductEngine>;
 
 struct Contender {
@@ -33,8 +36,11 @@ std::vector<Contender> contenders(const Grid& grid, const Features& features, Wi
       present_candidates(grid.context(), features, Kernel::spmv, wishes);
   std::vector<Contender> others;
   for (const Candidate& candidate : ranking) {
+    const Prediction& best = ranking.front().prediction;
+    const double extra = candidate.prediction.preparation - best.preparation;
+    if (extra > trial_share * wishes.workload.runs * best.seconds()) continue;
     if (candidate.fits && Contender::of(candidate.plan) != Contender::of(plan) &&
-        candidate.prediction.seconds() <= doubt * ranking.front().prediction.seconds()) {
+        candidate.prediction.seconds() <= doubt * best.seconds()) {
       others.push_back(Contender::of(candidate.plan));
     }
   }
@@ -55,11 +61,11 @@ class Contest {
   const Plan& best_plan() const { return best_->plan(); }
   Engine winner() && { return std::move(best_); }
 
-  // Trials may take a tenth of the time that the products will. Even timing the first has a price.
+  // Even timing the first has a price.
   bool can_afford_another() {
     if (workload_.runs < 100 * runs) return false;
     if (!best_seconds_) best_seconds_ = trial_.of(*matrix_, *best_, runs).seconds;
-    return spent_ + preparation_ < workload_.runs * *best_seconds_ / 10;
+    return spent_ + preparation_ < trial_share * workload_.runs * *best_seconds_;
   }
 
   // One that does not fit the memory or the device has lost.

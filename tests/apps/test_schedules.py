@@ -32,3 +32,8 @@ class Schedules(CommandTest):
         self.assert_refused("spmv", GRAPH, "--schedule", "fast", naming="split-join-queue")
         options = ["--schedule", "none", "--partitioner", "linear"]
         self.assert_refused("spmv", GRAPH, *options, naming="are for a schedule")
+
+    def test_tiny_parts_count_against_the_memory(self):
+        words = ["spmv", "uniform:scale=16", "--device", "cpu", "--memory", "250M"]
+        self.report(*words, "--part-capacity", "1M")
+        self.assert_refused(*words, "--part-capacity", 64, naming="preparing", status=3, ranks=1)

@@ -18,6 +18,7 @@ Processor::Processor(const DeviceProfile& device, int count, const Launch& launc
     if (point.y > 1.5 * rates_.reference(in_any_cache)) break;
     shared_cache_ = std::max(shared_cache_, point.x);
   }
+  shared_cache_ /= crowding_;
 }
 
 Processor::Processor(const Profile& profile, const Launch& launch, int threads)

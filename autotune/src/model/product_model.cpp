@@ -219,8 +219,8 @@ Prediction ProductModel::predict(const Plan& plan, const Hardware& hardware) con
     const ScheduleModel schedule(block, workload_.value_bytes, plan.tuning);
     per_entry = schedule.seconds(processor, workload_.value_bytes);
     prediction.preparation += schedule.preparation(host);
-    prediction.memory +=
-        block.entries * static_cast<double>(detail::partitioning_bytes(plan.tuning));
+    prediction.memory += detail::partitioning_bytes(plan.tuning, workload_.value_bytes,
+                                                    block.entries, block.rows * block.hot_columns);
   }
   // Chunks are as even as tiles, however long a row is.
   prediction.compute =

@@ -42,10 +42,14 @@ class DenseProduct final : public ProductEngine {
     if (plan_.device.kind == DeviceKind::cpu) plan_.tuning.group_size.reset();
     if (variant == ProductVariant::symmetric) require_symmetric(*matrix_);
     const std::size_t copies = grid_.world().size() > 1 ? 4 : 2;
-    const std::size_t bytes =
-        bytes_of(code.type) + copies * sizeof(LocalIndex) + partitioning_bytes(tuning);
-    grid_.context().require_memory(static_cast<double>(pattern_.entries() * bytes),
-                                   "preparing the product");
+    const auto entries = static_cast<double>(pattern_.entries());
+    const auto bytes = static_cast<double>(bytes_of(code.type));
+    const double cells = static_cast<double>(matrix_->rows->size()) *
+                         static_cast<double>(matrix_->columns->size()) / grid_.world().size();
+    grid_.context().require_memory(
+        entries * (bytes + static_cast<double>(copies * sizeof(LocalIndex))) +
+            partitioning_bytes(tuning, bytes, entries, cells),
+        "preparing the product");
     lay_out();
     load();
   }

@@ -37,10 +37,12 @@ std::unique_ptr<LocalProduct> schedule_edges(const LocalGraph& graph, const Adja
   const Grid& grid = graph.grid();
   const Tuning& tuning = grid.plan().tuning;
   require_valid_schedule(tuning, bytes_of(code.type));
-  const std::size_t bytes =
-      2 * (bytes_of(code.type) + sizeof(LocalIndex)) + partitioning_bytes(tuning);
-  grid.context().require_memory(static_cast<double>(incoming.edges() * bytes),
-                                "preparing the schedule");
+  const auto edges = static_cast<double>(incoming.edges());
+  const auto bytes = static_cast<double>(bytes_of(code.type));
+  const double cells = static_cast<double>(graph.vertices().targets) * graph.vertices().all;
+  grid.context().require_memory(
+      2 * edges * (bytes + sizeof(LocalIndex)) + partitioning_bytes(tuning, bytes, edges, cells),
+      "preparing the schedule");
   std::unique_ptr<LocalProduct> product;
   compile_in_turns(grid, [&] {
     product = grid.device().product(rows_of_targets(incoming, graph.vertices()),

@@ -178,14 +178,10 @@ void require_within_metis(const Rows& rows) {
 
 EdgePartition partition_edges(const Rows& rows, std::size_t capacity, Partitioner partitioner,
                               int threads) {
-  constexpr std::size_t sides_in_a_part = 16;
   require_partitioner(partitioner);
   const bool by_entry = partitioner == Partitioner::metis;
   if (by_entry) require_within_metis(rows);
-  const std::size_t side =
-      by_entry
-          ? 1
-          : std::bit_floor(std::clamp<std::size_t>(capacity / sides_in_a_part, 1, tallest_band));
+  const std::size_t side = by_entry ? 1 : tile_side(capacity);
 
   const std::vector<Extent> bands = cut_into_bands(rows, side, threads);
   Buffer<LocalIndex> part_of(rows.entries());

@@ -84,7 +84,8 @@ auto fastest_split(Processors& processors, const RowSums& sums, Make make, WarmU
 
   // A layout takes as long as dozens of products, so one that has no chance is not made.
   constexpr double no_chance = 12;
-  const Seconds guess = processors.seconds_for({sums.entries / 2, 12 * sums.entries}, sums.x_bytes);
+  const Seconds guess = processors.seconds_for(
+      {sums.entries / 2, 12 * sums.entries + 4 * sums.y_bytes}, sums.x_bytes);
   const double hand_over = processors.seconds_to_hand_over(sums.x_bytes);
   if (guess.device > no_chance * guess.cpu) return make(1);
   if (guess.cpu > no_chance * guess.device) return make(0);

@@ -18,11 +18,9 @@ constexpr std::size_t part_bytes(const Tuning& tuning) {
 /// Throws an Error if a setting of the schedules cannot be kept, for values of so many bytes.
 void require_valid_schedule(const Tuning& tuning, std::size_t value_bytes);
 
-/// About what the partitioner needs for each entry while it runs; 0 without a schedule.
-constexpr std::size_t partitioning_bytes(const Tuning& tuning) {
-  if (!is_scheduled(tuning)) return 0;
-  return tuning.partitioner == Partitioner::metis ? 200 : 6;
-}
+/// About what the partitioner and its parts need for a block of so many entries, and of so many
+/// places for them; 0 without a schedule.
+double partitioning_bytes(const Tuning& tuning, double value_bytes, double entries, double cells);
 
 /// Decides which parts run together (Chen et al., 2018).
 ///
