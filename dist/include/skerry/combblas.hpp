@@ -41,8 +41,9 @@ Entries from_combblas(const combblas::SpParMat<I, N, Block>& a, const Context& c
     entries.tuples = Buffer<Tuple>(count);
     Tuple* tuple = entries.tuples.data();
     Stored* value = entries.values.emplace<Buffer<Stored>>(count).data();
-    for (auto column = block.begcol(); column != block.endcol(); ++column) {
-      for (auto entry = block.begnz(column); entry != block.endnz(column); ++entry) {
+    // To C++20, `!=` on these iterators is ambiguous.
+    for (auto column = block.begcol(); column.operator!=(block.endcol()); ++column) {
+      for (auto entry = block.begnz(column); entry.operator!=(block.endnz(column)); ++entry) {
         *tuple++ = Tuple(top + static_cast<Index>(entry.rowid()),
                          left + static_cast<Index>(column.colid()));
         *value++ = detail::converted<Stored>(entry.value());
