@@ -43,8 +43,9 @@ struct IdPairs {
 Compacted compact_numbers(const Context& context, IdPairs edges,
                           std::span<const std::uint64_t> lone, IdKind kind);
 
-/// `ends` has each edge's source and then its target. Each name is followed by a line feed.
-Compacted compact_names(const Context& context, Buffer<char> ends, Buffer<char> lone);
+/// `ends` has the source and then the target of each of `edges`. A line feed follows each name.
+Compacted compact_names(const Context& context, Buffer<char> ends, std::size_t edges,
+                        Buffer<char> lone);
 
 /// Turns the ids into indices in place. `translate(batch)` does so for a span of ends at a time,
 /// and may communicate.

@@ -152,7 +152,8 @@ class TextReading {
     const IdKind kind =
         share_.total.unsigned_ids ? IdKind::unsigned_numbers : IdKind::signed_numbers;
     Compacted compacted =
-        layout_.named ? compact_names(context_, records.end_names.take(), records.lone_names.take())
+        layout_.named ? compact_names(context_, records.end_names.take(), records.tally.edges,
+                                      records.lone_names.take())
                       : compact_numbers(context_, take_ids(entries), records.lone.take(), kind);
     entries.rows = entries.columns = compacted.ids.size();
     entries.tuples = std::move(compacted.tuples);

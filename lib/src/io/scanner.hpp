@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <charconv>
 #include <complex>
 #include <cstdint>
@@ -11,6 +10,7 @@
 
 #include "io/fields.hpp"
 #include "io/formats.hpp"
+#include "skerry/detail/io/text_words.hpp"
 
 namespace skerry::detail {
 
@@ -64,12 +64,11 @@ class Scanner {
   /// A name that has no quotes, nothing to trim and no look of a comment.
   bool name(std::string_view& text) {
     const char* start = at_;
-    for (;; ++at_) {
-      // These two bytes may start an invisible character.
-      if (static_cast<unsigned char>(*at_) < ' ' || *at_ == separator_ || *at_ == '"' ||
-          *at_ == '\xC2' || *at_ == '\xEF') {
-        break;
-      }
+    for (std::size_t length = 8; length == 8; at_ += length) {
+      const TextWord word = word_at(at_);
+      // The last two may start an invisible character.
+      length = before_mark(marks_below(word, ' ') | marks_of(word, separator_) |
+                           marks_of(word, '"') | marks_of(word, '\xC2') | marks_of(word, '\xEF'));
     }
     text = {start, at_};
     return !text.empty() && *start != '#' && *start != '%' && *start != ' ' && at_[-1] != ' ';
@@ -138,19 +137,13 @@ class Scanner {
     return (significand & 0x7FF) != 0x400;
   }
 
-  // Takes eight characters at a time, so that a number's length costs no mispredicted branch.
   std::ptrdiff_t append_digits(std::uint64_t& sum) {
-    static_assert(std::endian::native == std::endian::little);
     static constexpr std::array<std::uint64_t, 9> powers{
         1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
-    constexpr std::uint64_t each_byte = 0x0101010101010101;
     const char* start = at_;
     for (std::size_t length = 8; length == 8; at_ += length) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, at_, sizeof word);
-      word ^= '0' * each_byte;
-      const std::uint64_t others = ((word + 0x76 * each_byte) | word) & 0x80 * each_byte;
-      length = static_cast<std::size_t>(std::countr_zero(others)) / 8;
+      TextWord word = word_at(at_) ^ '0' * each_byte;
+      length = before_mark(((word + 0x76 * each_byte) | word) & 0x80 * each_byte);
       if (length == 0) break;
       // Neighbouring digits join into pairs, the pairs into fours, and the fours into the number.
       word <<= 64 - 8 * length;

@@ -93,7 +93,9 @@ using ManyIds = FileTest;
 TEST_F(ManyIds, KeepTheirOrderWhetherCloseScatteredOrNamed) {
   constexpr std::uint64_t vertices = 50'021;
   constexpr std::uint64_t edges = 150'000;
-  for (const char* spelling : {"{}7 {}7\n", "{}000000007 {}000000007\n", "v{:05} v{:05}\n"}) {
+  for (const char* spelling :
+       {"{}7 {}7\n", "{}000000007 {}000000007\n", "v{:05} v{:05}\n", "vert{:05} vert{:05}\n",
+        "ünïcode/and/long/{:05} ünïcode/and/long/{:05}\n"}) {
     std::string text = "from to\n";
     for (std::uint64_t e = 0; e < edges && world().rank() == 0; ++e) {
       text += fmt::format(fmt::runtime(spelling), e * 7919 % vertices, e % vertices);
@@ -108,6 +110,20 @@ TEST_F(ManyIds, KeepTheirOrderWhetherCloseScatteredOrNamed) {
       ++e;
     }
     EXPECT_EQ(world().sum(right), edges) << spelling;
+  }
+}
+
+TEST_F(ManyIds, NamesThatBeginOthersComeFirst) {
+  constexpr Index longest = 40;
+  std::string text = "from to\n";
+  for (std::size_t length = longest; length > 1; --length)
+    text += std::string(length, 'a') + ' ' + std::string(length - 1, 'a') + '\n';
+  const Entries entries = read("a.txt", text);
+  EXPECT_EQ(entries.rows, longest);
+  Index source = longest - static_cast<Index>(world().sum_before(entries.tuples.size()));
+  for (const Tuple tuple : entries.tuples) {
+    --source;
+    EXPECT_EQ(tuple, Tuple(source, source - 1));
   }
 }
 

@@ -1,0 +1,233 @@
+// Most names have been seen before. So all threads first look their share of a batch up, in tables
+// that nothing changes meanwhile. Then each thread adds the rest to the one table that is its own.
+
+#include "ids/name_registry.hpp"
+
+#include <array>
+#include <numeric>
+
+#include "skerry/detail/io/text_words.hpp"
+#include "skerry/detail/parallel_sort.hpp"
+#include "skerry/detail/prefetch.hpp"
+
+namespace skerry::detail {
+namespace {
+
+constexpr std::size_t ahead = 16;  // Names between a prefetch and its use.
+
+// A name with its line feed.
+struct Line {
+  const char* text;
+  std::size_t length;
+  std::uint64_t hash;  // The high half picks the set, and the low half the slot.
+
+  std::uint32_t low_hash() const { return static_cast<std::uint32_t>(hash); }
+
+  static Line at(const char* text) {
+    std::uint64_t hash = 0;
+    for (std::size_t length = 0;; length += sizeof(TextWord)) {
+      const TextWord word = word_at(text + length);
+      if (const TextWord end = marks_of(word, '\n')) {
+        return {text, length + before_mark(end) + 1, mix(hash ^ (word & (end ^ (end - 1))))};
+      }
+      hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+      hash ^= hash >> 32;
+    }
+  }
+
+  bool begins(const char* other) const {
+    std::size_t at = 0;
+    for (; length - at > sizeof(TextWord); at += sizeof(TextWord)) {
+      if (word_at(text + at) != word_at(other + at)) return false;
+    }
+    return (word_at(text + at) ^ word_at(other + at)) << (64 - 8 * (length - at)) == 0;
+  }
+};
+
+// Decides most comparisons without a look at the name.
+std::array<std::uint64_t, 2> head_of(std::string_view name) {
+  std::array<std::uint64_t, 2> head{};
+  for (std::size_t i = 0; i < std::min(name.size(), sizeof head); ++i)
+    head[i / 8] |= std::uint64_t{static_cast<unsigned char>(name[i])} << (56 - i % 8 * 8);
+  return head;
+}
+
+}  // namespace
+
+// Distinct names, numbered as they come.
+class alignas(128) NameRegistry::Set {
+ public:
+  struct Slot {
+    std::uint32_t hash;
+    std::uint32_t count;  // The name's number plus 1, so that 0 marks a free slot.
+    std::size_t start;
+  };
+
+  std::size_t size() const { return starts_.size() - 1; }
+  std::size_t text_bytes() const { return starts_.back(); }
+  std::size_t bytes() const {
+    return text_bytes() + starts_.size() * sizeof(std::size_t) + slots_.size() * sizeof(Slot);
+  }
+  std::string_view operator[](std::size_t number) const {
+    return {text_.data() + starts_[number], starts_[number + 1] - starts_[number] - 1};
+  }
+
+  // The two places that a search is likely to read; to find the second, it reads the first.
+  void prefetch_slot(const Line& line) const { prefetch(&slots_[home(line.low_hash())]); }
+  void prefetch_text(const Line& line) const {
+    const char* text = text_.data() + slots_[home(line.low_hash())].start;
+    prefetch(text);
+    prefetch(text + round_up(line.length, sizeof(TextWord)) - 1);
+  }
+
+  // The slot that has the name, or else the free one where it belongs.
+  Slot& slot_for(const Line& line) {
+    for (std::size_t s = home(line.low_hash());; s = home(s + 1)) {
+      Slot& slot = slots_[s];
+      if (slot.count == 0 ||
+          (slot.hash == line.low_hash() && line.begins(text_.data() + slot.start)))
+        return slot;
+    }
+  }
+
+  std::size_t admit(const Line& line) {
+    if (2 * size() >= slots_.size()) grow();
+    Slot& slot = slot_for(line);
+    if (slot.count == 0) {
+      slot = {line.low_hash(), static_cast<std::uint32_t>(size() + 1), text_bytes()};
+      starts_.push_back(slot.start + line.length);
+      if (text_bytes() > text_.size()) text_.grow(2 * text_bytes());
+      std::copy_n(line.text, line.length, text_.data() + slot.start);
+    }
+    return slot.count - 1;
+  }
+
+ private:
+  std::size_t home(std::size_t hash) const { return hash & (slots_.size() - 1); }
+
+  void grow() {
+    for (const Slot& slot : std::exchange(slots_, Buffer<Slot>(2 * slots_.size()))) {
+      if (slot.count == 0) continue;
+      std::size_t s = home(slot.hash);
+      while (slots_[s].count != 0) s = home(s + 1);
+      slots_[s] = slot;
+    }
+  }
+
+  Buffer<Slot> slots_{16};
+  Buffer<char> text_{16};
+  std::vector<std::size_t> starts_{0};
+};
+
+// One thread's lines of a batch.
+struct alignas(128) NameRegistry::Share {
+  std::vector<Line> lines;
+  std::size_t first = 0;                        // Among all of the batch.
+  std::vector<std::vector<LocalIndex>> unseen;  // By set.
+};
+
+NameRegistry::NameRegistry(int threads)
+    : threads_(threads), sets_(to_size(threads)), shares_(to_size(threads)) {
+  for (Share& share : shares_) share.unseen.resize(sets_.size());
+}
+
+NameRegistry::~NameRegistry() = default;
+
+std::size_t NameRegistry::bytes() const {
+  return std::transform_reduce(sets_.begin(), sets_.end(), std::size_t{0}, std::plus(),
+                               std::mem_fn(&Set::bytes));
+}
+
+std::size_t NameRegistry::set_of(std::uint64_t hash) const {
+  return (hash >> 32) * sets_.size() >> 32;
+}
+
+std::uint64_t NameRegistry::ticket_of(std::size_t set, std::size_t number) const {
+  return number * sets_.size() + set;
+}
+
+std::string_view NameRegistry::name_of(std::uint64_t ticket) const {
+  return sets_[ticket % sets_.size()][ticket / sets_.size()];
+}
+
+std::span<const std::uint64_t> NameRegistry::tickets_for(std::string_view lines) {
+  const auto line_from = [&](std::size_t at) {
+    return lines.data() + (at == 0 ? 0 : lines.find('\n', at - 1) + 1);
+  };
+  parallel_shares(threads_, lines.size(), [&](std::size_t part, std::size_t from, std::size_t to) {
+    std::vector<Line>& found = shares_[part].lines;
+    found.clear();
+    for (const char *at = line_from(from), *end = line_from(to); at < end;)
+      at += found.emplace_back(Line::at(at)).length;
+  });
+  std::size_t count = 0;
+  for (Share& share : shares_) share.first = std::exchange(count, count + share.lines.size());
+  tickets_.resize(count);
+  parallel_tasks(threads_, shares_.size(), [&](std::size_t part) { look_up(shares_[part]); });
+  parallel_tasks(threads_, sets_.size(), [&](std::size_t set) {
+    for (const Share& share : shares_) admit(set, share);
+  });
+  return tickets_;
+}
+
+void NameRegistry::look_up(Share& share) {
+  for (std::vector<LocalIndex>& list : share.unseen) list.clear();
+  const std::span<const Line> lines = share.lines;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (i + 2 * ahead < lines.size()) {
+      sets_[set_of(lines[i + 2 * ahead].hash)].prefetch_slot(lines[i + 2 * ahead]);
+      sets_[set_of(lines[i + ahead].hash)].prefetch_text(lines[i + ahead]);
+    }
+    const std::size_t set = set_of(lines[i].hash);
+    if (const std::uint32_t count = sets_[set].slot_for(lines[i]).count) {
+      tickets_[share.first + i] = ticket_of(set, count - 1);
+    } else {
+      share.unseen[set].push_back(static_cast<LocalIndex>(i));
+    }
+  }
+}
+
+void NameRegistry::admit(std::size_t set, const Share& share) {
+  const std::span<const LocalIndex> unseen = share.unseen[set];
+  for (std::size_t k = 0; k < unseen.size(); ++k) {
+    if (k + ahead < unseen.size()) sets_[set].prefetch_slot(share.lines[unseen[k + ahead]]);
+    tickets_[share.first + unseen[k]] = ticket_of(set, sets_[set].admit(share.lines[unseen[k]]));
+  }
+}
+
+NameRegistry::Sorted NameRegistry::sorted() const {
+  struct Key {
+    std::array<std::uint64_t, 2> head;
+    std::uint64_t ticket;
+  };
+  std::vector<std::size_t> firsts{0};
+  std::size_t bytes = 0;
+  std::size_t largest = 0;
+  for (const Set& set : sets_) {
+    firsts.push_back(firsts.back() + set.size());
+    bytes += set.text_bytes();
+    largest = std::max(largest, set.size());
+  }
+  Buffer<Key> keys(firsts.back());
+  parallel_tasks(threads_, sets_.size(), [&](std::size_t set) {
+    for (std::size_t number = 0; number < sets_[set].size(); ++number)
+      keys[firsts[set] + number] = {head_of(sets_[set][number]), ticket_of(set, number)};
+  });
+  parallel_sort(threads_, std::span<Key>(keys), [&](const Key& a, const Key& b) {
+    if (a.head[0] != b.head[0]) return a.head[0] < b.head[0];
+    if (a.head[1] != b.head[1]) return a.head[1] < b.head[1];
+    return name_of(a.ticket) < name_of(b.ticket);
+  });
+
+  Buffer<char> text(bytes);
+  std::vector<LocalIndex> positions(largest * sets_.size());
+  char* next = text.data();
+  for (std::size_t position = 0; position < keys.size(); ++position) {
+    positions[keys[position].ticket] = static_cast<LocalIndex>(position);
+    next += name_of(keys[position].ticket).copy(next, bytes);
+    *next++ = '\n';
+  }
+  return {NameList(std::move(text)), std::move(positions)};
+}
+
+}  // namespace skerry::detail
