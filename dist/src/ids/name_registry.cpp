@@ -4,6 +4,7 @@
 #include "ids/name_registry.hpp"
 
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include "skerry/detail/io/text_words.hpp"
@@ -15,28 +16,41 @@ namespace {
 
 constexpr std::size_t ahead = 16;  // Names between a prefetch and its use.
 
+// The first two words of a line, with zeros after its end. They hold most names whole.
+using Head = std::array<TextWord, 2>;
+
 // A name with its line feed.
 struct Line {
+  Head head;
   const char* text;
   std::size_t length;
   std::uint64_t hash;  // The high half picks the set, and the low half the slot.
 
-  std::uint32_t low_hash() const { return static_cast<std::uint32_t>(hash); }
-
   static Line at(const char* text) {
-    std::uint64_t hash = 0;
-    for (std::size_t length = 0;; length += sizeof(TextWord)) {
-      const TextWord word = word_at(text + length);
-      if (const TextWord end = marks_of(word, '\n')) {
-        return {text, length + before_mark(end) + 1, mix(hash ^ (word & (end ^ (end - 1))))};
-      }
-      hash = (hash ^ word) * 0x9E3779B97F4A7C15;
-      hash ^= hash >> 32;
+    const TextWord first = word_at(text);
+    const TextWord first_end = marks_of(first, '\n');
+    const TextWord second = first_end != 0 ? 0 : word_at(text + sizeof first);
+    TextWord end = marks_of(second, '\n');
+    Line line{{up_to_mark(first, first_end), up_to_mark(second, end)}, text, 0, 0};
+    line.length = before_mark(first_end) + (first_end != 0 ? 0 : before_mark(end));
+    line.hash = stir(line.head[0]) ^ line.head[1];
+    for (end |= first_end; end == 0; line.length += before_mark(end)) {
+      const TextWord word = word_at(text + line.length);
+      end = marks_of(word, '\n');
+      line.hash = stir(line.hash) ^ up_to_mark(word, end);
     }
+    ++line.length;
+    line.hash = mix(line.hash);
+    return line;
   }
 
-  bool begins(const char* other) const {
-    std::size_t at = 0;
+  static std::uint64_t stir(std::uint64_t hash) { return std::rotl(hash * 0x9E3779B97F4A7C15, 31); }
+
+  std::uint32_t low_hash() const { return static_cast<std::uint32_t>(hash); }
+  bool has_tail() const { return length > sizeof head; }
+
+  bool has_tail_of(const char* other) const {
+    std::size_t at = sizeof head;
     for (; length - at > sizeof(TextWord); at += sizeof(TextWord)) {
       if (word_at(text + at) != word_at(other + at)) return false;
     }
@@ -44,20 +58,13 @@ struct Line {
   }
 };
 
-// Decides most comparisons without a look at the name.
-std::array<std::uint64_t, 2> head_of(std::string_view name) {
-  std::array<std::uint64_t, 2> head{};
-  for (std::size_t i = 0; i < std::min(name.size(), sizeof head); ++i)
-    head[i / 8] |= std::uint64_t{static_cast<unsigned char>(name[i])} << (56 - i % 8 * 8);
-  return head;
-}
-
 }  // namespace
 
 // Distinct names, numbered as they come.
 class alignas(128) NameRegistry::Set {
  public:
   struct Slot {
+    Head head;
     std::uint32_t hash;
     std::uint32_t count;  // The name's number plus 1, so that 0 marks a free slot.
     std::size_t start;
@@ -72,11 +79,13 @@ class alignas(128) NameRegistry::Set {
     return {text_.data() + starts_[number], starts_[number + 1] - starts_[number] - 1};
   }
 
-  // The two places that a search is likely to read; to find the second, it reads the first.
+  std::span<const Slot> slots() const { return slots_; }
+
+  // The two places that a search may read; to find the second, it reads the first.
   void prefetch_slot(const Line& line) const { prefetch(&slots_[home(line.low_hash())]); }
-  void prefetch_text(const Line& line) const {
+  void prefetch_tail(const Line& line) const {
     const char* text = text_.data() + slots_[home(line.low_hash())].start;
-    prefetch(text);
+    prefetch(text + sizeof line.head);
     prefetch(text + round_up(line.length, sizeof(TextWord)) - 1);
   }
 
@@ -84,17 +93,20 @@ class alignas(128) NameRegistry::Set {
   Slot& slot_for(const Line& line) {
     for (std::size_t s = home(line.low_hash());; s = home(s + 1)) {
       Slot& slot = slots_[s];
-      if (slot.count == 0 ||
-          (slot.hash == line.low_hash() && line.begins(text_.data() + slot.start)))
-        return slot;
+      if (((slot.head[0] ^ line.head[0]) | (slot.head[1] ^ line.head[1])) == 0) {
+        if (!line.has_tail()) return slot;
+        if (slot.hash == line.low_hash() && line.has_tail_of(text_.data() + slot.start))
+          return slot;
+      }
+      if (slot.count == 0) return slot;
     }
   }
 
   std::size_t admit(const Line& line) {
-    if (2 * size() >= slots_.size()) grow();
+    if (3 * size() >= 2 * slots_.size()) grow();
     Slot& slot = slot_for(line);
     if (slot.count == 0) {
-      slot = {line.low_hash(), static_cast<std::uint32_t>(size() + 1), text_bytes()};
+      slot = {line.head, line.low_hash(), static_cast<std::uint32_t>(size() + 1), text_bytes()};
       starts_.push_back(slot.start + line.length);
       if (text_bytes() > text_.size()) text_.grow(2 * text_bytes());
       std::copy_n(line.text, line.length, text_.data() + slot.start);
@@ -176,7 +188,8 @@ void NameRegistry::look_up(Share& share) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
     if (i + 2 * ahead < lines.size()) {
       sets_[set_of(lines[i + 2 * ahead].hash)].prefetch_slot(lines[i + 2 * ahead]);
-      sets_[set_of(lines[i + ahead].hash)].prefetch_text(lines[i + ahead]);
+      const Line& coming = lines[i + ahead];
+      if (coming.has_tail()) sets_[set_of(coming.hash)].prefetch_tail(coming);
     }
     const std::size_t set = set_of(lines[i].hash);
     if (const std::uint32_t count = sets_[set].slot_for(lines[i]).count) {
@@ -197,7 +210,7 @@ void NameRegistry::admit(std::size_t set, const Share& share) {
 
 NameRegistry::Sorted NameRegistry::sorted() const {
   struct Key {
-    std::array<std::uint64_t, 2> head;
+    Head head;  // With its bytes reversed, so that it compares as the text does.
     std::uint64_t ticket;
   };
   std::vector<std::size_t> firsts{0};
@@ -210,8 +223,12 @@ NameRegistry::Sorted NameRegistry::sorted() const {
   }
   Buffer<Key> keys(firsts.back());
   parallel_tasks(threads_, sets_.size(), [&](std::size_t set) {
-    for (std::size_t number = 0; number < sets_[set].size(); ++number)
-      keys[firsts[set] + number] = {head_of(sets_[set][number]), ticket_of(set, number)};
+    Key* next = keys.data() + firsts[set];
+    for (const Set::Slot& slot : sets_[set].slots()) {
+      if (slot.count == 0) continue;
+      *next++ = {{__builtin_bswap64(slot.head[0]), __builtin_bswap64(slot.head[1])},
+                 ticket_of(set, slot.count - 1)};
+    }
   });
   parallel_sort(threads_, std::span<Key>(keys), [&](const Key& a, const Key& b) {
     if (a.head[0] != b.head[0]) return a.head[0] < b.head[0];

@@ -27,6 +27,17 @@ void add_name(Field field, std::string_view what, std::vector<char>& names) {
   names.push_back('\n');
 }
 
+// Both lie on one line, and each takes the byte after it along, to become its line feed.
+inline void add_names(std::string_view source, std::string_view target, std::vector<char>& names) {
+  const char* source_end = source.data() + source.size() + 1;
+  const bool are_adjacent = source_end == target.data();
+  if (!are_adjacent) names.insert(names.end(), source.data(), source_end);
+  names.insert(names.end(), are_adjacent ? source.data() : target.data(),
+               target.data() + target.size() + 1);
+  char* last = &names.back();
+  *last = *(last - target.size() - 1) = '\n';
+}
+
 std::uint64_t read_id(Field field, std::string_view what, Tally& tally) {
   const auto id = whole_number(field.text);
   if (!id) {
@@ -158,10 +169,7 @@ void parse_edges(std::string_view block, const Layout& layout, Chunk& chunk) {
         !line.separator() || !line.name(target) || !scan_weight(line, table, weight)) {
       return false;
     }
-    for (const std::string_view name : {source, target}) {
-      chunk.end_names.insert(chunk.end_names.end(), name.begin(), name.end());
-      chunk.end_names.push_back('\n');
-    }
+    add_names(source, target, chunk.end_names);
     end_edge(weight, layout, chunk);
     ++chunk.tally.records;
     return true;

@@ -66,9 +66,10 @@ class Scanner {
     const char* start = at_;
     for (std::size_t length = 8; length == 8; at_ += length) {
       const TextWord word = word_at(at_);
-      // The last two may start an invisible character.
-      length = before_mark(marks_below(word, ' ') | marks_of(word, separator_) |
-                           marks_of(word, '"') | marks_of(word, '\xC2') | marks_of(word, '\xEF'));
+      TextWord stops = marks_below(word, ' ') | marks_of(word, separator_) | marks_of(word, '"');
+      // These two bytes may start an invisible character.
+      if ((word & 0x80 * each_byte) != 0) stops |= marks_of(word, '\xC2') | marks_of(word, '\xEF');
+      length = before_mark(stops);
     }
     text = {start, at_};
     return !text.empty() && *start != '#' && *start != '%' && *start != ' ' && at_[-1] != ' ';

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
-// Text, eight characters at a time, so that a field's length costs no mispredicted branch. Seven
-// more bytes must be readable after the text.
+// Text, eight characters at a time, so that a field's length costs no mispredicted branch. Two
+// more words must be readable after the text.
 namespace skerry::detail {
 
 static_assert(std::endian::native == std::endian::little);
@@ -35,6 +35,11 @@ constexpr TextWord marks_of(TextWord word, char letter) {
 /// How many bytes come before the first that is marked; 8 if none is.
 constexpr std::size_t before_mark(TextWord marks) {
   return static_cast<std::size_t>(std::countr_zero(marks)) / 8;
+}
+
+/// The word with zeros after its first marked byte.
+constexpr TextWord up_to_mark(TextWord word, TextWord marks) {
+  return word & (marks ^ (marks - 1));
 }
 
 }  // namespace skerry::detail
