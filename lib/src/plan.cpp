@@ -1,11 +1,10 @@
 #include "skerry/plan.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <span>
 
+#include "names.hpp"
 #include "skerry/error.hpp"
 #include "skerry/text.hpp"
 
@@ -19,15 +18,6 @@ constexpr std::array order_names{"natural", "degree", "rcm"};
 constexpr std::array schedule_names{"none", "cache-fit", "cache-fit-queue", "split-join",
                                     "split-join-queue"};
 constexpr std::array partitioner_names{"linear", "metis"};
-
-template <class Choice>
-Choice parse(std::span<const char* const> names, std::string_view text, const char* what) {
-  const auto found = std::find(names.begin(), names.end(), text);
-  if (found != names.end()) return static_cast<Choice>(found - names.begin());
-  throw Error(Fault::bad_input,
-              fmt::format("there is no {} '{}'; choose {} or {}", what, text,
-                          fmt::join(names.first(names.size() - 1), ", "), names.back()));
-}
 
 }  // namespace
 
@@ -58,15 +48,15 @@ DeviceChoice parse_device(std::string_view text) {
 }
 
 Order parse_order(std::string_view text) {
-  return parse<Order>(order_names, text, "order");
+  return detail::choice_named<Order>(order_names, text, "there is no order");
 }
 
 Schedule parse_schedule(std::string_view text) {
-  return parse<Schedule>(schedule_names, text, "schedule");
+  return detail::choice_named<Schedule>(schedule_names, text, "there is no schedule");
 }
 
 Partitioner parse_partitioner(std::string_view text) {
-  return parse<Partitioner>(partitioner_names, text, "partitioner");
+  return detail::choice_named<Partitioner>(partitioner_names, text, "there is no partitioner");
 }
 
 std::string to_string(GridShape grid) {

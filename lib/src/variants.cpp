@@ -1,11 +1,11 @@
 #include "skerry/variants.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <span>
 
+#include "names.hpp"
 #include "skerry/detail/require.hpp"
 
 namespace skerry {
@@ -24,12 +24,9 @@ constexpr std::array components_names{"union-find", "label-propagation"};
 constexpr std::array apsp_names{"sssp", "floyd-warshall", "min-plus", "recursive"};
 
 template <class Variant>
-Variant parse(std::span<const char* const> names, std::string_view name, const char* operation) {
-  const auto found = std::find(names.begin(), names.end(), name.empty() ? names.front() : name);
-  if (found != names.end()) return static_cast<Variant>(found - names.begin());
-  throw Error(Fault::bad_input,
-              fmt::format("{} has no variant '{}'; choose {} or {}", operation, name,
-                          fmt::join(names.first(names.size() - 1), ", "), names.back()));
+Variant parse(detail::Names names, std::string_view name, const std::string& operation) {
+  return detail::choice_named<Variant>(names, name.empty() ? names.front() : name,
+                                       operation + " has no variant");
 }
 
 }  // namespace
