@@ -54,10 +54,10 @@ void sort_by_level(TriangularRows& system, const Buffer<LocalIndex>& levels) {
 
 }  // namespace
 
-Schedule schedule_by_levels(TriangularRows& system, std::size_t rows, std::size_t entries) {
+SolveSchedule schedule_by_levels(TriangularRows& system, std::size_t rows, std::size_t entries) {
   const Buffer<LocalIndex> levels = levels_of(system);
   sort_by_level(system, levels);
-  Schedule schedule;
+  SolveSchedule schedule;
   for (std::size_t batch = 0; batch + 1 < system.batches.size(); ++batch) {
     const LocalIndex batch_end = system.batches[batch + 1];
     bool follows_thin_level = false;
@@ -88,13 +88,13 @@ Schedule schedule_by_levels(TriangularRows& system, std::size_t rows, std::size_
 
 // A task that held the end of one plane of a mesh and the start of the next would make all threads
 // wait. So a task ends where a row needs nothing of it, and a long one rather where a line ends.
-Schedule schedule_by_runs(const TriangularRows& system) {
+SolveSchedule schedule_by_runs(const TriangularRows& system) {
   constexpr std::size_t row_weight = 2;
   constexpr std::size_t least = 64;
   constexpr std::size_t enough = 2048;
   const Rows rows = system.rows();
   Buffer<LocalIndex> solved_by(system.width);  // The row after it.
-  Schedule schedule;
+  SolveSchedule schedule;
   const auto end_task = [&](LocalIndex row) {
     schedule.steps.push_back(row);
     end_stretch(schedule.tasks, schedule.steps);
@@ -132,7 +132,7 @@ TaskLists TaskLists::inverted() const {
   return result;
 }
 
-TaskLists predecessors_of(const TriangularRows& system, const Schedule& schedule) {
+TaskLists predecessors_of(const TriangularRows& system, const SolveSchedule& schedule) {
   Buffer<LocalIndex> solved_by(system.width);  // Both count tasks from 1.
   Buffer<LocalIndex> last_needed_by(schedule.task_count() + 1);
   TaskLists lists;

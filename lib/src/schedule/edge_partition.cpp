@@ -181,7 +181,7 @@ EdgePartition partition_edges(const Rows& rows, std::size_t capacity, Partitione
   require_partitioner(partitioner);
   const bool by_entry = partitioner == Partitioner::metis;
   if (by_entry) require_within_metis(rows);
-  const std::size_t side = by_entry ? 1 : tile_side(capacity);
+  const std::size_t side = by_entry ? 1 : square_side(capacity);
 
   const std::vector<Extent> bands = cut_into_bands(rows, side, threads);
   Buffer<LocalIndex> part_of(rows.entries());

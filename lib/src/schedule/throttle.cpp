@@ -18,7 +18,7 @@ void require_valid_schedule(const Tuning& tuning, std::size_t value_bytes) {
 double partitioning_bytes(const Tuning& tuning, double value_bytes, double entries, double cells) {
   if (!is_scheduled(tuning)) return 0;
   if (tuning.partitioner == Partitioner::metis) return 200 * entries;
-  const auto side = static_cast<double>(tile_side(part_bytes(tuning) / to_size(value_bytes)));
+  const auto side = static_cast<double>(square_side(part_bytes(tuning) / to_size(value_bytes)));
   return 6 * entries + 160 * std::min(entries, cells / side / side);
 }
 

@@ -16,7 +16,7 @@ struct Tile {
 };
 
 /// That of the linear partitioner's squares, for parts of so many entries of x and y.
-inline std::size_t tile_side(std::size_t capacity) {
+inline std::size_t square_side(std::size_t capacity) {
   constexpr std::size_t sides_in_a_part = 16;
   return std::bit_floor(std::clamp<std::size_t>(capacity / sides_in_a_part, 1, tallest_band));
 }

@@ -49,7 +49,7 @@ void solve_rows(const TriangularRows& system, Extent rows, const T* b, T* x) {
 
 class CpuSolveKernels : public SolveKernels {
  public:
-  CpuSolveKernels(const TriangularRows& system, Type type, int threads, Schedule schedule)
+  CpuSolveKernels(const TriangularRows& system, Type type, int threads, SolveSchedule schedule)
       : system_(system), type_(type), threads_(threads), schedule_(std::move(schedule)) {}
 
   void load() final {}
@@ -73,7 +73,7 @@ class CpuSolveKernels : public SolveKernels {
   const TriangularRows& system_;
   Type type_;
   int threads_;
-  Schedule schedule_;
+  SolveSchedule schedule_;
 };
 
 class ByLevels final : public CpuSolveKernels {

@@ -83,7 +83,7 @@ class OpenClSolveKernels final : public SolveKernels {
   const TriangularRows& system_;
   bool waits_;
   Kernel solve_;
-  Schedule schedule_;
+  SolveSchedule schedule_;
   Resident places_ = device_.upload(system_.places);
   Resident offsets_ = device_.upload(system_.offsets);
   Resident columns_ = device_.upload(system_.columns);

@@ -25,7 +25,7 @@ struct TriangularRows {
 };
 
 /// Each list has the first item of the kind before it for each of its own, and then the end.
-struct Schedule {
+struct SolveSchedule {
   std::vector<LocalIndex> steps{0};   ///< Consecutive rows.
   std::vector<LocalIndex> tasks{0};   ///< Steps that run one after the other.
   std::vector<LocalIndex> phases{0};  ///< Tasks.
@@ -46,11 +46,11 @@ struct Schedule {
 /// Sorts each batch by level, before it has values. A step has up to so many `rows` of one level,
 /// and up to so many `entries` unless it is a single row. A phase is a level, with a task for each
 /// step; but a run of levels that have one step each is a single task.
-Schedule schedule_by_levels(TriangularRows& system, std::size_t rows, std::size_t entries);
+SolveSchedule schedule_by_levels(TriangularRows& system, std::size_t rows, std::size_t entries);
 
 /// Keeps the order, and so the locality. A task is a step of rows that hang together, such as some
 /// lines of a mesh, and a phase is a batch.
-Schedule schedule_by_runs(const TriangularRows& system);
+SolveSchedule schedule_by_runs(const TriangularRows& system);
 
 /// A list of tasks for each task.
 struct TaskLists {
@@ -66,6 +66,6 @@ struct TaskLists {
 };
 
 /// The other tasks of its batch whose unknowns each task needs.
-TaskLists predecessors_of(const TriangularRows& system, const Schedule& schedule);
+TaskLists predecessors_of(const TriangularRows& system, const SolveSchedule& schedule);
 
 }  // namespace skerry::detail
