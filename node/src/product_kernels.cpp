@@ -6,7 +6,7 @@
 
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/require.hpp"
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
 #include "skerry/error.hpp"
 

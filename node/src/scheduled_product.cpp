@@ -2,6 +2,9 @@
 
 #include <chrono>
 
+#include "skerry/detail/schedule/settings.hpp"
+#include "skerry/detail/schedule/throttle.hpp"
+
 namespace skerry::detail {
 namespace {
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "skerry/detail/product_kernels.hpp"
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/edge_partition.hpp"
 
 // A product that goes through parts whose entries of x and y fit the cache, on either device.
 namespace skerry::detail {

@@ -10,6 +10,7 @@
 #include "skerry/detail/bfs_kernels.hpp"
 #include "skerry/detail/host.hpp"
 #include "skerry/detail/probe_kernels.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 #include "skerry/detail/solve_kernels.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
 

@@ -3,6 +3,7 @@
 #include "opencl/part_kernels.hpp"
 #include "opencl/product_pass.hpp"
 #include "skerry/detail/parallel.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::detail::opencl {
 namespace {

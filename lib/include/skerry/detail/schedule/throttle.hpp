@@ -3,24 +3,9 @@
 #include <vector>
 
 #include "skerry/detail/schedule/edge_partition.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::detail {
-
-constexpr bool is_scheduled(const Tuning& tuning) {
-  return tuning.schedule.value_or(Schedule::none) != Schedule::none;
-}
-
-/// The bytes of x and y that a part may touch.
-constexpr std::size_t part_bytes(const Tuning& tuning) {
-  return tuning.part_capacity.value_or(static_cast<std::size_t>(tuning.figures.shared_cache));
-}
-
-/// Throws an Error if a setting of the schedules cannot be kept, for values of so many bytes.
-void require_valid_schedule(const Tuning& tuning, std::size_t value_bytes);
-
-/// About what the partitioner and its parts need for a block of so many entries, and of so many
-/// places for them; 0 without a schedule.
-double partitioning_bytes(const Tuning& tuning, double value_bytes, double entries, double cells);
 
 /// Decides which parts run together (Chen et al., 2018).
 ///
