@@ -62,11 +62,9 @@ std::vector<Extent> cut_into_bands(const Rows& rows, std::size_t height, int thr
 void for_each_band(const Rows& rows, std::span<const Extent> bands, const EdgePartition& partition,
                    std::size_t strip, int threads,
                    const std::function<void(std::size_t, std::span<const BandEntry>)>& visit) {
-  std::atomic<std::size_t> next = 0;
-  parallel_tasks(threads, std::min(to_size(threads), bands.size()), [&](std::size_t) {
-    BandSorter sorter(partition, strip);
-    for (std::size_t i = next++; i < bands.size(); i = next++)
-      visit(i, sorter.sort(rows.part(bands[i])));
+  std::vector sorters(std::min(to_size(threads), bands.size()), BandSorter(partition, strip));
+  parallel_lanes(threads, sorters.size(), bands.size(), [&](std::size_t lane, std::size_t i) {
+    visit(i, sorters[lane].sort(rows.part(bands[i])));
   });
 }
 

@@ -109,14 +109,12 @@ class CpuBatchKernels final : public BatchKernels {
   }
 
   void settle() override {
-    std::atomic<std::size_t> handed_out = 0;
-    parallel_tasks(resources_.threads, searches_.size(), [&](std::size_t t) {
-      for (std::size_t batch = 0; (batch = handed_out++) < setup_.batches;) {
-        if (!sources_.empty()) clear(batch);
-        with_wide_vectors<T>(resources_,
-                             [&]<class W>(W) { searches_[t]->template settle<W>(batch); });
-      }
-    });
+    const auto search = [&](std::size_t thread, std::size_t batch) {
+      if (!sources_.empty()) clear(batch);
+      with_wide_vectors<T>(resources_,
+                           [&]<class W>(W) { searches_[thread]->template settle<W>(batch); });
+    };
+    parallel_lanes(resources_.threads, searches_.size(), setup_.batches, search);
     sources_.clear();
   }
 

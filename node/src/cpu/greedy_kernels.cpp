@@ -33,10 +33,9 @@ class CpuGreedyKernels final : public GreedyKernels {
   }
 
   void draw_turns(std::uint64_t salt) override {
-    std::atomic<std::size_t> handed_out = 0;
-    parallel_tasks(threads_, to_size(threads_for(order_.size(), threads_)), [&](std::size_t t) {
-      for (std::size_t i = 0; (i = handed_out++) < classes_by_size_.size();)
-        draw_turns(classes_by_size_[i], salt, lanes_[t]);
+    const std::size_t team = to_size(threads_for(order_.size(), threads_));
+    parallel_lanes(threads_, team, classes_by_size_.size(), [&](std::size_t t, std::size_t i) {
+      draw_turns(classes_by_size_[i], salt, lanes_[t]);
     });
     std::ranges::fill(briefs_, 0);
     resume(0);
@@ -137,15 +136,13 @@ class CpuGreedyKernels final : public GreedyKernels {
   }
 
   void choose_in_parallel(std::size_t first, std::size_t end) {
-    const std::size_t end_run = run_at(end - 1) + 1;
-    std::atomic<std::size_t> handed_out = run_at(first);
-    const std::size_t team = std::min(lanes_.size(), end_run - handed_out);
-    parallel_tasks(threads_, team, [&](std::size_t t) {
-      for (std::size_t run = 0; (run = handed_out++) < end_run;) {
-        choose_in(std::max<std::size_t>(runs_[run], first),
-                  std::min<std::size_t>(runs_[run + 1], end), lanes_[t]);
-      }
-    });
+    const std::size_t first_run = run_at(first);
+    const std::size_t count = run_at(end - 1) + 1 - first_run;
+    parallel_lanes(threads_, std::min(lanes_.size(), count), count,
+                   [&](std::size_t t, std::size_t i) {
+                     choose_in(std::max<std::size_t>(runs_[first_run + i], first),
+                               std::min<std::size_t>(runs_[first_run + i + 1], end), lanes_[t]);
+                   });
   }
 
   // The own vertices of a word of turns that must still choose. Members have chosen for the others.

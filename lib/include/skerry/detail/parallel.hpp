@@ -41,6 +41,16 @@ void parallel_tasks(int threads, std::size_t count, Task&& task) {
   if (failure) std::rethrow_exception(failure);
 }
 
+/// Calls `task(lane, t)` for each t < count, handing them out in order to `lanes` of the threads.
+/// A lane runs one task at a time, so its number can pick the scratch space for them.
+template <class Task>
+void parallel_lanes(int threads, std::size_t lanes, std::size_t count, Task&& task) {
+  std::atomic<std::size_t> handed_out = 0;
+  parallel_tasks(threads, lanes, [&](std::size_t lane) {
+    for (std::size_t t = handed_out++; t < count; t = handed_out++) task(lane, t);
+  });
+}
+
 /// Calls `body(begin, end)` on consecutive chunks of [0, count), each at most `chunk` long.
 template <class Body>
 void parallel_chunks(int threads, std::size_t count, std::size_t chunk, Body&& body) {
