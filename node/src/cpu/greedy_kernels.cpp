@@ -2,11 +2,11 @@
 // still open is in another thread's hands, and worth waiting for. Otherwise the vertex goes on a
 // list for later rounds.
 
-#include <numeric>
 #include <thread>
 
 #include "cpu/cpu_device.hpp"
 #include "cpu/greedy_states.hpp"
+#include "cpu/lottery.hpp"
 #include "cpu/waiting_list.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
@@ -79,15 +79,8 @@ class CpuGreedyKernels final : public GreedyKernels {
   static constexpr LocalIndex member = 0;
   static constexpr LocalIndex excluded = 1;
 
-  struct Lot {
-    std::uint64_t number;
-    LocalIndex vertex;
-  };
-
   struct alignas(128) Lane {
-    std::vector<LocalIndex> starts;
-    std::vector<Lot> drawn;
-    std::vector<Lot> sorted;
+    Lottery lottery;
     Buffer<std::uint64_t> marks;  // The last attempt that has met each colour.
     std::uint64_t attempts = 0;
     std::vector<LocalIndex> awaited;
@@ -96,24 +89,8 @@ class CpuGreedyKernels final : public GreedyKernels {
     std::vector<Choice> made;
   };
 
-  // A counting sort by the guessed turn leaves an insertion sort next to nothing to do.
   void draw_turns(const DegreeClass& kind, std::uint64_t salt, Lane& lane) {
-    lane.starts.assign(kind.count, 0);
-    lane.drawn.resize(std::max<std::size_t>(kind.count, lane.drawn.size()));
-    lane.sorted.resize(lane.drawn.size());
-    const std::span<Lot> drawn(lane.drawn.data(), kind.count);
-    const std::span<Lot> sorted(lane.sorted.data(), kind.count);
-    for (std::size_t i = 0; i < kind.count; ++i) {
-      const LocalIndex vertex = setup_.by_class[kind.first + i];
-      drawn[i] = {mix(salt + to_size(setup_.vertices.indices[vertex])), vertex};
-    }
-    for (const Lot& lot : drawn) ++lane.starts[kind.guess_turn(lot.number)];
-    std::exclusive_scan(lane.starts.begin(), lane.starts.end(), lane.starts.begin(), 0U);
-    for (const Lot& lot : drawn) sorted[lane.starts[kind.guess_turn(lot.number)]++] = lot;
-    for (std::size_t i = 1; i < sorted.size(); ++i) {
-      for (std::size_t at = i; at > 0 && sorted[at].number < sorted[at - 1].number; --at)
-        std::swap(sorted[at], sorted[at - 1]);
-    }
+    const std::span<const Lottery::Lot> sorted = lane.lottery.draw(setup_, kind, salt);
     for (LocalIndex i = 0; i < kind.count; ++i) {
       order_[kind.first + i] = sorted[i].vertex;
       if (!is_brief) states_.set(sorted[i].vertex, open + kind.first + i);
