@@ -13,6 +13,7 @@
 #include "skerry/detail/schedule/settings.hpp"
 #include "skerry/detail/solve_kernels.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
+#include "skerry/detail/sweep_kernels.hpp"
 
 namespace skerry {
 namespace detail::cpu {
@@ -83,6 +84,10 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) override {
     return make_path_kernels(setup, resources_);
+  }
+
+  std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) override {
+    return make_sweep_kernels(setup, resources_);
   }
 
   std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override {

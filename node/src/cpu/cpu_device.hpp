@@ -29,6 +29,7 @@ std::unique_ptr<SolveKernels> make_solve_kernels(TriangularRows& system, const S
                                                  Resources resources);
 void fill_chain_table(std::span<const Index> dimensions, ChainTable& table, Resources resources);
 std::unique_ptr<PathKernels> make_path_kernels(const PathSetup& setup, Resources resources);
+std::unique_ptr<SweepKernels> make_sweep_kernels(const SweepSetup& setup, Resources resources);
 std::unique_ptr<RankKernels> make_rank_kernels(const RankSetup& setup, Resources resources);
 std::unique_ptr<ComponentKernels> make_component_kernels(const ComponentSetup& setup,
                                                          Resources resources);

@@ -1,5 +1,6 @@
-#include "cpu/sweep_kernels.hpp"
+#include "skerry/detail/sweep_kernels.hpp"
 
+#include "cpu/cpu_device.hpp"
 #include "skerry/detail/parallel.hpp"
 
 namespace skerry::detail::cpu {
@@ -58,9 +59,9 @@ std::unique_ptr<SweepKernels> kernels_of_type(const SweepSetup& setup, int threa
 
 }  // namespace
 
-std::unique_ptr<SweepKernels> make_sweep_kernels(const SweepSetup& setup, int threads) {
-  return setup.code.type == Type::f32 ? kernels_of_type<float>(setup, threads)
-                                      : kernels_of_type<double>(setup, threads);
+std::unique_ptr<SweepKernels> make_sweep_kernels(const SweepSetup& setup, Resources resources) {
+  return setup.code.type == Type::f32 ? kernels_of_type<float>(setup, resources.threads)
+                                      : kernels_of_type<double>(setup, resources.threads);
 }
 
 }  // namespace skerry::detail::cpu

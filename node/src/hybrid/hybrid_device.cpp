@@ -8,6 +8,7 @@
 #include "skerry/detail/probe_kernels.hpp"
 #include "skerry/detail/solve_kernels.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
+#include "skerry/detail/sweep_kernels.hpp"
 
 namespace skerry::detail::hybrid {
 namespace {
@@ -69,6 +70,9 @@ class HybridDevice final : public Device {
   }
   void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) override {
     device_.fill_chain_table(dimensions, table);
+  }
+  std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) override {
+    return device_.sweep_kernels(setup);
   }
   std::unique_ptr<TileKernels> tile_kernels(const TileSetup& setup) override {
     return device_.tile_kernels(setup);

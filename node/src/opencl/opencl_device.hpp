@@ -84,6 +84,7 @@ class OpenClDevice final : public Device {
                                               const SolveSetup& setup) override;
   void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) override;
   std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) override;
+  std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) override;
   std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override;
   std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) override;
   std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) override;

@@ -1,4 +1,4 @@
-#include "opencl/sweep_kernels.hpp"
+#include "skerry/detail/sweep_kernels.hpp"
 
 #include "opencl/resident_graph.hpp"
 
@@ -38,8 +38,8 @@ class OpenClSweepKernels final : public SweepKernels {
 
 }  // namespace
 
-std::unique_ptr<SweepKernels> make_sweep_kernels(OpenClDevice& device, const SweepSetup& setup) {
-  return std::make_unique<OpenClSweepKernels>(device, setup);
+std::unique_ptr<SweepKernels> OpenClDevice::sweep_kernels(const SweepSetup& setup) {
+  return std::make_unique<OpenClSweepKernels>(*this, setup);
 }
 
 }  // namespace skerry::detail::opencl

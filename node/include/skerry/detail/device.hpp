@@ -39,6 +39,8 @@ class SparseKernels;
 class SpgemmKernels;
 struct SpgemmSetup;
 struct Submatrix;
+class SweepKernels;
+struct SweepSetup;
 class TileKernels;
 struct TileSetup;
 class TransposeKernels;
@@ -110,6 +112,7 @@ class Device {
   virtual void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) = 0;
 
   virtual std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) = 0;
+  virtual std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) = 0;
   virtual std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) = 0;
   virtual std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) = 0;
   virtual std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) = 0;

@@ -40,8 +40,10 @@ struct SweepSetup {
 
 class SweepKernels {
  public:
-  /// For the CPU or an OpenCL device, and not for a hybrid of the two.
-  static std::unique_ptr<SweepKernels> on(Device& device, const SweepSetup& setup, int threads);
+  static std::unique_ptr<SweepKernels> on(Device& device, const SweepSetup& setup,
+                                          int /*threads*/) {
+    return device.sweep_kernels(setup);
+  }
 
   virtual ~SweepKernels() = default;
 
