@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "opencl/arithmetic.hpp"
-
 namespace skerry::detail::hybrid {
 namespace {
 

@@ -1,4 +1,5 @@
 #include "opencl/binned_rows.hpp"
+#include "opencl/definitions.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,8 @@
 
 #include <array>
 
-#include "opencl/arithmetic.hpp"
+#include "opencl/resident_panel.hpp"
+#include "opencl/scan.hpp"
 
 namespace skerry::detail::opencl {
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "opencl/arithmetic.hpp"
+#include "opencl/opencl_device.hpp"
 #include "skerry/detail/chain_table.hpp"
 
 namespace skerry::detail::opencl {

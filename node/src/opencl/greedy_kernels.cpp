@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "opencl/resident_graph.hpp"
+#include "opencl/scan.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 
 namespace skerry::detail::opencl {

@@ -1,4 +1,5 @@
 #include "opencl/light_edges.hpp"
+#include "opencl/scan.hpp"
 
 namespace skerry::detail::opencl {
 

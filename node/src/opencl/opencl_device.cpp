@@ -4,95 +4,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "opencl/kernel_sources.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/product_kernels.hpp"
 #include "skerry/error.hpp"
-#include "skerry/text.hpp"
 
 namespace skerry::detail::opencl {
-namespace {
-
-// Intel's drivers use host memory in place only if its size is a multiple of this.
-constexpr std::size_t size_multiple = 64;
-
-std::string size_text(std::size_t bytes) {
-  return format_bytes(static_cast<double>(bytes));
-}
-
-}  // namespace
-
-Memory::Memory(OpenClDevice& device, void* host, std::size_t bytes, cl_mem_flags kernel_access)
-    : device_(device),
-      host_(static_cast<std::byte*>(host)),
-      size_(round_up(std::max<std::size_t>(bytes, 1), size_multiple)) {
-  const DeviceInfo& info = device.info();
-  if (size_ > info.largest_allocation) {
-    throw Error(Fault::resources,
-                fmt::format("an array of {} exceeds the {} that {} allows in one; use more ranks",
-                            size_text(size_), size_text(info.largest_allocation), info.name));
-  }
-  if (device.bytes_allocated_ + size_ > info.memory) {
-    throw Error(Fault::resources,
-                fmt::format("not enough device memory: this needs more than the {} that it may "
-                            "use on {}; use more devices, or --device cpu",
-                            size_text(info.memory), info.name));
-  }
-  const bool in_place = info.unified_memory && host != nullptr;
-  cl_int status = CL_SUCCESS;
-  buffer_ = cl::Buffer(device.context_, kernel_access | (in_place ? CL_MEM_USE_HOST_PTR : 0), size_,
-                       in_place ? host : nullptr, &status);
-  device.require(status, "allocating a buffer");
-  device.bytes_allocated_ += size_;
-}
-
-// The host's memory goes next, and a kernel may still be using it.
-Memory::~Memory() {
-  device_.drain();
-  device_.bytes_allocated_ -= size_;
-}
-
-void Memory::lend(Extent bytes, Access access) {
-  const cl::CommandQueue& queue = device_.queue_;
-  cl_int status = CL_SUCCESS;
-  if (!device_.failed() && device_.info().unified_memory) {
-    const cl_map_flags flags = access == Access::read    ? CL_MAP_READ
-                               : access == Access::write ? CL_MAP_WRITE_INVALIDATE_REGION
-                                                         : CL_MAP_READ | CL_MAP_WRITE;
-    queue.enqueueMapBuffer(buffer_, CL_TRUE, flags, bytes.offset, bytes.count, nullptr, nullptr,
-                           &status);
-  } else if (!device_.failed() && access != Access::write) {
-    status = device_.staging_.value().read(buffer_, bytes, host_ + bytes.offset);
-    device_.bytes_copied_ += bytes.count;
-  }
-  device_.note(status, "reading a buffer");
-  if (device_.failed()) std::memset(host_ + bytes.offset, 0, bytes.count);
-}
-
-void Memory::take_back(Extent bytes, Access access) {
-  const cl::CommandQueue& queue = device_.queue_;
-  if (device_.failed()) return;
-  cl_int status = CL_SUCCESS;
-  if (device_.info().unified_memory) {
-    status = queue.enqueueUnmapMemObject(buffer_, host_ + bytes.offset);
-  } else if (access != Access::read) {
-    status = device_.staging_.value().write(buffer_, bytes, host_ + bytes.offset);
-    device_.bytes_copied_ += bytes.count;
-  }
-  device_.note(status, "writing a buffer");
-}
-
-void Memory::send(std::size_t bytes) {
-  if (!device_.info().unified_memory && bytes > 0) take_back({0, bytes}, Access::write);
-}
-
-void Memory::bring(std::size_t bytes) {
-  if (bytes == 0) return;
-  lend({0, bytes}, Access::read);
-  take_back({0, bytes}, Access::read);
-}
 
 OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info, int threads)
     : device_(std::move(device)), info_(std::move(info)), threads_(threads) {

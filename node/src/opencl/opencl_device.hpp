@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "opencl/staging.hpp"
+#include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/device.hpp"
 
 namespace skerry::detail::opencl {
@@ -205,5 +206,16 @@ class OpenClDevice final : public Device {
   const char* failed_action_ = "";
   std::unique_ptr<VectorKernels> vector_kernels_;
 };
+
+inline cl_uint to_uint(std::size_t number) {
+  return static_cast<cl_uint>(number);
+}
+
+/// Queues a kernel with a work-item for each of `count` items, unless there are none.
+template <class... Arguments>
+void launch_over(OpenClDevice& device, Kernel& kernel, std::size_t count,
+                 const Arguments&... arguments) {
+  if (count > 0) device.launch(kernel, divide_up(count, kernel.group_size), arguments...);
+}
 
 }  // namespace skerry::detail::opencl

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "opencl/arithmetic.hpp"
+#include "opencl/definitions.hpp"
 #include "skerry/detail/schedule/bands.hpp"
 
 namespace skerry::detail::opencl {

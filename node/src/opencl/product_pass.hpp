@@ -1,6 +1,7 @@
 #pragma once
 
-#include "opencl/arithmetic.hpp"
+#include "opencl/opencl_device.hpp"
+#include "skerry/detail/product_kernels.hpp"
 
 namespace skerry::detail::opencl {
 

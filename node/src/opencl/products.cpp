@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "opencl/definitions.hpp"
 #include "opencl/part_kernels.hpp"
 #include "opencl/product_pass.hpp"
 #include "skerry/detail/parallel.hpp"

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "opencl/definitions.hpp"
 #include "opencl/kernel_sources.hpp"
 #include "skerry/detail/code_of.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "opencl/arithmetic.hpp"
+#include "opencl/resident_panel.hpp"
 #include "skerry/detail/adjacency.hpp"
 
 // What the kernels of the graph analytics share.

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "opencl/arithmetic.hpp"
+#include "opencl/definitions.hpp"
+#include "opencl/opencl_device.hpp"
 
 namespace skerry::detail::opencl {
 namespace {

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
-#include "opencl/arithmetic.hpp"
+#include "opencl/definitions.hpp"
+#include "opencl/resident_panel.hpp"
+#include "opencl/scan.hpp"
+#include "skerry/detail/product_kernels.hpp"
 
 namespace skerry::detail::opencl {
 namespace {

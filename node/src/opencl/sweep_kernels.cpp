@@ -1,5 +1,6 @@
 #include "skerry/detail/sweep_kernels.hpp"
 
+#include "opencl/definitions.hpp"
 #include "opencl/resident_graph.hpp"
 
 namespace skerry::detail::opencl {

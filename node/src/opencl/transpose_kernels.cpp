@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
-#include "opencl/arithmetic.hpp"
+#include "opencl/resident_panel.hpp"
+#include "opencl/scan.hpp"
+#include "skerry/detail/product_kernels.hpp"
 
 namespace skerry::detail::opencl {
 namespace {

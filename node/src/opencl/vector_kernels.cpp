@@ -1,4 +1,6 @@
-#include "opencl/arithmetic.hpp"
+#include "opencl/definitions.hpp"
+#include "opencl/opencl_device.hpp"
+#include "skerry/detail/product_kernels.hpp"
 
 namespace skerry::detail::opencl {
 namespace {

@@ -1,9 +1,12 @@
-#include "opencl/arithmetic.hpp"
+#include "opencl/definitions.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
+
+#include "skerry/detail/arithmetic.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
@@ -52,7 +55,7 @@ std::string literal(Type type, Scalar scalar) {
 }
 
 std::string define_atomics(const SemiringCode& code) {
-  std::string text = bytes_of(code.type) <= sizeof(cl_uint)
+  std::string text = bytes_of(code.type) <= sizeof(std::uint32_t)
                          ? "typedef uint Bits;\n#define SWAP atomic_cmpxchg\n"
                          : "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                            "typedef ulong Bits;\n#define SWAP atom_cmpxchg\n";
@@ -77,28 +80,6 @@ std::string definitions_of(const ExpressionCode& code) {
                                     : "#define AS_RESULT(e) (Result)(e)\n";
   return define_value(code.type) + define_type(code.result, "Result") +
          define("EXPRESSION", code.source) + conversion;
-}
-
-Scan::Scan(OpenClDevice& device, std::size_t most)
-    : device_(device), program_(device.build({"scan.cl"}, fmt::format("-DSCAN_DEPTH={}", depth))) {
-  while (most > tile_) {
-    most = divide_up(most, tile_);
-    levels_.push_back(device.allocate(most * sizeof(cl_uint)));
-  }
-}
-
-ResidentPanel::ResidentPanel(OpenClDevice& device, const Panel& panel, Type type,
-                             const ResidentPanel* twin)
-    : first_row(panel.first_row),
-      height(panel.rows().height()),
-      first_column(panel.first_column),
-      offsets(device.upload(panel.offsets)),
-      host_columns(panel.columns) {
-  const std::size_t entries = panel.rows().entries();
-  const bool is_twin = twin != nullptr && twin->host_columns == panel.columns;
-  columns = is_twin ? twin->columns : device.upload(panel.columns, entries * sizeof(LocalIndex));
-  if (panel.values == nullptr) return;
-  values = is_twin ? twin->values : device.upload(panel.values, entries * bytes_of(type));
 }
 
 }  // namespace skerry::detail::opencl
