@@ -25,10 +25,6 @@ struct Run {
   LocalIndex begin, end, slot;
 };
 
-cl_uint narrow(std::size_t count) {
-  return static_cast<cl_uint>(count);
-}
-
 std::size_t most_runs(const Shard& shard) {
   std::size_t runs = 0;
   for (std::size_t slot = 0; slot + 1 < shard.offsets.size(); ++slot) {
@@ -98,9 +94,9 @@ class OpenClBfs final : public BfsKernels {
     const std::size_t cleared = graph_.stencil ? graph_.places() : 0;
     const std::size_t words = 2 * std::max(state_.visited.size(), state_.settled.size());
     device_.launch(start_, std::min(groups_for(words + cleared), device_.resident_groups()),
-                   search({0, true}), state_.settled, narrow(2 * state_.visited.size()),
-                   narrow(2 * state_.settled.size()), narrow(state_.posted.size()), narrow(cleared),
-                   root.place, root.label);
+                   search({0, true}), state_.settled, to_uint(2 * state_.visited.size()),
+                   to_uint(2 * state_.settled.size()), to_uint(state_.posted.size()),
+                   to_uint(cleared), root.place, root.label);
   }
 
   void push(const Array<LocalIndex>& columns, Extent range, std::uint64_t edges,
@@ -109,8 +105,8 @@ class OpenClBfs final : public BfsKernels {
     for (const ResidentShard& shard : outgoing_->shards) {
       turn_ ^= 1;
       device_.launch(push_columns_, groups_for(range.count * lanes), search(step),
-                     shard.arguments(), columns, narrow(range.offset), narrow(range.count),
-                     narrow(lanes), first_place, runs_, run_counts_, turn_);
+                     shard.arguments(), columns, to_uint(range.offset), to_uint(range.count),
+                     to_uint(lanes), first_place, runs_, run_counts_, turn_);
       if (shard.runs == 0) continue;
       device_.launch(push_runs_, device_.resident_groups(), search(step), shard.entries, runs_,
                      run_counts_, turn_);
@@ -129,8 +125,8 @@ class OpenClBfs final : public BfsKernels {
   void advance_stencil(Extent frontier, std::int32_t depth) override {
     for (std::size_t number = 0; number < step_list_.size(); ++number) {
       device_.launch(take_step_, groups_for(frontier.count), search({depth, true}), masks_,
-                     narrow(number), step_list_[number], narrow(frontier.offset),
-                     narrow(frontier.count));
+                     to_uint(number), step_list_[number], to_uint(frontier.offset),
+                     to_uint(frontier.count));
     }
   }
 
@@ -143,11 +139,11 @@ class OpenClBfs final : public BfsKernels {
                            std::int32_t most_levels) override {
     const std::int32_t last_depth =
         depth + std::min(most_levels - 1, std::numeric_limits<std::int32_t>::max() - depth);
-    const std::tuple level(narrow(frontier.offset), narrow(frontier.end()), narrow(edges),
-                           narrow(thin_edges), last_depth);
+    const std::tuple level(to_uint(frontier.offset), to_uint(frontier.end()), to_uint(edges),
+                           to_uint(thin_edges), last_depth);
     if (graph_.stencil) {
       device_.launch(step_thin_levels_, 1, search({depth, true}), masks_, steps_,
-                     narrow(step_list_.size()), level);
+                     to_uint(step_list_.size()), level);
     } else {
       device_.launch(push_thin_levels_, 1, search({depth, true}),
                      outgoing_->shards.front().arguments(), level);
@@ -159,14 +155,14 @@ class OpenClBfs final : public BfsKernels {
 
   void accept(Extent range, BfsStep step, bool keep_smallest) override {
     device_.launch(accept_, groups_for(range.count), search(step), state_.inbox,
-                   narrow(range.offset), narrow(range.count), state_.settled,
+                   to_uint(range.offset), to_uint(range.count), state_.settled,
                    graph_.first_own_column(), cl_uint{keep_smallest});
   }
 
   void mark(Array<Word>& bitmap, const Array<LocalIndex>& list, Extent range,
             LocalIndex offset) override {
-    device_.launch(mark_, groups_for(range.count), bitmap, list, narrow(range.offset),
-                   narrow(range.count), offset);
+    device_.launch(mark_, groups_for(range.count), bitmap, list, to_uint(range.offset),
+                   to_uint(range.count), offset);
   }
 
   void settle_own() override { over_own_words(settle_own_, state_.counters); }
@@ -176,7 +172,7 @@ class OpenClBfs final : public BfsKernels {
   void finish(const BfsRoot& root) override {
     const std::size_t count = graph_.place_by_position.size();
     device_.launch(finish_, groups_for(divide_up(count, finish_batch)), search({0, false}),
-                   place_by_position_, narrow(count), cl_uint{graph_.stencil.has_value()},
+                   place_by_position_, to_uint(count), cl_uint{graph_.stencil.has_value()},
                    state_.tree_parents, state_.tree_levels, root.position, root.label);
   }
 
@@ -233,15 +229,15 @@ class OpenClBfs final : public BfsKernels {
     const std::size_t tile =
         std::min(tile_words(), std::max<std::size_t>(8, words / (2 * device_.resident_groups())));
     device_.launch(pull_, divide_up(words, tile), search({depth, false}), shard.arguments(),
-                   state_.settled, head_columns_, head_labels_, begin, end, narrow(tile));
+                   state_.settled, head_columns_, head_labels_, begin, end, to_uint(tile));
   }
 
   void minimize(Extent range, cl_uint own) {
     const std::size_t lanes = lanes_for(range.count, 32);
     for (const ResidentShard& shard : incoming_->shards) {
       device_.launch(minimize_parents_, groups_for(range.count * lanes), search({0, false}),
-                     shard.arguments(), state_.settled, own, narrow(range.offset),
-                     narrow(range.count), narrow(lanes));
+                     shard.arguments(), state_.settled, own, to_uint(range.offset),
+                     to_uint(range.count), to_uint(lanes));
     }
   }
 

@@ -116,6 +116,10 @@ class OpenClDevice final : public Device {
 
   /// The work-group size that suits the device, a power of two. Kernels know it as GROUP.
   std::size_t group_size() const { return group_size_; }
+  /// The same, unless the tuning names one.
+  std::size_t group_size(const Tuning& tuning) const {
+    return tuning.group_size ? to_size(*tuning.group_size) : group_size_;
+  }
   /// Bytes for one work-group.
   std::size_t local_memory() const { return device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(); }
   /// About how many such groups the device runs at once.
@@ -205,6 +209,16 @@ class OpenClDevice final : public Device {
   cl_int failure_ = CL_SUCCESS;
   const char* failed_action_ = "";
   std::unique_ptr<VectorKernels> vector_kernels_;
+};
+
+/// A copy of some items on the device, with the memory that it may be using in place.
+template <class T>
+struct ResidentList {
+  ResidentList(OpenClDevice& device, std::span<const T> items)
+      : host(items), memory(device.upload(host)) {}
+
+  Buffer<T> host;
+  Resident memory;
 };
 
 inline cl_uint to_uint(std::size_t number) {

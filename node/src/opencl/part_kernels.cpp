@@ -23,8 +23,7 @@ class OpenClPartKernels final : public PartKernels {
       : device_(device),
         threads_(setup.threads),
         first_row_(portion.first_row),
-        group_size_(setup.tuning.group_size ? to_size(*setup.tuning.group_size)
-                                            : device.group_size()),
+        group_size_(device.group_size(setup.tuning)),
         program_(device.build(definitions_of(setup.code, true),
                               {"values.cl", "semiring.cl", "atomic_add.cl", "once.cl", "parts.cl"},
                               fmt::format("-DDEPTH={} -DSLICE={}", depth, slice), group_size_)),

@@ -14,11 +14,11 @@ class OpenClProbes final : public ProbeKernels {
 
   void stream(std::size_t bytes) override {
     const std::size_t count = bytes / sizeof(cl_uint4);
-    device_.launch(stream_, groups_for(count), zeros_, static_cast<cl_uint>(count));
+    device_.launch(stream_, groups_for(count), zeros_, to_uint(count));
   }
 
   void chase(std::size_t bytes, std::size_t count) override {
-    device_.launch(chase_, 1, zeros_, words(bytes, count), static_cast<cl_uint>(count));
+    device_.launch(chase_, 1, zeros_, words(bytes, count), to_uint(count));
   }
 
   void gather(std::size_t bytes, std::size_t count) override {
@@ -38,8 +38,7 @@ class OpenClProbes final : public ProbeKernels {
 
   // A mask, and where to start so as not to find the words of the last call in the cache.
   std::tuple<cl_uint, cl_uint> words(std::size_t bytes, std::size_t count) {
-    return {static_cast<cl_uint>(bytes / sizeof(cl_uint) - 1),
-            std::exchange(next_, next_ + static_cast<cl_uint>(count))};
+    return {to_uint(bytes / sizeof(cl_uint) - 1), std::exchange(next_, next_ + to_uint(count))};
   }
 
   OpenClDevice& device_;

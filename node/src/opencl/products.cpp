@@ -44,8 +44,7 @@ class OpenClProduct final : public LocalProduct {
         code_(setup.code),
         threads_(setup.threads),
         width_(matrix.width),
-        group_size_(setup.tuning.group_size ? to_size(*setup.tuning.group_size)
-                                            : device.group_size()) {
+        group_size_(device.group_size(setup.tuning)) {
     for (const Portion& portion : matrix.portions) {
       const std::vector<Extent> ranges = column_ranges(portion.rows(), setup);
       if (ranges.size() == 1) {

@@ -7,14 +7,6 @@ namespace {
 // Four numbers, which ranks.cl explains.
 using Task = std::array<LocalIndex, 4>;
 
-struct ResidentTasks {
-  ResidentTasks(OpenClDevice& device, std::span<const Task> tasks)
-      : host(tasks), memory(device.upload(host)) {}
-
-  Buffer<Task> host;
-  Resident memory;
-};
-
 class OpenClRankKernels final : public RankKernels {
  public:
   OpenClRankKernels(OpenClDevice& device, const RankSetup& setup) : device_(device), setup_(setup) {
@@ -35,7 +27,7 @@ class OpenClRankKernels final : public RankKernels {
       device_.launch(add_up_, tasks_[i].host.size(), panels_[i].arguments(), tasks_[i].memory,
                      setup_.shares, hubs_, setup_.sums, parts_);
     }
-    const ResidentTasks& rows = long_rows_.value();
+    const ResidentList<Task>& rows = long_rows_.value();
     launch_over(device_, join_, rows.host.size(), rows.memory, to_uint(rows.host.size()), parts_,
                 setup_.sums);
   }
@@ -119,8 +111,8 @@ class OpenClRankKernels final : public RankKernels {
   Resident jumps_ = setup_.jumps.empty() ? nullptr : device_.upload(setup_.jumps);
   Resident ranks_ = device_.allocate(own_ * bytes_);
   Bytes totals_{device_, 3 * groups_* bytes_};
-  std::vector<ResidentTasks> tasks_;  // By panel.
-  std::optional<ResidentTasks> long_rows_;
+  std::vector<ResidentList<Task>> tasks_;  // By panel.
+  std::optional<ResidentList<Task>> long_rows_;
   Resident parts_;
 };
 

@@ -8,15 +8,6 @@
 namespace skerry::detail::opencl {
 namespace {
 
-// A list on the device, with the memory that it may be using in place.
-struct ResidentList {
-  ResidentList(OpenClDevice& device, std::span<const LocalIndex> list)
-      : host(list), memory(device.upload(host)) {}
-
-  Buffer<LocalIndex> host;
-  Resident memory;
-};
-
 class OpenClSolveKernels final : public SolveKernels {
  public:
   OpenClSolveKernels(OpenClDevice& device, TriangularRows& system, const SolveSetup& setup)
@@ -89,7 +80,7 @@ class OpenClSolveKernels final : public SolveKernels {
   Resident offsets_ = device_.upload(system_.offsets);
   Resident columns_ = device_.upload(system_.columns);
   Array<cl_uint> counters_{device_, schedule_.task_count() + 1};
-  std::vector<ResidentList> lists_;  // As the kernel takes them.
+  std::vector<ResidentList<LocalIndex>> lists_;  // As the kernel takes them.
   Resident values_;
   Resident pivots_;
 };

@@ -1,10 +1,5 @@
 // What the kernels of the graph analytics share.
 
-// A panel of the host's Adjacency.
-#define PANEL_PARAMETERS                                                                 \
-  global const uint *offsets, global const uint *neighbors, global const Value *weights, \
-      uint first_row, uint height, uint first_column
-
 // These read and write a word that other work-items use at the same time, where a stale value does
 // no harm. A race detector cannot know that.
 uint peek(global uint* word) {

@@ -87,6 +87,11 @@ uint2 bounds_of(const Shard* shard, uint slot) {
                  shard->offsets[slot - shard->first_slot + 1]);
 }
 
+// The host's ResidentPanel: its columns are the neighbours, and its values the weights.
+#define PANEL_PARAMETERS                                                                 \
+  global const uint *offsets, global const uint *neighbors, global const Value *weights, \
+      uint first_row, uint height, uint first_column
+
 // The last of ascending[first, end) that is at most `value`, as the first must be.
 uint last_at_most(global const uint* ascending, uint first, uint end, uint value) {
   for (uint left = end - first; left > 1; left -= left / 2) {

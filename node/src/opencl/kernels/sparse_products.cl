@@ -3,9 +3,6 @@
 
 #define SUMS_PARAMETERS \
   global Value *sums, global uint *seen, global uint *found, global uint *found_count
-#define PANEL_PARAMETERS                                                              \
-  global const uint *offsets, global const uint *columns, global const Value *values, \
-      uint first_row, uint height, uint first_column
 
 // All of a group call this.
 void note(bool has_term, uint row, SUMS_PARAMETERS, local uint* counters) {
@@ -33,8 +30,8 @@ GROUP_KERNEL push(PANEL_PARAMETERS, global const uint* places, global const Valu
   if (has_term) {
     const uint i = last_at_most(starts, 0, count, number);
     const uint at = offsets[places[i] - first_row] + number - starts[i];
-    row = first_column + columns[at];
-    add_atomically(&sums[row], multiply(values[at], x[i]));
+    row = first_column + neighbors[at];
+    add_atomically(&sums[row], multiply(weights[at], x[i]));
   }
   note(has_term, row, sums, seen, found, found_count, counters);
 }
@@ -70,9 +67,9 @@ GROUP_KERNEL pull(PANEL_PARAMETERS, global const Value* dense, global const uint
   bool has_hit = false;
   if (i < height && allows(mask, complement, row)) {
     for (uint at = offsets[i] + lane; at < offsets[i + 1]; at += PULL_LANES) {
-      const uint column = first_column + columns[at];
+      const uint column = first_column + neighbors[at];
       if (!test_bit(present, column)) continue;
-      sum = add(sum, multiply(values[at], dense[column]));
+      sum = add(sum, multiply(weights[at], dense[column]));
       has_hit = true;
     }
   }
