@@ -4,17 +4,12 @@
 #include <atomic>
 #include <vector>
 
+#include "cpu/relaxed.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
 #include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail::cpu {
-
-/// Adds to a counter that all threads share, and returns its old value.
-template <class T>
-T add_to(T& counter, std::type_identity_t<T> amount) {
-  return std::atomic_ref<T>(counter).fetch_add(amount, std::memory_order_relaxed);
-}
 
 /// A search's graph and state, as the plain pointers that the kernels use.
 template <class Label>

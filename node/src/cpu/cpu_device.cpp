@@ -4,7 +4,6 @@
 
 #include "cpu/part_kernels.hpp"
 #include "cpu/simd.hpp"
-#include "cpu/strips.hpp"
 #include "skerry/detail/all_pairs_kernels.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/bfs_kernels.hpp"

@@ -18,6 +18,13 @@ std::unique_ptr<BfsKernels> make_bfs_kernels(const BfsGraph& graph, BfsState& st
                                              Resources resources);
 std::unique_ptr<ProbeKernels> make_probe_kernels(Array<std::uint32_t>& zeros, Resources resources);
 std::unique_ptr<VectorKernels> make_vector_kernels(Resources resources);
+std::unique_ptr<LocalProduct> make_strip_product(const Submatrix& matrix, const ProductSetup& setup,
+                                                 Resources resources);
+std::unique_ptr<LocalProduct> make_csb_product(const Submatrix& matrix, const ProductSetup& setup,
+                                               Resources resources);
+std::unique_ptr<LocalProduct> make_symmetric_product(const Submatrix& matrix,
+                                                     const ProductSetup& setup,
+                                                     Resources resources);
 std::unique_ptr<SparseKernels> make_sparse_kernels(const TwoWayPanels& matrix,
                                                    const SemiringCode& code, std::size_t longest,
                                                    Resources resources);

@@ -4,6 +4,7 @@
 // The variant `panels` has blocks as tall as can be, and goes through each row by row. Then only x
 // is read at random, which halves the traffic between the caches where blocks are thinly filled.
 
+#include "cpu/cpu_device.hpp"
 #include "cpu/product_avx2.hpp"
 #include "cpu/strips.hpp"
 #include "skerry/detail/parallel.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <type_traits>
 
 // Plain reads and writes of values that other threads use at the same time.
 namespace skerry::detail::cpu {
@@ -13,6 +14,12 @@ T peek(const T& shared) {
 template <class T>
 void poke(T& shared, T value) {
   std::atomic_ref(shared).store(value, std::memory_order_relaxed);
+}
+
+/// Adds to a counter that all threads share, and returns its old value.
+template <class T>
+T add_to(T& counter, std::type_identity_t<T> amount) {
+  return std::atomic_ref<T>(counter).fetch_add(amount, std::memory_order_relaxed);
 }
 
 /// True if this call lowered it.

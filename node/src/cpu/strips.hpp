@@ -1,9 +1,8 @@
 #pragma once
 
-#include <memory>
+#include <limits>
 #include <vector>
 
-#include "cpu/cpu_device.hpp"
 #include "skerry/detail/product_kernels.hpp"
 
 // The CPU cuts a submatrix into strips of rows. One thread lays out a strip and multiplies it.
@@ -37,34 +36,5 @@ Laid lay_out(const Portion& portion, const Rows& rows, ProductVariant variant,
 
 /// Whichever of `csr`, `bitmask` and `diagonals` should be fastest for rows and their mirror image.
 ProductVariant cheapest_mirrored(const Rows& rows, const ProductSetup& setup);
-
-/// A vector for each of several threads that would otherwise add to the same entries of y.
-class Temporaries {
- public:
-  Temporaries(const CpuSemiring& loops, Type type) : loops_(loops), bytes_(bytes_of(type)) {}
-
-  /// Makes one for this window of y, and returns its number.
-  std::size_t add(Extent window);
-  std::size_t size() const { return windows_.size(); }
-  Extent window(std::size_t number) const { return windows_[number]; }
-
-  /// One of them, cleared.
-  void* fresh(std::size_t number);
-  void add_all_to(std::byte* y, std::size_t length, int threads) const;
-
- private:
-  const CpuSemiring& loops_;
-  std::size_t bytes_;
-  std::vector<Extent> windows_;
-  std::vector<Buffer<std::byte>> vectors_;
-};
-
-std::unique_ptr<LocalProduct> make_strip_product(const Submatrix& matrix, const ProductSetup& setup,
-                                                 Resources resources);
-std::unique_ptr<LocalProduct> make_csb_product(const Submatrix& matrix, const ProductSetup& setup,
-                                               Resources resources);
-std::unique_ptr<LocalProduct> make_symmetric_product(const Submatrix& matrix,
-                                                     const ProductSetup& setup,
-                                                     Resources resources);
 
 }  // namespace skerry::detail::cpu

@@ -7,8 +7,10 @@
 
 #include <numeric>
 
+#include "cpu/cpu_device.hpp"
 #include "cpu/product_avx2.hpp"
 #include "cpu/strips.hpp"
+#include "cpu/temporaries.hpp"
 #include "skerry/detail/parallel.hpp"
 
 namespace skerry::detail::cpu {
