@@ -7,8 +7,6 @@
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/detail/schedule/settings.hpp"
-#include "skerry/detail/spgemm_kernels.hpp"
-#include "skerry/error.hpp"
 
 namespace skerry::detail {
 
@@ -51,14 +49,6 @@ std::size_t TwoWayPanels::terms(std::span<const LocalIndex> places, bool transpo
     }
   }
   return count * step;
-}
-
-void require_room(std::size_t entries, std::size_t room) {
-  if (entries <= room) return;
-  throw Error(Fault::resources,
-              fmt::format("not enough memory: there are more than the {} entries that a rank "
-                          "has room for; raise --memory, or use more nodes",
-                          room));
 }
 
 }  // namespace skerry::detail

@@ -7,15 +7,13 @@
 #include "skerry/detail/all_pairs_kernels.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
-#include "skerry/detail/host.hpp"
 #include "skerry/detail/probe_kernels.hpp"
 #include "skerry/detail/schedule/settings.hpp"
 #include "skerry/detail/solve_kernels.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
 #include "skerry/detail/sweep_kernels.hpp"
 
-namespace skerry {
-namespace detail::cpu {
+namespace skerry::detail::cpu {
 namespace {
 
 class CpuDevice final : public Device {
@@ -121,19 +119,4 @@ std::unique_ptr<Device> open_device(const DeviceLimits& limits, int threads) {
   return std::make_unique<CpuDevice>(limits, threads);
 }
 
-}  // namespace detail::cpu
-
-std::string node_name() {
-  return detail::host_name();
-}
-
-DeviceInfo cpu_info() {
-  const std::size_t memory = detail::available_memory();
-  return {.name = detail::processor_name(),
-          .compute_units = detail::usable_processors(),
-          .memory = memory,
-          .largest_allocation = memory,
-          .simd = detail::cpu::has_avx2() ? "avx2" : "none"};
-}
-
-}  // namespace skerry
+}  // namespace skerry::detail::cpu
