@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "skerry/detail/arithmetic.hpp"
+
 namespace skerry::detail {
 
 /// Stably sorts items by a `key` below 2^key_bits, using `scratch` as it needs to.
@@ -30,8 +32,8 @@ void sort_by_key(std::span<Item> items, int key_bits, std::vector<Item>& scratch
   }
 
   const int widest = items.size() < long_run ? 8 : widest_digit;
-  const int passes = (key_bits + widest - 1) / widest;
-  const int digit_bits = (key_bits + passes - 1) / passes;
+  const int passes = divide_up(key_bits, widest);
+  const int digit_bits = divide_up(key_bits, passes);
   const std::uint32_t digits = 1U << digit_bits;
   if (scratch.size() < items.size()) scratch.resize(items.size());
   std::span<Item> from = items;

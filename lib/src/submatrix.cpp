@@ -120,12 +120,6 @@ Extent Rows::window() const {
   return end == 0 ? Extent{} : Extent{least, end - least};
 }
 
-std::size_t Submatrix::entries() const {
-  std::size_t count = 0;
-  for (const Portion& portion : portions) count += portion.rows().entries();
-  return count;
-}
-
 Numbering::Numbering(const Axis& axis, int piece, std::size_t count)
     : by_place_(true),
       first_(axis.start(piece)),

@@ -32,12 +32,6 @@ void TermBin::grow() {
   bytes_ = std::move(larger);
 }
 
-std::size_t TwoWayPanels::entries() const {
-  std::size_t count = 0;
-  for (const Panel& panel : by_row) count += panel.rows().entries();
-  return count;
-}
-
 std::size_t TwoWayPanels::terms(std::span<const LocalIndex> places, bool transposed,
                                 std::size_t step) const {
   std::size_t count = 0;

@@ -140,9 +140,7 @@ class CpuSpgemmKernels final : public SpgemmKernels {
                                               : progressively(wanted, load);
     // The next product of all rows is to be as good as new.
     if (wanted.rows.count == a_->rows().height()) words_.reset();
-    RowsMade made{load.terms(), 0};
-    for (const Panel& panel : result_) made.entries += panel.rows().entries();
-    return made;
+    return {load.terms(), entries_in(result_)};
   }
 
   std::vector<Panel> take() override { return std::move(result_); }

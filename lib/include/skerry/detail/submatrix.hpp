@@ -47,12 +47,20 @@ struct Portion {
   LocalIndex source_of(LocalIndex entry) const { return sources.empty() ? entry : sources[entry]; }
 };
 
+/// Of some portions or panels.
+template <class Part>
+std::size_t entries_in(const std::vector<Part>& parts) {
+  std::size_t count = 0;
+  for (const Part& part : parts) count += part.rows().entries();
+  return count;
+}
+
 struct Submatrix {
   LocalIndex height = 0;
   LocalIndex width = 0;
   std::vector<Portion> portions{};  ///< One or more, which cover the rows in order.
 
-  std::size_t entries() const;
+  std::size_t entries() const { return entries_in(portions); }
 };
 
 /// Numbers some of the indices of an axis, in their order.

@@ -47,11 +47,7 @@ struct Adjacency {
     return values != nullptr ? values + *bounds_of(vertex) : nullptr;
   }
 
-  std::size_t edges() const {
-    std::size_t count = 0;
-    for (const Panel& panel : panels) count += panel.rows().entries();
-    return count;
-  }
+  std::size_t edges() const { return entries_in(panels); }
 };
 
 }  // namespace skerry::detail

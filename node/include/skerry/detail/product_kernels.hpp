@@ -93,7 +93,7 @@ struct TwoWayPanels {
   }
   /// Their rows are the indices of y.
   const std::vector<Panel>& pulled(bool transposed) const { return pushed(!transposed); }
-  std::size_t entries() const;
+  std::size_t entries() const { return entries_in(by_row); }
   /// The entries that a vector with these places meets, judged from every `step`-th of them.
   std::size_t terms(std::span<const LocalIndex> places, bool transposed, std::size_t step) const;
 };
