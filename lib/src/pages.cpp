@@ -17,6 +17,11 @@ namespace {
 constexpr std::size_t page = 4096;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
+std::size_t checked_bytes(std::size_t count, std::size_t item_bytes) {
+  if (count > std::numeric_limits<std::size_t>::max() / 2 / item_bytes) throw std::bad_alloc();
+  return count * item_bytes;
+}
+
 // Maps a little too much and trims it, since huge pages need an aligned range.
 void* map_aligned(std::size_t bytes) {
   void* raw = mmap(nullptr, bytes + huge_page, PROT_READ | PROT_WRITE,
@@ -36,8 +41,7 @@ void* map_aligned(std::size_t bytes) {
 }  // namespace
 
 Pages::Pages(std::size_t count, std::size_t item_bytes) {
-  if (count > std::numeric_limits<std::size_t>::max() / 2 / item_bytes) throw std::bad_alloc();
-  const std::size_t bytes = round_up(count * item_bytes, slack) + slack;
+  const std::size_t bytes = round_up(checked_bytes(count, item_bytes), slack) + slack;
   if (bytes >= huge_page / 2) {
     mapped_ = round_up(bytes, huge_page);
     data_ = map_aligned(mapped_);
@@ -60,9 +64,9 @@ Pages::~Pages() {
   }
 }
 
-bool Pages::extend(std::size_t bytes) {
+bool Pages::extend(std::size_t count, std::size_t item_bytes) {
   if (mapped_ == 0) return false;
-  const std::size_t size = round_up(bytes + 2 * slack, huge_page);
+  const std::size_t size = round_up(checked_bytes(count, item_bytes) + 2 * slack, huge_page);
   if (size <= mapped_) return true;
   void* target = map_aligned(size);
   if (mremap(data_, mapped_, size, MREMAP_MAYMOVE | MREMAP_FIXED, target) != target) {

@@ -28,5 +28,15 @@ TEST(Buffer, ReleasingTheRestKeepsTheItemsAndRoomToGrow) {
   EXPECT_EQ(items[items.size() - 1], 7);
 }
 
+TEST(Buffer, GrowingPastAllAddressesThrowsAndKeepsTheItems) {
+  for (const std::size_t size : {std::size_t{10}, std::size_t{1} << 20}) {
+    Buffer<int> items(size);
+    items[size - 1] = 7;
+    EXPECT_THROW(items.grow(std::size_t{1} << 62), std::bad_alloc);
+    ASSERT_EQ(items.size(), size);
+    EXPECT_EQ(items[size - 1], 7);
+  }
+}
+
 }  // namespace
 }  // namespace skerry::test

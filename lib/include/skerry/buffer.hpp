@@ -50,7 +50,7 @@ class Buffer {
   /// Adds items at the end. The pages of a large buffer are moved, and not copied.
   void grow(std::size_t size) {
     if (size <= size_) return;
-    if (!pages_.extend(size * sizeof(T))) {
+    if (!pages_.extend(size, sizeof(T))) {
       Buffer larger(size);
       std::copy(begin(), end(), larger.begin());
       pages_ = std::move(larger.pages_);

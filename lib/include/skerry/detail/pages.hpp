@@ -18,7 +18,7 @@ class Pages {
 
   void* data() const { return data_; }
   /// Extends a mapping without copying. Returns false for a small allocation, which it leaves.
-  bool extend(std::size_t bytes);
+  bool extend(std::size_t count, std::size_t item_bytes);
   void release_front(std::size_t bytes);
   void release_from(std::size_t bytes);
 
