@@ -22,9 +22,11 @@ class Buffer {
   Buffer() = default;
   /// Throws std::bad_alloc if the system refuses.
   explicit Buffer(std::size_t size) : pages_(size, sizeof(T)), size_(size) {}
+  /// A copy of the items.
   explicit Buffer(std::span<const T> items) : Buffer(items.size()) {
     std::copy(items.begin(), items.end(), begin());
   }
+  /// Both leave the other empty, and its items where they are.
   Buffer(Buffer&& other) noexcept
       : pages_(std::move(other.pages_)), size_(std::exchange(other.size_, 0)) {}
   Buffer& operator=(Buffer&& other) noexcept {
@@ -33,6 +35,7 @@ class Buffer {
     return *this;
   }
 
+  // As in std::vector: an index is not checked.
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   T* data() { return static_cast<T*>(pages_.data()); }
@@ -47,7 +50,10 @@ class Buffer {
   /// Drops all items from `size` on, without moving the others.
   void truncate(std::size_t size) { size_ = std::min(size, size_); }
 
-  /// Adds items at the end. The pages of a large buffer are moved, and not copied.
+  // What follows is for the library, and is not promised.
+
+  /// Adds items at the end, which are zero unless `truncate` has dropped others there. All items
+  /// may move: a large buffer's with their pages, without a copy. Throws as the constructor does.
   void grow(std::size_t size) {
     if (size <= size_) return;
     if (!pages_.extend(size, sizeof(T))) {

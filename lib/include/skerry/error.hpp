@@ -15,6 +15,7 @@ enum class Fault {
 /// The library's one exception. A collective call throws the same one on every rank.
 class Error : public std::runtime_error {
  public:
+  /// `what()` gives the message, which is meant for people.
   Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
 
   Fault fault() const noexcept { return fault_; }

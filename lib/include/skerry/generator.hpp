@@ -28,12 +28,14 @@ class Generator {
 
   virtual ~Generator() = default;
 
+  /// Known without making any unit.
   const Shape& shape() const { return shape_; }
 
-  /// The number of tuples in the units [first, last).
+  /// The number of tuples in the units [first, last), which must lie within `shape().units`.
   virtual std::size_t count(Index first, Index last) const = 0;
 
-  /// Writes those tuples, and their values unless `values` is null.
+  /// Writes those tuples, and their values unless `values` is null. Each array needs room for
+  /// `count(first, last)`. Threads may call both at once.
   virtual void fill(Index first, Index last, Tuple* tuples, double* values) const = 0;
 
  protected:

@@ -22,13 +22,16 @@ struct Extent {
   std::size_t offset = 0;
   std::size_t count = 0;
 
+  /// One past its last item.
   constexpr std::size_t end() const { return offset + count; }
 };
 
 /// An entry's place in a matrix, or the edge row → column: two 48-bit indices in 12 bytes.
 class Tuple {
  public:
+  /// Leaves the indices unset.
   Tuple() = default;
+  /// Both must lie in [0, max_dimension), which is not checked.
   constexpr Tuple(Index row, Index column)
       : row_low_(static_cast<std::uint32_t>(row)),
         column_low_(static_cast<std::uint32_t>(column)),
@@ -37,6 +40,7 @@ class Tuple {
 
   constexpr Index row() const { return Index{row_high_} << 32 | row_low_; }
   constexpr Index column() const { return Index{column_high_} << 32 | column_low_; }
+  /// Whether it lies on the diagonal.
   constexpr bool is_loop() const { return row() == column(); }
 
   friend constexpr bool operator==(const Tuple&, const Tuple&) = default;

@@ -150,6 +150,8 @@ Order parse_order(std::string_view text);
 Schedule parse_schedule(std::string_view text);
 Partitioner parse_partitioner(std::string_view text);
 
+/// The spellings that those read. A device's number is spelt only as `opencl:N`, so that of a
+/// hybrid is left out.
 std::string to_string(GridShape grid);
 std::string to_string(DeviceChoice device);
 std::string to_string(Order order);

@@ -30,6 +30,7 @@ concept Semiring = ValueType<typename S::Value> && requires(typename S::Value va
 
 // These four have the same names and meanings in OpenCL C. Integers wrap around, and a NaN wins.
 
+/// a + b, which for `bool` is "or".
 template <ValueType T>
 constexpr T plus(T a, T b) {
   if constexpr (std::same_as<T, std::int64_t>) {
@@ -41,6 +42,7 @@ constexpr T plus(T a, T b) {
   }
 }
 
+/// a × b, which for `bool` is "and". A complex product is the plain formula, even of infinities.
 template <ValueType T>
 constexpr T times(T a, T b) {
   if constexpr (std::same_as<T, std::int64_t>) {
@@ -54,11 +56,13 @@ constexpr T times(T a, T b) {
   }
 }
 
+/// The minimum. Not for Complex.
 template <ValueType T>
 constexpr T lesser(T a, T b) {
   return a < b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
 }
 
+/// The maximum. Not for Complex.
 template <ValueType T>
 constexpr T greater(T a, T b) {
   return a > b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
@@ -68,6 +72,7 @@ constexpr T greater(T a, T b) {
 template <ValueType T>
 inline constexpr T highest = std::is_integral_v<T> ? std::numeric_limits<T>::max()
                                                    : std::numeric_limits<T>::infinity();
+/// Minus infinity, or the smallest integer.
 template <ValueType T>
 inline constexpr T lowest = std::is_integral_v<T> ? std::numeric_limits<T>::min() : -highest<T>;
 

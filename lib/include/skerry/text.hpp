@@ -16,10 +16,12 @@ std::int64_t parse_integer(std::string_view what, std::string_view text, std::in
 /// otherwise.
 double parse_real(std::string_view what, std::string_view text);
 
-/// A count from 1 to `most` such as `1000`, `1.5e9` or `2^30`.
+/// A count from 1 to `most` such as `1000`, `1.5e9` or `2^30`, which need not be whole. Throws an
+/// Error that names `what` otherwise.
 double parse_count(std::string_view what, std::string_view text, double most);
 
-/// The bytes in a size such as `512M` or `1.5GiB`; K, M, G and T are powers of 1024.
+/// The bytes in a size such as `512M` or `1.5GiB`; K, M, G and T are powers of 1024. Throws an
+/// Error that names `what` unless it is a size of at least 1 and under 10^18 bytes.
 std::size_t parse_bytes(std::string_view what, std::string_view text);
 
 /// A size for people, such as `1.5 GiB`.

@@ -82,6 +82,7 @@ PageRankVariant parse_pagerank_variant(std::string_view name);
 ComponentsVariant parse_components_variant(std::string_view name);
 ApspVariant parse_apsp_variant(std::string_view name);
 
+/// The spellings that those read.
 std::string to_string(ProductVariant variant);
 std::string to_string(Direction direction);
 std::string to_string(TransposeVariant variant);
@@ -94,6 +95,8 @@ std::string to_string(ApspVariant variant);
 
 /// Those that run on a kind of device.
 std::vector<ProductVariant> product_variants(DeviceKind device);
+
+// For the operations and the autotuner; not promised.
 
 /// Throws an Error that says why, unless the variant is among those.
 void require_variant_on(ProductVariant variant, DeviceKind device);

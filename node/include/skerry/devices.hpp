@@ -13,9 +13,9 @@ struct DeviceInfo {
   std::string driver{};    ///< Its version.
   bool gpu = false;
   int compute_units = 1;
-  std::size_t memory = 0;
-  std::size_t largest_allocation = 0;
-  bool unified_memory = true;  ///< It works on the host's memory in place.
+  std::size_t memory = 0;              ///< Bytes in all.
+  std::size_t largest_allocation = 0;  ///< Bytes in one buffer.
+  bool unified_memory = true;          ///< It works on the host's memory in place.
   bool fp64 = true;
   bool atomics64 = true;
   std::string simd{};  ///< The instruction set that the CPU's kernels use.
@@ -31,13 +31,17 @@ struct DeviceUsage {
   double cpu_work = 0;         ///< The entries or terms of those products.
   double device_work = 0;
 
+  /// Adds each figure.
   void operator+=(const DeviceUsage& more);
 };
 
+/// The host name of the node that this process runs on.
 std::string node_name();
 
+/// This node's CPU, with the processors that the job may use and the memory that is free now.
 DeviceInfo cpu_info();
 
+/// Without it there are no OpenCL devices, and a plan for any device but the CPU is an Error.
 bool built_with_opencl();
 
 /// This node's OpenCL devices, GPUs first. `opencl:N` names the N-th.
