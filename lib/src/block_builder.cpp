@@ -5,7 +5,6 @@
 #include "skerry/detail/block_builder.hpp"
 
 #include <bit>
-#include <cmath>
 #include <numeric>
 #include <type_traits>
 #include <utility>

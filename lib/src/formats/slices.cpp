@@ -1,7 +1,5 @@
 #include "skerry/detail/formats/slices.hpp"
 
-#include <numeric>
-
 #include "skerry/detail/parallel.hpp"
 #include "skerry/error.hpp"
 #include "sort_by_key.hpp"

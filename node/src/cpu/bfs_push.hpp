@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <span>
-#include <vector>
 
 #include "cpu/bfs_recorder.hpp"
 #include "skerry/detail/prefetch.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <vector>
 
 #include "cpu/relaxed.hpp"
 #include "skerry/detail/arithmetic.hpp"

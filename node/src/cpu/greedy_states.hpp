@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include "cpu/relaxed.hpp"
 #include "skerry/detail/analytics_kernels.hpp"

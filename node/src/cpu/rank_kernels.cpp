@@ -4,7 +4,6 @@
 #include "cpu/relaxed.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
-#include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail::cpu {
 namespace {

@@ -6,7 +6,6 @@
 
 #include "cpu/cpu_device.hpp"
 #include "skerry/detail/parallel.hpp"
-#include "skerry/detail/prefetch.hpp"
 #include "skerry/detail/product_kernels.hpp"
 
 namespace skerry::detail::cpu {

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <numeric>
+#include <tuple>
 
 #include "cpu/cpu_device.hpp"
 #include "skerry/detail/parallel.hpp"

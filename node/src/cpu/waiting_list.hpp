@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/index.hpp"
 
 namespace skerry::detail::cpu {
 

@@ -5,6 +5,7 @@
 #endif
 
 #include <span>
+#include <type_traits>
 
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/bitmap.hpp"

@@ -1,5 +1,7 @@
 #include "hybrid/dispatcher.hpp"
 
+#include <algorithm>
+
 #include "skerry/semiring.hpp"
 
 namespace skerry::detail::hybrid {

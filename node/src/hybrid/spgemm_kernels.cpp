@@ -3,6 +3,7 @@
 
 #include "skerry/detail/spgemm_kernels.hpp"
 
+#include <cmath>
 #include <future>
 
 #include "hybrid/kernels.hpp"

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "opencl/opencl_device.hpp"
 #include "skerry/detail/chain_table.hpp"
 
