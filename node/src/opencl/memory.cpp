@@ -1,3 +1,5 @@
+// The buffers of an OpenClDevice, and how their bytes get to the host and back.
+
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Begins every program: bitmaps, wide sums, and the layout of a block.
+// Begins every program: bitmaps, wide sums, and the layouts of a block and of a panel.
 
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
