@@ -6,9 +6,7 @@
 
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/require.hpp"
-#include "skerry/detail/schedule/throttle.hpp"
-#include "skerry/detail/spgemm_kernels.hpp"
-#include "skerry/error.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::detail {
 
@@ -34,12 +32,6 @@ void TermBin::grow() {
   bytes_ = std::move(larger);
 }
 
-std::size_t TwoWayPanels::entries() const {
-  std::size_t count = 0;
-  for (const Panel& panel : by_row) count += panel.rows().entries();
-  return count;
-}
-
 std::size_t TwoWayPanels::terms(std::span<const LocalIndex> places, bool transposed,
                                 std::size_t step) const {
   std::size_t count = 0;
@@ -51,14 +43,6 @@ std::size_t TwoWayPanels::terms(std::span<const LocalIndex> places, bool transpo
     }
   }
   return count * step;
-}
-
-void require_room(std::size_t entries, std::size_t room) {
-  if (entries <= room) return;
-  throw Error(Fault::resources,
-              fmt::format("not enough memory: there are more than the {} entries that a rank "
-                          "has room for; raise --memory, or use more nodes",
-                          room));
 }
 
 }  // namespace skerry::detail

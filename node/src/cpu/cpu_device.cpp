@@ -4,17 +4,16 @@
 
 #include "cpu/part_kernels.hpp"
 #include "cpu/simd.hpp"
-#include "cpu/strips.hpp"
 #include "skerry/detail/all_pairs_kernels.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
-#include "skerry/detail/host.hpp"
 #include "skerry/detail/probe_kernels.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 #include "skerry/detail/solve_kernels.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
+#include "skerry/detail/sweep_kernels.hpp"
 
-namespace skerry {
-namespace detail::cpu {
+namespace skerry::detail::cpu {
 namespace {
 
 class CpuDevice final : public Device {
@@ -84,6 +83,10 @@ class CpuDevice final : public Device {
     return make_path_kernels(setup, resources_);
   }
 
+  std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) override {
+    return make_sweep_kernels(setup, resources_);
+  }
+
   std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override {
     return make_rank_kernels(setup, resources_);
   }
@@ -116,19 +119,4 @@ std::unique_ptr<Device> open_device(const DeviceLimits& limits, int threads) {
   return std::make_unique<CpuDevice>(limits, threads);
 }
 
-}  // namespace detail::cpu
-
-std::string node_name() {
-  return detail::host_name();
-}
-
-DeviceInfo cpu_info() {
-  const std::size_t memory = detail::available_memory();
-  return {.name = detail::processor_name(),
-          .compute_units = detail::usable_processors(),
-          .memory = memory,
-          .largest_allocation = memory,
-          .simd = detail::cpu::has_avx2() ? "avx2" : "none"};
-}
-
-}  // namespace skerry
+}  // namespace skerry::detail::cpu

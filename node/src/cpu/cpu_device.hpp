@@ -18,6 +18,13 @@ std::unique_ptr<BfsKernels> make_bfs_kernels(const BfsGraph& graph, BfsState& st
                                              Resources resources);
 std::unique_ptr<ProbeKernels> make_probe_kernels(Array<std::uint32_t>& zeros, Resources resources);
 std::unique_ptr<VectorKernels> make_vector_kernels(Resources resources);
+std::unique_ptr<LocalProduct> make_strip_product(const Submatrix& matrix, const ProductSetup& setup,
+                                                 Resources resources);
+std::unique_ptr<LocalProduct> make_csb_product(const Submatrix& matrix, const ProductSetup& setup,
+                                               Resources resources);
+std::unique_ptr<LocalProduct> make_symmetric_product(const Submatrix& matrix,
+                                                     const ProductSetup& setup,
+                                                     Resources resources);
 std::unique_ptr<SparseKernels> make_sparse_kernels(const TwoWayPanels& matrix,
                                                    const SemiringCode& code, std::size_t longest,
                                                    Resources resources);
@@ -29,6 +36,7 @@ std::unique_ptr<SolveKernels> make_solve_kernels(TriangularRows& system, const S
                                                  Resources resources);
 void fill_chain_table(std::span<const Index> dimensions, ChainTable& table, Resources resources);
 std::unique_ptr<PathKernels> make_path_kernels(const PathSetup& setup, Resources resources);
+std::unique_ptr<SweepKernels> make_sweep_kernels(const SweepSetup& setup, Resources resources);
 std::unique_ptr<RankKernels> make_rank_kernels(const RankSetup& setup, Resources resources);
 std::unique_ptr<ComponentKernels> make_component_kernels(const ComponentSetup& setup,
                                                          Resources resources);

@@ -2,11 +2,11 @@
 // still open is in another thread's hands, and worth waiting for. Otherwise the vertex goes on a
 // list for later rounds.
 
-#include <numeric>
 #include <thread>
 
 #include "cpu/cpu_device.hpp"
 #include "cpu/greedy_states.hpp"
+#include "cpu/lottery.hpp"
 #include "cpu/waiting_list.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
@@ -33,10 +33,9 @@ class CpuGreedyKernels final : public GreedyKernels {
   }
 
   void draw_turns(std::uint64_t salt) override {
-    std::atomic<std::size_t> handed_out = 0;
-    parallel_tasks(threads_, to_size(threads_for(order_.size(), threads_)), [&](std::size_t t) {
-      for (std::size_t i = 0; (i = handed_out++) < classes_by_size_.size();)
-        draw_turns(classes_by_size_[i], salt, lanes_[t]);
+    const std::size_t team = to_size(threads_for(order_.size(), threads_));
+    parallel_lanes(threads_, team, classes_by_size_.size(), [&](std::size_t t, std::size_t i) {
+      draw_turns(classes_by_size_[i], salt, lanes_[t]);
     });
     std::ranges::fill(briefs_, 0);
     resume(0);
@@ -80,15 +79,8 @@ class CpuGreedyKernels final : public GreedyKernels {
   static constexpr LocalIndex member = 0;
   static constexpr LocalIndex excluded = 1;
 
-  struct Lot {
-    std::uint64_t number;
-    LocalIndex vertex;
-  };
-
   struct alignas(128) Lane {
-    std::vector<LocalIndex> starts;
-    std::vector<Lot> drawn;
-    std::vector<Lot> sorted;
+    Lottery lottery;
     Buffer<std::uint64_t> marks;  // The last attempt that has met each colour.
     std::uint64_t attempts = 0;
     std::vector<LocalIndex> awaited;
@@ -97,24 +89,8 @@ class CpuGreedyKernels final : public GreedyKernels {
     std::vector<Choice> made;
   };
 
-  // A counting sort by the guessed turn leaves an insertion sort next to nothing to do.
   void draw_turns(const DegreeClass& kind, std::uint64_t salt, Lane& lane) {
-    lane.starts.assign(kind.count, 0);
-    lane.drawn.resize(std::max<std::size_t>(kind.count, lane.drawn.size()));
-    lane.sorted.resize(lane.drawn.size());
-    const std::span<Lot> drawn(lane.drawn.data(), kind.count);
-    const std::span<Lot> sorted(lane.sorted.data(), kind.count);
-    for (std::size_t i = 0; i < kind.count; ++i) {
-      const LocalIndex vertex = setup_.by_class[kind.first + i];
-      drawn[i] = {mix(salt + to_size(setup_.vertices.indices[vertex])), vertex};
-    }
-    for (const Lot& lot : drawn) ++lane.starts[kind.guess_turn(lot.number)];
-    std::exclusive_scan(lane.starts.begin(), lane.starts.end(), lane.starts.begin(), 0U);
-    for (const Lot& lot : drawn) sorted[lane.starts[kind.guess_turn(lot.number)]++] = lot;
-    for (std::size_t i = 1; i < sorted.size(); ++i) {
-      for (std::size_t at = i; at > 0 && sorted[at].number < sorted[at - 1].number; --at)
-        std::swap(sorted[at], sorted[at - 1]);
-    }
+    const std::span<const Lottery::Lot> sorted = lane.lottery.draw(setup_, kind, salt);
     for (LocalIndex i = 0; i < kind.count; ++i) {
       order_[kind.first + i] = sorted[i].vertex;
       if (!is_brief) states_.set(sorted[i].vertex, open + kind.first + i);
@@ -137,15 +113,13 @@ class CpuGreedyKernels final : public GreedyKernels {
   }
 
   void choose_in_parallel(std::size_t first, std::size_t end) {
-    const std::size_t end_run = run_at(end - 1) + 1;
-    std::atomic<std::size_t> handed_out = run_at(first);
-    const std::size_t team = std::min(lanes_.size(), end_run - handed_out);
-    parallel_tasks(threads_, team, [&](std::size_t t) {
-      for (std::size_t run = 0; (run = handed_out++) < end_run;) {
-        choose_in(std::max<std::size_t>(runs_[run], first),
-                  std::min<std::size_t>(runs_[run + 1], end), lanes_[t]);
-      }
-    });
+    const std::size_t first_run = run_at(first);
+    const std::size_t count = run_at(end - 1) + 1 - first_run;
+    parallel_lanes(threads_, std::min(lanes_.size(), count), count,
+                   [&](std::size_t t, std::size_t i) {
+                     choose_in(std::max<std::size_t>(runs_[first_run + i], first),
+                               std::min<std::size_t>(runs_[first_run + i + 1], end), lanes_[t]);
+                   });
   }
 
   // The own vertices of a word of turns that must still choose. Members have chosen for the others.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "opencl/staging.hpp"
+#include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/device.hpp"
 
 namespace skerry::detail::opencl {
@@ -84,6 +85,7 @@ class OpenClDevice final : public Device {
                                               const SolveSetup& setup) override;
   void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) override;
   std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) override;
+  std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) override;
   std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override;
   std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) override;
   std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) override;
@@ -114,6 +116,10 @@ class OpenClDevice final : public Device {
 
   /// The work-group size that suits the device, a power of two. Kernels know it as GROUP.
   std::size_t group_size() const { return group_size_; }
+  /// The same, unless the tuning names one.
+  std::size_t group_size(const Tuning& tuning) const {
+    return tuning.group_size ? to_size(*tuning.group_size) : group_size_;
+  }
   /// Bytes for one work-group.
   std::size_t local_memory() const { return device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(); }
   /// About how many such groups the device runs at once.
@@ -204,5 +210,26 @@ class OpenClDevice final : public Device {
   const char* failed_action_ = "";
   std::unique_ptr<VectorKernels> vector_kernels_;
 };
+
+/// A copy of some items on the device, with the memory that it may be using in place.
+template <class T>
+struct ResidentList {
+  ResidentList(OpenClDevice& device, std::span<const T> items)
+      : host(items), memory(device.upload(host)) {}
+
+  Buffer<T> host;
+  Resident memory;
+};
+
+inline cl_uint to_uint(std::size_t number) {
+  return static_cast<cl_uint>(number);
+}
+
+/// Queues a kernel with a work-item for each of `count` items, unless there are none.
+template <class... Arguments>
+void launch_over(OpenClDevice& device, Kernel& kernel, std::size_t count,
+                 const Arguments&... arguments) {
+  if (count > 0) device.launch(kernel, divide_up(count, kernel.group_size), arguments...);
+}
 
 }  // namespace skerry::detail::opencl

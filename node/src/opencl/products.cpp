@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include "opencl/definitions.hpp"
 #include "opencl/part_kernels.hpp"
 #include "opencl/product_pass.hpp"
 #include "skerry/detail/parallel.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
@@ -42,8 +44,7 @@ class OpenClProduct final : public LocalProduct {
         code_(setup.code),
         threads_(setup.threads),
         width_(matrix.width),
-        group_size_(setup.tuning.group_size ? to_size(*setup.tuning.group_size)
-                                            : device.group_size()) {
+        group_size_(device.group_size(setup.tuning)) {
     for (const Portion& portion : matrix.portions) {
       const std::vector<Extent> ranges = column_ranges(portion.rows(), setup);
       if (ranges.size() == 1) {

@@ -2,19 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "opencl/arithmetic.hpp"
+#include "opencl/definitions.hpp"
+#include "opencl/opencl_device.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
-
-// A list on the device, with the memory that it may be using in place.
-struct ResidentList {
-  ResidentList(OpenClDevice& device, std::span<const LocalIndex> list)
-      : host(list), memory(device.upload(host)) {}
-
-  Buffer<LocalIndex> host;
-  Resident memory;
-};
 
 class OpenClSolveKernels final : public SolveKernels {
  public:
@@ -83,12 +75,12 @@ class OpenClSolveKernels final : public SolveKernels {
   const TriangularRows& system_;
   bool waits_;
   Kernel solve_;
-  Schedule schedule_;
+  SolveSchedule schedule_;
   Resident places_ = device_.upload(system_.places);
   Resident offsets_ = device_.upload(system_.offsets);
   Resident columns_ = device_.upload(system_.columns);
   Array<cl_uint> counters_{device_, schedule_.task_count() + 1};
-  std::vector<ResidentList> lists_;  // As the kernel takes them.
+  std::vector<ResidentList<LocalIndex>> lists_;  // As the kernel takes them.
   Resident values_;
   Resident pivots_;
 };

@@ -1,4 +1,4 @@
-// Begins every program: bitmaps, wide sums, and the layout of a block.
+// Begins every program: bitmaps, wide sums, and the layouts of a block and of a panel.
 
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
@@ -86,6 +86,11 @@ uint2 bounds_of(const Shard* shard, uint slot) {
   return (uint2)(shard->offsets[slot - shard->first_slot],
                  shard->offsets[slot - shard->first_slot + 1]);
 }
+
+// The host's ResidentPanel: its columns are the neighbours, and its values the weights.
+#define PANEL_PARAMETERS                                                                 \
+  global const uint *offsets, global const uint *neighbors, global const Value *weights, \
+      uint first_row, uint height, uint first_column
 
 // The last of ascending[first, end) that is at most `value`, as the first must be.
 uint last_at_most(global const uint* ascending, uint first, uint end, uint value) {
