@@ -25,7 +25,7 @@ class Rehearsal {
   Rehearsal(const OwnRows& own, const Distribution& distribution, Triangle triangle)
       : own_(own), distribution_(distribution), triangle_(triangle) {}
 
-  Rounds play() && {
+  SolveRounds play() && {
     world_.together([&] {
       levels_.resize(rows_.width);
       result_.places.reserve(piece_);
@@ -118,7 +118,7 @@ class Rehearsal {
   }
 
   void record(const std::vector<Reader>& told, std::span<const Solved> arrived) {
-    const Rounds::Round before = result_.rounds.back();
+    const SolveRounds::Round before = result_.rounds.back();
     for (const Reader& reader : told) {
       if (result_.sends.size() == before.sends || result_.sends.back().rank != reader.rank)
         result_.sends.push_back({reader.rank, {result_.exports.size(), 0}});
@@ -152,12 +152,13 @@ class Rehearsal {
   std::vector<LocalIndex> unmet_;
   std::vector<LocalIndex> ready_;
   std::vector<Index> levels_;
-  Rounds result_;
+  SolveRounds result_;
 };
 
 }  // namespace
 
-Rounds Rounds::of(const OwnRows& own, const Distribution& distribution, Triangle triangle) {
+SolveRounds SolveRounds::of(const OwnRows& own, const Distribution& distribution,
+                            Triangle triangle) {
   return Rehearsal(own, distribution, triangle).play();
 }
 

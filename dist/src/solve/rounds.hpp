@@ -6,7 +6,7 @@ namespace skerry::detail {
 
 /// When a rank solves each of its rows, and passes it on. In a round it solves a batch of rows, and
 /// then exchanges unknowns with some ranks. Rounds in which it does neither are left out.
-struct Rounds {
+struct SolveRounds {
   struct Message {
     int rank;
     Extent items;  ///< Of `exports`, or of the ghosts in the order in which they arrive.
@@ -22,7 +22,7 @@ struct Rounds {
   };
 
   /// Collective. It plays a solve through.
-  static Rounds of(const OwnRows& own, const Distribution& distribution, Triangle triangle);
+  static SolveRounds of(const OwnRows& own, const Distribution& distribution, Triangle triangle);
 
   std::vector<Round> rounds{Round()};  ///< After one that is empty.
   std::vector<LocalIndex> places{};    ///< In the user's order within each round.

@@ -40,7 +40,7 @@ class GridSolver final : public SolveEngine {
              const SolveOptions& options)
       : given_(std::move(matrix)), code_(code), options_(options) {
     own_ = std::make_unique<OwnRows>(*given_, triangle);
-    rounds_ = Rounds::of(*own_, *given_->rows, triangle);
+    rounds_ = SolveRounds::of(*own_, *given_->rows, triangle);
     entries_ = static_cast<Index>(world_.sum(own_->columns.size()));
     world_.together([&] { cut_into_segments(); });
     own_->columns = {};
@@ -203,7 +203,7 @@ class GridSolver final : public SolveEngine {
     }
   }
 
-  void exchange(const Rounds::Round& before, const Rounds::Round& round) {
+  void exchange(const SolveRounds::Round& before, const SolveRounds::Round& round) {
     const Extent exported{before.exports, round.exports - before.exports};
     const auto bytes_in = [&](std::size_t first, std::size_t count) {
       return Extent{first * bytes_, count * bytes_};
@@ -241,7 +241,7 @@ class GridSolver final : public SolveEngine {
   LocalIndex piece_ = static_cast<LocalIndex>(given_->rows->piece_size());
   VectorKernels* vectors_ = world_.size() > 1 ? &kernels_for(grid_, code_) : nullptr;
   std::unique_ptr<OwnRows> own_;
-  Rounds rounds_;
+  SolveRounds rounds_;
   Index entries_ = 0;
   std::deque<Segment> segments_;
   std::vector<Batch> batches_;
