@@ -8,7 +8,7 @@
 #include "placement.hpp"
 #include "skerry/detail/device.hpp"
 #include "skerry/detail/parallel.hpp"
-#include "skerry/error.hpp"
+#include "skerry/detail/require.hpp"
 #include "sound_entries.hpp"
 
 namespace skerry::detail {
@@ -59,6 +59,7 @@ std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries,
                                         std::shared_ptr<const Distribution> rows,
                                         std::shared_ptr<const Distribution> columns,
                                         MatrixOptions options) {
+  require(rows && columns, "a matrix needs a distribution for each side");
   MatrixData matrix{type, std::move(rows), std::move(columns), options};
   if (!matrix.grid().is_like(matrix.columns->grid())) {
     throw Error(Fault::bad_input,

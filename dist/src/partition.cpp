@@ -9,6 +9,15 @@
 #include "skerry/error.hpp"
 
 namespace skerry {
+namespace {
+
+void require_divisible(Index size, int pieces) {
+  if (size >= 0 && pieces > 0) return;
+  throw Error(Fault::bad_input,
+              fmt::format("{} indices cannot be cut into {} pieces", size, pieces));
+}
+
+}  // namespace
 
 Partition::Partition(Index size, int pieces, std::vector<Index> starts)
     : size_(size), pieces_(pieces), starts_(std::move(starts)) {
@@ -26,10 +35,12 @@ Partition::Partition(Index size, int pieces, std::vector<Index> starts)
 }
 
 Partition Partition::dealt(Index size, int pieces) {
+  require_divisible(size, pieces);
   return {size, pieces, {}};
 }
 
 Partition Partition::even(Index size, int pieces) {
+  require_divisible(size, pieces);
   std::vector<Index> starts;
   for (int rank = 0; rank <= pieces; ++rank) {
     starts.push_back(detail::share_start(size, rank, pieces));
@@ -48,7 +59,7 @@ Partition Partition::ranges(std::vector<Index> starts) {
 }
 
 std::size_t Partition::piece_size(int rank) const {
-  return detail::to_size(starts_.empty() ? (size_ - rank + pieces_ - 1) / pieces_
+  return detail::to_size(starts_.empty() ? detail::divide_up(size_ - rank, pieces_)
                                          : start(rank + 1) - start(rank));
 }
 

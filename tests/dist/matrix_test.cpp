@@ -115,6 +115,17 @@ TEST_F(Layout, BadEntriesOrGridsFailOnEveryRank) {
   EXPECT_THAT([&] { Grid(context, {size, 2}); }, fails_with(Fault::bad_input, "but the job has"));
 }
 
+TEST_F(Layout, MissingPiecesOrDistributionsAreErrors) {
+  for (const auto cut : {&Partition::dealt, &Partition::even}) {
+    EXPECT_THAT([&] { cut(4, 0); }, fails_with(Fault::bad_input, "into 0 pieces"));
+    EXPECT_THAT([&] { cut(-4, 2); }, fails_with(Fault::bad_input, "-4 indices"));
+  }
+  const Entries entries = entries_of(context, 2, 2, Symmetry::general, {});
+  const auto rows = Matrix<double>(entries, {}).row_distribution();
+  EXPECT_THAT([&] { Matrix<double>(entries, rows, nullptr); },
+              fails_with(Fault::bad_input, "needs a distribution"));
+}
+
 TEST_F(Layout, GeneratedEntriesDoNotDependOnRanksOrThreads) {
   for (const char* spec : {"kronecker:scale=6", "uniform:scale=5,degree=3", "ssca2:scale=8",
                            "mesh:4x3x2,points=27,dof=2", "random:rows=9,columns=30,density=0.2"}) {
