@@ -102,34 +102,4 @@ std::shared_ptr<const Distribution> place(const Grid& grid, const Entries& entri
       [&] { return std::make_shared<Distribution>(grid, dealt, degrees); });
 }
 
-Buffer<Index> meet_owners(const Pattern& pattern, const Communicator& owners,
-                          const Distribution& distribution, int threads,
-                          const HearStoredRows& hear) {
-  const Communicator& world = distribution.grid().world();
-  const std::size_t stored = pattern.stored.size();
-  const auto rows = world.together([&] { return pattern.stored.list(); });
-  auto indices = world.together([&] { return Buffer<Index>(stored); });
-
-  Router router(owners, threads);
-  const auto meet = [&](std::size_t first, std::size_t count) {
-    const auto arrived = router.send(
-        count, [&](std::size_t i) { return pattern.rows.piece_of(rows[first + i]); },
-        [&](std::size_t i, int) {
-          const auto slot = static_cast<LocalIndex>(first + i);
-          return StoredRow{pattern.rows.place_of(rows[slot]),
-                           static_cast<LocalIndex>(pattern.row_at(slot).size())};
-        });
-    owners.together([&] {
-      for (int rank = 0; hear && rank < owners.size(); ++rank) {
-        const Extent part = router.received()[to_size(rank)];
-        if (part.count > 0) hear(rank, arrived.subspan(part.offset, part.count));
-      }
-    });
-    router.reply([&](std::size_t k) { return distribution.index_at(arrived[k].place); },
-                 [&](std::size_t i, Index index) { indices[first + i] = index; });
-  };
-  world.together([&] { in_batches(owners, threads, stored, meet); });
-  return indices;
-}
-
 }  // namespace skerry::detail

@@ -1,15 +1,57 @@
 #include "bfs/preparation.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <numeric>
 
-#include "placement.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
+#include "skerry/detail/router.hpp"
 
 namespace skerry::detail {
 namespace {
+
+// A stored row of a block, as its owner hears of it.
+struct StoredRow {
+  LocalIndex place;
+  LocalIndex length;
+};
+
+// Called with a rank, and some of this rank's places that the rank stores.
+using HearStoredRows = std::function<void(int, std::span<const StoredRow>)>;
+
+// Collective. `owners` are the ranks whose pieces make up the rows of `pattern`. Returns the global
+// index of each stored row, by slot, and lets each owner `hear` who stores its places.
+Buffer<Index> meet_owners(const Pattern& pattern, const Communicator& owners,
+                          const Distribution& distribution, int threads,
+                          const HearStoredRows& hear) {
+  const Communicator& world = distribution.grid().world();
+  const std::size_t stored = pattern.stored.size();
+  const auto rows = world.together([&] { return pattern.stored.list(); });
+  auto indices = world.together([&] { return Buffer<Index>(stored); });
+
+  Router router(owners, threads);
+  const auto meet = [&](std::size_t first, std::size_t count) {
+    const auto arrived = router.send(
+        count, [&](std::size_t i) { return pattern.rows.piece_of(rows[first + i]); },
+        [&](std::size_t i, int) {
+          const auto slot = static_cast<LocalIndex>(first + i);
+          return StoredRow{pattern.rows.place_of(rows[slot]),
+                           static_cast<LocalIndex>(pattern.row_at(slot).size())};
+        });
+    owners.together([&] {
+      for (int rank = 0; rank < owners.size(); ++rank) {
+        const Extent part = router.received()[to_size(rank)];
+        if (part.count > 0) hear(rank, arrived.subspan(part.offset, part.count));
+      }
+    });
+    router.reply([&](std::size_t k) { return distribution.index_at(arrived[k].place); },
+                 [&](std::size_t i, Index index) { indices[first + i] = index; });
+  };
+  world.together([&] { in_batches(owners, threads, stored, meet); });
+  return indices;
+}
 
 // Fetches the columns' labels. Their owners learn on the way who stores how many of their edges.
 void label_columns(PreparedBfs& prepared, const Graph& graph, BfsVariant variant) {
