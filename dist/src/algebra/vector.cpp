@@ -1,13 +1,12 @@
 #include <fmt/core.h>
 
-#include <numeric>
+#include <algorithm>
+#include <cstring>
 
-#include "entry_values.hpp"
 #include "skerry/detail/router.hpp"
+#include "skerry/detail/value_type.hpp"
 #include "skerry/detail/vector_data.hpp"
 #include "skerry/error.hpp"
-#include "skerry/matrix.hpp"
-#include "sound_entries.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -51,32 +50,6 @@ void receive_entries(const Distribution& distribution, std::span<const Index> in
           set_bit(given, place);
         }
       });
-}
-
-// Takes the tuples that have these `numbers`, by their rows or else by their columns.
-void set_from(VectorData& vector, const Entries& entries, std::span<const std::size_t> numbers,
-              bool by_rows) {
-  std::vector<Index> indices;
-  const auto values = vector.grid().world().together([&] {
-    return with_type(vector.type(), [&]<class T>(T) {
-      Buffer<T> converted(numbers.size());
-      for (const std::size_t i : numbers) {
-        converted[indices.size()] = value_at<T>(entries, i);
-        indices.push_back(by_rows ? entries.tuples[i].row() : entries.tuples[i].column());
-      }
-      return std::move(converted).template as<std::byte>();
-    });
-  });
-  vector.set(indices, values);
-}
-
-std::vector<std::size_t> numbers_of_tuples(const Entries& entries, Type type) {
-  require_sound(entries);
-  require_convertible(entries, type);
-  auto numbers = entries.context.world().together(
-      [&] { return std::vector<std::size_t>(entries.tuples.size()); });
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
 }
 
 }  // namespace
@@ -203,34 +176,6 @@ void VectorData::set(std::span<const Index> indices, std::span<const std::byte> 
   written();
 }
 
-void VectorData::set(const Entries& entries) {
-  const Index size = distribution_->size();
-  const bool is_column = entries.rows == size && entries.columns == 1;
-  if (!is_column && (entries.rows != 1 || entries.columns != size)) {
-    throw Error(Fault::bad_input, fmt::format("a {} x {} matrix is no vector of {}", entries.rows,
-                                              entries.columns, size));
-  }
-  set_from(*this, entries, numbers_of_tuples(entries, type_), is_column);
-}
-
-void set_columns(const Entries& entries, std::span<VectorData* const> columns) {
-  if (columns.empty()) return;
-  const Index size = columns[0]->distribution()->size();
-  if (entries.rows != size) {
-    throw Error(Fault::bad_input, fmt::format("a {} x {} matrix has no columns of {}", entries.rows,
-                                              entries.columns, size));
-  }
-  if (entries.symmetry != Symmetry::general) return set_columns(sorted(entries), columns);
-  std::vector<std::size_t> numbers = numbers_of_tuples(entries, columns[0]->type());
-  const auto column_of = [&](std::size_t i) { return to_size(entries.tuples[i].column()); };
-  std::ranges::stable_sort(numbers, {}, column_of);
-  for (std::size_t k = 0; k < columns.size(); ++k) {
-    const auto first = std::ranges::lower_bound(numbers, k, {}, column_of);
-    const auto end = std::ranges::upper_bound(numbers, k, {}, column_of);
-    set_from(*columns[k], entries, {first, end}, true);
-  }
-}
-
 Scalar VectorData::at(Index index) const {
   require_index(index, distribution_->size());
   const Partition& partition = distribution_->partition();
@@ -292,21 +237,6 @@ Buffer<std::byte> VectorData::values() const {
     grid().device().wait();
     return values;
   });
-}
-
-Entries VectorData::entries() const {
-  const std::vector<Index> rows = indices();
-  const Buffer<std::byte> bytes = values();
-  Entries mine{grid().context(), distribution_->size(), 1};
-  grid().world().together([&] {
-    mine.tuples = Buffer<Tuple>(rows.size());
-    std::ranges::transform(rows, mine.tuples.begin(), [](Index row) { return Tuple(row, 0); });
-    with_type(type_, [&]<class T>(T) {
-      std::copy_n(as<T>(bytes.data()), rows.size(),
-                  mine.values.emplace<Buffer<Stored<T>>>(rows.size()).begin());
-    });
-  });
-  return sorted(mine);
 }
 
 void require_same_size(const VectorData& a, const VectorData& b) {
