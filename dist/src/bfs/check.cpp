@@ -15,6 +15,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "find_astray.hpp"
 #include "skerry/bfs.hpp"
 #include "skerry/detail/prefetch.hpp"
 #include "skerry/detail/router.hpp"
@@ -118,24 +119,10 @@ class Checker {
     });
   }
 
-  // Each round doubles how far up the tree a vertex sees. The source and the unreached vertices
-  // see themselves, and so in the end may those on a cycle.
   void check_no_cycles() {
-    auto ancestors = world_.together([&] { return Buffer<Index>(size()); });
-    parallel_for(threads_, size(), [&](std::size_t i) { ancestors[i] = parent_or_self(i); });
-    const auto is_astray = [&](std::size_t i) {
-      return tree_.parents[i] != unreached && ancestors[i] != tree_.source;
-    };
-    for (Index sight = 1;; sight *= 2) {
-      std::size_t astray = 0;
-      while (astray < size() && !is_astray(astray)) ++astray;
-      if (!world_.any(astray < size())) return;
-      if (sight >= edges_.rows) {
-        if (astray == size()) return;
-        return broken(1, "the parents of index {} never lead to the source", vertex_at(astray));
-      }
-      ancestors = fetch_each(ancestors.data(), [&](std::size_t i) { return ancestors[i]; });
-    }
+    const auto astray =
+        detail::find_astray(edges_.context, tree_.partition, tree_.source, tree_.parents);
+    if (astray) broken(1, "the parents of index {} never lead to the source", *astray);
   }
 
   void check_tree_levels() {

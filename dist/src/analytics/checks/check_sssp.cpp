@@ -9,6 +9,7 @@
 
 #include "analytics/checks/inquiry.hpp"
 #include "entry_values.hpp"
+#include "find_astray.hpp"
 #include "skerry/sssp.hpp"
 
 namespace skerry {
@@ -32,27 +33,6 @@ void check_nodes(Inquiry& inquiry, const PathTree& tree) {
     if (!is_sound)
       inquiry.complain("index {} cannot have the parent {} and the distance {}", vertex, parent,
                        distance);
-  }
-}
-
-// Each round doubles how far up the tree a vertex sees.
-void check_tree(Inquiry& inquiry, const PathTree& tree) {
-  Buffer<Index> ancestors = inquiry.piece<Index>();
-  for (std::size_t i = 0; i < ancestors.size(); ++i)
-    ancestors[i] = tree.parents[i] == unreached ? inquiry.vertex_at(i) : tree.parents[i];
-  for (Index sight = 1;; sight *= 2) {
-    std::size_t astray = 0;
-    while (astray < ancestors.size() &&
-           (tree.parents[astray] == unreached || ancestors[astray] == tree.source))
-      ++astray;
-    if (!inquiry.world().any(astray < ancestors.size())) return;
-    if (sight >= tree.partition.size()) {
-      if (astray == ancestors.size()) return;
-      return inquiry.complain("the parents of index {} never lead to the source",
-                              inquiry.vertex_at(astray));
-    }
-    ancestors =
-        inquiry.fetch(ancestors, ancestors.size(), [&](std::size_t i) { return ancestors[i]; });
   }
 }
 
@@ -98,7 +78,8 @@ PathVerdict check_sssp(const Entries& edges, const PathTree& tree) {
   require(tree.source >= 0 && tree.source < edges.rows, "the tree's source is no vertex");
   check_nodes(inquiry, tree);
   if (Verdict fault = inquiry.verdict()) return {fault};
-  check_tree(inquiry, tree);
+  if (const auto astray = find_astray(edges.context, tree.partition, tree.source, tree.parents))
+    inquiry.complain("the parents of index {} never lead to the source", *astray);
   const Index traversed = check_edges(inquiry, edges, tree);
   return {inquiry.verdict(), traversed};
 }
