@@ -100,7 +100,7 @@ const detail::Pattern& Graph::outgoing() const {
                              "indexing the edges by source");
     state_->outgoing = context().world().together([&] {
       return transposed(incoming, device_info().largest_allocation / sizeof(LocalIndex),
-                        *plan().threads);
+                        matrix().grid().threads());
     });
   }
   return *state_->outgoing;

@@ -17,8 +17,7 @@ namespace {
 std::shared_ptr<MatrixData> assembled(MatrixData matrix, const Entries& entries) {
   if (matrix.options.values) require_convertible(entries, matrix.type);
   matrix.made_symmetric = entries.symmetry == Symmetry::symmetric;
-  matrix.block = assemble_block(entries, matrix);
-  matrix.entries = matrix.grid().world().sum(static_cast<Index>(matrix.block.pattern.entries()));
+  matrix.set_block(assemble_block(entries, matrix));
   return std::make_shared<MatrixData>(std::move(matrix));
 }
 
@@ -77,6 +76,11 @@ std::size_t MatrixData::shard_limit() const {
 std::size_t MatrixData::panel_limit() const {
   return std::min<std::size_t>(shard_bytes(*this) / std::max(bytes_of(type), sizeof(LocalIndex)),
                                std::numeric_limits<std::int32_t>::max());
+}
+
+void MatrixData::set_block(Block<std::byte> own) {
+  block = std::move(own);
+  entries = grid().world().sum(static_cast<Index>(block.pattern.entries()));
 }
 
 double MatrixData::imbalance() const {

@@ -39,10 +39,10 @@ Target find_entry(const Pattern& pattern, LocalIndex row, LocalIndex column) {
     const LocalIndex* end = columns.data() + columns.size();
     const LocalIndex* found =
         std::find(pattern.first_from(columns, pattern.columns.place_of(column)), end, column);
-    const auto shard = std::ranges::upper_bound(pattern.shards, slot, {}, &Shard::first_slot) - 1;
+    const std::size_t shard = pattern.shard_of(slot);
     if (found != end) {
-      return {static_cast<LocalIndex>(shard - pattern.shards.begin()),
-              static_cast<LocalIndex>(found - shard->columns.data())};
+      return {static_cast<LocalIndex>(shard),
+              static_cast<LocalIndex>(found - pattern.shards[shard].columns.data())};
     }
   }
   throw Error(Fault::bad_input,

@@ -60,7 +60,7 @@ MatrixData trimmed(const MatrixData& matrix, const Kept& kept, bool with_values,
   const Grid& grid = matrix.grid();
   MatrixData result{matrix.type, matrix.rows, matrix.columns, matrix.options};
   result.options.values = with_values && matrix.options.values;
-  result.block = grid.world().together([&] {
+  result.set_block(grid.world().together([&] {
     const std::size_t bytes = result.options.values ? bytes_of(matrix.type) : 0;
     std::vector<LocalIndex> slots;
     std::vector<LocalIndex> rows;
@@ -93,8 +93,7 @@ MatrixData trimmed(const MatrixData& matrix, const Kept& kept, bool with_values,
     block.pattern.columns = old.columns;
     if (bytes == 0) block.values.clear();
     return block;
-  });
-  result.entries = grid.world().sum(static_cast<Index>(result.block.pattern.entries()));
+  }));
   return result;
 }
 
@@ -114,8 +113,7 @@ std::shared_ptr<const MatrixData> laid_as(const std::shared_ptr<const MatrixData
       std::make_shared<MatrixData>(MatrixData{matrix->type, rows, columns, matrix->options});
   copy->options.transposed = false;
   copy->drops_idle = true;
-  copy->block = assemble_block(matrix->local_entries(), *copy);
-  copy->entries = copy->grid().world().sum(static_cast<Index>(copy->block.pattern.entries()));
+  copy->set_block(assemble_block(matrix->local_entries(), *copy));
   return copy;
 }
 

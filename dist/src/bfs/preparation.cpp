@@ -24,9 +24,9 @@ using HearStoredRows = std::function<void(int, std::span<const StoredRow>)>;
 // Collective. `owners` are the ranks whose pieces make up the rows of `pattern`. Returns the global
 // index of each stored row, by slot, and lets each owner `hear` who stores its places.
 Buffer<Index> meet_owners(const Pattern& pattern, const Communicator& owners,
-                          const Distribution& distribution, int threads,
-                          const HearStoredRows& hear) {
+                          const Distribution& distribution, const HearStoredRows& hear) {
   const Communicator& world = distribution.grid().world();
+  const int threads = distribution.grid().threads();
   const std::size_t stored = pattern.stored.size();
   const auto rows = world.together([&] { return pattern.stored.list(); });
   auto indices = world.together([&] { return Buffer<Index>(stored); });
@@ -69,9 +69,8 @@ void label_columns(PreparedBfs& prepared, const Graph& graph, BfsVariant variant
     if (wanted.empty()) wanted = Buffer<Word>(words_for(block.places()));
     for (const StoredRow row : rows) set_bit(wanted.data(), row.place);
   };
-  const Buffer<Index> indices =
-      meet_owners(*block.outgoing, grid.along_column(), *graph.matrix().column_distribution(),
-                  *graph.plan().threads, hear);
+  const Buffer<Index> indices = meet_owners(*block.outgoing, grid.along_column(),
+                                            *graph.matrix().column_distribution(), hear);
   block.labels = grid.world().together([&] { return make_labels(indices, block.label_bytes); });
 }
 
@@ -103,7 +102,7 @@ std::vector<std::size_t> stored_elsewhere(const Pattern& pattern, int own_piece)
 PreparedBfs prepare_bfs(const Graph& graph, BfsVariant variant, bool wide_labels) {
   const Grid& grid = graph.matrix().grid();
   const Distribution& vertices = *graph.matrix().row_distribution();
-  const int threads = *graph.plan().threads;
+  const int threads = grid.threads();
 
   PreparedBfs prepared;
   BfsGraph& block = prepared.graph;

@@ -168,7 +168,7 @@ class GridSolver final : public SolveEngine {
     }
     first = world_.min(first);
     if (first == none) return;
-    const std::string row = options_.ids ? options_.ids->labels_of(std::array{first / 2}).front()
+    const std::string row = options_.ids ? options_.ids->label_of(first / 2)
                                          : fmt::format("{}, counted from 0,", first / 2);
     throw Error(Fault::bad_input,
                 fmt::format("the pivot in row {} is {}", row, first % 2 == 0 ? "zero" : "missing"));

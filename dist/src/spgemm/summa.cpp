@@ -129,11 +129,10 @@ MatrixData Summa::take() {
   const MatrixData& a = *factors_.a;
   const MatrixData& b = *factors_.b;
   MatrixData result{a.type, a.rows, b.columns, {.shard_bytes = a.options.shard_bytes}};
-  result.block = grid_.world().together([&] {
+  result.set_block(grid_.world().together([&] {
     return block_of(is_resident_ ? kernels_->take() : std::move(strips_), a.block.pattern.rows,
                     b.block.pattern.columns, stages_.rows().list().data(), grid_.threads());
-  });
-  result.entries = grid_.world().sum(static_cast<Index>(result.block.pattern.entries()));
+  }));
   return result;
 }
 

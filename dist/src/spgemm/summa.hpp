@@ -21,8 +21,6 @@ class Summa {
   Summa(const Summa&) = delete;
   Summa& operator=(const Summa&) = delete;
 
-  const Factors& factors() const { return factors_; }
-
   /// Throws an Error rather than hold more than `room` entries, or more than the memory does.
   /// Returns this rank's terms.
   std::size_t run(std::size_t room = std::numeric_limits<std::size_t>::max());

@@ -31,6 +31,9 @@ struct MatrixData {
   /// The same where values are needed, if only ones.
   std::size_t panel_limit() const;
 
+  // These are collective.
+  /// Takes this rank's block, and counts the entries of all.
+  void set_block(Block<std::byte> own);
   double imbalance() const;
   bool is_symmetric() const;
   Entries local_entries() const;
