@@ -44,7 +44,8 @@ struct BfsSummary {
 struct BfsOptions {
   /// The graph's plan names it by default.
   std::optional<BfsVariant> variant{};
-  /// Parents take 8 bytes on the way, as they must past 2^31 vertices, even if 4 would do.
+  /// Parents take 8 bytes on the way, as they must past 2^31 vertices, even if 4 would do. For
+  /// tests; not promised.
   bool wide_labels = false;
 };
 

@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -24,8 +25,9 @@ struct Traffic {
   std::uint64_t messages = 0;
 };
 
-/// A group of ranks, with typed collectives of any size. Copies share one MPI communicator.
-/// Every rank of the group must make each call, except for the plain accessors.
+/// A group of ranks, with typed collectives of any size. Copies share one MPI communicator,
+/// and may outlive MPI. Every call is collective, except for the static ones and the plain
+/// accessors. A failure of MPI itself ends the job.
 class Communicator {
  public:
   /// MPI 3 counts in `int`, so longer transfers are split.
@@ -36,15 +38,11 @@ class Communicator {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
+  /// It stays valid for as long as a copy of this does, and must not be freed.
   MPI_Comm handle() const { return *handle_; }
-  std::size_t message_limit() const { return message_limit_; }
-  /// Counted over this communicator and all that were split from it.
-  Traffic& traffic() const { return *traffic_; }
 
   /// The ranks that name the same `group`, in their present order.
   Communicator split(int group) const;
-  /// The ranks that share this rank's memory.
-  Communicator split_by_node() const;
 
   void barrier() const;
 
@@ -70,6 +68,7 @@ class Communicator {
     }
   }
 
+  /// Here and in the other reductions, T is `int`, `double` or an integer of 64 bits.
   template <class T>
   T sum(T value) const {
     reduce(&value, 1, datatype<T>(), MPI_SUM);
@@ -101,9 +100,10 @@ class Communicator {
     return rank_ == 0 ? T{} : before;
   }
 
+  /// The root's value. It travels as its bytes, here and below, so it must point to nothing.
   template <class T>
   T broadcast(T value, int root) const {
-    static_assert(std::is_trivially_copyable_v<T>);
+    static_assert(can_travel<T>);
     broadcast_bytes(&value, sizeof value, root);
     return value;
   }
@@ -112,18 +112,12 @@ class Communicator {
   /// Each rank's value, by rank.
   template <class T>
   std::vector<T> allgather(const T& value) const {
-    static_assert(std::is_trivially_copyable_v<T>);
+    static_assert(can_travel<T>);
     std::vector<T> values(static_cast<std::size_t>(size_));
     allgather_one(&value, values.data(), sizeof value);
     return values;
   }
   std::vector<std::string> allgather(const std::string& text) const;
-
-  /// Rank r has filled `parts[r]` of `items`; afterwards every rank has all the parts.
-  template <class T>
-  void allgather(T* items, std::span<const Extent> parts) const {
-    allgather_parts(items, parts, sizeof(T));
-  }
 
   /// Every rank's items, joined in the order of the ranks.
   template <class T>
@@ -133,6 +127,20 @@ class Communicator {
     std::copy(mine.begin(), mine.end(), all.data() + parts[static_cast<std::size_t>(rank_)].offset);
     allgather(all.data(), parts);
     return all;
+  }
+
+  // For the library's own exchanges; not promised.
+
+  std::size_t message_limit() const { return message_limit_; }
+  /// Counted over this communicator and all that were split from it.
+  Traffic& traffic() const { return *traffic_; }
+  /// The ranks that share this rank's memory.
+  Communicator split_by_node() const;
+
+  /// Rank r has filled `parts[r]` of `items`; afterwards every rank has all the parts.
+  template <class T>
+  void allgather(T* items, std::span<const Extent> parts) const {
+    allgather_parts(items, parts, sizeof(T));
   }
 
   /// Tells each rank r that `sent[r]` is coming. Returns where to put what comes from each, back
@@ -156,6 +164,11 @@ class Communicator {
   static std::vector<Extent> back_to_back(std::span<const std::size_t> counts);
 
  private:
+  // A literal or a view of text would arrive as another rank's address.
+  template <class T>
+  static constexpr bool can_travel = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> &&
+                                     !std::is_same_v<T, std::string_view>;
+
   template <class T>
   static MPI_Datatype datatype() {
     if constexpr (std::is_same_v<T, double>) {

@@ -27,7 +27,7 @@ class Components {
   /// A copy of the last run's result.
   VertexValues<Index> labels() const;
 
-  /// Not promised.
+  // Not promised.
   class Method;
 
  private:

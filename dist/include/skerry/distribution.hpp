@@ -12,20 +12,15 @@ namespace skerry {
 
 /// Where each index lives: its owner, from a Partition, and its place in the owner's piece. It
 /// never changes, so matrices and vectors share it, and those that do can be combined directly.
+/// Only `of_pieces` communicates.
 class Distribution {
  public:
-  /// Each index's place is its position, as a caller's own row partition has it.
+  /// Each index's place is its position, as a caller's own row partition has it. Throws an Error
+  /// unless there is a piece for each rank.
   Distribution(Grid grid, Partition partition);
 
-  /// Each piece goes by falling degree; `degrees` is this rank's piece, by position. Indices of
-  /// degree 0 come last and are idle: no entry may name them.
-  Distribution(Grid grid, Partition partition, std::span<const LocalIndex> degrees);
-
-  /// `positions` lists all of this rank's piece, in the order of its places.
-  static Distribution in_order(Grid grid, Partition partition, Buffer<LocalIndex> positions);
-
   /// Collective. The caller's own partition and order: this rank has `count` consecutive indices,
-  /// which follow those of the rank before it.
+  /// which follow those of the rank before it. More than 2^31 are an Error.
   static std::shared_ptr<const Distribution> of_pieces(const Grid& grid, std::size_t count);
 
   /// Whether vectors on the two can be combined directly.
@@ -37,10 +32,21 @@ class Distribution {
   const Grid& grid() const { return grid_; }
   const Partition& partition() const { return partition_; }
   Index size() const { return partition_.size(); }
+  /// Whether places may differ from positions.
   bool is_reordered() const { return reordered_; }
 
-  // These describe this rank's piece.
+  /// Of this rank's piece.
   std::size_t piece_size() const { return partition_.piece_size(grid_.world().rank()); }
+
+  // For the layouts and the operations; not promised. If one rank reorders its piece, all must.
+
+  /// Each piece goes by falling degree; `degrees` is this rank's piece, by position. Indices of
+  /// degree 0 come last and are idle: no entry may name them.
+  Distribution(Grid grid, Partition partition, std::span<const LocalIndex> degrees);
+
+  /// `positions` lists all of this rank's piece, in the order of its places.
+  static Distribution in_order(Grid grid, Partition partition, Buffer<LocalIndex> positions);
+
   /// The places before the idle ones.
   std::size_t active_places() const { return active_places_; }
   LocalIndex place_of(LocalIndex position) const {

@@ -31,13 +31,13 @@ class Graph {
   /// Distinct edges, an undirected one counted once each way.
   Index edges() const { return matrix().entries(); }
   bool is_directed() const;
-  /// If so, it has not kept them.
-  bool has_complex_weights() const;
 
   /// Row v holds the edges into v, so that a product carries values along the edges.
   const Matrix<double>& matrix() const;
 
   // What follows is for algorithms, and is not promised.
+  /// If so, it has not kept them.
+  bool has_complex_weights() const;
   detail::Device& device() const;
   /// Collective. The transpose of this rank's block, made when it is first asked for.
   const detail::Pattern& outgoing() const;

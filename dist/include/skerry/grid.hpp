@@ -12,7 +12,7 @@ namespace skerry {
 /// A context's ranks as R rows and C columns: rank i × C + j stands at (i, j). Each rank owns one
 /// piece of a vector, and stores the block of a matrix whose rows are the pieces of its grid row
 /// and whose columns are the pieces of its grid column. Copies share the communicators and the
-/// device.
+/// device. A call communicates only where it says so.
 class Grid {
  public:
   /// Collective. Each rank gets the plan's device and threads. Throws an Error if those cannot be
@@ -38,11 +38,11 @@ class Grid {
   bool is_like(const Grid& other) const {
     return shape() == other.shape() && device_ == other.device_;
   }
-  /// For messages.
-  std::string description() const;
 
   /// Collective. Waits for the kernels that are queued, and throws an Error if any has failed.
   void wait() const;
+
+  // For the operations; not promised.
 
   /// The C ranks of this rank's grid row, over which a product folds.
   const Communicator& along_row() const { return along_row_; }
@@ -53,7 +53,8 @@ class Grid {
   int column_of(int rank) const { return rank % shape().columns; }
   int rank_at(int row, int column) const { return row * shape().columns + column; }
 
-  // For the operations; not promised.
+  /// For messages.
+  std::string description() const;
   detail::Device& device() const { return *device_; }
 
  private:

@@ -53,6 +53,8 @@ class Sssp {
   /// A copy of the last run's result.
   PathTree tree() const;
 
+  // For AllPairs; not promised.
+
   /// Searches from all vertices at once, and leaves no tree. These are Johnson's potentials: adding
   /// that of its start to each edge's weight, and subtracting that of its end, leaves none
   /// negative.

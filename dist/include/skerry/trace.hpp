@@ -7,19 +7,29 @@
 
 namespace skerry {
 
-/// One rank's record of its phases. While it is off, a phase costs one branch.
+/// One rank's record of its phases. While it is off, a phase costs one branch. `Context::time`
+/// adds a phase of the caller's. No call communicates.
 class Trace {
  public:
   enum class Activity { phase, compute, communication };
   static constexpr int no_step = -1;
 
   struct Event {
-    const char* name;
+    const char* name;  ///< Which phases the library records is not promised.
     Activity activity;
     int step;      ///< The level or iteration.
     double start;  ///< By `Communicator::clock()`.
     double end;
   };
+
+  bool enabled() const { return enabled_; }
+  /// In the order in which they ended.
+  const std::vector<Event>& events() const { return events_; }
+
+  /// This rank's part of a Trace Event JSON file: all ranks' parts, in order, make the whole.
+  std::string json_part(int rank, int ranks) const;
+
+  // For the operations; not promised.
 
   /// Records the time from its construction to its destruction. `name` must be a literal.
   class Span {
@@ -42,12 +52,6 @@ class Trace {
   };
 
   explicit Trace(bool enabled) : enabled_(enabled) {}
-
-  bool enabled() const { return enabled_; }
-  const std::vector<Event>& events() const { return events_; }
-
-  /// This rank's part of a Trace Event JSON file: all ranks' parts, in order, make the whole.
-  std::string json_part(int rank, int ranks) const;
 
  private:
   bool enabled_;

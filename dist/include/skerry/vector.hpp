@@ -43,6 +43,10 @@ class AnyVector {
 
  protected:
   explicit AnyVector(detail::VectorData data) : data_(std::move(data)) {}
+  // Through this class, a sparse vector could be moved into a dense one.
+  AnyVector(AnyVector&&) noexcept = default;
+  AnyVector& operator=(AnyVector&&) noexcept = default;
+  ~AnyVector() = default;
 
  private:
   detail::VectorData data_;

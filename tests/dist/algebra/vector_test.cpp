@@ -6,6 +6,11 @@
 namespace skerry::test {
 namespace {
 
+static_assert(std::is_nothrow_move_constructible_v<Vector<double>> &&
+              std::is_nothrow_move_assignable_v<SparseVector<double>>);
+static_assert(!std::is_copy_constructible_v<Vector<double>> &&
+              !std::is_assignable_v<AnyVector<double>&, SparseVector<double>>);
+
 class Vectors : public AlgebraTest {
  protected:
   std::shared_ptr<const Distribution> by_degree(Plan plan) const {
