@@ -29,7 +29,8 @@ struct ApspSummary {
   Index bytes_copied = 0;
 };
 
-/// The distances between all pairs of vertices. A missing weight is 1. Every call is collective.
+/// The distances between all pairs of vertices. A missing weight is 1. It shares the graph, which
+/// need not outlive it. Every call but `variant` is collective.
 class AllPairs {
  public:
   /// Throws an Error that names a vertex on a negative cycle, or an edge whose weight is no number.
@@ -47,13 +48,17 @@ class AllPairs {
   void reset();
   ApspSummary run();
   /// Runs `sssp` without keeping the result. All ranks call `take` equally often, each with some
-  /// rows or none.
+  /// rows or none, which are valid during the call. It must throw on all ranks or on none. A dense
+  /// variant is an Error.
   ApspSummary stream(const std::function<void(const DistanceRows&)>& take);
 
-  // These are of the last `run`, and take indices.
+  // These are of the last `run`, and take indices. Before one, or for an index that is no vertex,
+  // they throw an Error.
 
-  /// This rank's share. The first call after a dense variant turns the tiles into rows.
+  /// This rank's share. The first call after a dense variant turns the tiles into rows. The next
+  /// `run` or `reset` replaces them.
   const DistanceRows& rows();
+  /// On every rank; infinite if there is no route.
   double distance(Index from, Index to);
   /// The vertices of a shortest route on every rank, or none. Without predecessors it takes a
   /// search.

@@ -27,6 +27,8 @@ struct CsrView {
   std::span<const double> values{};  ///< Empty on all ranks for a pattern.
 };
 
+/// Both throw an Error for an index outside the matrix, for arrays whose lengths do not fit, and
+/// for sizes on which the ranks disagree.
 template <class I>
 Entries from_triples(const Context& context, Index rows, Index columns, TriplesView<I> mine);
 
@@ -41,7 +43,7 @@ struct LocalCsr {
 };
 
 /// The rows that `rows` gives to this rank, with symmetry expanded and repeats added up. Complex
-/// values are an Error.
+/// values are an Error, as is a partition that does not fit the rows or the ranks.
 LocalCsr to_csr(const Entries& entries, const Partition& rows);
 
 }  // namespace skerry

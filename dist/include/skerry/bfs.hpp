@@ -50,7 +50,7 @@ struct BfsOptions {
 };
 
 /// Breadth-first searches of one graph: prepared once, and then run from any number of sources.
-/// Every call is collective.
+/// It shares the graph, which need not outlive it. Every call but `variant` is collective.
 class Bfs {
  public:
   enum class Record { parents, parents_and_levels };
@@ -63,10 +63,11 @@ class Bfs {
   BfsVariant variant() const;
 
   /// Resets all state and searches from the vertex with index `source`. When it returns, each rank
-  /// has its vertices' parents, in the original labels and order, in its device's memory.
+  /// has its vertices' parents, in the original labels and order, in its device's memory. An index
+  /// that is no vertex is an Error.
   BfsSummary run(Index source, Record record = Record::parents_and_levels);
 
-  /// A copy of the last run's result.
+  /// A copy of the last run's result, or an Error before the first.
   BfsTree tree() const;
 
  private:
@@ -82,7 +83,8 @@ struct BfsResult {
   BfsSummary summary;
 };
 
-/// Collective. One search, from the vertex with the id `source`. For many, prepare a Bfs.
+/// Collective. One search, from the vertex with the id `source`. For many, prepare a Bfs. An
+/// unknown id is an Error, as is a graph whose vertices have names.
 BfsResult bfs(const Graph& graph, VertexId source);
 
 /// Collective. The indices of `count` random vertices that have an edge to another, or of all such
@@ -100,7 +102,7 @@ struct BfsVerdict {
 };
 
 /// Collective. Checks a tree with levels against the tuples that its graph was built from, by a
-/// method that shares nothing with the search.
+/// method that shares nothing with the search. A tree of another size is an Error.
 BfsVerdict check_bfs(const Entries& edges, const BfsTree& tree);
 
 }  // namespace skerry

@@ -29,7 +29,8 @@ struct ChainOrder {
 std::string to_string(const ChainOrder& order);
 
 /// Collective. For dense factors, of which number k is dimensions[k] × dimensions[k + 1]. Rank 0
-/// works it out, on the plan's device and threads. A least cost of 2^63 or more is an Error.
+/// works it out, on the plan's device and threads. Fewer than two dimensions, a negative one, or
+/// a least cost of 2^63 or more is an Error.
 ChainOrder chain_order(const Context& context, std::span<const Index> dimensions,
                        const Plan& plan = {});
 
@@ -44,7 +45,8 @@ struct SparseShape {
   Index entries = 0;
 };
 
-/// For sparse factors whose entries lie at random. It does not communicate.
+/// For sparse factors whose entries lie at random. It does not communicate, nor do the two below.
+/// No factors, or shapes that cannot be multiplied, are an Error.
 ChainOrder chain_order(std::span<const SparseShape> factors, int threads = 1);
 
 /// Throws an Error that names both, unless they can be multiplied.

@@ -8,10 +8,10 @@
 #include "skerry/variants.hpp"
 #include "skerry/vertex_values.hpp"
 
-// Everything here is collective.
+// Everything here but `variant` is collective.
 namespace skerry {
 
-/// Labels each vertex with the least index in its weak component.
+/// Labels each vertex with the least index in its weak component. The graph need not outlive it.
 class Components {
  public:
   /// The graph's plan names the variant by default. Of a directed graph it makes an undirected
@@ -24,7 +24,7 @@ class Components {
   ComponentsVariant variant() const;
   /// Starts anew, and returns the rounds that it took.
   int run();
-  /// A copy of the last run's result.
+  /// A copy of the last run's result, or an Error before the first.
   VertexValues<Index> labels() const;
 
   // Not promised.
@@ -38,10 +38,12 @@ class Components {
 /// One run.
 VertexValues<Index> components(const Graph& graph);
 
-/// Each component's size at the vertex that is its label, and 0 at the others.
+/// Each component's size at the vertex that is its label, and 0 at the others. A label that is no
+/// vertex is an Error.
 VertexValues<Index> component_sizes(const Context& context, const VertexValues<Index>& labels);
 
 /// Contracts the tuples at random, with no code of the kernels. Returns what is wrong, if anything.
+/// Labels of another size are an Error.
 std::optional<std::string> check_components(const Entries& edges,
                                             const VertexValues<Index>& labels);
 

@@ -26,16 +26,19 @@ struct ContextOptions {
   std::size_t message_limit = Communicator::default_message_limit;
   /// Whether to record each phase in `Context::trace()`.
   bool trace = false;
-  /// The library never prints. These are called instead, on rank 0 alone.
+  /// The library never prints. These are called instead, on rank 0 alone, so they must neither
+  /// throw nor communicate. What they refer to must outlive all that is made in the context.
   std::function<void(std::string_view message)> on_warning{};
   std::function<void(std::string_view task, double fraction_done)> on_progress{};
 };
 
 /// The ranks that work together, and what each may use. Copies share one state. An MPI_Comm
-/// converts to a Context with the default options.
+/// converts to a Context with the default options: a new one each time, and operands must share
+/// one. All that is made in a context keeps a copy of it. A call communicates only where it says
+/// so.
 class Context {
  public:
-  /// Collective.
+  /// Collective. It works on a duplicate of `ranks`. Fewer than one thread is an Error.
   Context(MPI_Comm ranks, ContextOptions options = {});
 
   const Communicator& world() const;
@@ -50,7 +53,8 @@ class Context {
   void progress(std::string_view task, double fraction_done) const;
 
   /// Collective. Starts `work` on all ranks at once, and returns the seconds that the slowest took.
-  /// The trace shows it as `phase`, which must be a literal.
+  /// The trace shows it as `phase`, which must be a literal. `work` must throw on all ranks or on
+  /// none.
   double time(const char* phase, const std::function<void()>& work) const;
 
   /// Bytes that this rank may take in all.

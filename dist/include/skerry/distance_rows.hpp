@@ -20,7 +20,7 @@ struct DistanceRows {
   /// and a vertex without a route has -1.
   Buffer<std::int32_t> predecessors{};
 
-  /// Infinite if there is no route.
+  /// Infinite if there is no route. `row` counts through `sources`; neither is checked.
   double distance(std::size_t row, Index target) const {
     const std::size_t at =
         row * static_cast<std::size_t>(vertices) + static_cast<std::size_t>(target);
@@ -30,7 +30,7 @@ struct DistanceRows {
 };
 
 /// A NumPy `.npy` file of n × n values, of which each rank writes its own rows. It appears whole
-/// or not at all. Every call is collective.
+/// or not at all. Every call but `bytes` is collective, and a failure to write is an Error.
 class DistanceFile {
  public:
   enum class Content { doubles, floats, predecessors };
@@ -42,9 +42,11 @@ class DistanceFile {
   DistanceFile& operator=(DistanceFile&&) noexcept;
   ~DistanceFile();
 
+  /// Of all the values.
   double bytes() const;
+  /// Rows of another length or kind than the file's are an Error.
   void write(const DistanceRows& rows);
-  /// Once all rows are written.
+  /// Puts the file in place. Throws an Error unless all rows are written.
   void commit();
 
  private:
@@ -53,7 +55,7 @@ class DistanceFile {
 };
 
 /// Collective. Checks each rank's rows against all the tuples, with no code of the kernels. Returns
-/// what is wrong, if anything.
+/// what is wrong, if anything. Rows of another length are an Error.
 std::optional<std::string> check_distances(const Entries& edges, const DistanceRows& rows);
 
 }  // namespace skerry

@@ -6,8 +6,9 @@
 #include "skerry/vector.hpp"
 
 // What an algorithm does between products, on the vectors' device. All of it is collective, and
-// needs operands of one distribution. `Kind` is Vector or SparseVector; an operation on a sparse x
-// goes over its entries alone. An expression calls x's entry `a`, y's `b`, and the scalar `s`.
+// throws an Error unless the operands have one distribution. `Kind` is Vector or SparseVector; an
+// operation on a sparse x goes over its entries alone. An expression calls x's entry `a`, y's `b`,
+// and the scalar `s`.
 namespace skerry {
 
 /// out = f(x), which may be x itself.
@@ -73,6 +74,7 @@ typename S::Value dot(const AnyVector<typename S::Value>& x, const Vector<typena
       .template get<typename S::Value>();
 }
 
+/// The same in ordinary arithmetic.
 template <ValueType T>
 T dot(const AnyVector<T>& x, const Vector<T>& y) {
   return dot<PlusTimes<T>>(x, y);

@@ -9,7 +9,8 @@
 
 namespace skerry {
 
-/// A matrix or graph before it is laid out: tuples in any order, on any ranks, with repeats.
+/// A matrix or graph before it is laid out: tuples in any order, on any ranks, with repeats. The
+/// shape, the symmetry and the kind of values must be the same on all ranks.
 struct Entries {
   Context context;
   Index rows = 0;
@@ -17,12 +18,14 @@ struct Entries {
   Symmetry symmetry = Symmetry::general;
   Buffer<Tuple> tuples{};  ///< This rank's share.
   Values values{};
+  /// By default from 0, for the rows that it is initialised with; it does not follow a change.
   IdTable ids = IdTable::numbered(context, rows, 0);
   /// Whether it was read from a Matrix Market `array`, whose zeros are left out.
   bool from_array = false;
 };
 
-/// Collective. A generator's tuples, in order over the ranks, with ids from 0.
+/// Collective. A generator's tuples, in order over the ranks, with ids from 0. Throws an Error
+/// if the memory cannot hold them.
 Entries generate(const Context& context, const Generator& generator, bool with_values = true);
 
 }  // namespace skerry

@@ -10,10 +10,11 @@
 namespace skerry {
 
 /// A graph laid out by a plan, with its ids: one load that serves every algorithm. Of repeated
-/// edges it keeps the lightest. Copies share everything.
+/// edges it keeps the lightest. Copies share everything. A call communicates only where it says so.
 class Graph {
  public:
-  /// Collective. `edges` must be square; the graph keeps no reference to it.
+  /// Collective. It keeps no reference to `edges`. Throws an Error unless they are square, or if
+  /// the plan's grid, its device or the memory cannot be had.
   Graph(const Entries& edges, Plan plan);
 
   /// Collective. Throws the Error that a graph would, if the plan's grid or device cannot be had.

@@ -55,10 +55,11 @@ struct Result {
 
 /// Collective. Generates the tuples, builds the graph from them, and searches it from 64 random
 /// roots, validating each tree. It stops at the first tree that is wrong. The plan's variant
-/// is that of the first kernel that runs.
+/// is that of the first kernel that runs. A problem or a plan that cannot run is an Error; a wrong
+/// tree is not.
 Result run(const Context& context, const Problem& problem, const Plan& plan);
 
-/// The lines that the reference code, version 3.0, prints for a valid run.
+/// The lines that the reference code, version 3.0, prints for a valid run. It does not communicate.
 std::string report(const Result& result);
 
 }  // namespace skerry::graph500

@@ -20,6 +20,7 @@ enum class GreedyGoal {
 
 /// Gives in parallel what a greedy pass over the vertices would. The seed breaks ties of degree,
 /// and the answer depends on nothing else: not on the grid, the order, the threads or the device.
+/// The graph need not outlive it.
 class Greedy {
  public:
   /// It needs whole rows, so it copies a graph that is directed or whose grid has several columns.
@@ -30,7 +31,7 @@ class Greedy {
 
   /// Starts anew, and returns the rounds that it took.
   int run(std::int64_t seed = 1);
-  /// A copy of the last run's result.
+  /// A copy of the last run's result, or an Error before the first.
   VertexValues<Index> choices() const;
 
  private:
@@ -43,6 +44,7 @@ VertexValues<Index> color(const Graph& graph, std::int64_t seed = 1);
 VertexValues<Index> mis(const Graph& graph, std::int64_t seed = 1);
 
 /// These go through the tuples, with no code of the kernels, and return what is wrong, if anything.
+/// A result of another size is an Error.
 std::optional<std::string> check_coloring(const Entries& edges, const VertexValues<Index>& colors);
 std::optional<std::string> check_mis(const Entries& edges, const VertexValues<Index>& members);
 

@@ -20,7 +20,8 @@ struct IdPiece;
 using VertexId = std::int64_t;
 
 /// The input's own vertex ids or names. Index i stands for the i-th smallest id, or the i-th name
-/// in byte order. The table is spread over the ranks, and copies share it.
+/// in byte order. The table is spread over the ranks, and copies share it. A call communicates only
+/// where it says so.
 class IdTable {
  public:
   /// The ids first, first + 1, ... of `size` vertices.
@@ -41,6 +42,7 @@ class IdTable {
   std::vector<VertexId> ids_of(std::span<const Index> indices) const;
   /// Collective. The same as text, for ids and names alike.
   std::vector<std::string> labels_of(std::span<const Index> indices) const;
+  /// Collective. The same for one.
   std::string label_of(Index index) const { return labels_of({&index, 1}).front(); }
 
   // For the readers and writers; not promised.

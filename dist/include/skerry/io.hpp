@@ -11,7 +11,8 @@
 #include "skerry/partition.hpp"
 #include "skerry/read_options.hpp"
 
-// Every function here is collective.
+// Every function here is collective, except for those that take nothing but a path. A file that is
+// malformed, or cannot be read or written, is an Error.
 namespace skerry {
 
 /// Reads a file, a folder or a glob of parts, or runs a generator such as `mesh:100x100`.
@@ -28,9 +29,10 @@ void require_writable(const Context& context, const std::string& path);
 /// Throws the Error that `write_entries` would if the name says no format.
 void require_entries_format(const std::string& path);
 
+/// Whether the name ends in `.mtx` or `.mm`, with or without `.gz`.
 bool names_matrix_market(const std::string& path);
 
-/// Throws the Error that `write_vector` would if it does not.
+/// Throws the Error that `write_vector` would unless the name says Matrix Market.
 void require_vector_format(const std::string& path);
 
 /// What the format of `path` cannot keep of these entries, as a sentence; or nothing.
@@ -45,7 +47,8 @@ void write_entries(const Entries& entries, const std::string& path);
 /// Writes the ranks' texts one after the other.
 void write_text(const Context& context, std::string_view part, const std::string& path);
 
-/// One column of a per-vertex result: this rank's piece of it, by position.
+/// One column of a per-vertex result: this rank's piece of it, by position. It refers to the
+/// caller's array, which must outlive it.
 struct VertexColumn {
   struct Numbers {
     std::span<const Index> piece;
@@ -63,6 +66,7 @@ struct VertexColumn {
 };
 
 /// Writes a tab-separated table with a header and a row for each vertex, in ascending order of id.
+/// A column that does not fit the partition is an Error.
 void write_vertex_table(const IdTable& ids, const Partition& partition,
                         const std::vector<VertexColumn>& columns, const std::string& path);
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 
 #include "skerry/detail/matrix_data.hpp"
 
@@ -13,7 +14,7 @@ template <class T>
 class ValueMap;
 
 /// A sparse matrix on a grid, with its symmetry expanded and its repeats merged. T is any
-/// `ValueType`. Copies share everything.
+/// `ValueType`. It keeps no reference to its entries. Copies share everything, new values too.
 template <class T>
 class Matrix {
  public:
@@ -22,7 +23,8 @@ class Matrix {
   Matrix(const Entries& entries, const Plan& plan, MatrixOptions options = {})
       : data_(detail::make_matrix(detail::type_of<T>, entries, plan, options)) {}
 
-  /// Collective. Lays them out by given distributions, which must be on one grid.
+  /// Collective. Lays them out by given distributions, which must be on one grid and fit the
+  /// entries, or else it throws an Error.
   Matrix(const Entries& entries, std::shared_ptr<const Distribution> rows,
          std::shared_ptr<const Distribution> columns, MatrixOptions options = {})
       : data_(detail::make_matrix(detail::type_of<T>, entries, std::move(rows), std::move(columns),
@@ -48,7 +50,8 @@ class Matrix {
   Entries local_entries() const { return data_->local_entries(); }
 
   /// Collective. Takes a new value for each of this rank's tuples that `map` was made of. Prepared
-  /// products keep their structure, and follow when they are next used.
+  /// products keep their structure, and follow when they are next used. The map of another matrix,
+  /// or another number of values, is an Error.
   void replace_values(const ValueMap<T>& map, std::span<const T> values) {
     detail::replace_values(*data_, *map.routes_, std::as_bytes(values));
   }
@@ -66,8 +69,8 @@ class Matrix {
 template <class T>
 class ValueMap {
  public:
-  /// Collective. The matrix must have each of the entries. Those that they leave out will keep
-  /// their values.
+  /// Collective. Throws an Error unless the matrix has values, and each of the entries. Those that
+  /// they leave out will keep their values. Neither need outlive the map.
   ValueMap(const Matrix<T>& matrix, const Entries& entries)
       : routes_(detail::find_routes(matrix.data(), entries)) {}
 
@@ -84,7 +87,7 @@ void write_matrix(const Matrix<T>& matrix, const std::string& path) {
 }
 
 /// Collective. The same entries with their symmetry expanded and their repeats added up, by row and
-/// then by column, over the ranks in order.
+/// then by column, over the ranks in order. A pattern gets integers, which count its repeats.
 Entries sorted(const Entries& entries);
 
 }  // namespace skerry

@@ -12,10 +12,12 @@
 #include "skerry/matrix.hpp"
 #include "skerry/variants.hpp"
 
-// Products of matrices, over any semiring. Everything here is collective.
+// Products of matrices, over any semiring. Everything here is collective, except for `Mask`,
+// `chain_order` and the plain accessors.
 namespace skerry {
 
-/// Where a matrix of any type has entries, whatever their values are; or no mask at all.
+/// Where a matrix of any type has entries, whatever their values are; or no mask at all. It shares
+/// the matrix.
 class Mask {
  public:
   Mask() = default;
@@ -78,7 +80,8 @@ class MatrixProduct {
  public:
   using Value = typename S::Value;
 
-  /// Estimates the size, and puts the operands on the device.
+  /// Estimates the size, and puts the operands on the device. It shares them, so they need not
+  /// outlive it. Shapes or grids that do not fit are an Error.
   MatrixProduct(const Matrix<Value>& a, const Matrix<Value>& b,
                 const MatrixProductOptions& options = {})
       : engine_(detail::prepare_matrix_product(a.data(), b.data(), detail::code_of<S>(), options)) {
@@ -129,7 +132,7 @@ ChainOrder chain_order(const std::vector<Matrix<T>>& factors) {
 }
 
 /// The product of one or more factors, in that order of theirs. S's multiplication must be
-/// associative.
+/// associative. No factors, or shapes that do not fit, are an Error.
 template <Semiring S>
 Matrix<typename S::Value> multiply(const std::vector<Matrix<typename S::Value>>& factors) {
   std::map<std::size_t, Matrix<typename S::Value>> runs;  // By their first factor.

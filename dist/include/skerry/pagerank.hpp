@@ -26,7 +26,7 @@ struct PageRankOptions {
   std::optional<PageRankVariant> variant{};
   bool single_precision = false;
 
-  /// Throws an Error that names a setting that is out of range.
+  /// Throws an Error that names a setting that is out of range. It does not communicate.
   void require_valid() const;
 };
 
@@ -37,9 +37,10 @@ struct PageRankSummary {
 };
 
 /// PageRank as LDBC Graphalytics defines it: weights are ignored, loops count, and the ranks add up
-/// to 1. Every call is collective.
+/// to 1. The graph need not outlive it. Every call but `variant` is collective.
 class PageRank {
  public:
+  /// Throws an Error for options out of range, or a variant that cannot serve them or the device.
   explicit PageRank(const Graph& graph, PageRankOptions options = {});
   PageRank(PageRank&&) noexcept;
   PageRank& operator=(PageRank&&) noexcept;
@@ -48,7 +49,7 @@ class PageRank {
   PageRankVariant variant() const;
   /// Starts anew. If it misses its tolerance, it also warns.
   PageRankSummary run();
-  /// A copy of the last run's result.
+  /// A copy of the last run's result, or an Error before the first.
   VertexValues<double> ranks() const;
 
  private:
@@ -60,7 +61,7 @@ class PageRank {
 VertexValues<double> pagerank(const Graph& graph, const PageRankOptions& options = {});
 
 /// Collective. Iterates on the tuples, with no code of the kernels. Returns what is wrong, if
-/// anything.
+/// anything. Ranks of another size are an Error.
 std::optional<std::string> check_pagerank(const Entries& edges, const VertexValues<double>& ranks,
                                           const PageRankOptions& options = {});
 

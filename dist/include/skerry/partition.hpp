@@ -9,11 +9,14 @@ namespace skerry {
 
 /// Which rank owns each index of [0, size). A rank's indices, ascending, are its piece, and an
 /// index's number within them is its position. Plain arithmetic: no call communicates.
+///
+/// Making one throws an Error for a negative size, no pieces, or a piece of over 2^31 indices.
+/// Lookups do not check their arguments.
 class Partition {
  public:
   /// Index i goes to rank i % pieces.
   static Partition dealt(Index size, int pieces);
-  /// Consecutive ranges of equal length.
+  /// Consecutive ranges, whose lengths differ by at most 1.
   static Partition even(Index size, int pieces);
   /// Rank r owns [starts[r], starts[r + 1]). `starts` begins with 0 and never falls.
   static Partition ranges(std::vector<Index> starts);
@@ -32,6 +35,7 @@ class Partition {
     return static_cast<int>(first - starts_.data());
   }
 
+  /// `owner` must be the index's own.
   LocalIndex position(Index index, int owner) const {
     return static_cast<LocalIndex>(starts_.empty() ? quotient(index) : index - start(owner));
   }

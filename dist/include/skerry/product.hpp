@@ -9,8 +9,9 @@
 #include "skerry/variants.hpp"
 #include "skerry/vector.hpp"
 
-// Products of a matrix with a vector, over any semiring. Everything here is collective. x lies as
+// Products of a matrix with a vector, over any semiring. All but `plan` is collective. x lies as
 // the matrix's columns, and y and a mask as its rows; for the transpose it is the other way round.
+// Anything else is an Error. A prepared product shares its matrix, which need not outlive it.
 namespace skerry {
 
 template <class T>

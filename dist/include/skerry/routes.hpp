@@ -7,7 +7,8 @@
 #include "skerry/bfs.hpp"
 #include "skerry/sssp.hpp"
 
-// Everything here is collective, takes indices, and gives its answer to every rank.
+// Everything here is collective, takes indices, and gives its answer to every rank. A tree must
+// come from the same ranks. Except in the check, an index that is no vertex is an Error.
 namespace skerry {
 
 /// The vertices from a tree's source to the `target`, or none if that was not reached.

@@ -5,6 +5,8 @@ namespace skerry {
 /// Keeps MPI running for as long as it lives. If the caller has started MPI, it does nothing.
 class Runtime {
  public:
+  /// Collective over the whole job, as is the destructor. Skerry's other objects may be destroyed
+  /// after it, but not used.
   Runtime(int& argc, char**& argv);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;

@@ -30,7 +30,7 @@ struct SsspOptions {
 };
 
 /// Shortest paths in one graph: prepared once, and then run from any number of sources. A missing
-/// weight is 1. Every call is collective.
+/// weight is 1. The graph need not outlive it. All but the two accessors is collective.
 class Sssp {
  public:
   /// Throws an Error that names an edge whose weight is NaN, is beyond the precision, or is
@@ -47,10 +47,10 @@ class Sssp {
   /// Resets all state, searches from the vertex with index `source`, and returns the rounds that it
   /// took. Each rank then has its vertices' distances and parents, in the original labels and
   /// order, in its device's memory. A negative cycle within reach is an Error that names a vertex
-  /// on it.
+  /// on it. A source that is no vertex is an Error too.
   int run(Index source);
 
-  /// A copy of the last run's result.
+  /// A copy of the last run's result, or an Error before the first.
   PathTree tree() const;
 
   // For AllPairs; not promised.
@@ -65,7 +65,8 @@ class Sssp {
   std::unique_ptr<Search> search_;
 };
 
-/// Collective. One search, from the vertex with the id `source`.
+/// Collective. One search, from the vertex with the id `source`. An unknown id is an Error. The
+/// tree is in indices, which `Graph::ids` turns into ids.
 PathTree sssp(const Graph& graph, VertexId source, SsspOptions options = {});
 
 struct PathVerdict {
@@ -75,7 +76,7 @@ struct PathVerdict {
 };
 
 /// Collective. Checks a tree against the tuples that its graph was built from, by Graph500's rules
-/// and with no code of the search.
+/// and with no code of the search. A tree of another size is an Error.
 PathVerdict check_sssp(const Entries& edges, const PathTree& tree);
 
 }  // namespace skerry

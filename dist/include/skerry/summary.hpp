@@ -13,7 +13,7 @@ struct Summary {
   double row_length_variation = 0;
 };
 
-/// Collective.
+/// Collective. It builds the pattern for a moment, and throws the Errors that a Matrix would.
 Summary summarize(const Entries& entries);
 
 }  // namespace skerry

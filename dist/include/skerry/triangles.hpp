@@ -5,7 +5,7 @@
 
 #include "skerry/graph.hpp"
 
-// Both are collective, and ignore direction and loops.
+// Both are collective, and ignore direction and loops. Too little memory is an Error.
 namespace skerry {
 
 /// Unless the graph is undirected and in degree order, this first builds one that is.

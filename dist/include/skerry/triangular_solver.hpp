@@ -10,7 +10,7 @@
 #include "skerry/variants.hpp"
 #include "skerry/vector.hpp"
 
-// Everything here is collective.
+// Everything here but the plain accessors is collective.
 namespace skerry {
 
 /// By the user's own indices, whatever order a matrix is laid out in.
@@ -45,7 +45,7 @@ std::optional<std::string> check_solution(const MatrixData& matrix, Triangle tri
 
 /// One triangle of a square matrix of floats, doubles or Complex, analysed once for many solves. It
 /// follows new values of the matrix without another analysis. A pivot that is zero or missing is an
-/// Error that names its row.
+/// Error that names its row. It shares the matrix, which need not outlive it.
 template <class T>
 requires(!std::is_integral_v<T>) class TriangularSolver {
  public:
@@ -58,8 +58,8 @@ requires(!std::is_integral_v<T>) class TriangularSolver {
   /// Those of the triangle, without its diagonal.
   Index entries() const { return engine_->entries(); }
 
-  /// Both lie as the matrix's rows, and x may be b. On OpenCL this may return once the work is
-  /// queued, as a Product does.
+  /// Throws an Error unless both lie as the matrix's rows. x may be b. On OpenCL this may return
+  /// once the work is queued, as a Product does.
   void solve(const Vector<T>& b, Vector<T>& x) {
     const detail::VectorData* in = &b.data();
     detail::VectorData* out = &x.data();

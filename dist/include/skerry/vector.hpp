@@ -9,8 +9,8 @@
 #include "skerry/vertex_values.hpp"
 
 // Vectors lie on the device of their distribution's grid, and stay there between operations. T is
-// any `ValueType`. They move, but never copy by accident. All but the plain accessors is
-// collective.
+// any `ValueType`. They move, but never copy by accident. All but `size` and `distribution` is
+// collective. An index outside the vector, or a length that does not fit, is an Error.
 namespace skerry {
 
 /// What dense and sparse vectors have in common.
@@ -52,6 +52,7 @@ class AnyVector {
   detail::VectorData data_;
 };
 
+/// A value for each index.
 template <class T>
 class Vector : public AnyVector<T> {
  public:
