@@ -10,10 +10,11 @@
 namespace skerry {
 
 /// A graph laid out by a plan, with its ids: one load that serves every algorithm. Of repeated
-/// edges it keeps the lightest. Copies share everything.
+/// edges it keeps the lightest. Copies share everything. A call communicates only where it says so.
 class Graph {
  public:
-  /// Collective. `edges` must be square; the graph keeps no reference to it.
+  /// Collective. It keeps no reference to `edges`. Throws an Error unless they are square, or if
+  /// the plan's grid, its device or the memory cannot be had.
   Graph(const Entries& edges, Plan plan);
 
   /// Collective. Throws the Error that a graph would, if the plan's grid or device cannot be had.
@@ -31,13 +32,13 @@ class Graph {
   /// Distinct edges, an undirected one counted once each way.
   Index edges() const { return matrix().entries(); }
   bool is_directed() const;
-  /// If so, it has not kept them.
-  bool has_complex_weights() const;
 
   /// Row v holds the edges into v, so that a product carries values along the edges.
   const Matrix<double>& matrix() const;
 
   // What follows is for algorithms, and is not promised.
+  /// If so, it has not kept them.
+  bool has_complex_weights() const;
   detail::Device& device() const;
   /// Collective. The transpose of this rank's block, made when it is first asked for.
   const detail::Pattern& outgoing() const;
