@@ -104,12 +104,11 @@ LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::P
   for (const std::string& word : words) command += ' ' + for_shell(word);
 
   const autotune::Topology& topology = profile.machine.topology;
-  const auto gpus =
-      std::ranges::count_if(profile.devices, [](const auto& device) { return device.info.gpu; });
+  const int gpus = profile.gpus();
   const std::string request =
       plan.device.kind == DeviceKind::cpu || gpus == 0
           ? ""
-          : fmt::format(" --gpus-per-node {}", std::min<long>(gpus, launch.ranks_per_node));
+          : fmt::format(" --gpus-per-node {}", std::min(gpus, launch.ranks_per_node));
   const int cores = std::max(1, launch.cores / launch.ranks_per_node);
   std::string binding = fmt::format("--map-by ppr:{}:node:PE={}", launch.ranks_per_node, cores);
   if (topology.processors > topology.cores && launch.cores > topology.cores) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "job.hpp"
-#include "skerry/autotune.hpp"
+#include "skerry/candidates.hpp"
 
 // How `skerry plan` shows its candidates.
 namespace skerry::app {

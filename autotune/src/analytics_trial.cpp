@@ -1,6 +1,5 @@
 #include "analytics_trial.hpp"
 
-#include "product_trial.hpp"
 #include "skerry/all_pairs.hpp"
 #include "skerry/bfs.hpp"
 #include "skerry/components.hpp"
@@ -8,6 +7,7 @@
 #include "skerry/greedy.hpp"
 #include "skerry/pagerank.hpp"
 #include "skerry/sssp.hpp"
+#include "time_runs.hpp"
 
 namespace skerry::autotune {
 
@@ -15,9 +15,7 @@ Measurement AnalyticsTrial::of(const Graph& graph, const Plan& plan) const {
   const auto measure = [&](const std::function<void()>& run, const auto& check) {
     run();
     if (const auto fault = check()) throw Error(Fault::check_failed, *fault);
-    Measurement measurement = time_runs(graph.matrix().grid(), runs_, run);
-    measurement.imbalance = graph.matrix().imbalance();
-    return measurement;
+    return time_runs(*graph.matrix().data(), runs_, run);
   };
   if (kernel_ == Kernel::sssp) {
     const std::vector<Index> sources = draw_sources(edges_, static_cast<std::size_t>(runs_));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "skerry/autotune.hpp"
+#include "skerry/candidates.hpp"
 #include "skerry/graph.hpp"
 
 namespace skerry::autotune {

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "offer.hpp"
+#include "skerry/detail/arithmetic.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::autotune {
@@ -41,8 +42,7 @@ std::vector<int> threads_for(const Launch& launch, const DeviceOption& device,
 std::vector<DeviceOption> devices_for(const Profile& profile, const Launch& launch,
                                       std::optional<DeviceChoice> wished) {
   const std::vector<DeviceProfile>& devices = profile.devices;
-  const auto gpus = static_cast<int>(
-      std::ranges::count_if(devices, [](const DeviceProfile& device) { return device.info.gpu; }));
+  const int gpus = profile.gpus();
   const DeviceOption cpu{{}, nullptr, 1};
   if (!wished) {
     if (gpus < launch.ranks_per_node) return {cpu};
@@ -64,7 +64,7 @@ bool fits_device(const Prediction& prediction, const DeviceOption& device, const
   if (device.profile == nullptr) return true;
   const DeviceInfo& info = device.profile->info;
   const std::size_t share =
-      info.memory / static_cast<std::size_t>((launch.ranks_per_node - 1) / device.count + 1);
+      info.memory / detail::to_size(detail::divide_up(launch.ranks_per_node, device.count));
   const std::size_t one_array =
       std::min(info.largest_allocation, limits.allocation.value_or(share));
   return prediction.device_memory <=
@@ -126,11 +126,10 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
       }
     }
   };
+  const std::optional<DeviceChoice> wished = device_wished(kernel, wishes);
   for (const Launch& launch : launches) {
-    for (const DeviceOption& device : devices_for(profile, launch, device_wished(kernel, wishes))) {
-      if (!device_wished(kernel, wishes) && device.profile != nullptr &&
-          !model->runs_on(device.profile->info))
-        continue;
+    for (const DeviceOption& device : devices_for(profile, launch, wished)) {
+      if (!wished && device.profile != nullptr && !model->runs_on(device.profile->info)) continue;
       for (const GridShape grid : grids_for(launch.ranks, wishes)) {
         for (const int threads : threads_for(launch, device, wishes))
           add(launch, device, grid, threads);

@@ -8,14 +8,15 @@
 #include "analytics_trial.hpp"
 #include "product_trial.hpp"
 #include "shared_plan.hpp"
-#include "skerry/autotune.hpp"
 #include "skerry/bfs.hpp"
+#include "skerry/candidates.hpp"
 #include "skerry/detail/code_of.hpp"
 #include "skerry/error.hpp"
 #include "skerry/matrix_product.hpp"
 #include "skerry/transpose.hpp"
 #include "skerry/triangles.hpp"
 #include "skerry/triangular_solver.hpp"
+#include "time_runs.hpp"
 
 namespace skerry::autotune {
 namespace {
@@ -104,9 +105,7 @@ class CountingTrial {
     }
     first_answer_ = answer;
     work();
-    Measurement measurement = time_runs(matrix.grid(), runs_, work);
-    measurement.imbalance = matrix.imbalance();
-    return measurement;
+    return time_runs(*matrix.data(), runs_, work);
   }
 
  private:

@@ -1,8 +1,9 @@
 // `auto`: the best candidate for the present job.
 
+#include "plan.hpp"
+
 #include <algorithm>
 
-#include "model/kernel_model.hpp"
 #include "probes/probes.hpp"
 #include "profile/machine.hpp"
 #include "profile/typical.hpp"

@@ -7,6 +7,7 @@
 
 #include "skerry/detail/parallel.hpp"
 #include "skerry/error.hpp"
+#include "time_runs.hpp"
 
 namespace skerry::autotune {
 namespace {
@@ -33,23 +34,6 @@ VectorData trial_vector(const VectorData::Shared& distribution, detail::Type typ
 }
 
 }  // namespace
-
-Measurement time_runs(const Grid& grid, int runs, const std::function<void()>& work) {
-  const Communicator& world = grid.world();
-  std::vector<double> times;
-  Traffic sent;
-  while (std::ssize(times) < runs) {
-    times.push_back(grid.context().time("trial", [&] {
-      const Traffic before = world.traffic();
-      work();
-      sent = {world.traffic().bytes - before.bytes, world.traffic().messages - before.messages};
-      grid.wait();
-    }));
-  }
-  std::ranges::sort(times);
-  return {times[(times.size() - 1) / 2], static_cast<double>(world.sum(sent.bytes)),
-          static_cast<double>(world.sum(sent.messages))};
-}
 
 ProductTrial::Fingerprint ProductTrial::fingerprint_of(const VectorData& y) {
   const Buffer<std::byte> bytes = y.values();
@@ -86,9 +70,7 @@ Measurement ProductTrial::of(const detail::MatrixData& matrix, detail::ProductEn
                             product.plan().variant, to_string(product.plan().order)));
   }
   multiply();  // The check has emptied the caches.
-  Measurement measurement = time_runs(matrix.grid(), runs, multiply);
-  measurement.imbalance = matrix.imbalance();
-  return measurement;
+  return time_runs(matrix, runs, multiply);
 }
 
 }  // namespace skerry::autotune

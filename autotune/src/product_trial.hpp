@@ -1,6 +1,6 @@
 #pragma once
 
-#include "skerry/autotune.hpp"
+#include "skerry/candidates.hpp"
 #include "skerry/detail/product_engines.hpp"
 
 namespace skerry::autotune {
@@ -27,8 +27,5 @@ class ProductTrial {
   bool transposed_;
   std::optional<Fingerprint> first_;
 };
-
-/// Collective. The median time of so many calls, with the traffic of one.
-Measurement time_runs(const Grid& grid, int runs, const std::function<void()>& work);
 
 }  // namespace skerry::autotune

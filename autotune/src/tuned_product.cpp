@@ -1,6 +1,6 @@
 #include "skerry/tuned_product.hpp"
 
-#include "model/kernel_model.hpp"
+#include "plan.hpp"
 #include "product_trial.hpp"
 #include "skerry/detail/schedule/throttle.hpp"
 #include "skerry/error.hpp"

@@ -1,5 +1,5 @@
 #include "profile/typical.hpp"
-#include "skerry/autotune.hpp"
+#include "skerry/candidates.hpp"
 #include "skerry/io.hpp"
 #include "support/analytics_test.hpp"
 

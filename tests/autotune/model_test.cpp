@@ -1,6 +1,6 @@
 // The cost model on made-up machines, where the formula says which plan is best.
 
-#include "skerry/autotune.hpp"
+#include "skerry/candidates.hpp"
 #include "support/errors.hpp"
 
 namespace skerry::autotune {

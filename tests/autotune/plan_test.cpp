@@ -1,5 +1,5 @@
-#include "skerry/autotune.hpp"
 #include "skerry/bfs.hpp"
+#include "skerry/candidates.hpp"
 #include "support/errors.hpp"
 #include "support/graphs.hpp"
 

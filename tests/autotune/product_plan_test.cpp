@@ -1,5 +1,6 @@
 #include "product_trial.hpp"
 #include "profile/typical.hpp"
+#include "skerry/candidates.hpp"
 #include "skerry/io.hpp"
 #include "skerry/tuned_product.hpp"
 #include "support/algebra_test.hpp"

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "skerry/autotune.hpp"
+#include "skerry/candidates.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
 

@@ -7,6 +7,7 @@
 #include "graph_job.hpp"
 #include "plan_report.hpp"
 #include "skerry/bfs.hpp"
+#include "skerry/candidates.hpp"
 #include "skerry/chain.hpp"
 #include "skerry/error.hpp"
 #include "skerry/text.hpp"

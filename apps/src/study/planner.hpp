@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "skerry/autotune.hpp"
+#include "skerry/candidates.hpp"
 
 namespace skerry::app::study {
 

@@ -22,10 +22,9 @@ double Processor::bandwidth(const autotune::Profile& profile) const {
 
   const autotune::DeviceProfile& device =
       profile.devices.at(static_cast<std::size_t>(choice().number.value_or(0)));
-  const auto gpus =
-      std::ranges::count_if(profile.devices, [](const auto& d) { return d.info.gpu; });
-  const long in_use =
-      choice().number ? nodes : std::clamp<long>(gpus * nodes, nodes, profile.machine.ranks);
+  const long in_use = choice().number ? nodes
+                                      : std::clamp<long>(long{profile.gpus()} * nodes, nodes,
+                                                         profile.machine.ranks);
   const double of_devices = static_cast<double>(in_use) * device.rates.bandwidth(1);
   if (choice().kind != DeviceKind::hybrid) return of_devices;
   return device.info.unified_memory ? std::max(of_cpus, of_devices) : of_cpus + of_devices;

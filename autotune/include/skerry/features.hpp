@@ -26,18 +26,16 @@ enum class Kernel {
   apsp
 };
 
-constexpr bool is_analytics(Kernel kernel) {
-  return kernel >= Kernel::sssp && kernel <= Kernel::apsp;
-}
-
 }  // namespace skerry
 
 namespace skerry::autotune {
 
 /// What a plan depends on, of a graph or a matrix. The defaults describe a random graph.
 struct Features {
-  double vertices = 0;          ///< Or rows.
-  double entries = 0;           ///< After mirroring, with repeats.
+  double vertices = 0;  ///< Or rows.
+  double entries = 0;   ///< After mirroring, with repeats.
+
+  // The others follow the cost model, and are not promised.
   double degree_variation = 0;  ///< The standard deviation of the degrees over their mean.
   double locality = 0;          ///< The share of the entries within n / 16 of the diagonal.
   double band = 0;              ///< How far those lie from the diagonal, on average.
@@ -57,13 +55,14 @@ struct Features {
   double width() const { return is_square() ? vertices : columns; }
 };
 
-/// Collective. It leaves out those that the kernel has no use for.
+/// Collective. Goes through the tuples a few times, and gives all ranks the same. It leaves out
+/// those features that the kernel has no use for.
 Features features_of(const Entries& entries, Kernel kernel = Kernel::bfs);
 
-/// Known without making the graph.
+/// Those of Graph500's graph, which are known without making it.
 Features features_of(const graph500::Problem& problem);
 
-/// Those of an undirected graph of this size that is as skewed as Graph500's.
+/// Those of an undirected graph that is as skewed as Graph500's. Each edge counts once.
 Features features_of(double vertices, double edges);
 
 }  // namespace skerry::autotune

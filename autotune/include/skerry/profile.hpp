@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -10,6 +11,9 @@
 #include "skerry/devices.hpp"
 
 // What microbenchmarks have found out about a machine. Times are in seconds and sizes in bytes.
+//
+// A program makes, stores and passes on a Profile as a whole. Its members and their types follow
+// the cost model, and are not promised.
 namespace skerry::autotune {
 
 /// A function known at a few points, which ascend in x.
@@ -89,6 +93,12 @@ struct Profile {
   /// wait for each other between steps.
   double straggling = 1;
   bool measured = false;  ///< If not, all are typical figures.
+
+  /// How many of the devices are GPUs. Those come first.
+  int gpus() const {
+    return static_cast<int>(std::ranges::count_if(
+        devices, [](const DeviceProfile& device) { return device.info.gpu; }));
+  }
 };
 
 /// Collective. Measures the machine that the context runs on, in about `seconds` at most.
@@ -97,20 +107,21 @@ Profile tune(const Context& context, double seconds = 20);
 /// Collective. Typical figures for a machine like this one. Nothing is measured.
 Profile typical_profile(const Context& context);
 
+/// The text of a profile's file, which every later release reads.
 std::string to_json(const Profile& profile);
-/// Throws an Error that says what is wrong with the text.
+/// Reads that text. Throws an Error that says what is wrong with it.
 Profile profile_from_json(std::string_view text);
 
 // These are collective. Rank 0 alone touches the file.
 
-/// Throws an Error if the file cannot be read or holds no profile.
+/// The profile in a file. Throws an Error if that cannot be read or holds none.
 Profile read_profile(const Context& context, const std::string& path);
-/// Leaves the whole new file at `path`, or else whatever was there before.
+/// Writes the whole file, or else throws an Error and leaves whatever was there before.
 void write_profile(const Context& context, const Profile& profile, const std::string& path);
 
-/// The profile cached for this hardware, driver and rank layout. A bad one costs a warning.
+/// The profile cached for this hardware, driver and rank layout, if any. A bad one costs a warning.
 std::optional<Profile> cached_profile(const Context& context);
-/// Returns the file's name, or nothing and warns if the cache cannot be written.
+/// Stores it where `plan` finds it. Returns the file's name, or else warns and returns nothing.
 std::optional<std::string> cache_profile(const Context& context, const Profile& profile);
 
 }  // namespace skerry::autotune

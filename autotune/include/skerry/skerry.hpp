@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole library.
+// The whole library, but for the bridge in skerry/combblas.hpp.
 #include "skerry/all_pairs.hpp"
 #include "skerry/arrays.hpp"
 #include "skerry/autotune.hpp"

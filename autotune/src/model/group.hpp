@@ -1,6 +1,6 @@
 #pragma once
 
-#include "skerry/autotune.hpp"
+#include "skerry/candidates.hpp"
 
 namespace skerry::autotune {
 

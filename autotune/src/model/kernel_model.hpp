@@ -53,10 +53,6 @@ std::vector<std::string> only_variant(const char* name, const std::optional<std:
 std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
                                       const Workload& workload);
 
-/// Collective. The candidates for the present job, on rank 0 alone.
-std::vector<Candidate> present_candidates(const Context& context, const Features& features,
-                                          Kernel kernel, const Wishes& given);
-
 /// Whether a hybrid runs it on both processors at once.
 constexpr bool splits_rows(Kernel kernel) {
   return kernel == Kernel::spmv || kernel == Kernel::pagerank || kernel == Kernel::spgemm;

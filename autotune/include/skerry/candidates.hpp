@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "skerry/autotune.hpp"
+
+// How `plan` chooses, also for other jobs than the present one. This header serves the command, and
+// is not promised.
+namespace skerry::autotune {
+
+/// Whether it is one of the kernels from `sssp` to `apsp`.
+constexpr bool is_analytics(Kernel kernel) {
+  return kernel >= Kernel::sssp && kernel <= Kernel::apsp;
+}
+
+/// The device that is wished, or else the one that the wished variant needs. Throws an Error if
+/// there is no such variant on that device.
+std::optional<DeviceChoice> device_wished(Kernel kernel, const Wishes& wishes);
+
+/// Collective. The figures that `plan` goes by.
+Profile profile_for(const Context& context, const Features& features, const Wishes& wishes);
+
+/// How a job is launched.
+struct Launch {
+  int ranks = 1;
+  int ranks_per_node = 1;
+  int threads = 1;    ///< The most for one rank.
+  int cores = 1;      ///< Of a node.
+  double memory = 0;  ///< Bytes for one rank.
+
+  /// Collective. The present job's.
+  static Launch of(const Context& context);
+  /// Every way to give the ranks of a cluster equal shares of all its cores.
+  static std::vector<Launch> all_on(int nodes, int cores_per_node, double node_memory);
+};
+
+/// For one run of a kernel on its slowest rank.
+struct Prediction {
+  double compute = 0;
+  double communication = 0;
+  double memory = 0;         ///< Bytes at the peak, which is while building.
+  double device_memory = 0;  ///< Bytes on an OpenCL device.
+  /// Whether it rests on figures for more threads, ranks or nodes than were measured.
+  bool extrapolated = false;
+  /// Once, for ordering, laying out and uploading. It is not counted for `bfs`.
+  double preparation = 0;
+
+  double seconds() const { return compute + communication; }
+};
+
+/// One way to run a kernel.
+struct Candidate {
+  Launch launch;
+  Plan plan;
+  Prediction prediction;
+  bool fits;  ///< The memory, the device and 32-bit local indices.
+};
+
+/// Every plan that keeps the wishes under any of the launches: those that fit, fastest first with
+/// their share of the preparation, and then the others, smallest first. It does not communicate.
+std::vector<Candidate> candidates(const Profile& profile, const std::vector<Launch>& launches,
+                                  const Features& features, Kernel kernel,
+                                  const Wishes& wishes = {});
+
+/// Means over the runs of one plan.
+struct Measurement {
+  double seconds = 0;
+  double bytes_sent = 0;  ///< By all ranks.
+  double messages_sent = 0;
+  double imbalance = 0;  ///< How far the ranks' entries stray from their mean, as a share of it.
+};
+
+/// Collective. Times each of rank 0's plans on the same `runs` random problems, such as sources to
+/// search from; a matrix has doubles, `spgemm` squares it, and `sptrsv` takes its lower triangle.
+/// Throws an Error if their answers differ, and for `spmsv` and `chain`.
+std::vector<Measurement> measure(const Entries& entries, Kernel kernel, std::vector<Plan> plans,
+                                 int runs = 8, const Workload& workload = {});
+
+}  // namespace skerry::autotune
