@@ -27,17 +27,6 @@ bool wants_single(const Arguments& arguments) {
   return precision_from(arguments) == Precision::f32;
 }
 
-Entries read_graph(Job& job, const std::string& input, Kernel kernel) {
-  if (kernel == Kernel::sssp || kernel == Kernel::apsp) {
-    return job.timed("read", [&] {
-      return read_edges(job.context(), input, read_options_from(job.arguments()));
-    });
-  }
-  Entries edges = read_pattern(job, input);
-  if (kernel != Kernel::pagerank) edges.symmetry = Symmetry::symmetric;
-  return edges;
-}
-
 Graph build_graph(Job& job, Entries& edges, Kernel kernel, const autotune::Wishes& wishes) {
   Graph graph =
       job.timed("build", [&] { return Graph(edges, autotune::plan(edges, kernel, wishes)); });

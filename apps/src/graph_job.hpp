@@ -1,5 +1,6 @@
 #pragma once
 
+#include "input.hpp"
 #include "options.hpp"
 #include "plan_options.hpp"
 #include "skerry/graph.hpp"
@@ -14,9 +15,6 @@ std::vector<Option> analytics_options(const std::vector<Option>& own, const std:
 
 /// Whether `--precision` asks for single. Integers are refused.
 bool wants_single(const Arguments& arguments);
-
-/// Collective. Reads with or without weights and direction, as the kernel needs it.
-Entries read_graph(Job& job, const std::string& input, Kernel kernel);
 
 /// Collective. Plans and builds, and lets go of the tuples unless `--check` needs them.
 Graph build_graph(Job& job, Entries& edges, Kernel kernel, const autotune::Wishes& wishes);

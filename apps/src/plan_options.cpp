@@ -145,22 +145,6 @@ std::optional<Precision> precision_from(const Arguments& arguments) {
               fmt::format("there is no precision '{}'; choose double, single or integer", *name));
 }
 
-bool is_complex(const Entries& entries) {
-  return std::holds_alternative<Buffer<std::complex<double>>>(entries.values);
-}
-
-Entries read_matrix(Job& job, const std::string& input) {
-  return job.timed("read", [&] {
-    return read_entries(job.context(), input, read_options_from(job.arguments()));
-  });
-}
-
-Entries read_pattern(Job& job, const std::string& input) {
-  ReadOptions options = read_options_from(job.arguments());
-  options.values = false;
-  return job.timed("read", [&] { return read_edges(job.context(), input, options); });
-}
-
 autotune::Wishes wishes_from(const Job& job, const char* scheduled_variant) {
   const Arguments& arguments = job.arguments();
   autotune::Wishes wishes{.may_probe = true};

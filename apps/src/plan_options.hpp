@@ -22,13 +22,6 @@ std::vector<Option> product_options();
 enum class Precision { f32, f64, i64 };
 std::optional<Precision> precision_from(const Arguments& arguments);
 
-bool is_complex(const Entries& entries);
-
-/// Collective. A matrix by the options of the input, timed as `read`.
-Entries read_matrix(Job& job, const std::string& input);
-/// Collective. A graph's edges without their weights, timed as `read`.
-Entries read_pattern(Job& job, const std::string& input);
-
 /// Collective, since it reads `--profile`. A schedule implies the `scheduled_variant`, and is
 /// refused if the command has none.
 autotune::Wishes wishes_from(const Job& job, const char* scheduled_variant = nullptr);

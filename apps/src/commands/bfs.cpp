@@ -18,9 +18,7 @@ void run(Job& job) {
   const Index source = edges.ids.find(source_id);
   const std::optional<Index> target = target_from(job, edges.ids);
 
-  const Graph graph =
-      job.timed("build", [&] { return Graph(edges, autotune::plan(edges, Kernel::bfs, wishes)); });
-  if (!arguments.has("check")) edges.tuples = {};
+  const Graph graph = build_graph(job, edges, Kernel::bfs, wishes);
   Bfs bfs = job.timed("build", [&] { return Bfs(graph); });
 
   BfsSummary summary;

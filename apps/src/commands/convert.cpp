@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "job.hpp"
+#include "input.hpp"
 #include "options.hpp"
 #include "skerry/io.hpp"
 
@@ -10,10 +10,7 @@ namespace {
 void run(Job& job) {
   const std::string path = job.arguments().required("output");
   require_entries_format(path);
-  const Entries entries = job.timed("read", [&] {
-    return read_entries(job.context(), job.arguments().operand(0),
-                        read_options_from(job.arguments()));
-  });
+  const Entries entries = read_matrix(job, job.arguments().operand(0));
   job.timed("write", [&] { write_entries(entries, path); });
   if (const auto loss = loss_in_writing(entries, path)) job.context().warn(*loss);
 

@@ -2,9 +2,8 @@
 
 #include <array>
 
-#include "job.hpp"
+#include "input.hpp"
 #include "options.hpp"
-#include "skerry/io.hpp"
 #include "skerry/summary.hpp"
 
 namespace skerry::app {
@@ -14,10 +13,7 @@ void run(Job& job) {
   constexpr std::array value_kinds{"pattern", "real", "integer", "complex"};
   constexpr std::array symmetries{"general", "symmetric", "skew-symmetric", "hermitian"};
 
-  Entries entries = job.timed("read", [&] {
-    return read_entries(job.context(), job.arguments().operand(0),
-                        read_options_from(job.arguments()));
-  });
+  Entries entries = read_matrix(job, job.arguments().operand(0));
   const char* values = value_kinds.at(entries.values.index());
   const char* symmetry = symmetries.at(static_cast<std::size_t>(entries.symmetry));
   const std::size_t stored = job.context().world().sum(entries.tuples.size());

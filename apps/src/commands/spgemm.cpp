@@ -3,6 +3,7 @@
 #include <map>
 
 #include "arithmetic.hpp"
+#include "input.hpp"
 #include "matrix_output.hpp"
 #include "options.hpp"
 #include "skerry/error.hpp"

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "arithmetic.hpp"
+#include "input.hpp"
 #include "options.hpp"
 #include "skerry/elementwise.hpp"
 #include "skerry/error.hpp"
@@ -135,13 +136,10 @@ void run(Job& job) {
   const autotune::Wishes wishes = wishes_from(job, "csr");
   const bool scheduled = wishes.tuning.schedule.value_or(Schedule::none) != Schedule::none;
 
-  std::optional<Entries> x;
-  if (const auto input = arguments.text("vector"))
-    x = job.timed("read", [&] { return read_entries(job.context(), *input); });
-  if (scheduled && x && !x->from_array)
-    throw Error(Fault::bad_input, "a schedule is for a dense vector");
-  autotune::require_feasible(job.context(), x && !x->from_array ? Kernel::spmsv : Kernel::spmv,
-                             wishes);
+  std::optional<Entries> x = read_vector(job);
+  const bool is_sparse = x && !x->from_array;
+  if (scheduled && is_sparse) throw Error(Fault::bad_input, "a schedule is for a dense vector");
+  autotune::require_feasible(job.context(), is_sparse ? Kernel::spmsv : Kernel::spmv, wishes);
   Task task{job, wishes, read_matrix(job, arguments.operand(0)), std::move(x)};
   if (task.x) require_fit(task);
   if (task.is_sparse() && wishes.tuning.group_size)

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "input.hpp"
 #include "options.hpp"
 #include "plan_options.hpp"
 #include "skerry/elementwise.hpp"
@@ -91,11 +92,8 @@ void run(Job& job) {
   const autotune::Wishes wishes = wishes_from(job);
   autotune::require_feasible(job.context(), Kernel::sptrsv, wishes);
 
-  System system{read_matrix(job, arguments.operand(0)), {}, triangle};
-  if (const auto input = arguments.text("vector")) {
-    system.b = job.timed("read", [&] { return read_entries(job.context(), *input); });
-    require_fit(system.a, *system.b);
-  }
+  System system{read_matrix(job, arguments.operand(0)), read_vector(job), triangle};
+  if (system.b) require_fit(system.a, *system.b);
   if (precision == Precision::f32) return solve_as<float>(job, std::move(system), wishes);
   if (is_complex(system.a) || (system.b && is_complex(*system.b)))
     return solve_as<Complex>(job, std::move(system), wishes);

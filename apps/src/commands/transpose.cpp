@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "input.hpp"
 #include "matrix_output.hpp"
 #include "options.hpp"
 #include "plan_options.hpp"
