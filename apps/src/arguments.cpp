@@ -86,6 +86,13 @@ std::optional<std::string> Arguments::choice(const std::string& option) const {
   return text(option) == "auto" ? std::nullopt : text(option);
 }
 
+std::vector<std::string> Arguments::list(const std::string& option) const {
+  std::istringstream text(required(option) + ',');
+  std::vector<std::string> items;
+  for (std::string item; std::getline(text, item, ',');) items.push_back(item);
+  return items;
+}
+
 std::int64_t Arguments::integer(const std::string& option, std::int64_t least, std::int64_t most,
                                 std::optional<std::int64_t> fallback) const {
   if (fallback && !has(option)) return *fallback;

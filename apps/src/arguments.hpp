@@ -24,6 +24,8 @@ class Arguments {
   std::string required(const std::string& option) const;
   /// Nothing if the option is absent or `auto`.
   std::optional<std::string> choice(const std::string& option) const;
+  /// What commas separate in a required option, empty items too.
+  std::vector<std::string> list(const std::string& option) const;
   std::int64_t integer(const std::string& option, std::int64_t least, std::int64_t most,
                        std::optional<std::int64_t> fallback = std::nullopt) const;
 

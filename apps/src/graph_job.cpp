@@ -15,9 +15,8 @@ Json json_of(const IdTable& ids, const std::string& label) {
 
 std::vector<Option> analytics_options(const std::vector<Option>& own, const std::string& result,
                                       const std::string& variants) {
-  const std::vector<Option> shared{
-      {"output", "FILE", "write each vertex's " + result},
-      {"repeat", "N", "time N runs after a warm-up, and report the median"}};
+  const std::vector<Option> shared{{"output", "FILE", "write each vertex's " + result},
+                                   repeat_option()};
   return own + shared + input_options() + plan_options(variants);
 }
 
@@ -71,11 +70,15 @@ void report_run(Job& job, const Graph& graph, const std::string& finding, const 
   Plan plan = graph.plan();
   if (variant != nullptr) plan.variant = variant;
   job.result()["vertices"] = graph.vertices();
-  job.say(finding + (job.arguments().has("check") ? ", checked" : ""));
+  job.say(finding + job.if_checked());
   job.say(fmt::format("ran in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
                       1e3 * job.seconds("run"), job.seconds("read"),
                       job.seconds("build") + job.seconds("prepare")));
   job.say(job.report_plan(plan, graph.device_info().name));
+}
+
+Option source_option() {
+  return {"source", "V", "the vertex to start from, by its id in the input"};
 }
 
 Option target_option() {

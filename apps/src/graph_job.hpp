@@ -34,6 +34,7 @@ std::size_t top_count(const Arguments& arguments);
 void report_run(Job& job, const Graph& graph, const std::string& finding,
                 const char* variant = nullptr);
 
+Option source_option();
 Option target_option();
 /// Collective. The index of `--target`, if that is given.
 std::optional<Index> target_from(const Job& job, const IdTable& ids);

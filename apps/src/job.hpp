@@ -61,6 +61,9 @@ class Job {
   /// Times `check`, which returns what is wrong, and throws an Error if anything is.
   void timed_check(const std::function<std::optional<std::string>()>& check);
 
+  /// What a summary adds to its finding under `--check`.
+  const char* if_checked() const { return arguments_.has("check") ? ", checked" : ""; }
+
   void add_seconds(const char* phase, double seconds);
   void move_seconds(const char* from, const char* to);
   double seconds(const char* phase) const;

@@ -30,6 +30,10 @@ ContextOptions context_options_from(const Arguments& arguments) {
   return options;
 }
 
+Option repeat_option(const std::string& runs) {
+  return {"repeat", "N", "time N " + runs + " after a warm-up, and report the median"};
+}
+
 std::vector<Option> input_options() {
   return {
       {"format", "NAME", "mtx, edges, adjacency, dimacs, metis or binary; detected by default"},

@@ -121,7 +121,7 @@ Command apsp_command() {
   const std::vector<Option> own{
       {"output", "FILE", "write the distances as a NumPy array"},
       {"predecessors", "FILE", "write the vertex before the last of each route, as another"},
-      {"repeat", "N", "time N runs after a warm-up, and report the median"}};
+      repeat_option()};
   return {"apsp",
           {"GRAPH"},
           "Find the distances between all pairs of vertices",

@@ -47,8 +47,7 @@ void run(Job& job) {
                        {"bytes_sent", summary.sent.bytes},
                        {"messages_sent", summary.sent.messages}});
   job.say(fmt::format("reached {} of {} vertices from {}, to depth {}{}", summary.reached,
-                      graph.vertices(), source_id, summary.depth,
-                      arguments.has("check") ? ", checked" : ""));
+                      graph.vertices(), source_id, summary.depth, job.if_checked()));
   job.say(fmt::format("searched in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
                       1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build")));
   job.say(job.report_plan(graph.plan(), graph.device_info().name));
@@ -59,10 +58,10 @@ void run(Job& job) {
 
 Command bfs_command() {
   const std::vector<Option> own{
-      {"source", "V", "the vertex to start from, by its id in the input"},
+      source_option(),
       target_option(),
       {"output", "FILE", "write each vertex's level and parent"},
-      {"repeat", "N", "time N searches after a warm-up, and report the median"},
+      repeat_option("searches"),
   };
   return {"bfs",
           {"GRAPH"},

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "options.hpp"
 #include "plan_options.hpp"
 #include "skerry/grid.hpp"
@@ -14,8 +12,7 @@ namespace {
 
 std::vector<Index> dimensions_from(const Arguments& arguments) {
   std::vector<Index> dimensions;
-  std::istringstream list(arguments.required("dims") + ',');
-  for (std::string word; std::getline(list, word, ',');)
+  for (const std::string& word : arguments.list("dims"))
     dimensions.push_back(parse_integer("each of --dims", word, 0, max_dimension));
   return dimensions;
 }
@@ -35,8 +32,8 @@ void run(Job& job) {
     job.timed_check([&] { return check_chain(context, dimensions, order); });
 
   job.result().update({{"cost", order.cost}, {"order", to_string(order)}});
-  job.say(fmt::format("{} multiplications{}, in the order {}", order.cost,
-                      arguments.has("check") ? ", checked" : "", to_string(order)));
+  job.say(fmt::format("{} multiplications{}, in the order {}", order.cost, job.if_checked(),
+                      to_string(order)));
   job.say(fmt::format("found in {:.3g} ms", 1e3 * job.seconds("run")));
   job.say(job.report_plan(plan, grid.device_info().name));
 }
@@ -46,7 +43,7 @@ void run(Job& job) {
 Command chain_command() {
   const std::vector<Option> own{
       {"dims", "LIST", "the rows of each matrix, and the columns of the last, with commas between"},
-      {"repeat", "N", "time N runs after a warm-up, and report the median"},
+      repeat_option(),
   };
   return {"chain",
           {},

@@ -21,11 +21,9 @@ PageRankOptions options_from(const Arguments& arguments) {
   return options;
 }
 
-std::vector<VertexValue<double>> personal_from(std::string_view list, const IdTable& ids) {
+std::vector<VertexValue<double>> personal_from(const Arguments& arguments, const IdTable& ids) {
   std::vector<VertexValue<double>> personal;
-  for (std::size_t begin = 0, end = 0; begin <= list.size(); begin = end + 1) {
-    end = std::min(list.find(',', begin), list.size());
-    const std::string_view item = list.substr(begin, end - begin);
+  for (const std::string& item : arguments.list("personalize")) {
     const std::size_t sign = item.rfind('=');
     personal.push_back(
         {ids.find(item.substr(0, sign)),
@@ -44,8 +42,7 @@ void run(Job& job) {
   autotune::require_feasible(job.context(), Kernel::pagerank, wishes);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::pagerank);
-  if (const auto list = arguments.text("personalize"))
-    options.personal = personal_from(*list, edges.ids);
+  if (arguments.has("personalize")) options.personal = personal_from(arguments, edges.ids);
   const Graph graph = build_graph(job, edges, Kernel::pagerank, wishes);
   PageRank ranking = job.timed("prepare", [&] { return PageRank(graph, options); });
   PageRankSummary summary;

@@ -80,12 +80,11 @@ void run(Job& job) {
 }  // namespace
 
 Command paths_command() {
-  const std::vector<Option> own{
-      {"source", "V", "the vertex to start from, by its id in the input"},
-      {"target", "W", "the vertex to end at"},
-      {"count", "K", "how many paths; 1 by default", 'k'},
-      {"output", "FILE", "write each path's length and vertices"},
-      {"repeat", "N", "time N runs after a warm-up, and report the median"}};
+  const std::vector<Option> own{source_option(),
+                                {"target", "W", "the vertex to end at"},
+                                {"count", "K", "how many paths; 1 by default", 'k'},
+                                {"output", "FILE", "write each path's length and vertices"},
+                                repeat_option()};
   return {"paths",
           {"GRAPH"},
           "Find the K shortest loopless paths between two vertices",

@@ -17,9 +17,6 @@ namespace {
 
 using autotune::Launch;
 
-// So many that no preparation counts.
-constexpr double many_runs = 1e12;
-
 // What is to be planned for.
 struct Subject {
   autotune::Features features;

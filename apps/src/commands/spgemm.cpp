@@ -153,7 +153,7 @@ class Multiplication {
       });
     }
     write_result(job_, result, ids_);
-    report(result.entries(), terms, arguments.has("check") ? ", checked" : "");
+    report(result.entries(), terms, job_.if_checked());
   }
 
   void stream() {
@@ -233,7 +233,7 @@ Command spgemm_command() {
       {"complement", "", "keep just those that the mask has not"},
       {"growth", "HOW", "in-place or copy: how the variant progressive gets more room; or auto"},
       {"output", "FILE", "write the product; a .mtx is streamed if it is too large to hold"},
-      {"repeat", "N", "time N products after a warm-up, and report the median"},
+      repeat_option("products"),
   };
   return {"spgemm",
           {"A", "B", "[C ...]"},

@@ -55,8 +55,7 @@ void report(Task& task, const Plan& plan, const std::string& device, Index entri
                        {"terms", terms}});
   job.say(fmt::format("{} x {} with {} entries{}, times a {} vector{}", task.a.rows, task.a.columns,
                       entries, task.is_transposed() ? ", transposed" : "",
-                      task.is_sparse() ? "sparse" : "dense",
-                      task.arguments().has("check") ? ", checked" : ""));
+                      task.is_sparse() ? "sparse" : "dense", job.if_checked()));
   job.say(
       fmt::format("multiplied in {:.3g} ms at {:.3g} Gflop/s, after {:.3g} s to read, {:.3g} s to "
                   "build and {:.3g} s to prepare",
@@ -157,7 +156,7 @@ Command spmv_command() {
        "an array for a dense product, or coordinates for a sparse one; ones by default"},
       Arithmetic::option(),
       {"output", "FILE", "write y as Matrix Market"},
-      {"repeat", "N", "time N products after a warm-up, and report the median"},
+      repeat_option("products"),
   };
   return {"spmv",
           {"MATRIX"},

@@ -74,8 +74,7 @@ void solve_as(Job& job, System system, autotune::Wishes wishes) {
                        {"entries", solver.entries()},
                        {"sum", to_number(reduce<PlusTimes<T>>(x.front()))}});
   job.say(fmt::format("{} unknowns in {} levels, for {} right-hand side{}{}", a.rows(),
-                      solver.levels(), b.size(), b.size() == 1 ? "" : "s",
-                      arguments.has("check") ? ", checked" : ""));
+                      solver.levels(), b.size(), b.size() == 1 ? "" : "s", job.if_checked()));
   job.say(fmt::format(
       "solved in {:.3g} ms, after {:.3g} s to read, {:.3g} s to build and {:.3g} s to analyse",
       1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build"), job.seconds("prepare")));
@@ -109,7 +108,7 @@ Command sptrsv_command() {
       {"vector", "B", "the right-hand sides, one in each column; ones by default"},
       {"group-size", "N", "the size of OpenCL's work-groups, or auto"},
       {"output", "FILE", "write x as Matrix Market"},
-      {"repeat", "N", "time N solves after a warm-up, and report the median"},
+      repeat_option("solves"),
   };
   return {"sptrsv",
           {"MATRIX"},

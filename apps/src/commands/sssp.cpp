@@ -63,7 +63,7 @@ void run(Job& job) {
 }  // namespace
 
 Command sssp_command() {
-  const std::vector<Option> own{{"source", "V", "the vertex to start from, by its id in the input"},
+  const std::vector<Option> own{source_option(),
                                 target_option(),
                                 {"delta", "W", "the width of delta-stepping's buckets, or auto"}};
   return {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "options.hpp"
 #include "plan_options.hpp"
@@ -17,13 +16,6 @@ namespace {
 
 using namespace study;
 
-std::vector<std::string> items_of(const std::string& list) {
-  std::istringstream text(list + ',');
-  std::vector<std::string> items;
-  for (std::string item; std::getline(text, item, ',');) items.push_back(item);
-  return items;
-}
-
 std::string kernel_names() {
   std::vector<const char*> names(studied_kernels.size());
   std::ranges::transform(studied_kernels, names.begin(), &StudiedKernel::name);
@@ -33,7 +25,7 @@ std::string kernel_names() {
 std::vector<StudiedKernel> kernels_from(const Arguments& arguments) {
   if (!arguments.has("kernels")) return {studied_kernels.begin(), studied_kernels.end()};
   std::vector<StudiedKernel> kernels;
-  for (const std::string& name : items_of(arguments.required("kernels"))) {
+  for (const std::string& name : arguments.list("kernels")) {
     const auto* kernel = std::ranges::find(studied_kernels, name, &StudiedKernel::name);
     if (kernel == studied_kernels.end()) {
       throw Error(Fault::bad_input,
@@ -45,12 +37,14 @@ std::vector<StudiedKernel> kernels_from(const Arguments& arguments) {
 }
 
 std::vector<DeviceChoice> devices_from(const Job& job, const autotune::Wishes& wishes) {
-  const auto list = job.arguments().choice("devices");
-  if (list && wishes.device) throw Error(Fault::bad_input, "give --device or --devices, not both");
+  const bool listed = job.arguments().choice("devices").has_value();
+  if (listed && wishes.device)
+    throw Error(Fault::bad_input, "give --device or --devices, not both");
   if (wishes.device) return {*wishes.device};
-  if (!list) return sensible_devices(job.context());
+  if (!listed) return sensible_devices(job.context());
   std::vector<DeviceChoice> devices;
-  for (const std::string& name : items_of(*list)) devices.push_back(parse_device(name));
+  for (const std::string& name : job.arguments().list("devices"))
+    devices.push_back(parse_device(name));
   return devices;
 }
 

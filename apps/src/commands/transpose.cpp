@@ -31,7 +31,7 @@ void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
   job.result().update(
       {{"rows", result.rows()}, {"columns", result.columns()}, {"entries", result.entries()}});
   job.say(fmt::format("the transpose is {} x {} with {} entries{}", result.rows(), result.columns(),
-                      result.entries(), arguments.has("check") ? ", checked" : ""));
+                      result.entries(), job.if_checked()));
   job.say(fmt::format("transposed in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
                       1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build")));
   job.say(job.report_plan(plan, a.grid().device_info().name));
@@ -61,7 +61,7 @@ void run(Job& job) {
 Command transpose_command() {
   const std::vector<Option> own{
       {"output", "FILE", "write the transpose, by row and then by column"},
-      {"repeat", "N", "time N transpositions after a warm-up, and report the median"},
+      repeat_option("transpositions"),
   };
   return {"transpose",
           {"MATRIX"},

@@ -30,8 +30,7 @@ void run(Job& job) {
 }  // namespace
 
 Command triangles_command() {
-  const std::vector<Option> own{
-      {"repeat", "N", "time N counts after a warm-up, and report the median"}};
+  const std::vector<Option> own{repeat_option("counts")};
   return {"triangles",
           {"GRAPH"},
           "Count a graph's triangles",

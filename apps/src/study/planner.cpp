@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "plan_options.hpp"
+
 namespace skerry::app::study {
 
 Planner::Planner(const Context& context, autotune::Wishes wishes)
@@ -11,7 +13,7 @@ Planner::Planner(const Context& context, autotune::Wishes wishes)
       launch_(autotune::Launch::of(context)),
       wishes_(std::move(wishes)),
       only_variant_(std::exchange(wishes_.variant, std::nullopt)) {
-  wishes_.workload.runs = 1e12;
+  wishes_.workload.runs = many_runs;
 }
 
 std::vector<std::string> Planner::variants(Kernel kernel, DeviceChoice device) const {
