@@ -1,4 +1,4 @@
-#include "plan_report.hpp"
+#include "plan/report.hpp"
 
 #include <fmt/core.h>
 
