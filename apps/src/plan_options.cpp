@@ -171,4 +171,9 @@ autotune::Wishes wishes_from(const Job& job, const char* scheduled_variant) {
   return wishes;
 }
 
+void require_order_for_triangles(const autotune::Wishes& wishes) {
+  if (wishes.order.value_or(Order::degree) != Order::degree)
+    throw Error(Fault::bad_input, "triangles are counted in degree order alone");
+}
+
 }  // namespace skerry::app

@@ -26,6 +26,9 @@ std::optional<Precision> precision_from(const Arguments& arguments);
 /// refused if the command has none.
 autotune::Wishes wishes_from(const Job& job, const char* scheduled_variant = nullptr);
 
+/// Refuses any but `degree`.
+void require_order_for_triangles(const autotune::Wishes& wishes);
+
 /// So many that no preparation counts.
 inline constexpr double many_runs = 1e12;
 

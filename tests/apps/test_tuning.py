@@ -66,6 +66,11 @@ class Tuning(CommandTest):
         for setting in ("grid", "threads", "device", "variant", "order"):
             self.assertEqual(report["plan"][setting], result["candidates"][0][setting])
 
+    def test_the_line_to_paste_keeps_how_a_hybrid_is_to_share(self):
+        for kernel, setting in ("spmv", "--cpu-share 0.25"), ("bfs", "--turn-length 2"):
+            words = ["plan", kernel, "mesh:9x9", "--profile", PROFILE, *setting.split()]
+            self.assertIn(setting, self.report(*words)["result"]["mpirun"])
+
     def test_a_large_cluster_from_sizes_alone(self):
         words = ["plan", "bfs", "--vertices", "2^34", "--edges", "3e11", "--profile", PROFILE]
         words += ["--nodes", 512, "--cores-per-node", 8]
@@ -87,6 +92,7 @@ class Tuning(CommandTest):
             (["bfs", "mesh:3x3", "--source", 0, "--profile", self.write("p", "{}")], "no profile"),
             (["plan", "bfs", *sizes, "--undirected"], "needs an INPUT"),
             (["plan", "bfs", *sizes, "--repeat", 2], "needs --measure"),
+            (["plan", "triangles", "mesh:3x3", "--order", "natural"], "degree order alone"),
             (["tune", "--output", self.folder / "no/profile"], "cannot write"),
         ):
             with self.subTest(words):

@@ -126,6 +126,7 @@ void run(Job& job) {
   const Arguments& arguments = job.arguments();
   const Kernel kernel = kernel_named(arguments.operand(0));
   autotune::Wishes wishes = wishes_from(job);
+  if (kernel == Kernel::triangles) require_order_for_triangles(wishes);
   if (!arguments.has("products")) wishes.workload.runs = many_runs;
   wishes.device = autotune::device_wished(kernel, wishes);
   const PlanSubject subject = subject_of(job);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "graph_job.hpp"
-#include "skerry/error.hpp"
 
 namespace skerry::app {
 namespace {
@@ -11,8 +10,7 @@ namespace {
 void run(Job& job) {
   const Arguments& arguments = job.arguments();
   const autotune::Wishes wishes = wishes_from(job);
-  if (wishes.order.value_or(Order::degree) != Order::degree)
-    throw Error(Fault::bad_input, "triangles are counted in degree order alone");
+  require_order_for_triangles(wishes);
   autotune::require_feasible(job.context(), Kernel::triangles, wishes);
   Entries edges = read_graph(job, arguments.operand(0), Kernel::triangles);
   const Graph graph = build_graph(job, edges, Kernel::triangles, wishes);

@@ -96,9 +96,11 @@ PlanSubject without_options(Job& job) {
 
 // The options that the planned command must be given too.
 std::vector<std::string> with_options(std::vector<std::string> words, const Arguments& arguments) {
-  for (const Option& option :
-       input_options() + product_options() +
-           std::vector<Option>{{"memory", "SIZE", ""}, {"device-memory", "SIZE", ""}}) {
+  const std::vector<Option> others{{"memory", "SIZE", ""},
+                                   {"device-memory", "SIZE", ""},
+                                   {"cpu-share", "F", ""},
+                                   {"turn-length", "N", ""}};
+  for (const Option& option : input_options() + product_options() + others) {
     if (!arguments.has(option.name)) continue;
     words.push_back("--" + option.name);
     if (!option.value.empty()) words.push_back(arguments.required(option.name));
