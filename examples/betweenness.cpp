@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <skerry/skerry.hpp>
+#include <stdexcept>
 #include <vector>
 
 namespace {
@@ -34,6 +35,7 @@ Vector<double> dependencies(skerry::SparseProduct<Counting>& step,
     levels.push_back(std::move(next));
   }
 
+  // The last level is empty, and the source gets no share.
   Vector<double> through(vertices);
   for (std::size_t depth = levels.size() - 2; depth > 1; --depth) {
     combine(work, levels[depth], through, SKERRY_EXPRESSION((1 + b) / a));

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <skerry/skerry.hpp>
+#include <stdexcept>
 
 int main(int argc, char** argv) {
   const skerry::Runtime runtime(argc, argv);

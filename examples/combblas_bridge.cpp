@@ -1,6 +1,6 @@
 // A CombBLAS program that hands one hot kernel to Skerry: the square of a matrix.
 //
-//     mpirun -np 4 build/bin/combblas_bridge
+//     mpirun -np 4 build/bin/combblas_bridge     # CombBLAS needs a square number of ranks.
 
 #include <CombBLAS/CombBLAS.h>
 

@@ -3,9 +3,11 @@
 //
 //     mpirun -np 4 build/bin/conjugate_gradients [cpu|gpu|opencl]
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <skerry/skerry.hpp>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -38,12 +40,12 @@ int solve(skerry::Product<skerry::PlusTimes<double>>& a, Preconditioner& precond
 
   const double small = 1e-24 * dot(b, b);
   int iterations = 0;
-  for (double error = 1; dot(residual, residual) > small; ++iterations) {
+  for (double weight = 1; dot(residual, residual) > small; ++iterations) {
     preconditioner.apply(residual, guess);
-    const double previous = std::exchange(error, dot(residual, guess));
-    add_scaled(direction, 1, guess, error / previous);
+    const double previous = std::exchange(weight, dot(residual, guess));
+    add_scaled(direction, 1, guess, weight / previous);
     a.multiply(direction, image);
-    const double step = error / dot(direction, image);
+    const double step = weight / dot(direction, image);
     add_scaled(x, step, direction);
     add_scaled(residual, -step, image);
   }
@@ -83,6 +85,7 @@ bool let_heat_spread(const skerry::Context& context, skerry::DeviceChoice device
   if (rank == 0) heat.back() = 1;
   auto x = Vector<double>::view(mine, heat);
 
+  // The pattern is laid out once, and each time step brings its values.
   const Rod rod(length, rank * rows, rows, 0);
   const skerry::Entries entries =
       skerry::from_csr<Index>(context, length, {rod.offsets, rod.columns, rod.values});
@@ -111,11 +114,12 @@ bool let_heat_spread(const skerry::Context& context, skerry::DeviceChoice device
 
 int main(int argc, char** argv) {
   const skerry::Runtime runtime(argc, argv);
+  const skerry::Context context(MPI_COMM_WORLD);
   try {
-    return let_heat_spread(MPI_COMM_WORLD, skerry::parse_device(argc > 1 ? argv[1] : "cpu")) ? 0
-                                                                                             : 1;
+    const skerry::DeviceChoice device = skerry::parse_device(argc > 1 ? argv[1] : "cpu");
+    return let_heat_spread(context, device) ? 0 : 1;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    if (context.world().rank() == 0) std::fprintf(stderr, "%s\n", error.what());
     return 2;
   }
 }

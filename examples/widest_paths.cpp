@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <limits>
 #include <skerry/skerry.hpp>
+#include <stdexcept>
 
 namespace {
 

@@ -4,8 +4,8 @@
 
 #include <array>
 #include <cstdio>
+#include <exception>
 #include <skerry/csr_product.hpp>
-#include <stdexcept>
 
 int main(int argc, char** argv) {
   const std::array offsets{0, 2, 3, 5};
