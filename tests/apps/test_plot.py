@@ -55,6 +55,13 @@ class Plot(CommandTest):
     def page(self, name):
         return Page((self.folder / name).read_text())
 
+    def test_a_study_of_files_whose_names_are_not_utf_8(self):
+        header, *rows = VERSION_1.read_bytes().splitlines(keepends=True)
+        named = [b"caf\xe9" + row for row in rows if not row.startswith(b'"')]
+        (self.folder / "study.csv").write_bytes(b"".join([header, *named]))
+        self.plot(".")
+        self.assertTrue(self.page("report.html").charts)
+
     def test_a_study_of_version_1_with_its_profile(self):
         shutil.copy(VERSION_1, self.folder / "study.csv")
         self.write("profile.json", PROFILE.read_text().replace('"column"', r'"$\\no$"'))
