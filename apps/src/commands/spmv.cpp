@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "arithmetic.hpp"
+#include "input.hpp"
 #include "options.hpp"
 #include "skerry/elementwise.hpp"
 #include "skerry/error.hpp"
@@ -54,8 +55,7 @@ void report(Task& task, const Plan& plan, const std::string& device, Index entri
                        {"terms", terms}});
   job.say(fmt::format("{} x {} with {} entries{}, times a {} vector{}", task.a.rows, task.a.columns,
                       entries, task.is_transposed() ? ", transposed" : "",
-                      task.is_sparse() ? "sparse" : "dense",
-                      task.arguments().has("check") ? ", checked" : ""));
+                      task.is_sparse() ? "sparse" : "dense", job.if_checked()));
   job.say(
       fmt::format("multiplied in {:.3g} ms at {:.3g} Gflop/s, after {:.3g} s to read, {:.3g} s to "
                   "build and {:.3g} s to prepare",
@@ -135,13 +135,10 @@ void run(Job& job) {
   const autotune::Wishes wishes = wishes_from(job, "csr");
   const bool scheduled = wishes.tuning.schedule.value_or(Schedule::none) != Schedule::none;
 
-  std::optional<Entries> x;
-  if (const auto input = arguments.text("vector"))
-    x = job.timed("read", [&] { return read_entries(job.context(), *input); });
-  if (scheduled && x && !x->from_array)
-    throw Error(Fault::bad_input, "a schedule is for a dense vector");
-  autotune::require_feasible(job.context(), x && !x->from_array ? Kernel::spmsv : Kernel::spmv,
-                             wishes);
+  std::optional<Entries> x = read_vector(job);
+  const bool is_sparse = x && !x->from_array;
+  if (scheduled && is_sparse) throw Error(Fault::bad_input, "a schedule is for a dense vector");
+  autotune::require_feasible(job.context(), is_sparse ? Kernel::spmsv : Kernel::spmv, wishes);
   Task task{job, wishes, read_matrix(job, arguments.operand(0)), std::move(x)};
   if (task.x) require_fit(task);
   if (task.is_sparse() && wishes.tuning.group_size)
@@ -159,7 +156,7 @@ Command spmv_command() {
        "an array for a dense product, or coordinates for a sparse one; ones by default"},
       Arithmetic::option(),
       {"output", "FILE", "write y as Matrix Market"},
-      {"repeat", "N", "time N products after a warm-up, and report the median"},
+      repeat_option("products"),
   };
   return {"spmv",
           {"MATRIX"},

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "input.hpp"
 #include "options.hpp"
 #include "plan_options.hpp"
 #include "skerry/elementwise.hpp"
@@ -73,8 +74,7 @@ void solve_as(Job& job, System system, autotune::Wishes wishes) {
                        {"entries", solver.entries()},
                        {"sum", to_number(reduce<PlusTimes<T>>(x.front()))}});
   job.say(fmt::format("{} unknowns in {} levels, for {} right-hand side{}{}", a.rows(),
-                      solver.levels(), b.size(), b.size() == 1 ? "" : "s",
-                      arguments.has("check") ? ", checked" : ""));
+                      solver.levels(), b.size(), b.size() == 1 ? "" : "s", job.if_checked()));
   job.say(fmt::format(
       "solved in {:.3g} ms, after {:.3g} s to read, {:.3g} s to build and {:.3g} s to analyse",
       1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build"), job.seconds("prepare")));
@@ -91,11 +91,8 @@ void run(Job& job) {
   const autotune::Wishes wishes = wishes_from(job);
   autotune::require_feasible(job.context(), Kernel::sptrsv, wishes);
 
-  System system{read_matrix(job, arguments.operand(0)), {}, triangle};
-  if (const auto input = arguments.text("vector")) {
-    system.b = job.timed("read", [&] { return read_entries(job.context(), *input); });
-    require_fit(system.a, *system.b);
-  }
+  System system{read_matrix(job, arguments.operand(0)), read_vector(job), triangle};
+  if (system.b) require_fit(system.a, *system.b);
   if (precision == Precision::f32) return solve_as<float>(job, std::move(system), wishes);
   if (is_complex(system.a) || (system.b && is_complex(*system.b)))
     return solve_as<Complex>(job, std::move(system), wishes);
@@ -111,7 +108,7 @@ Command sptrsv_command() {
       {"vector", "B", "the right-hand sides, one in each column; ones by default"},
       {"group-size", "N", "the size of OpenCL's work-groups, or auto"},
       {"output", "FILE", "write x as Matrix Market"},
-      {"repeat", "N", "time N solves after a warm-up, and report the median"},
+      repeat_option("solves"),
   };
   return {"sptrsv",
           {"MATRIX"},

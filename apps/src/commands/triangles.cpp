@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "graph_job.hpp"
-#include "skerry/error.hpp"
 
 namespace skerry::app {
 namespace {
@@ -11,8 +10,7 @@ namespace {
 void run(Job& job) {
   const Arguments& arguments = job.arguments();
   const autotune::Wishes wishes = wishes_from(job);
-  if (wishes.order.value_or(Order::degree) != Order::degree)
-    throw Error(Fault::bad_input, "triangles are counted in degree order alone");
+  require_order_for_triangles(wishes);
   autotune::require_feasible(job.context(), Kernel::triangles, wishes);
   Entries edges = read_graph(job, arguments.operand(0), Kernel::triangles);
   const Graph graph = build_graph(job, edges, Kernel::triangles, wishes);
@@ -30,8 +28,7 @@ void run(Job& job) {
 }  // namespace
 
 Command triangles_command() {
-  const std::vector<Option> own{
-      {"repeat", "N", "time N counts after a warm-up, and report the median"}};
+  const std::vector<Option> own{repeat_option("counts")};
   return {"triangles",
           {"GRAPH"},
           "Count a graph's triangles",
