@@ -16,8 +16,7 @@ using Counting = skerry::PlusTimes<double>;
 
 /// How much of the shortest paths from `source` goes through each other vertex.
 Vector<double> dependencies(skerry::SparseProduct<Counting>& step,
-                            const std::shared_ptr<const skerry::Distribution>& vertices,
-                            skerry::Index source) {
+                            const skerry::SharedDistribution& vertices, skerry::Index source) {
   Vector<double> paths(vertices);
   Vector<double> depths(vertices, -1);
   Vector<bool> mask(vertices);
@@ -64,7 +63,7 @@ int main(int argc, char** argv) {
     for (const skerry::Index source : skerry::draw_sources(edges, 64))
       add_scaled(centrality, 1, dependencies(step, a.row_distribution(), source));
 
-    for (const auto& [vertex, value] : skerry::top(context, by_vertex(centrality), 3)) {
+    for (const auto& [vertex, value] : top(centrality, 3)) {
       const std::string name = edges.ids.label_of(vertex);
       if (speaks) std::printf("%s %g\n", name.c_str(), value);
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::autotune {
 namespace {

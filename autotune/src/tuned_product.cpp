@@ -2,7 +2,7 @@
 
 #include "plan.hpp"
 #include "product_trial.hpp"
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::autotune {

@@ -6,8 +6,8 @@
 #include <new>
 
 #include "skerry/detail/arithmetic.hpp"
-#include "skerry/detail/transfers.hpp"
 #include "skerry/error.hpp"
+#include "transfers.hpp"
 
 namespace skerry {
 namespace {

@@ -1,4 +1,4 @@
-#include "skerry/detail/neighbor_exchange.hpp"
+#include "neighbor_exchange.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 
 #include "skerry/buffer.hpp"
 #include "skerry/detail/arithmetic.hpp"
-#include "skerry/detail/transfers.hpp"
+#include "transfers.hpp"
 
 namespace skerry::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "skerry/detail/transfers.hpp"
+#include "transfers.hpp"
 
 #include <algorithm>
 

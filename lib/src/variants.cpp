@@ -113,7 +113,7 @@ std::vector<ProductVariant> product_variants(DeviceKind device) {
   return {csr, csr_adaptive, csr5, diagonals, sliced};
 }
 
-void require_variant_on(ProductVariant variant, DeviceKind device) {
+void detail::require_variant_on(ProductVariant variant, DeviceKind device) {
   if (std::ranges::count(product_variants(device), variant) > 0) return;
   throw Error(Fault::bad_input,
               fmt::format("the variant {} runs only on {}", to_string(variant),
@@ -121,7 +121,8 @@ void require_variant_on(ProductVariant variant, DeviceKind device) {
                                                     : "the CPU; give --device cpu"));
 }
 
-void require_variant_for(PageRankVariant variant, DeviceKind device, bool fixed_iterations) {
+void detail::require_variant_for(PageRankVariant variant, DeviceKind device,
+                                 bool fixed_iterations) {
   if (variant == PageRankVariant::power) return;
   detail::require(!fixed_iterations, "a fixed number of iterations needs the variant power");
   detail::require(device == DeviceKind::cpu || device == DeviceKind::hybrid,

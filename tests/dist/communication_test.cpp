@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "skerry/detail/neighbor_exchange.hpp"
+#include "neighbor_exchange.hpp"
 #include "skerry/detail/router.hpp"
 #include "support/errors.hpp"
 #include "support/graphs.hpp"

@@ -5,7 +5,7 @@
 
 #include "model/schedule_model.hpp"
 #include "model/small_work.hpp"
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {

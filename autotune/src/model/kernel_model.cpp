@@ -59,16 +59,16 @@ std::optional<DeviceChoice> device_wished(Kernel kernel, const Wishes& wishes) {
   detail::require(!sharing.turn_length || !splits_rows(kernel),
                   "this takes no turns; a hybrid shares out its rows");
   if (kernel == Kernel::pagerank && wishes.variant) {
-    require_variant_for(parse_pagerank_variant(*wishes.variant),
-                        wishes.device.value_or(DeviceChoice{}).kind,
-                        wishes.workload.iterations.has_value());
+    detail::require_variant_for(parse_pagerank_variant(*wishes.variant),
+                                wishes.device.value_or(DeviceChoice{}).kind,
+                                wishes.workload.iterations.has_value());
   }
   const bool runs_on_cpu =
       !model_of(kernel, {}, {})->variants(wishes.variant, DeviceKind::cpu).empty();
   if (!wishes.device)
     return runs_on_cpu ? std::nullopt : std::optional(DeviceChoice{DeviceKind::opencl});
   if (kernel == Kernel::spmv && wishes.variant)
-    require_variant_on(parse_product_variant(*wishes.variant), wishes.device->kind);
+    detail::require_variant_on(parse_product_variant(*wishes.variant), wishes.device->kind);
   return wishes.device;
 }
 

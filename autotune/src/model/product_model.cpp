@@ -12,7 +12,7 @@
 #include "model/small_work.hpp"
 #include "skerry/detail/format_costs.hpp"
 #include "skerry/detail/formats/csb.hpp"
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::autotune {
 namespace {

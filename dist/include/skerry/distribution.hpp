@@ -66,4 +66,6 @@ class Distribution {
   Buffer<LocalIndex> positions_;
 };
 
+using SharedDistribution = std::shared_ptr<const Distribution>;
+
 }  // namespace skerry

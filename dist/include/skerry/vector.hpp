@@ -18,7 +18,7 @@ template <class T>
 class AnyVector {
  public:
   Index size() const { return distribution()->size(); }
-  const std::shared_ptr<const Distribution>& distribution() const { return data_.distribution(); }
+  const SharedDistribution& distribution() const { return data_.distribution(); }
 
   /// The indices of this rank's entries, ascending, and a copy of their values.
   std::vector<Index> indices() const { return data_.indices(); }
@@ -56,14 +56,14 @@ class AnyVector {
 template <class T>
 class Vector : public AnyVector<T> {
  public:
-  explicit Vector(std::shared_ptr<const Distribution> distribution, T value = T{})
+  explicit Vector(SharedDistribution distribution, T value = T{})
       : Vector(detail::VectorData::dense(std::move(distribution), detail::type_of<T>,
                                          detail::Scalar(value))) {}
 
   /// The caller's own `piece`, which must outlive the vector, and may be used between operations.
   /// The distribution must not be reordered. The CPU works on it in place; on OpenCL each operation
   /// copies it in or out.
-  static Vector view(const std::shared_ptr<const Distribution>& distribution, std::span<T> piece) {
+  static Vector view(const SharedDistribution& distribution, std::span<T> piece) {
     return Vector(
         detail::VectorData::view(distribution, detail::type_of<T>, std::as_writable_bytes(piece)));
   }
@@ -83,7 +83,7 @@ class Vector : public AnyVector<T> {
 template <class T>
 class SparseVector : public AnyVector<T> {
  public:
-  explicit SparseVector(std::shared_ptr<const Distribution> distribution)
+  explicit SparseVector(SharedDistribution distribution)
       : AnyVector<T>(detail::VectorData::sparse(std::move(distribution), detail::type_of<T>)) {}
 
   /// Over all ranks.
@@ -94,7 +94,7 @@ class SparseVector : public AnyVector<T> {
 
 /// A copy of a Vector or a SparseVector on another distribution of the same ranks.
 template <template <class> class Kind, class T>
-Kind<T> redistribute(const Kind<T>& x, const std::shared_ptr<const Distribution>& distribution) {
+Kind<T> redistribute(const Kind<T>& x, const SharedDistribution& distribution) {
   Kind<T> copy(distribution);
   detail::require_same_size(x.data(), copy.data());
   const std::vector<Index> indices = x.indices();
@@ -102,16 +102,22 @@ Kind<T> redistribute(const Kind<T>& x, const std::shared_ptr<const Distribution>
   return copy;
 }
 
-/// A copy of x as a result by vertex, which `top` takes.
+/// A copy of x as a result by vertex.
 template <class T>
 VertexValues<T> by_vertex(const Vector<T>& x) {
   return {x.distribution()->partition(), x.values()};
 }
 
+/// The `count` highest values above 0 on every rank, falling, with ties by index. T is `double` or
+/// `Index`.
+template <class T>
+std::vector<VertexValue<T>> top(const Vector<T>& x, std::size_t count) {
+  return top(x.distribution()->grid().context(), by_vertex(x), count);
+}
+
 /// The columns of a matrix, as `read_entries` gives it.
 template <class T>
-std::vector<Vector<T>> columns_of(const Entries& entries,
-                                  const std::shared_ptr<const Distribution>& distribution) {
+std::vector<Vector<T>> columns_of(const Entries& entries, const SharedDistribution& distribution) {
   std::vector<Vector<T>> columns;
   while (std::ssize(columns) < entries.columns) columns.emplace_back(distribution);
   std::vector<detail::VectorData*> data(columns.size());

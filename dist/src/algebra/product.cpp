@@ -12,7 +12,7 @@
 #include "skerry/detail/product_engines.hpp"
 #include "skerry/detail/product_kernels.hpp"
 #include "skerry/detail/require.hpp"
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include "algebra/block_panels.hpp"
 #include "in_turns.hpp"
 #include "skerry/detail/product_engines.hpp"
-#include "skerry/detail/transfers.hpp"
+#include "transfers.hpp"
 
 namespace skerry::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "in_turns.hpp"
 #include "skerry/detail/router.hpp"
-#include "skerry/detail/transfers.hpp"
+#include "transfers.hpp"
 
 namespace skerry::detail {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 
@@ -17,8 +18,9 @@ struct MirrorSide {
   LocalIndex first;  ///< The local number of the first.
 
   LocalIndex number_of(LocalIndex index) const {
-    return axis.piece_of(index) == to_size(owners.rank()) ? axis.place_of(index)
-                                                          : first + touched(index);
+    // Under degree order the pieces alternate at random, so a branch would be mispredicted.
+    const std::array<LocalIndex, 2> numbers{first + touched(index), axis.place_of(index)};
+    return numbers[axis.piece_of(index) == to_size(owners.rank()) ? 1 : 0];
   }
 };
 
@@ -32,6 +34,8 @@ class LocalGraph {
   const Grid& grid() const { return matrix_->grid(); }
   const Partition& partition() const { return matrix_->rows->partition(); }
   const LocalVertices& vertices() const { return vertices_; }
+  /// Whether a rank has all the edges into its vertices, and no others.
+  bool has_whole_rows() const { return grid().shape().columns == 1; }
   const MirrorSide& targets() const { return targets_; }
   const MirrorSide& sources() const { return sources_; }
 

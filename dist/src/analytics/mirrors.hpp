@@ -3,7 +3,8 @@
 #include <cstring>
 
 #include "analytics/local_graph.hpp"
-#include "skerry/detail/neighbor_exchange.hpp"
+#include "neighbor_exchange.hpp"
+#include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail {
 
@@ -16,6 +17,12 @@ class Mirrors {
 
   /// How many channels lead here. Each is from one rank, about one vertex.
   std::size_t channels() const { return listeners_.size(); }
+
+  /// Starts to fetch what it takes to post about two vertices.
+  void expect(LocalIndex soon, LocalIndex later) const {
+    prefetch(&route_starts_[later]);
+    prefetch(routes_.data() + route_starts_[soon]);
+  }
 
   /// Posts an item with a `vertex`, which must be the only one about that vertex in this round.
   template <class Item>

@@ -20,7 +20,8 @@ Relaxation::Relaxation(const LocalGraph& graph, Adjacency outgoing, const Rules&
     state_->horizon = first_horizon_;
     kernels_ = device.path_kernels({vertices_, outgoing_, type_, rules.weight, rules.width,
                                     rules.rounds_up, offered_.size(), *labels_, *distances_,
-                                    *parents_, *state_, incoming ? *incoming : outgoing_});
+                                    *parents_, *state_, incoming ? *incoming : outgoing_,
+                                    graph_.matrix().made_symmetric && graph_.has_whole_rows()});
   });
 }
 
@@ -56,7 +57,11 @@ bool Relaxation::advance(Rounds& rounds) {
 
 void Relaxation::exchange(Rounds& rounds) {
   rounds.compute("post", [&] {
-    for (const Way& way : kernels_->relaxed()) {
+    const std::span<const Way> ways = kernels_->relaxed();
+    const auto vertex_at = [&](std::size_t i) { return ways[std::min(i, ways.size() - 1)].vertex; };
+    for (std::size_t i = 0; i < ways.size(); ++i) {
+      mirrors_.expect(vertex_at(i + 16), vertex_at(i + 32));
+      const Way& way = ways[i];
       if (way.vertex >= vertices_.targets) continue;
       // Only the owner needs a parent, and that of a mirror is always a local vertex.
       const Index parent = way.vertex < vertices_.own ? unreached : vertices_.indices[way.parent];

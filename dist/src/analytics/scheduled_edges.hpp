@@ -2,7 +2,7 @@
 
 #include "analytics/local_graph.hpp"
 #include "skerry/detail/product_kernels.hpp"
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::detail {
 

@@ -19,7 +19,7 @@
 #include "analytics/sweeps.hpp"
 #include "analytics/weights.hpp"
 #include "skerry/detail/router.hpp"
-#include "skerry/detail/schedule/throttle.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry {
 
@@ -45,8 +45,9 @@ class Sssp::Search {
                              ", but a negative weight needs bellman-ford, not delta-stepping");
       const DistanceScales scales = choose_scales(local_);
       width_ = options.bucket_width.value_or(scales.bucket_width);
-      // On several ranks, listing the edges by their targets costs what several searches save.
-      if (local_.vertices().is_alone || options.expected_runs >= 8) reach = scales.reach;
+      // Unless the block serves as the list of edges by their targets, making one costs what
+      // several searches save.
+      if (local_.has_whole_rows() || options.expected_runs >= 8) reach = scales.reach;
       require(std::isnormal(*width_) && *width_ > 0,
               fmt::format("a bucket cannot be {} wide", *width_));
     }

@@ -48,10 +48,8 @@ Sweeps::Sweeps(const LocalGraph& graph, Adjacency incoming, Type type, bool roun
     sums_ = std::make_unique<Bytes>(device, vertices_.targets * bytes_of(type));
     offers_ = std::make_unique<Bytes>(device, sums_->size());
     witnesses_ = std::make_unique<Array<Witness>>(device, vertices_.targets);
-    kernels_ = SweepKernels::on(
-        device,
-        {vertices_, incoming_, code_, rounds_up, *distances_, *sums_, *offers_, *witnesses_},
-        grid_.threads());
+    kernels_ = device.sweep_kernels(
+        {vertices_, incoming_, code_, rounds_up, *distances_, *sums_, *offers_, *witnesses_});
   });
 }
 

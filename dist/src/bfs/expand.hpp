@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "bfs/preparation.hpp"
+#include "neighbor_exchange.hpp"
 #include "skerry/detail/device.hpp"
-#include "skerry/detail/neighbor_exchange.hpp"
 
 // The ways in which a frontier reaches the ranks that store its edges.
 namespace skerry::detail {

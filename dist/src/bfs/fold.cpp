@@ -4,7 +4,7 @@
 
 #include "bfs/preparation.hpp"
 #include "skerry/detail/arithmetic.hpp"
-#include "skerry/detail/transfers.hpp"
+#include "transfers.hpp"
 
 namespace skerry::detail {
 

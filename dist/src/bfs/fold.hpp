@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "neighbor_exchange.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
-#include "skerry/detail/neighbor_exchange.hpp"
 #include "skerry/grid.hpp"
 
 namespace skerry::detail {

@@ -4,8 +4,8 @@
 
 #include "algebra/blocks.hpp"
 #include "skerry/detail/parallel_sort.hpp"
-#include "skerry/detail/transfers.hpp"
 #include "skerry/error.hpp"
+#include "transfers.hpp"
 
 namespace skerry::detail {
 namespace {

@@ -11,8 +11,8 @@
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/detail/solve_kernels.hpp"
-#include "skerry/detail/transfers.hpp"
 #include "solve/rounds.hpp"
+#include "transfers.hpp"
 
 namespace skerry::detail {
 namespace {

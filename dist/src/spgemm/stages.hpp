@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "algebra/blocks.hpp"
-#include "skerry/detail/transfers.hpp"
+#include "transfers.hpp"
 
 namespace skerry::detail {
 

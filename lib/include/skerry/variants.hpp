@@ -96,11 +96,12 @@ std::string to_string(ApspVariant variant);
 /// Those that run on a kind of device.
 std::vector<ProductVariant> product_variants(DeviceKind device);
 
-// For the operations and the autotuner; not promised.
+namespace detail {
 
 /// Throws an Error that says why, unless the variant is among those.
 void require_variant_on(ProductVariant variant, DeviceKind device);
 /// The same for PageRank, which may be wanted for a fixed number of iterations.
 void require_variant_for(PageRankVariant variant, DeviceKind device, bool fixed_iterations);
 
+}  // namespace detail
 }  // namespace skerry

@@ -61,17 +61,17 @@ std::optional<std::size_t> column_number(std::string_view word) {
   return number->bits - 1;
 }
 
-std::optional<Columns> usual_columns(const Fields& row) {
+std::optional<FieldRoles> usual_columns(const Fields& row) {
   const auto source = find_column(row, source_words);
   const auto target = find_column(row, target_words);
   if (!source || !target) return std::nullopt;
-  return Columns{*source, *target, find_column(row, weight_words), find_column(row, {"type"}),
-                 row.size()};
+  return FieldRoles{*source, *target, find_column(row, weight_words), find_column(row, {"type"}),
+                    row.size()};
 }
 
 }  // namespace
 
-std::optional<Columns> columns_named_by(const Fields& row, std::string_view wanted) {
+std::optional<FieldRoles> columns_named_by(const Fields& row, std::string_view wanted) {
   if (wanted.empty()) return usual_columns(row);
   const Fields words = split_wanted(wanted);
   std::vector<std::size_t> places;
@@ -87,12 +87,13 @@ std::optional<Columns> columns_named_by(const Fields& row, std::string_view want
     places.push_back(*place);
   }
   if (!is_header) return std::nullopt;
-  return Columns{places[0], places[1], places.size() > 2 ? std::optional(places[2]) : std::nullopt,
-                 find_column(row, {"type"}), row.size()};
+  return FieldRoles{places[0], places[1],
+                    places.size() > 2 ? std::optional(places[2]) : std::nullopt,
+                    find_column(row, {"type"}), row.size()};
 }
 
-Columns columns_guessed_from(const Fields& header) {
-  Columns table{.weight = find_column(header, weight_words), .most = header.size()};
+FieldRoles columns_guessed_from(const Fields& header) {
+  FieldRoles table{.weight = find_column(header, weight_words), .most = header.size()};
   std::vector<std::size_t> others;
   for (std::size_t i = 0; i < header.size() && others.size() < 2; ++i) {
     // A table's own row numbers come under no word, or under `id`.
@@ -110,7 +111,7 @@ Columns columns_guessed_from(const Fields& header) {
   return table;
 }
 
-Columns numbered_columns(std::string_view wanted) {
+FieldRoles numbered_columns(std::string_view wanted) {
   const Fields words = split_wanted(wanted);
   const auto source = column_number(words[0]);
   const auto target = column_number(words[1]);

@@ -33,12 +33,12 @@ std::size_t count_rows(const TextHead& head, std::size_t first, char separator, 
   return count;
 }
 
-std::size_t numeric_ends(const Fields& row, const Columns& table) {
+std::size_t numeric_ends(const Fields& row, const FieldRoles& table) {
   return (whole_number(row[table.source]) ? 1U : 0U) + (whole_number(row[table.target]) ? 1U : 0U);
 }
 
 // Blanks would do for a table of numbers with tabs too, but would close the gap of an empty cell.
-bool is_tabbed_table(const TextHead& head, std::size_t first, const Columns& table) {
+bool is_tabbed_table(const TextHead& head, std::size_t first, const FieldRoles& table) {
   const auto is_numeric = [&](const Fields& row) { return numeric_ends(row, table) == 2; };
   std::size_t width = 0;
   for_each_row(head, first, '\t', [&](std::size_t, const Fields& row) {
@@ -57,7 +57,7 @@ bool is_tabbed_table(const TextHead& head, std::size_t first, const Columns& tab
 }
 
 // The separator that leaves the most pairs of numbers, or else the first that splits most lines.
-char guess_separator(const TextHead& head, std::size_t first, const Columns& table) {
+char guess_separator(const TextHead& head, std::size_t first, const FieldRoles& table) {
   const std::size_t rows = count_rows(head, first, '\n', [](const Fields&) { return true; });
   if (is_tabbed_table(head, first, table)) return '\t';
   for (const char separator : {' ', ';', ',', '|'}) {
@@ -147,7 +147,7 @@ std::optional<std::size_t> find_header(const TextHead& head, const ReadOptions& 
 // The first line that looks like the edges below it. A line that is only half right counts, so
 // that a mistake in it is reported and not skipped.
 std::size_t find_first_edge(const TextHead& head, const Layout& layout) {
-  const Columns& table = layout.table;
+  const FieldRoles& table = layout.table;
   const auto has_weight = [&](const Fields& row) {
     return table.weight && is_real(row[*table.weight]);
   };

@@ -91,7 +91,7 @@ bool says_undirected(std::string_view type) {
 }
 
 void parse_edge(const Fields& fields, const Layout& layout, Chunk& chunk) {
-  const Columns& table = layout.table;
+  const FieldRoles& table = layout.table;
   if (fields.size() > table.most) {
     throw BadLine(
         fmt::format("found {} fields, expected at most {}; quote a field that holds a "
@@ -134,7 +134,7 @@ bool split_listing(std::string_view line, const Layout& layout, Fields& fields) 
 }
 
 // Scans what follows an edge's two ends, to the end of the line.
-inline bool scan_weight(Scanner& line, const Columns& table, std::optional<double>& weight) {
+inline bool scan_weight(Scanner& line, const FieldRoles& table, std::optional<double>& weight) {
   for (std::size_t field = 2; !line.line_end(); ++field) {
     double number = 0;
     if (field == table.most || !line.separator() || !line.number(number)) return false;
@@ -146,7 +146,7 @@ inline bool scan_weight(Scanner& line, const Columns& table, std::optional<doubl
 }  // namespace
 
 void parse_edges(std::string_view block, const Layout& layout, Chunk& chunk) {
-  const Columns& table = layout.table;
+  const FieldRoles& table = layout.table;
   const bool in_order =
       table.source == 0 && table.target == 1 && table.weight.value_or(2) == 2 && !table.direction;
   const auto scan_numbers = [&](Scanner& line) {

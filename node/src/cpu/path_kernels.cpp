@@ -34,8 +34,11 @@ class CpuPathKernels final : public PathKernels {
   }
 
   void offer(std::span<const Way> ways) override {
-    for (const Way& way : ways)
-      try_way<false>(lanes_.front(), {way.vertex, way.parent, static_cast<T>(way.distance)});
+    for (std::size_t i = 0; i < ways.size(); ++i) {
+      prefetch(&distances_[ways[std::min(i + batch_size, ways.size() - 1)].vertex]);
+      const auto [vertex, parent, distance] = ways[i];
+      try_way<false>(lanes_.front(), {vertex, parent, static_cast<T>(distance)});
+    }
   }
 
   double nearest() override {
@@ -262,9 +265,11 @@ class CpuPathKernels final : public PathKernels {
       for_each_bit(current, [&](LocalIndex bit) {
         const Step& step = steps[first + bit];
         fresh[count++] = &step;
-        lane.relaxed.push_back(step);
         prefetch_edges(outgoing_.neighbors(step.vertex), outgoing_.template weights<T>(step.vertex),
                        0);
+        // A mirror of a source needs no parent, and has no one to tell.
+        if (step.vertex >= setup_.vertices.targets) return;
+        lane.relaxed.push_back(step);
         prefetch(&parents_[step.vertex]);
       });
 
@@ -342,15 +347,14 @@ class CpuPathKernels final : public PathKernels {
     constexpr std::size_t chunk = 1024;
     for (Lane& lane : lanes_) note_parents(lane);
     const std::size_t targets = setup_.vertices.targets;
-    std::atomic<std::size_t> handed_out = 0;
-    parallel_tasks(threads_, to_size(threads_for(targets, threads_)), [&](std::size_t t) {
-      for (std::size_t first = 0; (first = handed_out.fetch_add(chunk)) < targets;) {
-        for (std::size_t vertex = first; vertex < std::min(first + chunk, targets); ++vertex) {
-          if (distances_[vertex] >= horizon_.distance())
-            pull(lanes_[t], static_cast<LocalIndex>(vertex));
-        }
+    const auto pull_chunk = [&](std::size_t lane, std::size_t t) {
+      for (std::size_t vertex = t * chunk; vertex < std::min((t + 1) * chunk, targets); ++vertex) {
+        if (distances_[vertex] >= horizon_.distance())
+          pull(lanes_[lane], static_cast<LocalIndex>(vertex));
       }
-    });
+    };
+    parallel_lanes(threads_, to_size(threads_for(targets, threads_)), divide_up(targets, chunk),
+                   pull_chunk);
     horizon_.lift();
   }
 
@@ -367,7 +371,7 @@ class CpuPathKernels final : public PathKernels {
     }
     if (best.distance == distances[vertex]) return;
     poke(distances_[vertex], best.distance);
-    bool matters = &setup_.incoming != &outgoing_;
+    bool matters = !setup_.has_all_neighbors;
     for (std::size_t at = 0; at < row.size() && !matters; ++at)
       matters = best.distance + weights[at] < peek(distances[row[at]]);
     if (matters) return lane.waiting.add(bucket_of(best.distance), best);

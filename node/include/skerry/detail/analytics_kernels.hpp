@@ -48,6 +48,8 @@ struct PathSetup {
   Array<Index>& parents;
   PathState& state;
   const Adjacency& incoming;  ///< With weights, if a horizon may be drawn. It may be `outgoing`.
+  /// Whether a row of `incoming` also has every edge that leaves its vertex, on any rank.
+  bool has_all_neighbors = false;
 };
 
 /// A vertex waits from when its distance falls until its edges are relaxed. Its parent is the one
@@ -62,7 +64,8 @@ class PathKernels {
   virtual double nearest() = 0;
   /// Relaxes the vertices that wait in the bucket of this distance. Others may come to wait there.
   virtual void relax(double nearest) = 0;
-  /// Those of the last `relax`, each once. Only for a rank that is not alone.
+  /// The targets among those of the last `relax`, each once, and maybe others. Only for a rank that
+  /// is not alone.
   virtual std::span<const Way> relaxed() = 0;
   virtual void finish() = 0;
 

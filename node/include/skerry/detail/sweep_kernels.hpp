@@ -40,11 +40,6 @@ struct SweepSetup {
 
 class SweepKernels {
  public:
-  static std::unique_ptr<SweepKernels> on(Device& device, const SweepSetup& setup,
-                                          int /*threads*/) {
-    return device.sweep_kernels(setup);
-  }
-
   virtual ~SweepKernels() = default;
 
   /// Lowers the offers to the sums. Only a row whose offer falls is searched for its witness.

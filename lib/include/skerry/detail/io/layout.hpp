@@ -31,7 +31,7 @@ struct Decimal {
 };
 
 /// Which field of an edge list's line holds what, from 0.
-struct Columns {
+struct FieldRoles {
   std::size_t source = 0;
   std::size_t target = 1;
   std::optional<std::size_t> weight = 2;
@@ -59,7 +59,7 @@ struct Layout {
   bool is_vector = false;         ///< Matrix Market: lines have no column index.
   char line_tag = '\0';           ///< DIMACS: the letter before each edge.
   std::size_t vertex_fields = 0;  ///< METIS: the fields before a line's neighbours.
-  Columns table{};                ///< Edge lists.
+  FieldRoles table{};             ///< Edge lists.
   std::string header_row{};       ///< Edge lists: the line that named the columns.
   bool is_header_alone = false;   ///< Edge lists: no edge follows it.
   bool named = false;             ///< The vertices have names, not numbers.

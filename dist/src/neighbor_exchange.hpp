@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "skerry/buffer.hpp"
-#include "skerry/detail/transfers.hpp"
+#include "transfers.hpp"
 
 namespace skerry::detail {
 
