@@ -129,7 +129,7 @@ class Greedy::Turns {
   void pass_on(Rounds& rounds, std::span<const Choice> made) {
     std::size_t count = 0;
     rounds.communicate("exchange", [&] {
-      for (const Choice& choice : made) mirrors_.post(choice);
+      mirrors_.prepare_each(made, [&](const Choice& choice) { mirrors_.post(choice); });
       mirrors_.exchange<Choice>(
           [&](const Choice& choice, LocalIndex) { heard_[count++] = choice; });
     });

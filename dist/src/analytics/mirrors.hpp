@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "analytics/local_graph.hpp"
@@ -18,12 +19,6 @@ class Mirrors {
   /// How many channels lead here. Each is from one rank, about one vertex.
   std::size_t channels() const { return listeners_.size(); }
 
-  /// Starts to fetch what it takes to post about two vertices.
-  void expect(LocalIndex soon, LocalIndex later) const {
-    prefetch(&route_starts_[later]);
-    prefetch(routes_.data() + route_starts_[soon]);
-  }
-
   /// Posts an item with a `vertex`, which must be the only one about that vertex in this round.
   template <class Item>
   void post(Item item) {
@@ -35,6 +30,20 @@ class Mirrors {
       item.vertex = routes_[at].channel;
       std::memcpy(&outbox.bytes[std::exchange(outbox.used, outbox.used + sizeof item)], &item,
                   sizeof item);
+    }
+  }
+
+  /// Calls `visit` on each item, when what it takes to post about its vertex has been fetched.
+  template <class Item, class Visit>
+  void prepare_each(std::span<const Item> items, Visit&& visit) const {
+    constexpr std::size_t ahead = 16;
+    const auto start_for = [&](std::size_t i) {
+      return &route_starts_[items[std::min(i, items.size() - 1)].vertex];
+    };
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      prefetch(start_for(i + 2 * ahead));
+      prefetch(routes_.data() + *start_for(i + ahead));
+      visit(items[i]);
     }
   }
 

@@ -57,16 +57,12 @@ bool Relaxation::advance(Rounds& rounds) {
 
 void Relaxation::exchange(Rounds& rounds) {
   rounds.compute("post", [&] {
-    const std::span<const Way> ways = kernels_->relaxed();
-    const auto vertex_at = [&](std::size_t i) { return ways[std::min(i, ways.size() - 1)].vertex; };
-    for (std::size_t i = 0; i < ways.size(); ++i) {
-      mirrors_.expect(vertex_at(i + 16), vertex_at(i + 32));
-      const Way& way = ways[i];
-      if (way.vertex >= vertices_.targets) continue;
+    mirrors_.prepare_each(kernels_->relaxed(), [&](const Way& way) {
+      if (way.vertex >= vertices_.targets) return;
       // Only the owner needs a parent, and that of a mirror is always a local vertex.
       const Index parent = way.vertex < vertices_.own ? unreached : vertices_.indices[way.parent];
       mirrors_.post(Offer{way.vertex, way.distance, parent});
-    }
+    });
   });
   std::size_t count = 0;
   rounds.communicate("exchange", [&] {

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <optional>
 
 #include "skerry/detail/io/text_words.hpp"
 #include "skerry/detail/parallel_sort.hpp"
@@ -13,8 +14,6 @@
 
 namespace skerry::detail {
 namespace {
-
-constexpr std::size_t ahead = 16;  // Names between a prefetch and its use.
 
 // The first two words of a line, with zeros after its end. They hold most names whole.
 using Head = std::array<TextWord, 2>;
@@ -79,8 +78,6 @@ class alignas(128) NameRegistry::Set {
     return {text_.data() + starts_[number], starts_[number + 1] - starts_[number] - 1};
   }
 
-  std::span<const Slot> slots() const { return slots_; }
-
   // The two places that a search may read; to find the second, it reads the first.
   void prefetch_slot(const Line& line) const { prefetch(&slots_[home(line.low_hash())]); }
   void prefetch_tail(const Line& line) const {
@@ -133,9 +130,14 @@ class alignas(128) NameRegistry::Set {
 
 // One thread's lines of a batch.
 struct alignas(128) NameRegistry::Share {
-  std::vector<Line> lines;
-  std::size_t first = 0;                        // Among all of the batch.
-  std::vector<std::vector<LocalIndex>> unseen;  // By set.
+  struct Unseen {
+    Line line;
+    std::size_t number;  // In the share.
+  };
+
+  std::vector<std::uint64_t> tickets;
+  std::vector<std::vector<Unseen>> unseen;  // By set.
+  std::size_t first = 0;                    // Among all lines of the batch.
 };
 
 NameRegistry::NameRegistry(int threads)
@@ -167,50 +169,67 @@ std::span<const std::uint64_t> NameRegistry::tickets_for(std::string_view lines)
     return lines.data() + (at == 0 ? 0 : lines.find('\n', at - 1) + 1);
   };
   parallel_shares(threads_, lines.size(), [&](std::size_t part, std::size_t from, std::size_t to) {
-    std::vector<Line>& found = shares_[part].lines;
-    found.clear();
-    for (const char *at = line_from(from), *end = line_from(to); at < end;)
-      at += found.emplace_back(Line::at(at)).length;
+    look_up(line_from(from), line_from(to), shares_[part]);
   });
   std::size_t count = 0;
-  for (Share& share : shares_) share.first = std::exchange(count, count + share.lines.size());
+  for (Share& share : shares_) share.first = std::exchange(count, count + share.tickets.size());
   tickets_.resize(count);
-  parallel_tasks(threads_, shares_.size(), [&](std::size_t part) { look_up(shares_[part]); });
   parallel_tasks(threads_, sets_.size(), [&](std::size_t set) {
-    for (const Share& share : shares_) admit(set, share);
+    for (Share& share : shares_) admit(set, share);
+  });
+  parallel_tasks(threads_, shares_.size(), [&](std::size_t part) {
+    std::ranges::copy(shares_[part].tickets, tickets_.data() + shares_[part].first);
   });
   return tickets_;
 }
 
-void NameRegistry::look_up(Share& share) {
-  for (std::vector<LocalIndex>& list : share.unseen) list.clear();
-  const std::span<const Line> lines = share.lines;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (i + 2 * ahead < lines.size()) {
-      sets_[set_of(lines[i + 2 * ahead].hash)].prefetch_slot(lines[i + 2 * ahead]);
-      const Line& coming = lines[i + ahead];
-      if (coming.has_tail()) sets_[set_of(coming.hash)].prefetch_tail(coming);
+// Stage by stage on a few lines, so that the waits for memory overlap.
+void NameRegistry::look_up(const char* text, const char* end, Share& share) {
+  share.tickets.clear();
+  for (std::vector<Share::Unseen>& list : share.unseen) list.clear();
+  std::array<Line, 128> scanned;
+  while (text < end) {
+    std::size_t count = 0;
+    for (; count < scanned.size() && text < end; text += scanned[count++].length)
+      scanned[count] = Line::at(text);
+    const std::span<const Line> lines(scanned.data(), count);
+    for (const Line& line : lines) sets_[set_of(line.hash)].prefetch_slot(line);
+    for (const Line& line : lines) {
+      if (line.has_tail()) sets_[set_of(line.hash)].prefetch_tail(line);
     }
-    const std::size_t set = set_of(lines[i].hash);
-    if (const std::uint32_t count = sets_[set].slot_for(lines[i]).count) {
-      tickets_[share.first + i] = ticket_of(set, count - 1);
-    } else {
-      share.unseen[set].push_back(static_cast<LocalIndex>(i));
+    for (const Line& line : lines) {
+      const std::size_t set = set_of(line.hash);
+      const std::size_t known = sets_[set].slot_for(line).count;
+      if (known == 0) share.unseen[set].push_back({line, share.tickets.size()});
+      share.tickets.push_back(ticket_of(set, known - 1));
     }
   }
 }
 
-void NameRegistry::admit(std::size_t set, const Share& share) {
-  const std::span<const LocalIndex> unseen = share.unseen[set];
+void NameRegistry::admit(std::size_t set, Share& share) {
+  constexpr std::size_t ahead = 16;
+  const std::span<const Share::Unseen> unseen = share.unseen[set];
   for (std::size_t k = 0; k < unseen.size(); ++k) {
-    if (k + ahead < unseen.size()) sets_[set].prefetch_slot(share.lines[unseen[k + ahead]]);
-    tickets_[share.first + unseen[k]] = ticket_of(set, sets_[set].admit(share.lines[unseen[k]]));
+    if (k + ahead < unseen.size()) sets_[set].prefetch_slot(unseen[k + ahead].line);
+    share.tickets[unseen[k].number] = ticket_of(set, sets_[set].admit(unseen[k].line));
   }
+}
+
+// How many bytes all names begin with, as URLs do.
+std::size_t NameRegistry::shared_start() const {
+  std::optional<std::string_view> start;
+  for (const Set& set : sets_) {
+    for (std::size_t number = 0; number < set.size(); ++number) {
+      const std::string_view name = set[number];
+      start = {name.begin(), std::ranges::mismatch(name, start.value_or(name)).in1};
+    }
+  }
+  return start.value_or("").size();
 }
 
 NameRegistry::Sorted NameRegistry::sorted() const {
   struct Key {
-    Head head;  // With its bytes reversed, so that it compares as the text does.
+    Head head;  // Of the rest, with its bytes reversed so that it compares as the text does.
     std::uint64_t ticket;
   };
   std::vector<std::size_t> firsts{0};
@@ -222,12 +241,12 @@ NameRegistry::Sorted NameRegistry::sorted() const {
     largest = std::max(largest, set.size());
   }
   Buffer<Key> keys(firsts.back());
+  const std::size_t shared = shared_start();
   parallel_tasks(threads_, sets_.size(), [&](std::size_t set) {
-    Key* next = keys.data() + firsts[set];
-    for (const Set::Slot& slot : sets_[set].slots()) {
-      if (slot.count == 0) continue;
-      *next++ = {{__builtin_bswap64(slot.head[0]), __builtin_bswap64(slot.head[1])},
-                 ticket_of(set, slot.count - 1)};
+    for (std::size_t number = 0; number < sets_[set].size(); ++number) {
+      const Head head = Line::at(sets_[set][number].data() + shared).head;
+      keys[firsts[set] + number] = {{__builtin_bswap64(head[0]), __builtin_bswap64(head[1])},
+                                    ticket_of(set, number)};
     }
   });
   parallel_sort(threads_, std::span<Key>(keys), [&](const Key& a, const Key& b) {

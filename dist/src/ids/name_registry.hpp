@@ -34,8 +34,9 @@ class NameRegistry {
   std::size_t set_of(std::uint64_t hash) const;
   std::uint64_t ticket_of(std::size_t set, std::size_t number) const;
   std::string_view name_of(std::uint64_t ticket) const;
-  void look_up(Share& share);
-  void admit(std::size_t set, const Share& share);
+  std::size_t shared_start() const;
+  void look_up(const char* text, const char* end, Share& share);
+  void admit(std::size_t set, Share& share);
 
   int threads_;
   std::vector<Set> sets_;
