@@ -17,15 +17,15 @@ import matrix_contest
 import schedules
 import simulated
 import solves
+import sparse_vectors
 import spgemm
 import study
 from harness import Bench, Benchmark, Failure, Row
 
+GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, analytics, all_pairs,
+          hybrid, autotune, study, simulated]
 BENCHMARKS: dict[str, Benchmark] = {
-    **hybrid.BENCHMARKS,
-    **bfs.BENCHMARKS, **files.BENCHMARKS, **matrices.BENCHMARKS, **spgemm.BENCHMARKS,
-    **solves.BENCHMARKS, **analytics.BENCHMARKS, **all_pairs.BENCHMARKS, **autotune.BENCHMARKS,
-    **schedules.BENCHMARKS, **simulated.BENCHMARKS, **study.BENCHMARKS,
+    name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,

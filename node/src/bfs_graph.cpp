@@ -7,8 +7,8 @@
 
 namespace skerry::detail {
 
-Labels make_labels(std::span<const Index> indices, std::size_t label_bytes) {
-  Labels labels(indices.size() * label_bytes);
+PackedLabels make_labels(std::span<const Index> indices, std::size_t label_bytes) {
+  PackedLabels labels(indices.size() * label_bytes);
   if (label_bytes == sizeof(Index)) {
     std::copy(indices.begin(), indices.end(), reinterpret_cast<Index*>(labels.data()));
   } else {
@@ -44,7 +44,7 @@ void BfsGraph::make_heads(int threads) {
   const IndexSet& stored = incoming->stored;
   const std::size_t words = incoming->rows.words();
   for (std::size_t k = 0; k < head_count; ++k) {
-    heads.push_back({Buffer<LocalIndex>(stored.size()), Labels(stored.size() * label_bytes),
+    heads.push_back({Buffer<LocalIndex>(stored.size()), PackedLabels(stored.size() * label_bytes),
                      Buffer<Word>(words)});
   }
   parallel_chunks(threads, words, 256, [&](std::size_t first_word, std::size_t end_word) {

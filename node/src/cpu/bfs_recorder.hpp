@@ -24,7 +24,7 @@ struct Search {
         posted(state.posted.data()),
         counters(*state.counters.data()) {}
 
-  static const Label* as_labels(const Labels& bytes) {
+  static const Label* as_labels(const PackedLabels& bytes) {
     return reinterpret_cast<const Label*>(bytes.data());
   }
 

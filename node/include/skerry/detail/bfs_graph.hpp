@@ -12,15 +12,15 @@ namespace skerry::detail {
 
 /// Vertices' original indices, which is what a search records as parents. They take 4 bytes each
 /// where the graph is small enough, and 8 otherwise.
-using Labels = Buffer<std::byte>;
+using PackedLabels = Buffer<std::byte>;
 
-Labels make_labels(std::span<const Index> indices, std::size_t label_bytes);
+PackedLabels make_labels(std::span<const Index> indices, std::size_t label_bytes);
 
 /// The k-th entry of every stored row, side by side. Most rows find their parent among their first
 /// few entries, and these arrays can be streamed through where the rows themselves cannot.
 struct Head {
   Buffer<LocalIndex> columns;  ///< By slot.
-  Labels labels;               ///< By slot.
+  PackedLabels labels;         ///< By slot.
   /// For each word of rows, which of its stored rows go on past this entry. Bit b is the word's
   /// b-th stored row.
   Buffer<Word> continues;
@@ -48,7 +48,7 @@ struct BfsGraph {
   int own_row_piece = 0;
   int own_column_piece = 0;
   std::size_t label_bytes = 0;
-  Labels labels;  ///< Of the columns, by their slots in `outgoing`.
+  PackedLabels labels;  ///< Of the columns, by their slots in `outgoing`.
 
   /// The own piece. Idle vertices all have the place `places()`, which no search reaches.
   Buffer<LocalIndex> place_by_position;
