@@ -84,8 +84,9 @@ AnalyticsModel::Effort SsspModel::effort(const Plan& plan, bool on_device) const
   const double passes = has_buckets                         ? 1.2
                         : detail::is_scheduled(plan.tuning) ? rounds
                                                             : 4 + depth() / 20;
-  // Where ranks share rows, a few searches do without the horizon that spares long rows their work.
-  const bool lacks_horizon = has_buckets && plan.grid.value().columns > 1 && workload_.runs < 8 &&
+  // Where ranks share rows, a single search does without the horizon that spares long rows their
+  // work.
+  const bool lacks_horizon = has_buckets && plan.grid.value().columns > 1 &&
                              features().entries >= 25 * features().vertices;
   return {.edge_passes = passes * (on_device ? 2 : 1) * (lacks_horizon ? 2 : 1),
           .edge_bytes = sizeof(LocalIndex) + workload_.value_bytes,

@@ -50,8 +50,8 @@ class TicketOffice {
     const std::string_view all = view_of(text);
     std::size_t done = 0;
     const auto serve_batch = [&](std::size_t first, std::size_t count) {
-      // Growing may double the registry.
-      context_.require_memory(static_cast<double>(registry_.bytes()), purpose);
+      // A table that grows makes one of twice its size.
+      context_.require_memory(2 * static_cast<double>(registry_.bytes()), purpose);
       const std::size_t limit = std::min((first + count) * usual_name, all.size());
       const std::size_t end = limit <= done ? done : all.find('\n', limit - 1) + 1;
       take(tickets_for(all.substr(done, end - done)));

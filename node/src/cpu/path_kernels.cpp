@@ -267,8 +267,8 @@ class CpuPathKernels final : public PathKernels {
         fresh[count++] = &step;
         prefetch_edges(outgoing_.neighbors(step.vertex), outgoing_.template weights<T>(step.vertex),
                        0);
-        // A mirror of a source needs no parent, and has no one to tell.
-        if (step.vertex >= setup_.vertices.targets) return;
+        // A mirror of a source has no one to tell, and any parent shows that it has been reached.
+        if (step.vertex >= setup_.vertices.targets) return poke(parents_[step.vertex], step.parent);
         lane.relaxed.push_back(step);
         prefetch(&parents_[step.vertex]);
       });

@@ -101,6 +101,24 @@ TEST_F(ShortestPaths, AHybridMayChangeSidesAfterAnyRound) {
   hybrids.expect_both_have_worked();
 }
 
+// Each pendant is beyond the horizon, and finds its way by the distance of one mirror.
+TEST_F(ShortestPaths, AHybridHandsOverWhatItHasHeardFromOtherRanks) {
+  if (!built_with_opencl() || context.world().size() > 4) GTEST_SKIP();
+  WeightedGraph plain = weighted(generated("kronecker:scale=9,edgefactor=48"));
+  for (std::size_t i = 0; i < plain.edges.size(); ++i)
+    plain.edges[i].weight = static_cast<double>(detail::mix(i) % 1000);
+  for (Index i = 0; i < plain.vertices; ++i)
+    plain.edges.push_back({i, plain.vertices + (i ^ 1), 900});
+  plain.vertices *= 2;
+  for (const int turn_length : {3, 5}) {
+    const Plan plan{.grid = GridShape{context.world().size(), 1},
+                    .device = {DeviceKind::hybrid},
+                    .limits = {.unified_memory = false},
+                    .tuning = {.sharing = {.turn_length = turn_length}}};
+    expect_right(plain, plan, {}, {plain.edges.front().from});
+  }
+}
+
 TEST_F(ShortestPaths, ThreadsDoNotRace) {
   expect_no_race("uniform:scale=13,degree=8");
 }
