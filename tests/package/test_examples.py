@@ -28,6 +28,12 @@ class InScratch(unittest.TestCase):
 
 
 class Examples(InScratch):
+    def test_the_readmes_search_gives_no_warning(self):
+        done = subprocess.run([PROGRAMS / "skerry", "bfs", FERRIES, "--source", "Harbour"],
+                              capture_output=True, text=True, timeout=600, check=True)
+        self.assertIn("reached 7 of 9 vertices", done.stdout)
+        self.assertNotIn("skerry: warning", done.stderr)
+
     def test_conjugate_gradients_need_fewer_iterations_than_without_a_preconditioner(self):
         lines = run(PROGRAMS / "conjugate_gradients", ranks=3).splitlines()
         # Far from the ends of the rod, the first is 1 / sqrt(1 + 4 × 10).
