@@ -20,7 +20,9 @@ Measurement AnalyticsTrial::of(const Graph& graph, const Plan& plan) const {
   if (kernel_ == Kernel::sssp) {
     const std::vector<Index> sources = draw_sources(edges_, static_cast<std::size_t>(runs_));
     detail::require(!sources.empty(), "the graph has no edge to search along");
-    Sssp search(graph, {.variant = parse_sssp_variant(plan.variant)});
+    Sssp search(graph,
+                {.variant = parse_sssp_variant(plan.variant),
+                 .expected_runs = static_cast<std::int64_t>(std::min(workload_.runs, 0x1p62))});
     std::size_t done = 0;
     return measure([&] { search.run(sources[done++ % sources.size()]); },
                    [&] { return check_sssp(edges_, search.tree()).fault; });
@@ -34,7 +36,7 @@ Measurement AnalyticsTrial::of(const Graph& graph, const Plan& plan) const {
     return measure(run, [&] { return check_distances(edges_, pairs.rows()); });
   }
   if (kernel_ == Kernel::pagerank) {
-    const PageRankOptions options{.iterations = iterations_,
+    const PageRankOptions options{.iterations = workload_.iterations,
                                   .variant = parse_pagerank_variant(plan.variant)};
     PageRank ranking(graph, options);
     return measure([&] { ranking.run(); },

@@ -9,7 +9,7 @@ namespace skerry::autotune {
 class AnalyticsTrial {
  public:
   AnalyticsTrial(const Entries& edges, Kernel kernel, int runs, const Workload& workload)
-      : edges_(edges), kernel_(kernel), runs_(runs), iterations_(workload.iterations) {}
+      : edges_(edges), kernel_(kernel), runs_(runs), workload_(workload) {}
 
   static Graph build(const Entries& edges, const Plan& plan) { return {edges, plan}; }
 
@@ -20,7 +20,7 @@ class AnalyticsTrial {
   const Entries& edges_;
   Kernel kernel_;
   int runs_;
-  std::optional<int> iterations_;
+  Workload workload_;
 };
 
 }  // namespace skerry::autotune

@@ -87,7 +87,8 @@ PlanSubject without_options(Job& job) {
   for (const Option& option : kernel == "spmv" ? std::vector<Option>() : product_options()) {
     refuse(arguments, {option.name.c_str()}, "is for the kernel spmv");
   }
-  if (kernel_named(kernel) != Kernel::bfs) return from_matrix(job, kernel_named(kernel));
+  if (const Kernel named = kernel_named(kernel); named != Kernel::bfs)
+    return from_matrix(job, named);
   if (kernel == "bfs")
     return has_input ? from_input(job, arguments.operand(1)) : from_sizes(arguments);
   if (has_input) throw Error(Fault::bad_input, "graph500 takes --scale, and no INPUT");
@@ -112,7 +113,7 @@ std::vector<std::string> with_options(std::vector<std::string> words, const Argu
 
 Kernel kernel_named(const std::string& name) {
   using enum Kernel;
-  const std::map<std::string, Kernel> kernels{
+  static const std::map<std::string, Kernel> kernels{
       {"apsp", apsp},          {"bfs", bfs},           {"graph500", bfs},
       {"sssp", sssp},          {"pagerank", pagerank}, {"components", components},
       {"color", color},        {"mis", mis},           {"triangles", triangles},

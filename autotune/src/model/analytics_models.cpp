@@ -5,6 +5,7 @@
 
 #include "model/schedule_model.hpp"
 #include "model/small_work.hpp"
+#include "skerry/detail/horizon_cost.hpp"
 #include "skerry/detail/schedule/settings.hpp"
 #include "skerry/variants.hpp"
 
@@ -84,10 +85,10 @@ AnalyticsModel::Effort SsspModel::effort(const Plan& plan, bool on_device) const
   const double passes = has_buckets                         ? 1.2
                         : detail::is_scheduled(plan.tuning) ? rounds
                                                             : 4 + depth() / 20;
-  // Where ranks share rows, a single search does without the horizon that spares long rows their
-  // work.
-  const bool lacks_horizon = has_buckets && plan.grid.value().columns > 1 &&
-                             features().entries >= 25 * features().vertices;
+  // Only long rows are spared enough work by a horizon to miss it.
+  const bool lacks_horizon =
+      has_buckets && features().entries >= 25 * features().vertices &&
+      !detail::affords_horizon(plan.grid.value().columns == 1, workload_.runs);
   return {.edge_passes = passes * (on_device ? 2 : 1) * (lacks_horizon ? 2 : 1),
           .edge_bytes = sizeof(LocalIndex) + workload_.value_bytes,
           .vertex_passes = passes,

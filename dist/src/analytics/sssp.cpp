@@ -18,6 +18,7 @@
 #include "analytics/relaxation.hpp"
 #include "analytics/sweeps.hpp"
 #include "analytics/weights.hpp"
+#include "skerry/detail/horizon_cost.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/detail/schedule/settings.hpp"
 
@@ -45,9 +46,8 @@ class Sssp::Search {
                              ", but a negative weight needs bellman-ford, not delta-stepping");
       const DistanceScales scales = choose_scales(local_);
       width_ = options.bucket_width.value_or(scales.bucket_width);
-      // Unless the block serves as the list of edges by their targets, making one costs what
-      // several searches save.
-      if (local_.has_whole_rows() || options.expected_runs >= 8) reach = scales.reach;
+      if (affords_horizon(local_.has_whole_rows(), static_cast<double>(options.expected_runs)))
+        reach = scales.reach;
       require(std::isnormal(*width_) && *width_ > 0,
               fmt::format("a bucket cannot be {} wide", *width_));
     }
