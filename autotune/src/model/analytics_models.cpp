@@ -160,7 +160,8 @@ AnalyticsModel::Effort ComponentsModel::effort(const Plan& plan, bool on_device)
             .rounds = on_device && plan.grid == GridShape{} ? 1.1 : 5,
             .exchanges = 15,
             .mirror_bytes = 4,
-            .mirror_operations = 4,
+            // A mirror of a target has a row to sample, and is more often left in a small set.
+            .mirror_operations = plan.grid.value().columns > 1 ? 16.0 : 4.0,
             .most_threads = share_under(plan).piece / 16384};
   }
   // The depth is a guess, and a wrong one costs this variant far more than it can gain.

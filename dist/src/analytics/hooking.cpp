@@ -32,7 +32,8 @@ Hooking::Links Hooking::links_of_mirrors(LocalIndex largest) const {
   Links links;
   for (LocalIndex mirror = vertices_.own; mirror < vertices_.all; ++mirror) {
     const LocalIndex root = roots_[mirror];
-    if (root == largest || root == mirror) continue;
+    // Either holds at random, so two branches would be mispredicted.
+    if (std::min(root ^ largest, root ^ mirror) == 0) continue;
     links.push_back(names_[root]);
     links.push_back(vertices_.indices[mirror]);
   }

@@ -41,36 +41,30 @@ class CpuComponentKernels final : public ComponentKernels {
   CpuComponentKernels(const ComponentSetup& setup, int threads)
       : setup_(setup), threads_(threads) {}
 
-  // Most vertices have a neighbour below them, which they can take as a parent without a search.
+  // The links hide the wait for the rows ahead.
   void link_sample() override {
-    LocalIndex* seconds = setup_.roots.data();
+    static_assert(sampled_edges == 2);
+    for_each(vertices_.all,
+             [forest = forest_](LocalIndex vertex) { forest.parents[vertex] = vertex; });
     for (const Panel& panel : incoming_.panels) {
       const Rows rows = panel.rows();
       for_each(rows.height(), [=, forest = forest_, top = panel.first_row](LocalIndex i) {
         constexpr LocalIndex ahead = 24;
         if (i + ahead < rows.height()) prefetch(rows.row(i + ahead).data());
         const auto row = rows.row(i);
-        const LocalIndex vertex = top + i;
-        const LocalIndex first = row.empty() ? vertex : row[0];
-        const LocalIndex second = row.size() < 2 ? vertex : row[1];
-        const LocalIndex least = std::min(first, second);
-        forest.parents[vertex] = std::min(least, vertex);
-        seconds[vertex] = least <= vertex ? std::max(first, second) : both;
+        if (row.size() > 1) forest.link(row[0], row[1]);
+        if (!row.empty()) forest.link(top + i, row[0]);
       });
     }
-    for_each(vertices_.targets, [this, seconds, forest = forest_](LocalIndex vertex) {
-      if (seconds[vertex] != both) return forest.link(vertex, seconds[vertex]);
-      for (const LocalIndex other : incoming_.neighbors(vertex).first(sampled_edges))
-        forest.link(vertex, other);
-    });
   }
 
-  // Whatever ends as a root is one now, and gets its own name.
+  // Whatever ends as a root is one now, and gets its own name. A mirror of a source has no row,
+  // and is a root only of itself, which needs no name.
   void link_rest(bool all) override {
     if (!all) skipped_ = largest_set();
-    const LocalIndex skipped = all || vertices_.own == 0 ? both : skipped_;
+    const LocalIndex skipped = all || vertices_.own == 0 ? none : skipped_;
     Index* names = setup_.names.data();
-    for_each(vertices_.all, [this, names, skipped, forest = forest_](LocalIndex vertex) {
+    for_each(vertices_.targets, [this, names, skipped, forest = forest_](LocalIndex vertex) {
       const LocalIndex root = forest.root_of(vertex);
       if (root == vertex) names[vertex] = vertices_.indices[vertex];
       if (root == skipped) return;
@@ -101,7 +95,7 @@ class CpuComponentKernels final : public ComponentKernels {
   }
 
  private:
-  static constexpr LocalIndex both = std::numeric_limits<LocalIndex>::max();
+  static constexpr LocalIndex none = std::numeric_limits<LocalIndex>::max();
 
   template <class Visit>
   void for_each(std::size_t count, const Visit& visit) const {
