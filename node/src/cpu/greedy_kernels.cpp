@@ -65,9 +65,11 @@ class CpuGreedyKernels final : public GreedyKernels {
 
   void finish() override {
     LocalIndex* choices = setup_.choices.data();
-    parallel_for(threads_, setup_.vertices.own, [&](std::size_t position) {
-      const LocalIndex state = states_[setup_.vertices.places[position]];
-      choices[position] = state == States::later ? 0 : state;  // It has no neighbour.
+    const LocalIndex* places = setup_.vertices.places.data();
+    parallel_for(threads_, setup_.vertices.own, [=, states = states_](std::size_t position) {
+      const LocalIndex state = states[places[position]];
+      // One without neighbours has had no turn. Those lie at random, so a branch would be costly.
+      choices[position] = state & (LocalIndex{state == States::later} - 1);
     });
   }
 
@@ -166,11 +168,13 @@ class CpuGreedyKernels final : public GreedyKernels {
 
   // Meets the neighbours' states until `meet` has seen enough. Returns whether the vertex can
   // choose, and otherwise leaves those in the lane that it must wait for.
-  template <class Meet>
+  template <bool backwards, class Meet>
   bool scan(std::span<const LocalIndex> row, LocalIndex turn, Lane& lane, Meet meet) const {
     const States states = states_;
     lane.awaited.clear();
-    for (const LocalIndex other : row) {
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      // Under degree order a row ends with the vertices that are likely to be members.
+      const LocalIndex other = row[backwards ? row.size() - 1 - at : at];
       const LocalIndex state = states[other];
       if (!meet(state)) return true;
       if (is_before(state, turn)) [[unlikely]]
@@ -205,7 +209,8 @@ class CpuGreedyKernels final : public GreedyKernels {
     const auto row = neighbors_.neighbors(vertex);
     LocalIndex choice = 0;
     const auto find_member = [&](LocalIndex state) { return (choice = state == member) == 0; };
-    if (colors_ ? scan(row, turn, lane, marker(lane)) : scan(row, turn, lane, find_member)) {
+    if (colors_ ? scan<false>(row, turn, lane, marker(lane))
+                : scan<true>(row, turn, lane, find_member)) {
       while (colors_ && !is_free(choice, lane)) ++choice;
       return settle(vertex, choice, lane);
     }
