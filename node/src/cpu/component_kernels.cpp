@@ -41,21 +41,10 @@ class CpuComponentKernels final : public ComponentKernels {
   CpuComponentKernels(const ComponentSetup& setup, int threads)
       : setup_(setup), threads_(threads) {}
 
-  // The links hide the wait for the rows ahead.
+  // One pass is the faster, until threads keep reading lines of the forest that others write.
   void link_sample() override {
     static_assert(sampled_edges == 2);
-    for_each(vertices_.all,
-             [forest = forest_](LocalIndex vertex) { forest.parents[vertex] = vertex; });
-    for (const Panel& panel : incoming_.panels) {
-      const Rows rows = panel.rows();
-      for_each(rows.height(), [=, forest = forest_, top = panel.first_row](LocalIndex i) {
-        constexpr LocalIndex ahead = 24;
-        if (i + ahead < rows.height()) prefetch(rows.row(i + ahead).data());
-        const auto row = rows.row(i);
-        if (row.size() > 1) forest.link(row[0], row[1]);
-        if (!row.empty()) forest.link(top + i, row[0]);
-      });
-    }
+    return threads_ <= 2 ? link_row_by_row() : take_parents_then_link();
   }
 
   // Whatever ends as a root is one now, and gets its own name. A mirror of a source has no row,
@@ -104,6 +93,46 @@ class CpuComponentKernels final : public ComponentKernels {
     parallel_chunks(threads, count, chunk, [&](std::size_t begin, std::size_t end) {
       const Visit own_copy = visit;
       for (auto vertex = static_cast<LocalIndex>(begin); vertex < end; ++vertex) own_copy(vertex);
+    });
+  }
+
+  // The links hide the wait for the rows ahead.
+  void link_row_by_row() {
+    for_each(vertices_.all,
+             [forest = forest_](LocalIndex vertex) { forest.parents[vertex] = vertex; });
+    for (const Panel& panel : incoming_.panels) {
+      const Rows rows = panel.rows();
+      for_each(rows.height(), [=, forest = forest_, top = panel.first_row](LocalIndex i) {
+        constexpr LocalIndex ahead = 24;
+        if (i + ahead < rows.height()) prefetch(rows.row(i + ahead).data());
+        const auto row = rows.row(i);
+        if (row.size() > 1) forest.link(row[0], row[1]);
+        if (!row.empty()) forest.link(top + i, row[0]);
+      });
+    }
+  }
+
+  // Most vertices have a neighbour below them, which they can take as a parent without a search.
+  void take_parents_then_link() {
+    LocalIndex* seconds = setup_.roots.data();
+    for (const Panel& panel : incoming_.panels) {
+      const Rows rows = panel.rows();
+      for_each(rows.height(), [=, forest = forest_, top = panel.first_row](LocalIndex i) {
+        constexpr LocalIndex ahead = 24;
+        if (i + ahead < rows.height()) prefetch(rows.row(i + ahead).data());
+        const auto row = rows.row(i);
+        const LocalIndex vertex = top + i;
+        const LocalIndex first = row.empty() ? vertex : row[0];
+        const LocalIndex second = row.size() < 2 ? vertex : row[1];
+        const LocalIndex least = std::min(first, second);
+        forest.parents[vertex] = std::min(least, vertex);
+        seconds[vertex] = least <= vertex ? std::max(first, second) : none;
+      });
+    }
+    for_each(vertices_.targets, [this, seconds, forest = forest_](LocalIndex vertex) {
+      if (seconds[vertex] != none) return forest.link(vertex, seconds[vertex]);
+      for (const LocalIndex other : incoming_.neighbors(vertex).first(sampled_edges))
+        forest.link(vertex, other);
     });
   }
 
