@@ -11,6 +11,10 @@ double least_of(const Seconds& seconds) {
   return std::min(seconds.cpu, seconds.device);
 }
 
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 }  // namespace
 
 void Dispatcher::begin(const Seconds& whole) {
@@ -19,12 +23,17 @@ void Dispatcher::begin(const Seconds& whole) {
   side_ = turn_length_ ? Side::cpu : faster_of(has_run ? by_start : whole);
   const bool changing_has_paid = least_of(by_start) < 0.8 * least_of(alone_);
   patience_ = !has_run ? 1 : changing_has_paid ? 0.25 : 4;
+  if (const auto soloist = audition_.soloist()) {
+    side_ = *soloist;
+    patience_ = highest<double>;
+  }
 
+  has_changed_sides_ = false;
   regret_ = 0;
   iterations_ = 0;
   predicted_ = measured_ = alone_ = {};
   least_ = {{0, highest<double>}, {highest<double>, 0}};
-  turn_start_ = Clock::now();
+  run_start_ = turn_start_ = Clock::now();
 }
 
 // A side's first run also pays for pages and for the driver, and a brief turn for what the
@@ -32,6 +41,7 @@ void Dispatcher::begin(const Seconds& whole) {
 void Dispatcher::end() {
   if (!times_) return;
   close_turn();
+  if (!turn_length_) audition_.hear(seconds_since(run_start_), has_changed_sides_);
   for (const Side side : sides) {
     if (measured_[side] < 0.1 * (measured_.cpu + measured_.device) || predicted_[side] == 0)
       continue;
@@ -61,13 +71,14 @@ bool Dispatcher::should_change(const Seconds& predicted, double price) {
 
 void Dispatcher::close_turn() {
   if (side_ == Side::device) processors_.device().drain();
-  measured_[side_] += std::chrono::duration<double>(Clock::now() - turn_start_).count();
+  measured_[side_] += seconds_since(turn_start_);
 }
 
 void Dispatcher::change_sides() {
   if (side_ == Side::cpu || !processors_.device().failed()) side_ = opposite(side_);
   regret_ = 0;
   iterations_ = 0;
+  has_changed_sides_ = true;
   turn_start_ = Clock::now();
   processors_.count_hand_over();
 }

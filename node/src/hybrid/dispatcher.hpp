@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "hybrid/audition.hpp"
 #include "hybrid/processors.hpp"
 
 namespace skerry::detail::hybrid {
@@ -46,7 +47,7 @@ class Dispatcher {
   template <class HandOver>
   void pick_last(const Seconds& predicted, double price, HandOver&& hand_over) {
     regret_ = 0;
-    patience_ = 1;
+    if (!audition_.soloist()) patience_ = 1;
     pick(predicted, price, hand_over);
   }
 
@@ -70,10 +71,13 @@ class Dispatcher {
   Seconds bias_{1, 1};  // Measured over predicted.
   Both<bool> is_warm_;
   double patience_ = 1;  // How many times a price it waits out.
+  Audition audition_;
 
   // Of the present run.
   double regret_ = 0;
   std::int64_t iterations_ = 0;  // On this side.
+  bool has_changed_sides_ = false;
+  Clock::time_point run_start_;
   Clock::time_point turn_start_;
   Seconds predicted_;  // For the iterations that each side has had.
   Seconds measured_;
