@@ -47,8 +47,8 @@ void ApspModel::add_searches(const Plan& plan, const Hardware& hardware,
   const double degree = features().entries / std::max(features().vertices, 1.0);
   const double reached = std::clamp(degree - 0.9, 0.01, 1.0);
   const double rounds = block.ranks > 1 || on_device ? 2 * depth() : 1;
-  const double passes =
-      batches * reached * (shape_.is_lattice() ? 3 : 9) * (block.ranks > 1 ? 2 : 1);
+  const double relaxations = shape_.is_lattice() ? 3 : on_device ? 9 : 5.5;
+  const double passes = batches * reached * relaxations * (block.ranks > 1 ? 2 : 1);
   const double lane_bytes = batch_lanes * workload_.value_bytes;
   const WorkingSets sets{0, lane_bytes * block.piece, 0};
   const Demand edge{.operations = on_device ? 40 : 0.8 + workload_.value_bytes / 5,
