@@ -123,6 +123,19 @@ TEST_F(Hybrid, WithoutWishesItTimesItsProductsAndIsRight) {
   EXPECT_EQ(check_product<PlusTimes<double>>(a, a, square.result()), std::nullopt);
 }
 
+TEST_F(Hybrid, BriefSearchesAreRightWhileEachSideIsTriedAlone) {
+  const Entries edges = read_edges(context, "kronecker:scale=8,tail=1x20");
+  const Graph graph(
+      edges,
+      plan_with({.cpu = {1e6, 1e-6, 0}, .device = {1e12, 1e-12, 1e-5}, .hand_over_latency = 0}));
+  Bfs search(graph);
+  for (const Index source : draw_sources(edges, 12)) {
+    search.run(source);
+    EXPECT_TRUE(check_bfs(edges, search.tree()).valid());
+  }
+  EXPECT_GT(context.device_usage().hand_overs, 0);
+}
+
 TEST_F(Hybrid, WhatCannotBeSharedIsRefused) {
   EXPECT_THAT([&] { Grid(context, plan_with({.cpu_share = 1.5})); },
               fails_with(Fault::bad_input, "between 0 and 1"));

@@ -24,14 +24,14 @@ TEST(Audition, TheFastestOfThreeKeepsTheRuns) {
   EXPECT_EQ(after(2e-3, {3e-3, 4e-3}).soloist(), std::nullopt);
 }
 
-TEST(Audition, ALongRunIsSharedAgain) {
-  Audition audition = after(2e-3, {1e-3, 3e-3});
+TEST(Audition, ASoloistThatFallsBehindMustWinAgain) {
+  Audition audition = after(2e-3, {3e-3, 1e-5});
+  audition.hear(2e-3, false);
+  EXPECT_EQ(audition.soloist(), Side::device);
   audition.hear(5e-3, false);
-  EXPECT_EQ(audition.soloist(), Side::cpu);
-  audition.hear(1, false);
   EXPECT_EQ(audition.soloist(), std::nullopt);
   audition.hear(2e-3, true);
-  EXPECT_EQ(audition.soloist(), std::nullopt);
+  EXPECT_EQ(audition.soloist(), Side::cpu);
 }
 
 TEST(Audition, NoneIsHeldForRunsThatAreLongOrStayOnOneSide) {

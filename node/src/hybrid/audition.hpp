@@ -8,7 +8,7 @@ namespace skerry::detail::hybrid {
 
 /// Finds out by trying whether brief runs gain by changing sides. Their time is mostly overheads,
 /// which no prediction has. So after one that has changed sides, each side gets a run to itself,
-/// and the faster keeps the later ones if it has beaten the shared run.
+/// and the faster keeps the later ones for as long as it keeps up with the shared run.
 class Audition {
  public:
   /// The side that is to have all of the next run, if any.
@@ -32,8 +32,8 @@ class Audition {
         if (shared_ < alone_[faster_of(alone_)]) return go_on(Stage::over, std::nullopt);
         return go_on(Stage::over, faster_of(alone_));
       case Stage::over:
-        // A search from another source may be of another kind.
-        if (seconds > brief) soloist_.reset();
+        // The soloist may have won by an easy source, or later ones may be of another kind.
+        if (soloist_ && seconds > 1.5 * shared_) go_on(Stage::waiting, std::nullopt);
     }
   }
 

@@ -23,10 +23,7 @@ void Dispatcher::begin(const Seconds& whole) {
   side_ = turn_length_ ? Side::cpu : faster_of(has_run ? by_start : whole);
   const bool changing_has_paid = least_of(by_start) < 0.8 * least_of(alone_);
   patience_ = !has_run ? 1 : changing_has_paid ? 0.25 : 4;
-  if (const auto soloist = audition_.soloist()) {
-    side_ = *soloist;
-    patience_ = highest<double>;
-  }
+  side_ = audition_.soloist().value_or(side_);
 
   has_changed_sides_ = false;
   regret_ = 0;
@@ -66,6 +63,7 @@ bool Dispatcher::should_change(const Seconds& predicted, double price) {
   regret_ = std::max(regret_ + seconds[side_] - seconds[opposite(side_)], 0.0);
   // What a device leaves when it fails is no state to go on from. It runs out by itself.
   if (processors_.device().failed()) return false;
+  if (audition_.soloist()) return false;
   return turn_length_ ? iterations_ >= *turn_length_ : regret_ > patience_ * price;
 }
 

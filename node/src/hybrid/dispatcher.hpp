@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <limits>
 
 #include "hybrid/audition.hpp"
 #include "hybrid/processors.hpp"
@@ -47,12 +48,13 @@ class Dispatcher {
   template <class HandOver>
   void pick_last(const Seconds& predicted, double price, HandOver&& hand_over) {
     regret_ = 0;
-    if (!audition_.soloist()) patience_ = 1;
+    patience_ = 1;
     pick(predicted, price, hand_over);
   }
 
   /// How many iterations like this one it would wait for, if they were free on the other side.
   double iterations_to_wait(const Seconds& predicted, double price) const {
+    if (audition_.soloist()) return std::numeric_limits<double>::infinity();
     return patience_ * price / (bias_[side_] * predicted[side_]);
   }
 
