@@ -96,39 +96,39 @@ class CpuComponentKernels final : public ComponentKernels {
     });
   }
 
+  // Calls `visit(vertex, row)` when the start of the row has been fetched.
+  template <class Visit>
+  void for_each_row(const Visit& visit) const {
+    for (const Panel& panel : incoming_.panels) {
+      const Rows rows = panel.rows();
+      for_each(rows.height(), [=, top = panel.first_row](LocalIndex i) {
+        constexpr LocalIndex ahead = 24;
+        if (i + ahead < rows.height()) prefetch(rows.row(i + ahead).data());
+        visit(top + i, rows.row(i));
+      });
+    }
+  }
+
   // The links hide the wait for the rows ahead.
   void link_row_by_row() {
     for_each(vertices_.all,
              [forest = forest_](LocalIndex vertex) { forest.parents[vertex] = vertex; });
-    for (const Panel& panel : incoming_.panels) {
-      const Rows rows = panel.rows();
-      for_each(rows.height(), [=, forest = forest_, top = panel.first_row](LocalIndex i) {
-        constexpr LocalIndex ahead = 24;
-        if (i + ahead < rows.height()) prefetch(rows.row(i + ahead).data());
-        const auto row = rows.row(i);
-        if (row.size() > 1) forest.link(row[0], row[1]);
-        if (!row.empty()) forest.link(top + i, row[0]);
-      });
-    }
+    for_each_row([forest = forest_](LocalIndex vertex, std::span<const LocalIndex> row) {
+      if (row.size() > 1) forest.link(row[0], row[1]);
+      if (!row.empty()) forest.link(vertex, row[0]);
+    });
   }
 
   // Most vertices have a neighbour below them, which they can take as a parent without a search.
   void take_parents_then_link() {
     LocalIndex* seconds = setup_.roots.data();
-    for (const Panel& panel : incoming_.panels) {
-      const Rows rows = panel.rows();
-      for_each(rows.height(), [=, forest = forest_, top = panel.first_row](LocalIndex i) {
-        constexpr LocalIndex ahead = 24;
-        if (i + ahead < rows.height()) prefetch(rows.row(i + ahead).data());
-        const auto row = rows.row(i);
-        const LocalIndex vertex = top + i;
-        const LocalIndex first = row.empty() ? vertex : row[0];
-        const LocalIndex second = row.size() < 2 ? vertex : row[1];
-        const LocalIndex least = std::min(first, second);
-        forest.parents[vertex] = std::min(least, vertex);
-        seconds[vertex] = least <= vertex ? std::max(first, second) : none;
-      });
-    }
+    for_each_row([seconds, forest = forest_](LocalIndex vertex, std::span<const LocalIndex> row) {
+      const LocalIndex first = row.empty() ? vertex : row[0];
+      const LocalIndex second = row.size() < 2 ? vertex : row[1];
+      const LocalIndex least = std::min(first, second);
+      forest.parents[vertex] = std::min(least, vertex);
+      seconds[vertex] = least <= vertex ? std::max(first, second) : none;
+    });
     for_each(vertices_.targets, [this, seconds, forest = forest_](LocalIndex vertex) {
       if (seconds[vertex] != none) return forest.link(vertex, seconds[vertex]);
       for (const LocalIndex other : incoming_.neighbors(vertex).first(sampled_edges))
