@@ -11,10 +11,6 @@ double least_of(const Seconds& seconds) {
   return std::min(seconds.cpu, seconds.device);
 }
 
-double seconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 }  // namespace
 
 void Dispatcher::begin(const Seconds& whole) {

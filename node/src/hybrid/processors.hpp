@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "hybrid/shared_memory.hpp"
 
 namespace skerry::detail::hybrid {
@@ -15,6 +17,10 @@ struct Both {
 };
 
 using Seconds = Both<double>;
+
+inline double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 inline Side faster_of(const Seconds& seconds) {
   return seconds.cpu <= seconds.device ? Side::cpu : Side::device;

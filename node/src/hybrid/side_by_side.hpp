@@ -13,7 +13,7 @@ template <class Run>
 double seconds_of(Run&& run) {
   const auto start = std::chrono::steady_clock::now();
   run();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return seconds_since(start);
 }
 
 /// The host may not write to a buffer that a kernel is using. So the CPU leaves the sums of its
