@@ -34,7 +34,6 @@ void Dispatcher::begin(const Seconds& whole) {
 void Dispatcher::end() {
   if (!times_) return;
   close_turn();
-  if (!turn_length_) audition_.hear(seconds_since(run_start_), has_changed_sides_);
   for (const Side side : sides) {
     if (measured_[side] < 0.1 * (measured_.cpu + measured_.device) || predicted_[side] == 0)
       continue;
@@ -46,6 +45,8 @@ void Dispatcher::end() {
     alone_[side] += longer;
     if (has_stayed) least_[side][side] = alone_[side];
   }
+  const auto all_on = has_changed_sides_ ? std::nullopt : std::optional(side_);
+  if (!turn_length_) audition_.hear(seconds_since(run_start_), all_on, alone_);
 }
 
 bool Dispatcher::should_change(const Seconds& predicted, double price) {
