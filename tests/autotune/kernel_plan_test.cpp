@@ -67,6 +67,15 @@ TEST_F(KernelPlans, TheVariantSuitsTheInputAndTheWishes) {
   EXPECT_EQ(autotune::plan(negative, Kernel::sssp).variant, "bellman-ford");
 }
 
+TEST_F(KernelPlans, AGpuTakesBucketsAtEverySize) {
+  profile.devices = {autotune::typical_device(card)};
+  const Wishes on_gpu{.device = DeviceChoice{DeviceKind::gpu}};
+  for (const double vertices : {1e4, 1e5, 1e6, 1e7}) {
+    const Features skewed{.vertices = vertices, .entries = 30 * vertices};
+    EXPECT_EQ(best(Kernel::sssp, skewed, on_gpu).plan.variant, "delta-stepping") << vertices;
+  }
+}
+
 TEST_F(KernelPlans, ColouringKeepsRowsWhole) {
   EXPECT_EQ(best(Kernel::color, large, {}, 16).plan.grid, (GridShape{16, 1}));
 }

@@ -78,13 +78,16 @@ std::vector<std::string> SsspModel::variants(const std::optional<std::string>& w
 }
 
 // A path of light edges has a few times the hops of the shortest. Without buckets, a vertex is
-// relaxed again whenever a longer one overtakes.
+// relaxed again whenever a longer one overtakes: most often on a device, whose threads all start a
+// round from the same old distances. There the buckets add few rounds, or only cheap ones.
 AnalyticsModel::Effort SsspModel::effort(const Plan& plan, bool on_device) const {
   const bool has_buckets = parse_sssp_variant(plan.variant) == SsspVariant::delta_stepping;
-  const double rounds = depth() * (has_buckets && !shape_.is_lattice() ? 30 : 3);
-  const double passes = has_buckets                         ? 1.2
-                        : detail::is_scheduled(plan.tuning) ? rounds
-                                                            : 4 + depth() / 20;
+  const bool sweeps = detail::is_scheduled(plan.tuning);
+  const double rounds = depth() * (shape_.is_lattice() || sweeps ? 3
+                                   : on_device                   ? 12
+                                   : has_buckets                 ? 30
+                                                                 : 3);
+  const double passes = has_buckets ? 1.2 : sweeps ? rounds : (on_device ? 12 : 4) + depth() / 20;
   // Only long rows are spared enough work by a horizon to miss it.
   const bool lacks_horizon =
       has_buckets && features().entries >= 25 * features().vertices &&
