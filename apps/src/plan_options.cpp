@@ -128,7 +128,8 @@ std::vector<Option> with_schedules(std::vector<Option> options) {
 std::vector<Option> product_options() {
   return {
       {"transpose", "", "multiply by the transpose"},
-      {"products", "N", "tune for so many products; by default for those of --repeat"},
+      {"products", "N",
+       "tune for so many products; by default for those of --repeat, and in plan for very many"},
       {"block", "RxC", "the register blocks of bitmask and symmetric, from 1x3 to 4x4, or auto"},
       {"near-diagonals", "N", "the block diagonals that symmetric runs in rounds, or auto"},
       {"group-size", "N", "the size of OpenCL's work-groups, or auto"},

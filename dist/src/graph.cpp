@@ -21,11 +21,10 @@ std::shared_ptr<detail::Device> device_for(const Context& context, const Plan& p
 }
 
 // A graph pads nothing, so its shards can be as large as the device allows.
-Matrix<double> matrix_of(const Entries& edges, Plan plan) {
+Matrix<double> matrix_of(const Entries& edges, const Plan& plan) {
   const std::shared_ptr<detail::Device> device = device_for(edges.context, plan);
   const bool has_weights = std::holds_alternative<Buffer<double>>(edges.values) ||
                            std::holds_alternative<Buffer<std::int64_t>>(edges.values);
-  plan.variant.clear();  // It is the algorithm's, and means nothing to a product.
   return {square(edges),
           plan,
           {.repeats = Repeats::keep_lightest,
@@ -37,24 +36,21 @@ Matrix<double> matrix_of(const Entries& edges, Plan plan) {
 }  // namespace
 
 struct Graph::State {
-  State(const Entries& edges, Plan wanted)
+  State(const Entries& edges, const Plan& plan)
       : ids(edges.ids),
         directed(edges.symmetry == Symmetry::general),
         complex(std::holds_alternative<Buffer<Complex>>(edges.values)),
-        matrix(matrix_of(edges, wanted)) {
-    plan.variant = std::move(wanted.variant);
-  }
+        matrix(matrix_of(edges, plan)) {}
 
   IdTable ids;
   bool directed;
   bool complex;
   Matrix<double> matrix;
-  Plan plan = matrix.grid().plan();
   std::optional<detail::Pattern> outgoing;
 };
 
-Graph::Graph(const Entries& edges, Plan plan)
-    : state_(std::make_shared<State>(edges, std::move(plan))) {}
+Graph::Graph(const Entries& edges, const Plan& plan)
+    : state_(std::make_shared<State>(edges, plan)) {}
 
 DeviceInfo Graph::require_feasible(const Context& context, const Plan& plan) {
   return device_for(context, plan)->info();
@@ -69,7 +65,7 @@ const IdTable& Graph::ids() const {
 }
 
 const Plan& Graph::plan() const {
-  return state_->plan;
+  return matrix().grid().plan();
 }
 
 const DeviceInfo& Graph::device_info() const {

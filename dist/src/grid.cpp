@@ -35,6 +35,10 @@ std::string Grid::description() const {
                      threads(), threads() == 1 ? "" : "s");
 }
 
+std::string Grid::description_after(const Grid& first) const {
+  return description() + (&world() == &first.world() ? "" : " in another Context");
+}
+
 void Grid::wait() const {
   if (plan_.device.kind != DeviceKind::cpu) world().together([&] { device_->wait(); });
 }

@@ -61,9 +61,10 @@ std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries,
   require(rows && columns, "a matrix needs a distribution for each side");
   MatrixData matrix{type, std::move(rows), std::move(columns), options};
   if (!matrix.grid().is_like(matrix.columns->grid())) {
-    throw Error(Fault::bad_input,
-                fmt::format("the rows lie on {}, but the columns on {}",
-                            matrix.grid().description(), matrix.columns->grid().description()));
+    throw Error(
+        Fault::bad_input,
+        fmt::format("the rows lie on {}, but the columns on {}", matrix.grid().description(),
+                    matrix.columns->grid().description_after(matrix.grid())));
   }
   require_fit(entries, matrix);
   return assembled(std::move(matrix), entries);

@@ -16,7 +16,7 @@ void keep_highest(std::vector<VertexValue<T>>& items, std::size_t count) {
 
 }  // namespace
 
-template <class T>
+template <Rankable T>
 std::vector<VertexValue<T>> top(const Context& context, const VertexValues<T>& values,
                                 std::size_t count) {
   const Communicator& world = context.world();

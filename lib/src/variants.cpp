@@ -18,54 +18,101 @@ constexpr std::array direction_names{"push", "pull"};
 constexpr std::array transpose_names{"scan", "atomic"};
 constexpr std::array spgemm_names{"two-pass", "progressive"};
 constexpr std::array solve_names{"sync-free", "level"};
+constexpr std::array bfs_names{"direction-optimizing", "top-down", "lockstep"};
 constexpr std::array sssp_names{"delta-stepping", "bellman-ford"};
 constexpr std::array pagerank_names{"gauss-seidel", "power"};
 constexpr std::array components_names{"union-find", "label-propagation"};
 constexpr std::array apsp_names{"sssp", "floyd-warshall", "min-plus", "recursive"};
+// Of the operations that have but one.
+constexpr std::array sole_names{"jones-plassmann", "luby", "masked"};
+
+struct Operation {
+  std::string_view title;
+  detail::Names variants;
+};
 
 template <class Variant>
-Variant parse(detail::Names names, std::string_view name, const std::string& operation) {
-  return detail::choice_named<Variant>(names, name.empty() ? names.front() : name,
-                                       operation + " has no variant");
+constexpr Operation operation{};
+template <>
+constexpr Operation operation<ProductVariant>{"a product with a dense vector", product_names};
+template <>
+constexpr Operation operation<Direction>{"a product with a sparse vector", direction_names};
+template <>
+constexpr Operation operation<TransposeVariant>{"transposition", transpose_names};
+template <>
+constexpr Operation operation<SpgemmVariant>{"a product of matrices", spgemm_names};
+template <>
+constexpr Operation operation<SolveVariant>{"a triangular solve", solve_names};
+template <>
+constexpr Operation operation<BfsVariant>{"bfs", bfs_names};
+template <>
+constexpr Operation operation<SsspVariant>{"sssp", sssp_names};
+template <>
+constexpr Operation operation<PageRankVariant>{"pagerank", pagerank_names};
+template <>
+constexpr Operation operation<ComponentsVariant>{"components", components_names};
+template <>
+constexpr Operation operation<ApspVariant>{"apsp", apsp_names};
+
+template <class Variant>
+Variant parse(std::string_view name) {
+  if (name.empty()) return Variant{};
+  return detail::choice_named<Variant>(operation<Variant>.variants, name,
+                                       fmt::format("{} has no variant", operation<Variant>.title));
+}
+
+bool is_among(detail::Names names, std::string_view name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+bool is_variant(std::string_view name) {
+  const std::initializer_list<detail::Names> all{
+      product_names, direction_names, transpose_names,  spgemm_names, solve_names, bfs_names,
+      sssp_names,    pagerank_names,  components_names, apsp_names,   sole_names};
+  return std::ranges::any_of(all, [&](detail::Names names) { return is_among(names, name); });
 }
 
 }  // namespace
 
 ProductVariant parse_product_variant(std::string_view name) {
-  return parse<ProductVariant>(product_names, name, "a product with a dense vector");
+  return parse<ProductVariant>(name);
 }
 
 std::optional<Direction> parse_direction(std::string_view name) {
   if (name.empty()) return std::nullopt;
-  return parse<Direction>(direction_names, name, "a product with a sparse vector");
+  return parse<Direction>(name);
 }
 
 TransposeVariant parse_transpose_variant(std::string_view name) {
-  return parse<TransposeVariant>(transpose_names, name, "transposition");
+  return parse<TransposeVariant>(name);
 }
 
 SpgemmVariant parse_spgemm_variant(std::string_view name) {
-  return parse<SpgemmVariant>(spgemm_names, name, "a product of matrices");
+  return parse<SpgemmVariant>(name);
 }
 
 SolveVariant parse_solve_variant(std::string_view name) {
-  return parse<SolveVariant>(solve_names, name, "a triangular solve");
+  return parse<SolveVariant>(name);
+}
+
+BfsVariant parse_bfs_variant(std::string_view name) {
+  return parse<BfsVariant>(name);
 }
 
 SsspVariant parse_sssp_variant(std::string_view name) {
-  return parse<SsspVariant>(sssp_names, name, "sssp");
+  return parse<SsspVariant>(name);
 }
 
 PageRankVariant parse_pagerank_variant(std::string_view name) {
-  return parse<PageRankVariant>(pagerank_names, name, "pagerank");
+  return parse<PageRankVariant>(name);
 }
 
 ComponentsVariant parse_components_variant(std::string_view name) {
-  return parse<ComponentsVariant>(components_names, name, "components");
+  return parse<ComponentsVariant>(name);
 }
 
 ApspVariant parse_apsp_variant(std::string_view name) {
-  return parse<ApspVariant>(apsp_names, name, "apsp");
+  return parse<ApspVariant>(name);
 }
 
 std::string to_string(ProductVariant variant) {
@@ -86,6 +133,10 @@ std::string to_string(SpgemmVariant variant) {
 
 std::string to_string(SolveVariant variant) {
   return solve_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(BfsVariant variant) {
+  return bfs_names.at(static_cast<std::size_t>(variant));
 }
 
 std::string to_string(SsspVariant variant) {
@@ -112,6 +163,25 @@ std::vector<ProductVariant> product_variants(DeviceKind device) {
     return {csr, csr_adaptive, csr5, bitmask, csb, symmetric, diagonals, sliced, panels};
   return {csr, csr_adaptive, csr5, diagonals, sliced};
 }
+
+template <class Variant>
+std::optional<Variant> detail::planned_variant(const Plan& plan) {
+  const std::string& name = plan.variant;
+  if (name.empty() || (is_variant(name) && !is_among(operation<Variant>.variants, name)))
+    return std::nullopt;
+  return parse<Variant>(name);
+}
+
+template std::optional<ProductVariant> detail::planned_variant(const Plan&);
+template std::optional<Direction> detail::planned_variant(const Plan&);
+template std::optional<TransposeVariant> detail::planned_variant(const Plan&);
+template std::optional<SpgemmVariant> detail::planned_variant(const Plan&);
+template std::optional<SolveVariant> detail::planned_variant(const Plan&);
+template std::optional<BfsVariant> detail::planned_variant(const Plan&);
+template std::optional<SsspVariant> detail::planned_variant(const Plan&);
+template std::optional<PageRankVariant> detail::planned_variant(const Plan&);
+template std::optional<ComponentsVariant> detail::planned_variant(const Plan&);
+template std::optional<ApspVariant> detail::planned_variant(const Plan&);
 
 void detail::require_variant_on(ProductVariant variant, DeviceKind device) {
   if (std::ranges::count(product_variants(device), variant) > 0) return;

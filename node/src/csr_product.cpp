@@ -36,7 +36,7 @@ class OnDevice final : public CsrEngine {
  public:
   OnDevice(const CsrPattern& pattern, const SemiringCode& code, const Plan& plan)
       : threads_(plan.threads.value_or(omp_get_max_threads())), bytes_(bytes_of(code.type)) {
-    const ProductVariant variant = parse_product_variant(plan.variant);
+    const ProductVariant variant = detail::variant_for<ProductVariant>(plan);
     require_variant_on(variant, plan.device.kind);
     require(variant != ProductVariant::symmetric, "the variant symmetric needs a Matrix");
     require(threads_ >= 1, "a product needs at least one thread");

@@ -28,7 +28,7 @@ int broken_rule(const std::function<void(PlainTree&)>& damage) {
 
 TEST(BfsCheck, AcceptsARightTreeAndCountsItsTuplesWithRepeatsButNoLoops) {
   const BfsVerdict verdict = check(ring, [](PlainTree&) {});
-  EXPECT_TRUE(verdict.valid()) << verdict.reason;
+  EXPECT_EQ(verdict.fault, std::nullopt);
   EXPECT_EQ(verdict.edges, 7);
 }
 
@@ -53,7 +53,7 @@ TEST(BfsCheck, Rule3RejectsATreeThatIsNotBreadthFirst) {
 TEST(BfsCheck, Rule4RejectsATreeThatStopsShort) {
   const BfsVerdict verdict = check(ring, [](PlainTree& t) { t.parents[5] = t.levels[5] = -1; });
   EXPECT_EQ(verdict.broken_rule, 4);
-  EXPECT_EQ(verdict.reason, "index 5 is not reached, though its neighbour 2 is");
+  EXPECT_EQ(verdict.fault, "index 5 is not reached, though its neighbour 2 is");
 }
 
 TEST(BfsCheck, Rule5RejectsAParentThatIsNoNeighbour) {
@@ -62,7 +62,7 @@ TEST(BfsCheck, Rule5RejectsAParentThatIsNoNeighbour) {
 
 TEST(BfsCheck, TellsApartParentsAndLevelsThatShareTheirLowBits) {
   const PlainGraph deep = path(600, false);
-  EXPECT_TRUE(check(deep, [](PlainTree&) {}).valid());
+  EXPECT_EQ(check(deep, [](PlainTree&) {}).fault, std::nullopt);
   PlainGraph shortcut = deep;
   shortcut.edges.emplace_back(0, 257);
   EXPECT_EQ(check(shortcut, [&](PlainTree& t) { t = serial_bfs(deep, 0); }).broken_rule, 3);
@@ -92,7 +92,7 @@ TEST(BfsCheck, FindsTheSameFaultsWhereEveryRankHasManyTuples) {
 
 TEST(BfsCheck, HoldsADirectedGraphToItsDirections) {
   const PlainGraph graph{"directed", 5, true, {{0, 1}, {1, 2}, {2, 3}, {3, 0}, {4, 0}}};
-  EXPECT_TRUE(check(graph, [](PlainTree&) {}).valid());
+  EXPECT_EQ(check(graph, [](PlainTree&) {}).fault, std::nullopt);
   EXPECT_EQ(check(graph, [](PlainTree& t) { t.parents[4] = 0, t.levels[4] = 1; }).broken_rule, 5);
 }
 

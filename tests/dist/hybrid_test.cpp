@@ -56,12 +56,12 @@ TEST_F(Hybrid, ThinLevelsGoToTheCpuAndWideOnesToTheDevice) {
     const Graph graph(edges, plan_with(fast_device(1e10), is_unified));
     Bfs search(graph);
     search.run(end_of_tail);
-    EXPECT_TRUE(check_bfs(edges, search.tree()).valid());
+    EXPECT_EQ(check_bfs(edges, search.tree()).fault, std::nullopt);
     const DeviceUsage searched = context.device_usage();
     EXPECT_GE(searched.cpu_steps, 100 * size);
     EXPECT_GT(searched.device_steps, 0);
 
-    EXPECT_EQ(check_sssp(edges, sssp(graph, end_of_tail)).fault, std::nullopt);
+    EXPECT_EQ(check_sssp(edges, tree_from(graph, end_of_tail)).fault, std::nullopt);
     const DeviceUsage both = context.device_usage();
     EXPECT_GT(both.device_steps, searched.device_steps);
     EXPECT_GT(both.cpu_steps - searched.cpu_steps, both.device_steps - searched.device_steps);
@@ -131,7 +131,7 @@ TEST_F(Hybrid, BriefSearchesAreRightWhileEachSideIsTriedAlone) {
   Bfs search(graph);
   for (const Index source : draw_sources(edges, 12)) {
     search.run(source);
-    EXPECT_TRUE(check_bfs(edges, search.tree()).valid());
+    EXPECT_EQ(check_bfs(edges, search.tree()).fault, std::nullopt);
   }
   EXPECT_GT(context.device_usage().hand_overs, 0);
 }

@@ -28,7 +28,7 @@ class InScratch(unittest.TestCase):
 
 
 class Examples(InScratch):
-    def test_the_readmes_search_gives_no_warning(self):
+    def test_a_search_of_the_ferries_gives_no_warning(self):
         done = subprocess.run([PROGRAMS / "skerry", "bfs", FERRIES, "--source", "Harbour"],
                               capture_output=True, text=True, timeout=600, check=True)
         self.assertIn("reached 7 of 9 vertices", done.stdout)

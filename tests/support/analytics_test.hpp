@@ -1,10 +1,17 @@
 #pragma once
 
+#include "skerry/sssp.hpp"
 #include "skerry/vertex_values.hpp"
 #include "support/algebra_test.hpp"
 #include "support/weighted_graphs.hpp"
 
 namespace skerry::test {
+
+inline PathTree tree_from(const Graph& graph, Index source, const SsspOptions& options = {}) {
+  Sssp search(graph, options);
+  search.run(source);
+  return search.tree();
+}
 
 class AnalyticsTest : public AlgebraTest {
  protected:

@@ -25,10 +25,7 @@ void run(Job& job) {
   job.timed_runs([&] { summary = bfs.run(source); });
 
   if (arguments.has("check")) {
-    job.timed_check([&] {
-      const BfsVerdict verdict = check_bfs(edges, bfs.tree());
-      return verdict.valid() ? std::nullopt : std::optional(verdict.reason);
-    });
+    job.timed_check([&] { return check_bfs(edges, bfs.tree()).fault; });
   }
   if (const auto path = arguments.text("output")) {
     job.timed("write", [&] {

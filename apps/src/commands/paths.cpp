@@ -55,7 +55,7 @@ void run(Job& job) {
   const Index target = edges.ids.find(ends[1]);
   const Graph graph = build_graph(job, edges, Kernel::sssp, wishes);
   std::vector<Path> paths;
-  job.timed_runs([&] { paths = shortest_paths(graph, source, target, count); });
+  job.timed_runs([&] { paths = PathFinder(graph).run(source, target, count); });
 
   if (arguments.has("check"))
     job.timed_check([&] {

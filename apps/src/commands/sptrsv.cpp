@@ -51,9 +51,7 @@ void solve_as(Job& job, System system, autotune::Wishes wishes) {
   });
   system.a.tuples = {};
   system.a.values = {};
-  const SolveOptions options{.unit_diagonal = arguments.has("unit-diagonal"),
-                             .variant = parse_solve_variant(a.grid().plan().variant),
-                             .ids = system.a.ids};
+  const SolveOptions options{.unit_diagonal = arguments.has("unit-diagonal"), .ids = system.a.ids};
   auto solver =
       job.timed("prepare", [&] { return TriangularSolver<T>(a, system.triangle, options); });
 

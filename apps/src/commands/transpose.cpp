@@ -21,8 +21,7 @@ void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
     entries = {entries.context, entries.rows, entries.columns, entries.symmetry, {}, {},
                entries.ids};
   const Plan& plan = a.grid().plan();
-  auto transposition = job.timed(
-      "prepare", [&] { return Transposition<T>(a, parse_transpose_variant(plan.variant)); });
+  auto transposition = job.timed("prepare", [&] { return Transposition<T>(a); });
   job.timed_runs([&] { transposition.run(); });
   const Matrix<T> result = job.timed("fetch", [&] { return transposition.result(); });
 

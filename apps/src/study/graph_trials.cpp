@@ -102,7 +102,7 @@ class BfsTrial final : public GraphTrial {
       depth = std::max(depth, bfs.run(source).depth);
       tree.levels = bfs.tree().levels;
       const BfsVerdict of_tree = check_bfs(edges_, tree);
-      if (!of_tree.valid()) verdict = of_tree.reason;
+      if (of_tree.fault) verdict = of_tree.fault;
       edges += of_tree.edges;
     }
     const auto searches = static_cast<double>(sources_.size());

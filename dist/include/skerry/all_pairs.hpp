@@ -46,6 +46,7 @@ class AllPairs {
   /// Drops the last result, and lays out the tiles of a dense variant. `run` does so if need be.
   /// Throws an Error with the size if the result does not fit.
   void reset();
+  /// Finds all distances anew, and keeps them for the calls below.
   ApspSummary run();
   /// Runs `sssp` without keeping the result. All ranks call `take` equally often, each with some
   /// rows or none, which are valid during the call. It must throw on all ranks or on none. A dense

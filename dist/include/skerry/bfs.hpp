@@ -5,25 +5,12 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "skerry/graph.hpp"
+#include "skerry/variants.hpp"
 
 namespace skerry {
-
-enum class BfsVariant {
-  /// Pushes from the frontier or pulls into the unvisited vertices, whichever is cheaper.
-  direction_optimizing,
-  /// Always pushes. The parent with the smallest id wins, so the tree is the same on every grid.
-  top_down,
-  /// For meshes and roads: a level costs only what its frontier holds.
-  lockstep,
-};
-
-/// The empty name is `direction-optimizing`. An unknown one is an Error.
-BfsVariant parse_bfs_variant(std::string_view name);
-std::string to_string(BfsVariant variant);
 
 /// A search's result for this rank's piece of the vertices, by position, in indices.
 struct BfsTree {
@@ -42,7 +29,7 @@ struct BfsSummary {
 };
 
 struct BfsOptions {
-  /// The graph's plan names it by default.
+  /// By default the plan's, or else `direction_optimizing`.
   std::optional<BfsVariant> variant{};
   /// Parents take 8 bytes on the way, as they must past 2^31 vertices, even if 4 would do. For
   /// tests; not promised.
@@ -55,6 +42,7 @@ class Bfs {
  public:
   enum class Record { parents, parents_and_levels };
 
+  /// Throws an Error if the memory, the host's or the device's, cannot be had.
   explicit Bfs(const Graph& graph, BfsOptions options = {});
   Bfs(Bfs&&) noexcept;
   Bfs& operator=(Bfs&&) noexcept;
@@ -93,12 +81,10 @@ std::vector<Index> draw_sources(const Entries& edges, std::size_t count, std::in
 
 /// What a check of a search tree found.
 struct BfsVerdict {
+  std::optional<std::string> fault;  ///< What is wrong, if anything.
   int broken_rule = 0;  ///< The lowest of Graph500's five rules that the tree breaks, or 0.
-  std::string reason;
   /// The tuples that are no loops and start at a reached vertex, repeats included.
   Index edges = 0;
-
-  bool valid() const { return broken_rule == 0; }
 };
 
 /// Collective. Checks a tree with levels against the tuples that its graph was built from, by a

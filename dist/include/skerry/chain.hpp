@@ -49,6 +49,8 @@ struct SparseShape {
 /// No factors, or shapes that cannot be multiplied, are an Error.
 ChainOrder chain_order(std::span<const SparseShape> factors, int threads = 1);
 
+// For the command; not promised.
+
 /// Throws an Error that names both, unless they can be multiplied.
 void require_product_shapes(SparseShape left, SparseShape right);
 /// The same unless they are equal.

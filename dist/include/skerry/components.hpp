@@ -14,8 +14,8 @@ namespace skerry {
 /// Labels each vertex with the least index in its weak component. The graph need not outlive it.
 class Components {
  public:
-  /// The graph's plan names the variant by default. Of a directed graph it makes an undirected
-  /// copy.
+  /// By default the variant is the plan's, or else `union_find`. Of a directed graph it makes an
+  /// undirected copy.
   explicit Components(const Graph& graph, std::optional<ComponentsVariant> variant = {});
   Components(Components&&) noexcept;
   Components& operator=(Components&&) noexcept;

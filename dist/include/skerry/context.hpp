@@ -23,6 +23,7 @@ struct ContextOptions {
   std::optional<int> threads{};
   /// Bytes that each rank may take. By default its share of what the node or cgroup has free.
   std::optional<std::size_t> memory{};
+  /// Longer messages are sent in parts. For tests; not promised.
   std::size_t message_limit = Communicator::default_message_limit;
   /// Whether to record each phase in `Context::trace()`.
   bool trace = false;

@@ -20,7 +20,8 @@ struct Entries {
   Values values{};
   /// By default from 0, for the rows that it is initialised with; it does not follow a change.
   IdTable ids = IdTable::numbered(context, rows, 0);
-  /// Whether it was read from a Matrix Market `array`, whose zeros are left out.
+  /// Whether it was read from a Matrix Market `array`, whose zeros are left out. For the
+  /// command; not promised.
   bool from_array = false;
 };
 

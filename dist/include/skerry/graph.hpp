@@ -15,7 +15,7 @@ class Graph {
  public:
   /// Collective. It keeps no reference to `edges`. Throws an Error unless they are square, or if
   /// the plan's grid, its device or the memory cannot be had.
-  Graph(const Entries& edges, Plan plan);
+  Graph(const Entries& edges, const Plan& plan);
 
   /// Collective. Throws the Error that a graph would, if the plan's grid or device cannot be had.
   /// Returns the device that this rank would get.

@@ -35,6 +35,7 @@ struct Search {
 struct Series {
   std::vector<Search> searches{};
 
+  /// Of the edges that each search traversed in a second; 0 if there is no search.
   double harmonic_mean_teps() const;
   /// Only those of the largest component that any of them met.
   Series in_largest_component() const;

@@ -53,8 +53,9 @@ class Grid {
   int column_of(int rank) const { return rank % shape().columns; }
   int rank_at(int row, int column) const { return row * shape().columns + column; }
 
-  /// For messages.
+  /// For messages. The second also says if it is in another context than `first`.
   std::string description() const;
+  std::string description_after(const Grid& first) const;
   detail::Device& device() const { return *device_; }
 
  private:

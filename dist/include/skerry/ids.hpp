@@ -9,6 +9,7 @@
 
 #include "skerry/context.hpp"
 #include "skerry/index.hpp"
+#include "skerry/partition.hpp"
 
 namespace skerry {
 
@@ -31,16 +32,15 @@ class IdTable {
   Index size() const { return size_; }
   bool has_names() const;
 
-  /// Collective. Whether both list ids or names of their own, as edge lists do, and not the same.
-  bool contradicts(const IdTable& other) const;
-
   /// Collective. The index of a vertex that all ranks name, or an Error if there is none.
   Index find(VertexId id) const;
   Index find(std::string_view text) const;
 
   /// Collective. The ids of any indices; `unreached` stays as it is. An Error if there are names.
   std::vector<VertexId> ids_of(std::span<const Index> indices) const;
-  /// Collective. The same as text, for ids and names alike.
+  /// Collective. Those of this rank's piece of a partition, by position.
+  std::vector<VertexId> ids_of(const Partition& partition) const;
+  /// Collective. Any indices as text, for ids and names alike.
   std::vector<std::string> labels_of(std::span<const Index> indices) const;
   /// Collective. The same for one.
   std::string label_of(Index index) const { return labels_of({&index, 1}).front(); }
@@ -52,6 +52,8 @@ class IdTable {
   /// Null if the ids are consecutive from `first()`.
   const detail::IdPiece* piece() const { return piece_.get(); }
   VertexId first() const { return first_; }
+  /// Collective. Whether both list ids or names of their own, as edge lists do, and not the same.
+  bool contradicts(const IdTable& other) const;
 
  private:
   IdTable(Context context, Index size, VertexId first);

@@ -26,15 +26,6 @@ Entries read_edges(const Context& context, const std::string& input,
 /// Throws the Error that writing to `path` would, so that a long computation need not be lost.
 void require_writable(const Context& context, const std::string& path);
 
-/// Throws the Error that `write_entries` would if the name says no format.
-void require_entries_format(const std::string& path);
-
-/// Whether the name ends in `.mtx` or `.mm`, with or without `.gz`.
-bool names_matrix_market(const std::string& path);
-
-/// Throws the Error that `write_vector` would unless the name says Matrix Market.
-void require_vector_format(const std::string& path);
-
 /// What the format of `path` cannot keep of these entries, as a sentence; or nothing.
 std::optional<std::string> loss_in_writing(const Entries& entries, const std::string& path);
 
@@ -69,5 +60,16 @@ struct VertexColumn {
 /// A column that does not fit the partition is an Error.
 void write_vertex_table(const IdTable& ids, const Partition& partition,
                         const std::vector<VertexColumn>& columns, const std::string& path);
+
+// For the command; not promised.
+
+/// Throws the Error that `write_entries` would if the name says no format.
+void require_entries_format(const std::string& path);
+
+/// Whether the name ends in `.mtx` or `.mm`, with or without `.gz`.
+bool names_matrix_market(const std::string& path);
+
+/// Throws the Error that `write_vector` would unless the name says Matrix Market.
+void require_vector_format(const std::string& path);
 
 }  // namespace skerry

@@ -35,7 +35,7 @@ struct MatrixProductOptions {
   /// The product has entries only where the mask does, or with `complement` where it does not.
   Mask mask{};
   bool complement = false;
-  /// By default `progressive` on the CPU, and `two_pass` on OpenCL.
+  /// By default the plan's, or else `progressive` on the CPU and `two_pass` on OpenCL.
   std::optional<SpgemmVariant> variant{};
 };
 

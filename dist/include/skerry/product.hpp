@@ -38,7 +38,7 @@ class Product {
   /// By the variant and the tuning in the plan of the matrix's grid. A variant that cannot serve is
   /// an Error that says why.
   explicit Product(const Matrix<Value>& a)
-      : Product(a, parse_product_variant(a.grid().plan().variant), a.grid().plan().tuning) {}
+      : Product(a, detail::variant_for<ProductVariant>(a.grid().plan()), a.grid().plan().tuning) {}
   Product(const Matrix<Value>& a, ProductVariant variant, const Tuning& tuning = {})
       : engine_(detail::prepare_product(a.data(), detail::code_of<S>(), variant, tuning)) {}
 
@@ -73,7 +73,8 @@ struct SparseProductOptions {
   /// y gets entries only where the mask is true, or with `complement` where it is false.
   const Vector<bool>* mask = nullptr;
   bool complement = false;
-  /// By default each rank takes the cheaper way, from the entries that x touches there.
+  /// By default the plan's; or else each rank takes the cheaper way, from the entries that x
+  /// touches there.
   std::optional<Direction> direction{};
 };
 

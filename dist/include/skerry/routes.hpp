@@ -7,8 +7,9 @@
 #include "skerry/bfs.hpp"
 #include "skerry/sssp.hpp"
 
-// Everything here is collective, takes indices, and gives its answer to every rank. A tree must
-// come from the same ranks. Except in the check, an index that is no vertex is an Error.
+// Everything here is collective, and gives its answer to every rank. All but `shortest_paths`
+// speaks in indices. A tree must come from the same ranks. Except in the check, what is no vertex
+// is an Error.
 namespace skerry {
 
 /// The vertices from a tree's source to the `target`, or none if that was not reached.
@@ -23,10 +24,27 @@ struct Path {
   std::vector<Index> vertices;
 };
 
-/// The `count` shortest paths that visit no vertex twice, shortest first; or all that there are. It
-/// makes a reversed copy of a graph that is directed, or whose grid has several columns. A negative
-/// cycle from which the target can be reached is an Error.
-std::vector<Path> shortest_paths(const Graph& graph, Index source, Index target, std::size_t count);
+/// The shortest paths that visit no vertex twice: prepared once, and then run between any two. The
+/// graph need not outlive it.
+class PathFinder {
+ public:
+  /// It makes a reversed copy of a graph that is directed, or whose grid has several columns. A
+  /// weight that is no number is an Error.
+  explicit PathFinder(const Graph& graph);
+
+  /// The `count` shortest, shortest first; or all that there are. A negative cycle from which the
+  /// target can be reached is an Error.
+  std::vector<Path> run(Index source, Index target, std::size_t count) const;
+
+ private:
+  bool has_negative_;
+  Graph reversed_;
+};
+
+/// One run, between the vertices with these ids. The paths are in ids too, so a graph whose
+/// vertices have names is an Error.
+std::vector<Path> shortest_paths(const Graph& graph, VertexId source, VertexId target,
+                                 std::size_t count);
 
 /// Checks against the tuples that these are distinct loopless paths between the ends, with their
 /// true lengths and in order. It cannot tell that none is missing. Returns what is wrong, if

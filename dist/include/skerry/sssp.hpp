@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "skerry/graph.hpp"
 #include "skerry/variants.hpp"
@@ -65,12 +66,20 @@ class Sssp {
   std::unique_ptr<Search> search_;
 };
 
-/// Collective. One search, from the vertex with the id `source`. An unknown id is an Error. The
-/// tree is in indices, which `Graph::ids` turns into ids.
-PathTree sssp(const Graph& graph, VertexId source, SsspOptions options = {});
+/// This rank's part of a tree of shortest paths, in the input's own ids, which ascend.
+struct SsspResult {
+  std::vector<VertexId> vertices;
+  std::vector<double> distances;  ///< Infinite where there is no path.
+  std::vector<VertexId> parents;  ///< `unreached` there.
+};
 
+/// Collective. One search, from the vertex with the id `source`. For many, prepare an Sssp. An
+/// unknown id is an Error, as is a graph whose vertices have names.
+SsspResult sssp(const Graph& graph, VertexId source, SsspOptions options = {});
+
+/// What a check of shortest paths found.
 struct PathVerdict {
-  std::optional<std::string> fault;
+  std::optional<std::string> fault;  ///< What is wrong, if anything.
   /// The tuples that are no loops and start at a reached vertex, repeats included.
   Index edges = 0;
 };

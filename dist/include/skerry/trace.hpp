@@ -26,7 +26,8 @@ class Trace {
   /// In the order in which they ended.
   const std::vector<Event>& events() const { return events_; }
 
-  /// This rank's part of a Trace Event JSON file: all ranks' parts, in order, make the whole.
+  /// This rank's part of a Trace Event JSON file: all ranks' parts, in order, make the whole. For
+  /// the writer; not promised.
   std::string json_part(int rank, int ranks) const;
 
   // For the operations; not promised.

@@ -31,8 +31,10 @@ std::optional<std::string> check_transpose(const Entries& a, const MatrixData& t
 template <class T>
 class Transposition {
  public:
-  Transposition(const Matrix<T>& a, TransposeVariant variant)
-      : engine_(detail::prepare_transposition(a.data(), variant)) {}
+  /// By default the variant is the plan's, or else `scan`.
+  explicit Transposition(const Matrix<T>& a, std::optional<TransposeVariant> variant = {})
+      : engine_(detail::prepare_transposition(a.data(),
+                                              detail::variant_for(a.grid().plan(), variant))) {}
 
   /// Waits for the device. On several ranks it also sends the entries to their new blocks.
   void run() { engine_->run(); }
@@ -46,7 +48,7 @@ class Transposition {
 /// Aᵀ, on the same grid: its rows lie as A's columns, and its columns as A's rows. Complex values
 /// are not conjugated.
 template <class T>
-Matrix<T> transpose(const Matrix<T>& a, TransposeVariant variant = TransposeVariant::scan) {
+Matrix<T> transpose(const Matrix<T>& a, std::optional<TransposeVariant> variant = {}) {
   return Transposition<T>(a, variant).result();
 }
 

@@ -19,7 +19,8 @@ enum class Triangle { lower, upper };
 struct SolveOptions {
   /// Takes each pivot to be 1, whether it is stored or not.
   bool unit_diagonal = false;
-  SolveVariant variant = SolveVariant::sync_free;
+  /// By default the plan's, or else `sync_free`.
+  std::optional<SolveVariant> variant{};
   /// What messages call the rows, which otherwise count from 0.
   std::optional<IdTable> ids{};
 };

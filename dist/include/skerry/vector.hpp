@@ -108,9 +108,8 @@ VertexValues<T> by_vertex(const Vector<T>& x) {
   return {x.distribution()->partition(), x.values()};
 }
 
-/// The `count` highest values above 0 on every rank, falling, with ties by index. T is `double` or
-/// `Index`.
-template <class T>
+/// The `count` highest values above 0 on every rank, falling, with ties by index.
+template <Rankable T>
 std::vector<VertexValue<T>> top(const Vector<T>& x, std::size_t count) {
   return top(x.distribution()->grid().context(), by_vertex(x), count);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <vector>
 
@@ -22,9 +23,11 @@ struct VertexValue {
   T value;
 };
 
-/// Collective. The `count` highest values above 0 on every rank, falling, with ties by index. T is
-/// `double` or `Index`.
 template <class T>
+concept Rankable = std::same_as<T, double> || std::same_as<T, Index>;
+
+/// Collective. The `count` highest values above 0 on every rank, falling, with ties by index.
+template <Rankable T>
 std::vector<VertexValue<T>> top(const Context& context, const VertexValues<T>& values,
                                 std::size_t count);
 

@@ -64,8 +64,8 @@ class SparseVectorProduct final : public SparseProductEngine {
     const bool folds = out.owners.size() > 1;
     const Direction taken = grid_.world().together([&] {
       const Trace::Span span(trace_, "multiply", Trace::Activity::compute);
-      const Direction way =
-          kernels_->multiply(factors, transposed, folds ? SparseMask{} : wanted, direction);
+      const Direction way = kernels_->multiply(factors, transposed, folds ? SparseMask{} : wanted,
+                                               direction ? direction : planned_);
       kernels_->collect(folds ? SparseMask{} : wanted, folds ? *staged_ : y.output());
       return way;
     });
@@ -195,6 +195,7 @@ class SparseVectorProduct final : public SparseProductEngine {
 
   std::shared_ptr<const MatrixData> matrix_;
   const Grid& grid_ = matrix_->grid();
+  const std::optional<Direction> planned_ = planned_variant<Direction>(grid_.plan());
   Trace& trace_ = grid_.context().trace();
   const SemiringCode& code_;
   std::size_t bytes_ = bytes_of(code_.type);

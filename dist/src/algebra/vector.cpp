@@ -254,9 +254,9 @@ void require_layout(const char* name, const VectorData& vector, const Distributi
                                               found.size(), wanted.size(), what()));
   }
   if (!found.grid().is_like(wanted.grid())) {
-    throw Error(Fault::bad_input,
-                fmt::format("{} lies on {}, but {} on {}; redistribute it", name,
-                            found.grid().description(), what(), wanted.grid().description()));
+    throw Error(Fault::bad_input, fmt::format("{} lies on {}, but {} on {}; redistribute it", name,
+                                              found.grid().description(), what(),
+                                              wanted.grid().description_after(found.grid())));
   }
   throw Error(Fault::bad_input,
               fmt::format("{} has another distribution than {}; redistribute it", name, what()));

@@ -16,7 +16,7 @@ class AllPairs::State {
   State(const Graph& graph, const ApspOptions& options)
       : graph_(graph),
         options_(options),
-        variant_(options.variant ? *options.variant : parse_apsp_variant(graph.plan().variant)),
+        variant_(detail::variant_for(graph.plan(), options.variant)),
         problem_{LocalGraph(graph.matrix().data()),
                  options.single_precision ? Type::f32 : Type::f64} {
     if (graph.vertices() >= Index{1} << 30) refuse("which no disk holds");

@@ -140,7 +140,7 @@ class LabelPropagation final : public Components::Method {
 }  // namespace
 
 Components::Components(const Graph& graph, std::optional<ComponentsVariant> variant)
-    : variant_(variant ? *variant : parse_components_variant(graph.plan().variant)) {
+    : variant_(detail::variant_for(graph.plan(), variant)) {
   if (variant_ == ComponentsVariant::union_find) {
     method_ = std::make_unique<UnionFind>(graph);
   } else {

@@ -29,14 +29,14 @@ using namespace detail;
 
 namespace {
 
-PageRankVariant variant_for(const Graph& graph, const PageRankOptions& options) {
+PageRankVariant choose_variant(const Graph& graph, const PageRankOptions& options) {
   const bool on_cpu = graph.plan().device.kind == DeviceKind::cpu;
   const bool scheduled = is_scheduled(graph.plan().tuning);
-  if (!options.variant && graph.plan().variant.empty() &&
-      (options.iterations || !on_cpu || scheduled))
-    return PageRankVariant::power;
+  const PageRankVariant usual = options.iterations || !on_cpu || scheduled
+                                    ? PageRankVariant::power
+                                    : PageRankVariant::gauss_seidel;
   const PageRankVariant variant =
-      options.variant ? *options.variant : parse_pagerank_variant(graph.plan().variant);
+      options.variant.value_or(planned_variant<PageRankVariant>(graph.plan()).value_or(usual));
   require_variant_for(variant, graph.plan().device.kind, options.iterations.has_value());
   require(!scheduled || variant == PageRankVariant::power,
           "a schedule is for the variant power, not " + to_string(variant));
@@ -49,7 +49,7 @@ class PageRank::Iteration {
  public:
   Iteration(const Graph& graph, PageRankOptions options)
       : options_(std::move(options)),
-        variant_(variant_for(graph, options_)),
+        variant_(choose_variant(graph, options_)),
         is_directed_(graph.is_directed()),
         local_(graph.matrix().data()) {
     options_.single_precision ? prepare<float>(graph) : prepare<double>(graph);

@@ -34,11 +34,12 @@ class Sssp::Search {
         local_(graph.matrix().data()) {
     const auto negative = require_path_weights(graph, local_, options.single_precision);
     has_negative_ = negative.has_value();
-    const bool scheduled = is_scheduled(graph.plan().tuning);
-    variant_ = options.variant ? *options.variant
-               : graph.plan().variant.empty() && (has_negative_ || scheduled)
-                   ? SsspVariant::bellman_ford
-                   : parse_sssp_variant(graph.plan().variant);
+    const Plan& plan = graph.plan();
+    const auto planned = planned_variant<SsspVariant>(plan);
+    // A schedule that was planned for another operation would rule out the buckets.
+    const bool scheduled = is_scheduled(plan.tuning) && (planned || plan.variant.empty());
+    variant_ = options.variant.value_or(planned.value_or(
+        has_negative_ || scheduled ? SsspVariant::bellman_ford : SsspVariant::delta_stepping));
     std::optional<double> reach;
     if (variant_ == SsspVariant::delta_stepping) {
       require(!scheduled, "a schedule is for the variant bellman-ford, not delta-stepping");
@@ -193,11 +194,14 @@ PathTree Sssp::tree() const {
   return search_->tree();
 }
 
-PathTree sssp(const Graph& graph, VertexId source, SsspOptions options) {
+SsspResult sssp(const Graph& graph, VertexId source, SsspOptions options) {
   const Index index = graph.ids().find(source);
   Sssp search(graph, options);
   search.run(index);
-  return search.tree();
+  const PathTree tree = search.tree();
+  return {graph.ids().ids_of(tree.partition),
+          {tree.distances.begin(), tree.distances.end()},
+          graph.ids().ids_of(tree.parents)};
 }
 
 }  // namespace skerry

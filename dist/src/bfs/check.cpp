@@ -66,11 +66,11 @@ class Checker {
                             &Checker::check_tree_levels, &Checker::check_tuples}) {
       (this->*rule)();
       constexpr int none = 6;
-      const int lowest = world_.min(verdict_.valid() ? none : verdict_.broken_rule);
+      const int lowest = world_.min(verdict_.fault ? verdict_.broken_rule : none);
       if (lowest == none) continue;
       const int witness =
           world_.min(verdict_.broken_rule == lowest ? world_.rank() : world_.size());
-      return {lowest, world_.broadcast(verdict_.reason, witness), 0};
+      return {world_.broadcast(verdict_.fault.value_or(""), witness), lowest, 0};
     }
     verdict_.edges = world_.sum(verdict_.edges);
     return verdict_;
@@ -85,9 +85,9 @@ class Checker {
   template <class... Facts>
   [[gnu::cold]] void broken(int rule, fmt::format_string<Facts&...> reason, Facts... facts) {
     const std::lock_guard lock(mutex_);
-    if (verdict_.valid() || rule < verdict_.broken_rule) {
+    if (!verdict_.fault || rule < verdict_.broken_rule) {
       verdict_.broken_rule = rule;
-      verdict_.reason = fmt::format(reason, facts...);
+      verdict_.fault = fmt::format(reason, facts...);
     }
   }
 

@@ -67,8 +67,8 @@ Outcome search_by(Bfs& bfs, const Entries& tuples, Index root) {
   Outcome outcome{
       {root, seconds, verdict.edges, summary.reached, summary.edges_examined, validation_seconds},
       {}};
-  if (!verdict.valid())
-    outcome.fault = fmt::format("breaks rule {}: {}", verdict.broken_rule, verdict.reason);
+  if (verdict.fault)
+    outcome.fault = fmt::format("breaks rule {}: {}", verdict.broken_rule, *verdict.fault);
   return outcome;
 }
 

@@ -149,6 +149,15 @@ std::vector<VertexId> IdTable::ids_of(std::span<const Index> indices) const {
       [](const detail::Labels& labels, std::size_t i, VertexId& id) { id = labels.number(i); });
 }
 
+std::vector<VertexId> IdTable::ids_of(const Partition& partition) const {
+  const Communicator& world = context_.world();
+  auto indices =
+      world.together([&] { return std::vector<Index>(partition.piece_size(world.rank())); });
+  for (std::size_t position = 0; position < indices.size(); ++position)
+    indices[position] = partition.index(world.rank(), position);
+  return ids_of(indices);
+}
+
 std::vector<std::string> IdTable::labels_of(std::span<const Index> indices) const {
   return look_up<std::string>(*this, indices,
                               [](const detail::Labels& labels, std::size_t i, std::string& text) {

@@ -7,25 +7,9 @@
 #include "skerry/sssp.hpp"
 
 namespace skerry::detail {
-namespace {
 
-// With whole rows on their owners.
-Graph reversed(const Graph& graph) {
-  Plan plan = graph.plan();
-  plan.grid = {graph.context().world().size(), 1};
-  if (graph.matrix().data()->made_symmetric && plan.grid == graph.plan().grid) return graph;
-  // A graph's matrix has an edge in the row of its target.
-  Entries edges = graph.matrix().local_entries();
-  edges.ids = graph.ids();
-  return {edges, plan};
-}
-
-}  // namespace
-
-SpurSearch::SpurSearch(const Graph& graph, Index target)
-    : reversed_(reversed(graph)), local_(reversed_.matrix().data()), target_(target) {
-  const bool has_negative =
-      require_path_weights(graph, LocalGraph(graph.matrix().data()), false).has_value();
+SpurSearch::SpurSearch(Graph reversed, bool has_negative, Index target)
+    : reversed_(std::move(reversed)), local_(reversed_.matrix().data()), target_(target) {
   Sssp search(reversed_,
               {.variant = has_negative ? SsspVariant::bellman_ford : SsspVariant::delta_stepping});
   search.run(target);

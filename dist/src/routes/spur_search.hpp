@@ -13,7 +13,8 @@ namespace skerry::detail {
 /// never negative, and is 0 along shortest paths, which a search therefore follows straight.
 class SpurSearch {
  public:
-  SpurSearch(const Graph& graph, Index target);
+  /// The graph has its edges `reversed`, and whole rows on their owners.
+  SpurSearch(Graph reversed, bool has_negative, Index target);
 
   struct Outcome {
     double detour;            ///< If nothing was found, no spur has less.

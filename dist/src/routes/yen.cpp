@@ -8,6 +8,7 @@
 
 #include <map>
 
+#include "analytics/weights.hpp"
 #include "routes/spur_search.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/routes.hpp"
@@ -27,7 +28,8 @@ struct Branch {
 
 class Yen {
  public:
-  Yen(const Graph& graph, Index target) : search_(graph, target) {}
+  Yen(const Graph& reversed, bool has_negative, Index target)
+      : search_(reversed, has_negative, target) {}
 
   std::vector<Path> run(Index source, std::size_t count) && {
     SpurSearch::Outcome first = search_.run({&source, 1}, {}, highest<double>);
@@ -89,12 +91,36 @@ class Yen {
   std::multimap<std::pair<double, bool>, Branch> branches_;  // By detour, the searched ones first.
 };
 
+// With whole rows on their owners.
+Graph reversed(const Graph& graph) {
+  Plan plan = graph.plan();
+  plan.grid = {graph.context().world().size(), 1};
+  if (graph.matrix().data()->made_symmetric && plan.grid == graph.plan().grid) return graph;
+  // A graph's matrix has an edge in the row of its target.
+  Entries edges = graph.matrix().local_entries();
+  edges.ids = graph.ids();
+  return {edges, plan};
+}
+
 }  // namespace
 
-std::vector<Path> shortest_paths(const Graph& graph, Index source, Index target,
+PathFinder::PathFinder(const Graph& graph)
+    : has_negative_(
+          require_path_weights(graph, LocalGraph(graph.matrix().data()), false).has_value()),
+      reversed_(reversed(graph)) {}
+
+std::vector<Path> PathFinder::run(Index source, Index target, std::size_t count) const {
+  for (const Index vertex : {source, target}) require_vertex(vertex, reversed_.vertices());
+  return Yen(reversed_, has_negative_, target).run(source, count);
+}
+
+std::vector<Path> shortest_paths(const Graph& graph, VertexId source, VertexId target,
                                  std::size_t count) {
-  for (const Index vertex : {source, target}) require_vertex(vertex, graph.vertices());
-  return Yen(graph, target).run(source, count);
+  const Index from = graph.ids().find(source);
+  const Index to = graph.ids().find(target);
+  std::vector<Path> paths = PathFinder(graph).run(from, to, count);
+  for (Path& path : paths) path.vertices = graph.ids().ids_of(path.vertices);
+  return paths;
 }
 
 }  // namespace skerry

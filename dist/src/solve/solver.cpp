@@ -39,6 +39,7 @@ class GridSolver final : public SolveEngine {
   GridSolver(std::shared_ptr<const MatrixData> matrix, const SemiringCode& code, Triangle triangle,
              const SolveOptions& options)
       : given_(std::move(matrix)), code_(code), options_(options) {
+    const SolveVariant variant = variant_for(grid_.plan(), options.variant);
     own_ = std::make_unique<OwnRows>(*given_, triangle);
     rounds_ = SolveRounds::of(*own_, *given_->rows, triangle);
     entries_ = static_cast<Index>(world_.sum(own_->columns.size()));
@@ -47,8 +48,8 @@ class GridSolver final : public SolveEngine {
     own_->sources = {};
     compile_in_turns(grid_, [&] {
       for (Segment& segment : segments_) {
-        segment.kernels = grid_.device().solve_kernels(
-            segment.system, {code, options.variant, grid_.plan().tuning});
+        segment.kernels =
+            grid_.device().solve_kernels(segment.system, {code, variant, grid_.plan().tuning});
       }
       exports_.emplace(grid_.device(), rounds_.exports.size());
       std::ranges::copy(rounds_.exports, exports_->write({0, exports_->size()}).begin());

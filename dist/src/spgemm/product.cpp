@@ -20,9 +20,9 @@ void require_fit(const Factors& given) {
                          {given.b->rows->size(), given.b->columns->size()});
   for (const auto& other : {given.b, given.mask}) {
     if (!other || other->grid().is_like(a.grid())) continue;
-    throw Error(Fault::bad_input,
-                fmt::format("A lies on {}, but {} on {}", a.grid().description(),
-                            other == given.b ? "B" : "the mask", other->grid().description()));
+    throw Error(Fault::bad_input, fmt::format("A lies on {}, but {} on {}", a.grid().description(),
+                                              other == given.b ? "B" : "the mask",
+                                              other->grid().description_after(a.grid())));
   }
   if (!given.mask) return require(!given.complement, "there is no mask to complement");
   require_mask_shape({given.mask->rows->size(), given.mask->columns->size()},
@@ -39,8 +39,9 @@ SpgemmSetup setup_for(const Grid& grid, const SemiringCode& code,
     throw Error(Fault::resources,
                 "memory can grow in place only on a device that shares it with the host");
   }
+  const SpgemmVariant usual = on_cpu ? SpgemmVariant::progressive : SpgemmVariant::two_pass;
   return {code,
-          options.variant.value_or(on_cpu ? SpgemmVariant::progressive : SpgemmVariant::two_pass),
+          options.variant.value_or(planned_variant<SpgemmVariant>(grid.plan()).value_or(usual)),
           growth};
 }
 

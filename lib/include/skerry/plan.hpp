@@ -34,6 +34,8 @@ struct DeviceChoice {
 struct DeviceLimits {
   std::optional<std::size_t> memory{};      ///< Bytes in all.
   std::optional<std::size_t> allocation{};  ///< Bytes in one buffer.
+
+  // For tests; not promised. Each hides the feature if it is false.
   bool simd = true;
   bool fp64 = true;
   bool atomics64 = true;
@@ -59,7 +61,8 @@ struct BlockShape {
   friend bool operator==(const BlockShape&, const BlockShape&) = default;
 };
 
-/// What one thread can do, from which kernels choose the details of their layouts.
+/// What one thread can do, from which kernels choose the details of their layouts. Its members
+/// follow the cost model, and are not promised.
 struct CostFigures {
   double bandwidth = 12e9;         ///< Bytes streamed in a second, while all threads stream.
   double operation = 0.5e-9;       ///< Seconds for a vector operation on cached data.
@@ -89,7 +92,7 @@ enum class Partitioner {
   metis,   ///< Split-and-connect, over METIS.
 };
 
-/// What one of a hybrid's two processors can do for a rank.
+/// What one of a hybrid's two processors can do for a rank. Its members are not promised.
 struct ProcessorFigures {
   double bandwidth;  ///< Bytes streamed in a second.
   double reference;  ///< Seconds for each of many random reads.
@@ -104,6 +107,8 @@ struct Sharing {
   std::optional<double> cpu_share{};
   /// Makes the processors take turns of so many iterations, whatever those cost.
   std::optional<int> turn_length{};
+
+  // The autotuner fills these in; not promised.
   ProcessorFigures cpu{40e9, 0.5e-9, 2e-6};
   ProcessorFigures device{400e9, 0.05e-9, 20e-6};
   double hand_over_latency = 20e-6;  ///< Seconds.
@@ -137,7 +142,9 @@ struct Plan {
   std::optional<GridShape> grid{};  ///< P × 1 if absent.
   std::optional<int> threads{};     ///< Per rank; the context's if absent.
   DeviceChoice device{};
-  std::string variant{};  ///< The algorithm's first variant if empty.
+  /// It binds the operation that has a variant of this name. The others take their defaults, as all
+  /// do if it is empty. A name that none has is an Error.
+  std::string variant{};
   Order order = Order::degree;
   DeviceLimits limits{};
   Tuning tuning{};

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-// Numbers as the command's options and reports spell them. The wording of the last two may change.
+// Numbers as the command's options and reports spell them. For the command; not promised.
 namespace skerry {
 
 /// The whole number that `text` spells. Throws an Error that names `what` unless it is one, and

@@ -46,6 +46,15 @@ enum class SolveVariant {
   level,      ///< A level of independent rows starts when the one before has ended.
 };
 
+enum class BfsVariant {
+  /// Pushes from the frontier or pulls into the unvisited vertices, whichever is cheaper.
+  direction_optimizing,
+  /// Always pushes. The parent with the smallest id wins, so the tree is the same on every grid.
+  top_down,
+  /// For meshes and roads: a level costs only what its frontier holds.
+  lockstep,
+};
+
 enum class SsspVariant {
   delta_stepping,  ///< Buckets of distance, nearest first. It takes no negative weight.
   bellman_ford,    ///< Each round relaxes all vertices whose distances have fallen.
@@ -77,6 +86,7 @@ std::optional<Direction> parse_direction(std::string_view name);
 TransposeVariant parse_transpose_variant(std::string_view name);
 SpgemmVariant parse_spgemm_variant(std::string_view name);
 SolveVariant parse_solve_variant(std::string_view name);
+BfsVariant parse_bfs_variant(std::string_view name);
 SsspVariant parse_sssp_variant(std::string_view name);
 PageRankVariant parse_pagerank_variant(std::string_view name);
 ComponentsVariant parse_components_variant(std::string_view name);
@@ -88,6 +98,7 @@ std::string to_string(Direction direction);
 std::string to_string(TransposeVariant variant);
 std::string to_string(SpgemmVariant variant);
 std::string to_string(SolveVariant variant);
+std::string to_string(BfsVariant variant);
 std::string to_string(SsspVariant variant);
 std::string to_string(PageRankVariant variant);
 std::string to_string(ComponentsVariant variant);
@@ -97,6 +108,17 @@ std::string to_string(ApspVariant variant);
 std::vector<ProductVariant> product_variants(DeviceKind device);
 
 namespace detail {
+
+/// What a plan says to the operation with these variants: nothing if it names none, or another
+/// operation's. A name that no operation has is an Error.
+template <class Variant>
+std::optional<Variant> planned_variant(const Plan& plan);
+
+/// The `wished` one, or else the plan's, or else the first.
+template <class Variant>
+Variant variant_for(const Plan& plan, std::optional<Variant> wished = {}) {
+  return wished ? *wished : planned_variant<Variant>(plan).value_or(Variant{});
+}
 
 /// Throws an Error that says why, unless the variant is among those.
 void require_variant_on(ProductVariant variant, DeviceKind device);

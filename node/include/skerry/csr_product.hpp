@@ -11,9 +11,9 @@
 // Products in one process, which need no MPI: link `skerry::node`.
 namespace skerry {
 
-/// Where a matrix's entries lie, by rows. Indices count from 0.
+/// Where a matrix's entries lie, by rows. Indices count from 0. There are under 2^31 entries.
 struct CsrPattern {
-  std::int32_t width;
+  std::int32_t width;                     ///< How many columns the matrix has.
   std::span<const std::int32_t> offsets;  ///< One more than the rows, rising from 0.
   std::span<const std::int32_t> columns;  ///< Ascending within each row.
 };

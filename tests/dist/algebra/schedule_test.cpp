@@ -148,7 +148,7 @@ TEST_F(Schedules, BellmanFordReportsJustTheCyclesThatAreNegative) {
   for (const Plan& plan : scheduled(some_plans(), 32)) {
     EXPECT_THAT([&] { sssp(Graph(deal(context, negative), plan), 0); },
                 fails_with(Fault::bad_input, "negative cycle"));
-    const PathTree tree = sssp(Graph(deal(context, level), plan), 0);
+    const PathTree tree = tree_from(Graph(deal(context, level), plan), 0);
     EXPECT_EQ(whole_of(tree.partition, tree.distances)[1], 1);
   }
 }

@@ -1,5 +1,6 @@
 #include "skerry/routes.hpp"
 
+#include <cmath>
 #include <map>
 
 #include "support/analytics_test.hpp"
@@ -36,7 +37,7 @@ class Routes : public AnalyticsTest {
   void expect_right(const WeightedGraph& plain, const Plan& plan, Index source, Index target,
                     std::size_t count) const {
     const Entries edges = deal(context, plain);
-    const std::vector<Path> paths = shortest_paths(Graph(edges, plan), source, target, count);
+    const std::vector<Path> paths = PathFinder(Graph(edges, plan)).run(source, target, count);
     std::vector<double> lengths(paths.size());
     std::ranges::transform(paths, lengths.begin(), &Path::length);
     std::vector<double> right = serial_lengths(plain, source, target);
@@ -65,11 +66,29 @@ TEST_F(Routes, ASkewGraphIsNotItsOwnReverse) {
   EXPECT_EQ(shortest_paths(Graph(edges, {}), 1, 0, 1).at(0).length, 3);
 }
 
+TEST_F(Routes, TheSimpleCallsSpeakInTheInputsIds) {
+  Entries edges = deal(context, WeightedGraph{4, true, {{1, 2, 1}, {2, 3, 2}, {1, 3, 5}}});
+  edges.ids = IdTable::numbered(context, 4, 1);
+  const Graph graph(edges, {});
+
+  const std::vector<Path> paths = shortest_paths(graph, 2, 4, 5);
+  ASSERT_EQ(paths.size(), 2);
+  EXPECT_THAT(paths[0].vertices, ElementsAre(2, 3, 4));
+  EXPECT_THAT(paths[1].vertices, ElementsAre(2, 4));
+
+  const SsspResult tree = sssp(graph, 2);
+  const std::map<VertexId, std::pair<double, VertexId>> right{
+      {1, {INFINITY, unreached}}, {2, {0, 2}}, {3, {1, 2}}, {4, {3, 3}}};
+  EXPECT_EQ(context.world().sum(tree.vertices.size()), 4);
+  for (std::size_t i = 0; i < tree.vertices.size(); ++i)
+    EXPECT_EQ(std::pair(tree.distances[i], tree.parents[i]), right.at(tree.vertices[i]));
+}
+
 TEST_F(Routes, ATreeGivesTheRouteToAnyVertex) {
   const WeightedGraph plain{5, true, {{0, 3, 1}, {3, 1, 1}, {1, 2, 1}, {0, 2, 9}}};
   for (const Plan& plan : all_plans()) {
     const Graph graph(deal(context, plain), plan);
-    const PathTree tree = sssp(graph, 0);
+    const PathTree tree = tree_from(graph, 0);
     EXPECT_THAT(route_to(context, tree, 2), ElementsAre(0, 3, 1, 2));
     EXPECT_THAT(route_to(context, tree, 0), ElementsAre(0));
     EXPECT_THAT(route_to(context, tree, 4), ElementsAre());

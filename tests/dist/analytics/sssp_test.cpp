@@ -162,7 +162,8 @@ TEST_F(ShortestPaths, ANegativeCycleIsAnErrorOnlyWithinReach) {
 TEST_F(ShortestPaths, SinglePrecisionMakesNoCycleNegative) {
   const WeightedGraph plain{3, true, {{0, 1, 0.70000001}, {1, 2, -0.6}, {2, 0, -0.1}}};
   for (const Plan& plan : some_plans()) {
-    const PathTree tree = sssp(Graph(deal(context, plain), plan), 0, {.single_precision = true});
+    const PathTree tree =
+        tree_from(Graph(deal(context, plain), plan), 0, {.single_precision = true});
     EXPECT_NEAR(whole_of(tree.partition, tree.distances)[2], 0.1, 1e-6);
   }
 }
