@@ -30,9 +30,8 @@ class RowFinder {
     table_.assign(mask);
     LocalIndex* found = room_for(found_, mask.size() + 1);
     std::fill_n(found, mask.size(), 0);
-    for (const LocalIndex inner : a_.row(row)) {
-      for (const LocalIndex column : b_.row(inner)) found[table_.number_of(column)] = 1;
-    }
+    for_each_column<true>(a_.row(row),
+                          [&](LocalIndex column) { found[table_.number_of(column)] = 1; });
     std::size_t count = 0;
     for (std::size_t i = 0; i < mask.size(); ++i) {
       if (found[i] != 0) found[count++] = mask[i];
@@ -56,34 +55,49 @@ class RowFinder {
     Word* bits = bitmap();
     for (const LocalIndex column : mask) set_bit(bits, column);
     std::size_t count = 0;
-    for_each_word(a_.row(row), [&](std::size_t number, Word word) {
+    for_each_word<false>(a_.row(row), [&](std::size_t number, Word word) {
       count += to_size(std::popcount(bits[number] & word));
     });
     for (const LocalIndex column : mask) bits[column / word_bits] = 0;
     return count;
   }
 
-  /// Starts to fetch what a later row needs of B, if that is scattered.
+  /// Starts to fetch what later rows need of B, if that is scattered. A core has few lines in
+  /// flight at once, so a longer row fetches its values bit by bit, while its columns are found.
   void look_ahead(std::size_t row) const {
-    constexpr std::size_t most = 32;
-    if (!words_.empty() || row + 2 >= a_.height() || a_.length(row + 1) > most ||
-        a_.length(row + 2) > most)
-      return;
+    if (!looks_past(row)) return;
     for (const LocalIndex inner : a_.row(row + 2)) prefetch(&b_.offsets[inner]);
     for (const LocalIndex inner : a_.row(row + 1)) {
-      const std::size_t first = b_.offsets[inner];
-      const std::size_t end = b_.offsets[inner + 1];
-      prefetch(b_.columns + first);
-      prefetch(b_.columns + end);
-      if (values_ == nullptr) continue;
-      for (const std::size_t at : {first, (first + end) / 2, end})
-        prefetch(values_ + at * value_bytes_);
+      prefetch(b_.columns + b_.offsets[inner]);
+      prefetch(b_.columns + b_.offsets[inner + 1]);
+      if (a_.length(row + 1) <= short_row) fetch_values(inner);
     }
+  }
+
+  /// Starts to fetch the next row's values, for a pass that finds no columns.
+  void look_ahead_at_values(std::size_t row) const {
+    if (!looks_past(row) || a_.length(row + 1) <= short_row) return;
+    for (const LocalIndex inner : a_.row(row + 1)) fetch_values(inner);
   }
 
  private:
   static constexpr std::size_t few_terms = 32;
+  static constexpr std::size_t short_row = 8;
   static constexpr std::size_t slack = 4;  // For `append_bits`.
+
+  bool looks_past(std::size_t row) const {
+    constexpr std::size_t most = 32;
+    return words_.empty() && row + 2 < a_.height() && a_.length(row + 1) <= most &&
+           a_.length(row + 2) <= most;
+  }
+
+  void fetch_values(LocalIndex inner) const {
+    if (values_ == nullptr) return;
+    const std::size_t first = b_.offsets[inner];
+    const std::size_t end = b_.offsets[inner + 1];
+    for (const std::size_t at : {first, (first + end) / 2, end})
+      prefetch(values_ + at * value_bytes_);
+  }
 
   template <bool Lists>
   std::size_t unite(Columns inner, std::size_t terms) {
@@ -96,7 +110,7 @@ class RowFinder {
     const Extent window = words_reached(inner, terms);
     if (window.count <= terms / 2) return by_bitmap<Lists>(inner, window);
     if (window.count / word_bits <= 2 * terms) return by_summed_up_bitmap<Lists>(inner, window);
-    return terms <= few_terms ? by_sorting(inner) : by_hashing<Lists>(inner, terms);
+    return terms <= few_terms ? by_sorting<Lists>(inner) : by_hashing<Lists>(inner, terms);
   }
 
   Extent words_reached(Columns inner, std::size_t terms) const {
@@ -115,9 +129,10 @@ class RowFinder {
     return {least / per_word, greatest / per_word - least / per_word + 1};
   }
 
+  template <bool Lists>
   std::size_t by_sorting(Columns inner) {
     LocalIndex* end = found_.data();
-    for (const LocalIndex k : inner) end = std::ranges::copy(b_.row(k), end).out;
+    for_each_column<Lists>(inner, [&](LocalIndex column) { *end++ = column; });
     std::sort(found_.data(), end);
     return to_size(std::unique(found_.data(), end) - found_.data());
   }
@@ -126,11 +141,9 @@ class RowFinder {
   std::size_t by_hashing(Columns inner, std::size_t terms) {
     table_.clear(terms);
     LocalIndex* end = found_.data();
-    for (const LocalIndex k : inner) {
-      for (const LocalIndex column : b_.row(k)) {
-        if (table_.insert(column)) *end++ = column;
-      }
-    }
+    for_each_column<Lists>(inner, [&](LocalIndex column) {
+      if (table_.insert(column)) *end++ = column;
+    });
     if (Lists) std::sort(found_.data(), end);
     return to_size(end - found_.data());
   }
@@ -138,14 +151,14 @@ class RowFinder {
   template <bool Lists>
   std::size_t by_bitmap(Columns inner, Extent window) {
     Word* bits = bitmap();
-    for_each_word(inner, [&](std::size_t number, Word word) { bits[number] |= word; });
+    for_each_word<Lists>(inner, [&](std::size_t number, Word word) { bits[number] |= word; });
     LocalIndex* used = room_for(used_, window.count + slack);
     std::size_t count = 0;
     for (std::size_t number = window.offset; number < window.end(); ++number) {
       used[count] = static_cast<LocalIndex>(number);
       count += bits[number] != 0 ? 1U : 0U;
     }
-    return drain<Lists>({used, count});
+    return drain<Lists, slack>({used, count});
   }
 
   // A second bitmap has a bit for each word of the first.
@@ -153,47 +166,57 @@ class RowFinder {
   std::size_t by_summed_up_bitmap(Columns inner, Extent window) {
     Word* bits = bitmap();
     Word* summary = summary_.data();
-    for_each_word(inner, [&](std::size_t number, Word word) {
+    for_each_word<Lists>(inner, [&](std::size_t number, Word word) {
       bits[number] |= word;
       set_bit(summary, number);
     });
     LocalIndex* end = room_for(used_, window.count + slack);
     for (std::size_t i = window.offset / word_bits; i < words_for(window.end()); ++i) {
-      if (summary[i] != 0) end = append_bits(std::exchange(summary[i], 0), i, end);
+      if (summary[i] != 0) end = append_bits<slack>(std::exchange(summary[i], 0), i, end);
     }
-    return drain<Lists>({used_.data(), end});
+    // B has no words if its columns are scattered, and then most of the row's hold one bit.
+    const Columns used(used_.data(), end);
+    return words_.empty() ? drain<Lists, 1>(used) : drain<Lists, slack>(used);
   }
 
-  template <bool Lists>
+  template <bool Lists, std::size_t AtOnce>
   std::size_t drain(Columns numbers) {
     Word* bits = bits_.data();
     LocalIndex* end = found_.data();
     for (const LocalIndex number : numbers) {
       const Word word = std::exchange(bits[number], 0);
-      end = Lists ? append_bits(word, number, end) : end + std::popcount(word);
+      end = Lists ? append_bits<AtOnce>(word, number, end) : end + std::popcount(word);
     }
     return to_size(end - found_.data());
   }
 
   // Writing a few too many spares most of the branches that could not be predicted.
+  template <std::size_t AtOnce>
   static LocalIndex* append_bits(Word word, std::size_t number, LocalIndex* to) {
     const auto first = static_cast<LocalIndex>(number * word_bits);
     LocalIndex* end = to + std::popcount(word);
     do {
 #pragma GCC unroll 4
-      for (std::size_t k = 0; k < slack; ++k, word &= word - 1)
+      for (std::size_t k = 0; k < AtOnce; ++k, word &= word - 1)
         *to++ = first + static_cast<LocalIndex>(std::countr_zero(word));
     } while (word != 0);
     return end;
   }
 
-  template <class Visit>
+  template <bool ValuesFollow, class Visit>
+  void for_each_column(Columns inner, Visit&& visit) const {
+    const bool fetches = ValuesFollow && words_.empty() && inner.size() > short_row;
+    for (const LocalIndex k : inner) {
+      if (fetches) fetch_values(k);
+      for (const LocalIndex column : b_.row(k)) visit(column);
+    }
+  }
+
+  template <bool ValuesFollow, class Visit>
   void for_each_word(Columns inner, Visit&& visit) const {
     if (words_.empty()) {
-      for (const LocalIndex k : inner) {
-        for (const LocalIndex column : b_.row(k)) visit(column / word_bits, bit_of(column));
-      }
-      return;
+      return for_each_column<ValuesFollow>(
+          inner, [&](LocalIndex column) { visit(column / word_bits, bit_of(column)); });
     }
     const LocalIndex* offsets = words_.offsets.data();
     const LocalIndex* numbers = words_.numbers.data();

@@ -150,6 +150,7 @@ class CpuSpgemmKernels final : public SpgemmKernels {
     const Workload load(a_->rows(), b_->rows(), c.row_range(), resources_.threads);
     for_each_row(load, [&](Worker& worker, std::size_t row) {
       const std::size_t i = row - c.first_row;
+      worker.finder.look_ahead_at_values(row);
       if (load.terms(row) == 0) return;
       worker.adder.add(row, load.terms(row), c.rows().row(i), has_all,
                        values + c.offsets[i] * bytes_);
