@@ -10,7 +10,7 @@ function(skerry_precompile target)
   if(SKERRY_PRECOMPILE)
     target_precompile_headers(${target} PRIVATE <algorithm> <array> <atomic> <cmath> <complex>
                               <functional> <map> <memory> <numeric> <optional> <span> <string>
-                              <variant> <vector> <fmt/core.h> ${ARGN})
+                              <variant> <vector> <fmt/format.h> ${ARGN})
   endif()
 endfunction()
 

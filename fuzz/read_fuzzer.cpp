@@ -1,7 +1,7 @@
 // Reads any bytes on one rank, in the format that ends the program's name. The reader must either
 // throw an Error or return entries that fit together. `packed` stands for detection and decoders.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

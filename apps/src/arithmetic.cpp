@@ -1,6 +1,6 @@
 #include "arithmetic.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "skerry/error.hpp"
 

@@ -1,6 +1,7 @@
 #include "graph_job.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "skerry/error.hpp"
 

@@ -1,6 +1,6 @@
 #include "plan_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "options.hpp"
 #include "skerry/error.hpp"

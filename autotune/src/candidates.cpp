@@ -1,6 +1,6 @@
 // Lists the plans that a launch allows, and ranks them by a kernel's model.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "product_trial.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

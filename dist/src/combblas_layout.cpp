@@ -1,6 +1,6 @@
 #include "skerry/detail/combblas_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "skerry/detail/require.hpp"
 

@@ -1,6 +1,6 @@
 #include "skerry/distribution.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "entry_values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

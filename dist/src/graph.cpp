@@ -1,6 +1,6 @@
 #include "skerry/graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

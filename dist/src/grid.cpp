@@ -1,6 +1,6 @@
 #include "skerry/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "skerry/detail/device.hpp"
 #include "skerry/error.hpp"

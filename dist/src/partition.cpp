@@ -1,6 +1,6 @@
 #include "skerry/partition.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "placement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <vector>

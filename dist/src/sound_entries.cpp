@@ -1,6 +1,6 @@
 #include "sound_entries.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "skerry/detail/parallel.hpp"
 #include "skerry/error.hpp"

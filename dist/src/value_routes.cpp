@@ -1,7 +1,7 @@
 // New values for a matrix's entries. Each block learns once which rank has the tuple behind each of
 // its entries, and asks for them in the order in which it will store them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "assembly.hpp"
 #include "entry_values.hpp"

@@ -1,6 +1,6 @@
 #include "skerry/detail/pattern.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

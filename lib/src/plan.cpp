@@ -1,6 +1,6 @@
 #include "skerry/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "skerry/csr_product.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "skerry/detail/spgemm_kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "skerry/error.hpp"
 

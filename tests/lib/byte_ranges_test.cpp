@@ -1,6 +1,6 @@
 // A seeded property: a file cut into ranges at any byte gives the same records.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "skerry/chain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "options.hpp"
 #include "plan_options.hpp"

@@ -1,6 +1,6 @@
 #include "skerry/components.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "graph_job.hpp"
 

@@ -1,6 +1,6 @@
 #include "skerry/devices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "job.hpp"
 #include "skerry/text.hpp"

@@ -1,6 +1,6 @@
 #include "skerry/graph500.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

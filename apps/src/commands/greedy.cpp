@@ -1,6 +1,6 @@
 #include "skerry/greedy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "skerry/sssp.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "skerry/transpose.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "input.hpp"
 #include "matrix_output.hpp"

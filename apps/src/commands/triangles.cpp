@@ -1,6 +1,6 @@
 #include "skerry/triangles.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "graph_job.hpp"
 

@@ -1,6 +1,6 @@
 #include "plan/subject.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "model/kernel_model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

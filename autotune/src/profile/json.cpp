@@ -1,6 +1,6 @@
 // A profile as text. docs/autotuner.md describes the format, which later versions must still read.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Profiles in files, and the cache of them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>

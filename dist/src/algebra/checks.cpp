@@ -1,7 +1,7 @@
 // Verifiers for products and transposes. They go from the raw entries, by sorting, and use none of
 // the layouts, kernels or exchanges that they check.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algebra/verdicts.hpp"
 #include "skerry/transpose.hpp"

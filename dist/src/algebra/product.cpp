@@ -5,7 +5,7 @@
 // row (fold). The inner part works on x and y as they lie, while those travel. For the transpose
 // the two sides change roles.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algebra/halo.hpp"
 #include "in_turns.hpp"

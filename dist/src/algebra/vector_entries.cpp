@@ -1,6 +1,6 @@
 // Between vectors and the Entries that files are read into and written from.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

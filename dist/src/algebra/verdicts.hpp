@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "skerry/detail/product_engines.hpp"
 #include "skerry/detail/router.hpp"

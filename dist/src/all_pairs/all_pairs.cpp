@@ -1,6 +1,6 @@
 #include "skerry/all_pairs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "all_pairs/dense.hpp"
 #include "all_pairs/waves.hpp"

@@ -9,7 +9,7 @@
 
 #include "skerry/pagerank.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "analytics/rank_settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -11,7 +11,7 @@
 
 #include "skerry/sssp.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

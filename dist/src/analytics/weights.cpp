@@ -1,6 +1,6 @@
 #include "analytics/weights.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

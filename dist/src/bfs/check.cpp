@@ -9,7 +9,7 @@
 // For a directed graph, rules 3 to 5 hold along the edges' direction. The tuples stay where they
 // are, and each rank fetches what it needs to know of their ends from the owners.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

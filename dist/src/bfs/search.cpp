@@ -8,7 +8,7 @@
 
 #include "bfs/search.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <limits>

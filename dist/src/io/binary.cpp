@@ -3,7 +3,7 @@
 
 #include "io/binary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

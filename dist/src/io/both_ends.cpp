@@ -1,7 +1,7 @@
 // Checks that a graph lists each edge at both ends, without moving any. An edge adds its hash to a
 // sum at one end and takes it away at the other, so only a one-sided edge leaves anything.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "io/matrix_market_output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 // From the records that the ranks have parsed to Entries: whatever needs a view of the whole text.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "io/row_batches.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "algebra/blocks.hpp"
 #include "io/matrix_market_output.hpp"

@@ -1,6 +1,6 @@
 #include "io/text_share.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -2,7 +2,7 @@
 // batch of rows on its device, passes on the unknowns that others need, and receives those that its
 // next batch needs; no rank waits for any but its neighbours.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <deque>
 #include <numeric>

@@ -1,7 +1,7 @@
 // A product of two matrices as its user sees it: operands of any layout, an estimate, and a result
 // that is held, refilled or streamed.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

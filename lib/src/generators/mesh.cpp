@@ -2,7 +2,7 @@
 // `dof` unknowns, coupled to each other and to all those of its neighbours in the stencil. A
 // diagonal value is its row's full length, which exceeds the sum of the other values.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdlib>

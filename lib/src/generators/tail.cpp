@@ -1,7 +1,7 @@
 // A graph with a mesh joined to one of its vertices, so that a search has wide levels and thin
 // ones. The units are the graph's, then the joining edge, and then the mesh's.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <span>

@@ -1,6 +1,6 @@
 #include "skerry/detail/io/binary_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cstddef>

@@ -1,6 +1,6 @@
 // The bodies of Matrix Market and DIMACS files, which have one entry on each line.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <type_traits>

@@ -1,6 +1,6 @@
 // The head of a DIMACS file: comments that start with `c`, and then `p sp VERTICES ARCS`.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #include "io/head.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

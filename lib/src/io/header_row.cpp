@@ -1,6 +1,6 @@
 #include "io/header_row.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

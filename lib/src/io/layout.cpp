@@ -1,6 +1,7 @@
 #include "skerry/detail/io/layout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <initializer_list>
@@ -15,8 +16,9 @@ using Words = std::initializer_list<std::string_view>;
 
 void check_choice(std::string_view option, std::string_view value, Words choices) {
   if (value.empty() || std::find(choices.begin(), choices.end(), value) != choices.end()) return;
-  throw Error(Fault::bad_input, fmt::format("--{} must be one of {}, not '{}'", option,
-                                            fmt::join(choices, ", "), value));
+  throw Error(Fault::bad_input,
+              fmt::format("--{} must be one of {}, not '{}'", option,
+                          fmt::join(choices.begin(), choices.end(), ", "), value));
 }
 
 // The format that the option names, or else the one that the file's name suggests.

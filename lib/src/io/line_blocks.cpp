@@ -1,6 +1,6 @@
 #include "skerry/detail/io/line_blocks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Edge lists and adjacency lists have no standard, so their first lines have to show how they are
 // built: the separator, a title, a header, and whether the vertices are numbers or names.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

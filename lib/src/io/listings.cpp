@@ -1,6 +1,6 @@
 // The bodies of edge lists, adjacency lists and vertex lists, whose vertices are any ids or names.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 // The head of a Matrix Market file: a banner, comments, and a line of sizes.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -31,7 +32,7 @@ std::size_t choose(std::string_view word, std::initializer_list<std::string_view
   const auto* found = std::find(choices.begin(), choices.end(), word);
   if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
   throw BadLine(fmt::format("found {} in the banner, expected one of {}", shown(word),
-                            fmt::join(choices, ", ")));
+                            fmt::join(choices.begin(), choices.end(), ", ")));
 }
 
 void read_banner(const std::string& banner, Layout& layout) {

@@ -1,6 +1,6 @@
 // METIS graphs: `VERTICES EDGES [CODE [WEIGHTS]]`, and then the neighbours of vertex i on line i.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

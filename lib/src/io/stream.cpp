@@ -1,6 +1,6 @@
 #include "skerry/detail/io/stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 
 #include "skerry/detail/schedule/edge_partition.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

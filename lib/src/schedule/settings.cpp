@@ -1,6 +1,6 @@
 #include "skerry/detail/schedule/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "schedule/tile.hpp"
 #include "skerry/detail/arithmetic.hpp"

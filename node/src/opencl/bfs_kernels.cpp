@@ -2,7 +2,7 @@
 
 #include "skerry/detail/bfs_kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #include "opencl/binned_rows.hpp"
 #include "opencl/definitions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace skerry::detail::opencl {
 namespace {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "opencl/resident_graph.hpp"
 #include "skerry/detail/analytics_kernels.hpp"

@@ -1,6 +1,6 @@
 // The buffers of an OpenClDevice, and how their bytes get to the host and back.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "opencl/opencl_device.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

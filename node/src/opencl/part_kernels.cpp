@@ -1,6 +1,6 @@
 #include "opencl/part_kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "opencl/definitions.hpp"
 #include "skerry/detail/schedule/bands.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "opencl/definitions.hpp"
 #include "opencl/part_kernels.hpp"

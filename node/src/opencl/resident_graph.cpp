@@ -1,6 +1,6 @@
 #include "opencl/resident_graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "opencl/definitions.hpp"
 #include "opencl/kernel_sources.hpp"

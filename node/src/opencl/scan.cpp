@@ -1,6 +1,6 @@
 #include "opencl/scan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace skerry::detail::opencl {
 

@@ -1,6 +1,6 @@
 #include "skerry/detail/solve_kernels.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "opencl/definitions.hpp"
 #include "opencl/opencl_device.hpp"

@@ -1,7 +1,7 @@
 // The tiles stay on the device if they fit. Otherwise each block of a product's target goes there
 // once, and the factors' tiles follow it a few terms at a time.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

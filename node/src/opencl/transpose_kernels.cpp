@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "opencl/resident_panel.hpp"
 #include "opencl/scan.hpp"

@@ -1,6 +1,6 @@
 // Inputs that are packed, in many parts, or binary.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 // A seeded property: whatever a writer writes reads back exactly.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Files as people, spreadsheets and other programs save them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/files.hpp"
 
