@@ -101,6 +101,7 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
                                   const Features& features, Kernel kernel, const Wishes& wishes) {
   const std::unique_ptr<KernelModel> model = model_of(kernel, features, wishes.workload);
   const std::vector<Order> orders = wishes.order ? std::vector{*wishes.order} : model->orders();
+  const std::optional<DeviceChoice> wished = device_wished(kernel, wishes);
   std::vector<Candidate> all;
   const auto add = [&](const Launch& launch, const DeviceOption& device, GridShape grid,
                        int threads) {
@@ -113,6 +114,10 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
     offer.fill_in(plan.tuning);
     for (const Order order : orders) {
       for (const std::string& variant : offer.variants(wishes)) {
+        const bool has_choice = !wishes.variant || !wished;
+        if (has_choice && device.profile != nullptr &&
+            !model->variant_runs_on(variant, device.profile->info))
+          continue;
         plan.order = order;
         plan.variant = variant;
         for (const std::optional<Schedule> schedule : offer.schedules(plan, wishes)) {
@@ -126,7 +131,6 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
       }
     }
   };
-  const std::optional<DeviceChoice> wished = device_wished(kernel, wishes);
   for (const Launch& launch : launches) {
     for (const DeviceOption& device : devices_for(profile, launch, wished)) {
       if (!wished && device.profile != nullptr && !model->runs_on(device.profile->info)) continue;

@@ -34,6 +34,27 @@ class KernelPlans : public AnalyticsTest {
   Features large{.vertices = 1e7, .entries = 3e8};
 };
 
+TEST_F(KernelPlans, NoVariantGoesToADeviceThatLacksWhatItNeeds) {
+  const Features huge{.vertices = 1e8, .entries = 3e9};
+  const auto offers = [&](Kernel kernel, const char* variant) {
+    // By way of its text, which must keep what the device lacks.
+    profile.devices = {autotune::typical_device(card)};
+    return std::ranges::any_of(
+        autotune::candidates(autotune::profile_from_json(autotune::to_json(profile)),
+                             {autotune::Launch{.threads = 2, .cores = 2, .memory = 1e13}}, huge,
+                             kernel, {.variant = variant}),
+        [](const auto& candidate) { return candidate.plan.device.kind != DeviceKind::cpu; });
+  };
+  EXPECT_TRUE(offers(Kernel::sptrsv, "sync-free"));
+  card.device_scope = false;
+  EXPECT_FALSE(offers(Kernel::sptrsv, "sync-free"));
+  EXPECT_TRUE(offers(Kernel::sptrsv, "level"));
+  EXPECT_TRUE(offers(Kernel::components, "label-propagation"));
+  card.fp64 = false;
+  EXPECT_FALSE(offers(Kernel::components, "label-propagation"));
+  EXPECT_TRUE(offers(Kernel::components, "union-find"));
+}
+
 TEST_F(KernelPlans, ALargerInputTakesLongerAndOnlyItIsWorthAGpu) {
   profile.devices = {autotune::typical_device(card)};
   const Wishes on_cpu{.device = DeviceChoice{}};

@@ -46,7 +46,8 @@ TEST_F(Hybrid, NothingIsCopiedOnUnifiedMemory) {
     Vector<double> y(a.row_distribution());
     Product(a).multiply(Vector<double>(a.column_distribution(), 1), y);
     multiply(a, a);
-    EXPECT_EQ(context.device_usage().bytes_copied == 0, is_unified);
+    EXPECT_EQ(context.device_usage().bytes_copied == 0,
+              is_unified && opencl_devices().front().unified_memory);
   }
 }
 

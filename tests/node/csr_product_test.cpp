@@ -1,4 +1,5 @@
 #include "skerry/csr_product.hpp"
+#include "skerry/devices.hpp"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -34,11 +35,14 @@ TEST(CsrProduct, EveryVariantMultipliesTheCallersArraysAndFollowsNewValues) {
   }
   for (const DeviceKind device : {DeviceKind::cpu, DeviceKind::opencl}) {
     if (device != DeviceKind::cpu && !built_with_opencl()) continue;
+    // A GPU's tiles are larger.
+    const std::size_t cap =
+        device != DeviceKind::cpu && opencl_devices().front().gpu ? 1 << 15 : 1 << 14;
     for (const ProductVariant variant : product_variants(device)) {
       if (variant == ProductVariant::symmetric) continue;
       CsrProduct<PlusTimes<double>> product(
           {40, offsets, columns}, std::vector<double>(values.size()),
-          {.device = {device}, .variant = to_string(variant), .limits = {.allocation = 1 << 14}});
+          {.device = {device}, .variant = to_string(variant), .limits = {.allocation = cap}});
       product.replace_values(values);
       std::vector<double> y(300, -1);
       product.multiply(x, y);

@@ -63,6 +63,29 @@ TEST(OpenCl, AFailedLaunchReadsAsZerosAndThrowsOnlyAtTheWait) {
   EXPECT_THAT([&] { device->wait(); }, fails_with(Fault::resources, "in mark"));
 }
 
+TEST(OpenCl, AValueThatIsReadBeforeABarrierOutlivesItsPlace) {
+  const auto device = open({});
+  auto& opencl = static_cast<opencl::OpenClDevice&>(*device);
+  const char* source = R"(
+      kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void swap(global uint* numbers) {
+        local uint shared[GROUP];
+        const uint id = get_local_id(0);
+        shared[id] = id;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const uint partner = shared[id ^ 1];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        shared[id] = 100;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        numbers[id] = partner + shared[0];
+      })";
+  opencl::Kernel swap = opencl.kernel(opencl.build(source, {}, "", 4), "swap");
+  Array<int> array(*device, 4);
+  opencl.launch(swap, 1, array);
+  const auto numbers = array.read({0, 4});
+  EXPECT_THAT(std::vector(numbers.begin(), numbers.end()),
+              testing::ElementsAre(101, 100, 103, 102));
+}
+
 TEST(OpenCl, AnAbsentDeviceIsAnError) {
   EXPECT_THAT(
       [] {

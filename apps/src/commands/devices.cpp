@@ -20,7 +20,8 @@ Json describe_node(const Context& context) {
                       {"largest_allocation", device.largest_allocation},
                       {"unified_memory", device.unified_memory},
                       {"fp64", device.fp64},
-                      {"atomics64", device.atomics64}});
+                      {"atomics64", device.atomics64},
+                      {"device_scope", device.device_scope}});
   }
   return {{"host", node_name()},
           {"ranks", context.node().size()},
@@ -32,7 +33,7 @@ Json describe_node(const Context& context) {
           {"opencl", opencl}};
 }
 
-void summarize(Job& job, const Json& node) {
+void report_node(Job& job, const Json& node) {
   const auto text = [](const Json& value) { return value.get<std::string>(); };
   const Json& cpu = node["cpu"];
   job.say(fmt::format("{} (ranks: {})", text(node["host"]), node["ranks"].get<int>()));
@@ -42,17 +43,18 @@ void summarize(Job& job, const Json& node) {
   int number = 0;
   for (const Json& device : node["opencl"]) {
     job.say(fmt::format(
-        "  opencl:{}  {} ({}): {}, {} compute units, {} of {} memory{}{}", number++,
+        "  opencl:{}  {} ({}): {}, {} compute units, {} of {} memory{}{}{}", number++,
         text(device["name"]), text(device["platform"]), device["gpu"] ? "GPU" : "not a GPU",
         device["compute_units"].get<int>(), format_bytes(device["memory"]),
         device["unified_memory"] ? "unified" : "separate", device["fp64"] ? "" : ", no fp64",
-        device["atomics64"] ? "" : ", no 64-bit atomics"));
+        device["atomics64"] ? "" : ", no 64-bit atomics",
+        device["device_scope"] ? "" : ", no fences of device scope"));
   }
   if (number > 0) return;
   job.say(built_with_opencl() ? "  no OpenCL device" : "  this build has no OpenCL");
 }
 
-void run(Job& job) {
+void run_devices(Job& job) {
   const Context& context = job.context();
   const std::string mine = context.world().together(
       [&] { return context.node().rank() == 0 ? to_text(describe_node(context)) : ""; });
@@ -60,14 +62,15 @@ void run(Job& job) {
   for (const std::string& description : context.world().allgather(mine)) {
     if (description.empty()) continue;
     job.result()["nodes"].push_back(Json::parse(description));
-    summarize(job, job.result()["nodes"].back());
+    report_node(job, job.result()["nodes"].back());
   }
 }
 
 }  // namespace
 
 Command devices_command() {
-  return {"devices", {}, "List the CPU and the OpenCL devices that each node sees", {}, run};
+  return {
+      "devices", {}, "List the CPU and the OpenCL devices that each node sees", {}, run_devices};
 }
 
 }  // namespace skerry::app

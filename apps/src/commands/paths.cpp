@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -40,15 +41,22 @@ autotune::Wishes wishes_for_paths(const Job& job) {
   wishes.device = wishes.device.value_or(DeviceChoice{});
   // On any other grid it would work on a copy.
   wishes.grid = wishes.grid.value_or(GridShape{job.context().world().size(), 1});
+  autotune::require_feasible(job.context(), Kernel::sssp, wishes);
+  const DeviceInfo device =
+      Graph::require_feasible(job.context(), {.device = *wishes.device, .limits = wishes.limits});
+  if (job.context().world().any(!device.has_doubles())) {
+    job.context().warn("the device has no double precision, so paths runs on the CPU alone");
+    wishes.device = DeviceChoice{};
+    wishes.tuning.sharing = {};
+  }
   return wishes;
 }
 
-void run(Job& job) {
+void run_paths(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::array ends{arguments.required("source"), arguments.required("target")};
   const auto count = static_cast<std::size_t>(arguments.integer("count", 1, 100'000'000, 1));
   const autotune::Wishes wishes = wishes_for_paths(job);
-  autotune::require_feasible(job.context(), Kernel::sssp, wishes);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::sssp);
   const Index source = edges.ids.find(ends[0]);
@@ -89,7 +97,7 @@ Command paths_command() {
           {"GRAPH"},
           "Find the K shortest loopless paths between two vertices",
           own + input_options() + plan_options("yen"),
-          run};
+          run_paths};
 }
 
 }  // namespace skerry::app

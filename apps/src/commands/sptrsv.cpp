@@ -24,7 +24,7 @@ Triangle triangle_from(const Arguments& arguments) {
               fmt::format("there is no triangle '{}'; choose lower or upper", name));
 }
 
-void require_fit(const Entries& a, const Entries& b) {
+void require_sides_fit(const Entries& a, const Entries& b) {
   if ((b.rows == a.rows && b.columns > 0) || (b.rows == 1 && b.columns == a.rows)) return;
   throw Error(
       Fault::bad_input,
@@ -76,10 +76,12 @@ void solve_as(Job& job, System system, autotune::Wishes wishes) {
   job.say(fmt::format(
       "solved in {:.3g} ms, after {:.3g} s to read, {:.3g} s to build and {:.3g} s to analyse",
       1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build"), job.seconds("prepare")));
-  job.say(job.report_plan(a.grid().plan(), a.grid().device_info().name));
+  Plan plan = a.grid().plan();
+  plan.variant = to_string(solver.variant());
+  job.say(job.report_plan(plan, a.grid().device_info().name));
 }
 
-void run(Job& job) {
+void run_sptrsv(Job& job) {
   const Arguments& arguments = job.arguments();
   const Triangle triangle = triangle_from(arguments);
   const Precision precision = precision_from(arguments).value_or(Precision::f64);
@@ -90,7 +92,7 @@ void run(Job& job) {
   autotune::require_feasible(job.context(), Kernel::sptrsv, wishes);
 
   System system{read_matrix(job, arguments.operand(0)), read_vector(job), triangle};
-  if (system.b) require_fit(system.a, *system.b);
+  if (system.b) require_sides_fit(system.a, *system.b);
   if (precision == Precision::f32) return solve_as<float>(job, std::move(system), wishes);
   if (is_complex(system.a) || (system.b && is_complex(*system.b)))
     return solve_as<Complex>(job, std::move(system), wishes);
@@ -112,7 +114,7 @@ Command sptrsv_command() {
           {"MATRIX"},
           "Solve with a triangle of a matrix",
           own + input_options() + plan_options("sync-free, level"),
-          run};
+          run_sptrsv};
 }
 
 }  // namespace skerry::app

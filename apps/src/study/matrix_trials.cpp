@@ -135,6 +135,7 @@ class SolveTrial final : public MatrixTrial {
     const Matrix<double>& a = layout_.of(system_, plan, MatrixOptions{Repeats::keep_lightest});
     const SolveOptions options{.unit_diagonal = true, .variant = parse_solve_variant(plan.variant)};
     TriangularSolver solver(a, Triangle::lower, options);
+    if (solver.variant() != options.variant) throw Unsuitable("the device lacks this variant");
     const Vector<double> b = uneven_vector(a.row_distribution());
     Vector<double> x(a.row_distribution());
     const double seconds = subject_.time([&] {

@@ -152,6 +152,12 @@ std::vector<std::string> ComponentsModel::variants(const std::optional<std::stri
           to_string(ComponentsVariant::label_propagation)};
 }
 
+// Labels travel as distances, which single precision holds only up to 2^24.
+bool ComponentsModel::variant_runs_on(const std::string& variant, const DeviceInfo& device) const {
+  return device.has_doubles() || features().vertices <= 1 << 24 ||
+         parse_components_variant(variant) == ComponentsVariant::union_find;
+}
+
 AnalyticsModel::Effort ComponentsModel::effort(const Plan& plan, bool on_device) const {
   const double degree = features().entries / std::max(features().vertices, 1.0);
   if (parse_components_variant(plan.variant) == ComponentsVariant::union_find) {

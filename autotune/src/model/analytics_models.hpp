@@ -69,6 +69,7 @@ class ComponentsModel final : public AnalyticsModel {
   std::vector<std::string> variants(const std::optional<std::string>& wished,
                                     DeviceKind device) const override;
   bool runs_on(const DeviceInfo& /*device*/) const override { return true; }
+  bool variant_runs_on(const std::string& variant, const DeviceInfo& device) const override;
 
  private:
   Effort effort(const Plan& plan, bool on_device) const override;

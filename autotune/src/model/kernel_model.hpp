@@ -38,6 +38,9 @@ class KernelModel {
   /// Those that are worth a thought, of which the first wins a tie.
   virtual std::vector<Order> orders() const { return {Order::degree, Order::natural}; }
   virtual bool runs_on(const DeviceInfo& /*device*/) const { return true; }
+  virtual bool variant_runs_on(const std::string& /*variant*/, const DeviceInfo& /*device*/) const {
+    return true;
+  }
   /// The variant that has cache-fit schedules, if any.
   virtual std::optional<std::string> scheduled_variant() const { return std::nullopt; }
   /// Whether a schedule is worth a thought under that variant.

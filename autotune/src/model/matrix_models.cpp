@@ -16,7 +16,7 @@ std::vector<Order> MatrixModel::orders() const {
 }
 
 bool MatrixModel::runs_on(const DeviceInfo& device) const {
-  return workload_.value_bytes < sizeof(double) || (device.fp64 && device.atomics64);
+  return workload_.value_bytes < sizeof(double) || device.has_doubles();
 }
 
 bool MatrixModel::is_addressable(const Plan& plan) const {

@@ -79,6 +79,7 @@ class SolveModel final : public MatrixModel {
   std::vector<std::string> variants(const std::optional<std::string>& wished,
                                     DeviceKind device) const override;
   std::vector<Order> orders() const override { return {Order::natural, Order::degree}; }
+  bool variant_runs_on(const std::string& variant, const DeviceInfo& device) const override;
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
 
  private:

@@ -15,6 +15,10 @@ std::vector<std::string> SolveModel::variants(const std::optional<std::string>& 
   return {to_string(SolveVariant::sync_free), to_string(SolveVariant::level)};
 }
 
+bool SolveModel::variant_runs_on(const std::string& variant, const DeviceInfo& device) const {
+  return device.device_scope || parse_solve_variant(variant) == SolveVariant::level;
+}
+
 // Where indices follow a mesh, a chain crosses it along each axis. Where they are random, the
 // longest rising path is about e times the degree, and near neighbours lengthen it.
 double SolveModel::levels() const {

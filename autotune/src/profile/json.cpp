@@ -11,8 +11,24 @@
 
 namespace skerry {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, name, platform, driver, gpu, compute_units, memory,
+namespace {
+
+struct RequiredInfo : DeviceInfo {};
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RequiredInfo, name, platform, driver, gpu, compute_units, memory,
                                    largest_allocation, unified_memory, fp64, atomics64)
+
+}  // namespace
+
+void to_json(nlohmann::json& json, const DeviceInfo& info) {
+  json = RequiredInfo{info};
+  if (!info.device_scope) json["device_scope"] = false;
+}
+
+void from_json(const nlohmann::json& json, DeviceInfo& info) {
+  info = json.get<RequiredInfo>();
+  info.device_scope = json.value("device_scope", true);
+}
 
 namespace autotune {
 

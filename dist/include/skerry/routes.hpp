@@ -28,8 +28,9 @@ struct Path {
 /// graph need not outlive it.
 class PathFinder {
  public:
-  /// It makes a reversed copy of a graph that is directed, or whose grid has several columns. A
-  /// weight that is no number is an Error.
+  /// It makes a reversed copy of a graph that is directed, or whose grid has several columns. If
+  /// the graph's device has no double precision, the copy is on the CPU. A weight that is no number
+  /// is an Error.
   explicit PathFinder(const Graph& graph);
 
   /// The `count` shortest, shortest first; or all that there are. A negative cycle from which the

@@ -19,7 +19,8 @@ enum class Triangle { lower, upper };
 struct SolveOptions {
   /// Takes each pivot to be 1, whether it is stored or not.
   bool unit_diagonal = false;
-  /// By default the plan's, or else `sync_free`.
+  /// By default the plan's, or else `sync_free`. On a device without `device_scope` it is `level`,
+  /// with a warning if the other was named.
   std::optional<SolveVariant> variant{};
   /// What messages call the rows, which otherwise count from 0.
   std::optional<IdTable> ids{};
@@ -30,6 +31,7 @@ namespace detail {
 class SolveEngine {
  public:
   virtual ~SolveEngine() = default;
+  virtual SolveVariant variant() const = 0;
   virtual Index levels() const = 0;
   virtual Index entries() const = 0;
   virtual void solve(std::span<const VectorData* const> b, std::span<VectorData* const> x) = 0;
@@ -54,6 +56,7 @@ requires(!std::is_integral_v<T>) class TriangularSolver {
       : engine_(
             detail::prepare_solve(a.data(), detail::code_of<PlusTimes<T>>(), triangle, options)) {}
 
+  SolveVariant variant() const { return engine_->variant(); }
   /// The unknowns in the longest chain of which each needs the one before.
   Index levels() const { return engine_->levels(); }
   /// Those of the triangle, without its diagonal.

@@ -91,11 +91,14 @@ class Yen {
   std::multimap<std::pair<double, bool>, Branch> branches_;  // By detour, the searched ones first.
 };
 
-// With whole rows on their owners.
+// With whole rows on their owners, and on the CPU if the device cannot find exact distances.
 Graph reversed(const Graph& graph) {
   Plan plan = graph.plan();
   plan.grid = {graph.context().world().size(), 1};
-  if (graph.matrix().data()->made_symmetric && plan.grid == graph.plan().grid) return graph;
+  const bool moves = graph.context().world().any(!graph.device_info().has_doubles());
+  if (moves) plan = {.grid = plan.grid, .threads = plan.threads, .order = plan.order};
+  if (graph.matrix().data()->made_symmetric && plan.grid == graph.plan().grid && !moves)
+    return graph;
   // A graph's matrix has an edge in the row of its target.
   Entries edges = graph.matrix().local_entries();
   edges.ids = graph.ids();

@@ -34,12 +34,22 @@ bool has_reciprocal(T pivot) {
   return std::isnormal(std::abs(pivot)) && std::isnormal(1 / std::abs(pivot));
 }
 
+// Work-groups that cannot tell each other of their unknowns need a launch for each level.
+SolveVariant variant_on(const Grid& grid, std::optional<SolveVariant> wished) {
+  if (!wished) wished = planned_variant<SolveVariant>(grid.plan());
+  if (!grid.world().any(!grid.device_info().device_scope))
+    return wished.value_or(SolveVariant::sync_free);
+  if (wished == SolveVariant::sync_free)
+    grid.context().warn(
+        "sync-free needs fences of device scope, which the device lacks, so level runs");
+  return SolveVariant::level;
+}
+
 class GridSolver final : public SolveEngine {
  public:
   GridSolver(std::shared_ptr<const MatrixData> matrix, const SemiringCode& code, Triangle triangle,
              const SolveOptions& options)
       : given_(std::move(matrix)), code_(code), options_(options) {
-    const SolveVariant variant = variant_for(grid_.plan(), options.variant);
     own_ = std::make_unique<OwnRows>(*given_, triangle);
     rounds_ = SolveRounds::of(*own_, *given_->rows, triangle);
     entries_ = static_cast<Index>(world_.sum(own_->columns.size()));
@@ -49,7 +59,7 @@ class GridSolver final : public SolveEngine {
     compile_in_turns(grid_, [&] {
       for (Segment& segment : segments_) {
         segment.kernels =
-            grid_.device().solve_kernels(segment.system, {code, variant, grid_.plan().tuning});
+            grid_.device().solve_kernels(segment.system, {code, variant_, grid_.plan().tuning});
       }
       exports_.emplace(grid_.device(), rounds_.exports.size());
       std::ranges::copy(rounds_.exports, exports_->write({0, exports_->size()}).begin());
@@ -57,6 +67,7 @@ class GridSolver final : public SolveEngine {
     load();
   }
 
+  SolveVariant variant() const override { return variant_; }
   Index levels() const override { return rounds_.levels; }
   Index entries() const override { return entries_; }
 
@@ -238,6 +249,7 @@ class GridSolver final : public SolveEngine {
   const Communicator& world_ = grid_.world();
   const SemiringCode& code_;
   SolveOptions options_;
+  SolveVariant variant_ = variant_on(grid_, options_.variant);
   std::size_t bytes_ = bytes_of(code_.type);
   LocalIndex piece_ = static_cast<LocalIndex>(given_->rows->piece_size());
   VectorKernels* vectors_ = world_.size() > 1 ? &kernels_for(grid_, code_) : nullptr;

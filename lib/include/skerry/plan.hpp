@@ -40,6 +40,7 @@ struct DeviceLimits {
   bool fp64 = true;
   bool atomics64 = true;
   bool unified_memory = true;
+  bool device_scope = true;
 
   friend bool operator==(const DeviceLimits&, const DeviceLimits&) = default;
 };

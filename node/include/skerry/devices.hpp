@@ -19,6 +19,11 @@ struct DeviceInfo {
   bool fp64 = true;
   bool atomics64 = true;
   std::string simd{};  ///< The instruction set that the CPU's kernels use.
+  /// Its work-groups can pass data to each other while they run.
+  bool device_scope = true;
+
+  /// Whether kernels can work in double precision, for which many also need atomics of that width.
+  bool has_doubles() const { return fp64 && atomics64; }
 };
 
 /// What has been done with a device since it was opened.

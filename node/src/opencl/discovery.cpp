@@ -22,16 +22,18 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
   const std::string extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
   cl_bool unified = CL_FALSE;
   device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
-  return {.name = device.getInfo<CL_DEVICE_NAME>(),
-          .platform = platform.getInfo<CL_PLATFORM_NAME>(),
-          .driver = device.getInfo<CL_DRIVER_VERSION>(),
-          .gpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0,
-          .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
-          .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-          .largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-          .unified_memory = unified != CL_FALSE,
-          .fp64 = extensions.find("cl_khr_fp64") != std::string::npos,
-          .atomics64 = extensions.find("cl_khr_int64_base_atomics") != std::string::npos};
+  DeviceInfo info{.name = device.getInfo<CL_DEVICE_NAME>(),
+                  .platform = platform.getInfo<CL_PLATFORM_NAME>(),
+                  .driver = device.getInfo<CL_DRIVER_VERSION>(),
+                  .gpu = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0,
+                  .compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
+                  .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                  .largest_allocation = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                  .unified_memory = unified != CL_FALSE,
+                  .fp64 = extensions.find("cl_khr_fp64") != std::string::npos,
+                  .atomics64 = extensions.find("cl_khr_int64_base_atomics") != std::string::npos};
+  info.device_scope = language_with_device_scope(device, info).has_value();
+  return info;
 }
 
 std::vector<Found> find_devices() {
@@ -75,6 +77,7 @@ DeviceInfo limited(DeviceInfo info, const DeviceLimits& limits) {
   info.unified_memory = info.unified_memory && limits.unified_memory;
   info.fp64 = info.fp64 && limits.fp64;
   info.atomics64 = info.atomics64 && limits.atomics64;
+  info.device_scope = info.device_scope && limits.device_scope;
   return info;
 }
 

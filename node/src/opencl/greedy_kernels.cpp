@@ -96,10 +96,12 @@ class OpenClGreedyKernels final : public GreedyKernels {
   cl_uint own_ = setup_.vertices.own;
   cl_uint count_ = to_uint(setup_.by_class.size());
   // A launch must not wait for a vertex of another rank or panel.
-  bool waits_ = setup_.vertices.is_alone && setup_.neighbors.panels.size() == 1;
-  cl::Program program_ = build_graph_program(
-      device_, Type::f32, false, {"greedy.cl"},
-      fmt::format("-DWAITS={:d} -DCOLORS={:d}", waits_, setup_.rule == GreedyRule::color));
+  bool waits_ = setup_.vertices.is_alone && setup_.neighbors.panels.size() == 1 &&
+                device_.info().device_scope;
+  cl::Program program_ =
+      build_graph_program(device_, Type::f32, false, {"device_scope.cl", "greedy.cl"},
+                          fmt::format("{} -DCOLORS={:d}", device_.waiting_options(waits_),
+                                      setup_.rule == GreedyRule::color));
   Kernel draw_ = device_.kernel(program_, "draw_turns");
   Kernel choose_ = device_.kernel(program_, "choose");
   Kernel report_ = device_.kernel(program_, "report");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 #include "opencl/kernel_sources.hpp"
 #include "skerry/detail/arithmetic.hpp"
@@ -12,8 +13,48 @@
 
 namespace skerry::detail::opencl {
 
+namespace {
+
+// The way in which PoCL 7 turns a work-group into loops breaks correct kernels that have barriers:
+// it repeats a load after a barrier, when another work-item has overwritten the value. Its other
+// way is right, and only the environment can ask for that.
+void avoid_driver_faults(const DeviceInfo& device) {
+  if (device.platform == "Portable Computing Language" && device.driver.starts_with("7."))
+    setenv("POCL_WORK_GROUP_METHOD", "cbs", 1);
+}
+
+cl_uint ptx_generation(const cl::Device& device, const DeviceInfo& info) {
+  if (!speaks_ptx(info)) return 0;
+  constexpr cl_device_info compute_capability_major = 0x4000;
+  cl_uint generation = 1;
+  device.getInfo(compute_capability_major, &generation);
+  return generation;
+}
+
+}  // namespace
+
+std::optional<std::string> language_with_device_scope(const cl::Device& device,
+                                                      const DeviceInfo& info) {
+  if (speaks_ptx(info)) return "CL1.2";
+  if (device.getInfo<CL_DEVICE_OPENCL_C_VERSION>().starts_with("OpenCL C 2.")) return "CL2.0";
+  // They are optional in OpenCL 3, whose names the headers hide from a program for 1.2.
+  constexpr cl_device_info atomic_memory_capabilities = 0x1063;
+  constexpr cl_device_info atomic_fence_capabilities = 0x1064;
+  constexpr cl_bitfield order_acq_rel = 1 << 1;
+  constexpr cl_bitfield scope_device = 1 << 5;
+  const auto has = [&](cl_device_info kind, cl_bitfield wanted) {
+    cl_bitfield present = 0;
+    return device.getInfo(kind, &present) == CL_SUCCESS && (present & wanted) == wanted;
+  };
+  if (has(atomic_memory_capabilities, scope_device) &&
+      has(atomic_fence_capabilities, scope_device | order_acq_rel))
+    return "CL3.0";
+  return std::nullopt;
+}
+
 OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info, int threads)
     : device_(std::move(device)), info_(std::move(info)), threads_(threads) {
+  avoid_driver_faults(info_);
   cl_int status = CL_SUCCESS;
   context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
   require(status, "creating a context");
@@ -70,6 +111,11 @@ std::size_t OpenClDevice::resident_groups() const {
   return to_size(info_.compute_units) * 8;
 }
 
+std::string OpenClDevice::waiting_options(bool waits) const {
+  if (!waits) return "-DWAITS=0";
+  return "-DWAITS=1 -cl-std=" + language_with_device_scope(device_, info_).value();
+}
+
 cl::Program OpenClDevice::build(std::initializer_list<std::string_view> files,
                                 const std::string& options) {
   return build("", files, options, group_size_);
@@ -87,8 +133,9 @@ cl::Program OpenClDevice::build(const std::string& definitions,
   for (const std::string_view file : files) {
     source += fmt::format("#line 1 \"{}\"\n{}\n", file, kernel_source(file));
   }
-  const std::string flags =
-      fmt::format("-cl-std=CL1.2 -w -DGROUP={} -DPTX={:d} {}", group_size, speaks_ptx(), options);
+  const char* language = options.find("-cl-std") == std::string::npos ? "-cl-std=CL1.2 " : "";
+  const std::string flags = fmt::format("{}-w -DGROUP={} -DPTX={} {}", language, group_size,
+                                        ptx_generation(device_, info_), options);
   const std::string key = flags + source;
   if (const auto built = programs_.find(key); built != programs_.end()) return built->second;
 
@@ -117,7 +164,8 @@ Kernel OpenClDevice::kernel(const cl::Program& program, const char* name) const 
   const std::size_t required =
       handle.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_)[0];
   // NVIDIA's driver can understate the limit.
-  if (!speaks_ptx() && required > handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_)) {
+  if (!speaks_ptx(info_) &&
+      required > handle.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_)) {
     throw Error(Fault::resources,
                 fmt::format("{} cannot run {} in work-groups of {}", info_.name, name, required));
   }

@@ -59,6 +59,16 @@ struct Kernel {
   std::size_t group_size;
 };
 
+/// Whether kernels may use NVIDIA's assembly language. They know the generation of such a
+/// device as PTX, which is 0 on any other.
+inline bool speaks_ptx(const DeviceInfo& device) {
+  return device.platform.starts_with("NVIDIA");
+}
+
+/// The version of OpenCL C, if any, in which a device has atomics and fences of device scope.
+std::optional<std::string> language_with_device_scope(const cl::Device& device,
+                                                      const DeviceInfo& info);
+
 class OpenClDevice final : public Device {
  public:
   /// The host copies with so many `threads`.
@@ -130,8 +140,9 @@ class OpenClDevice final : public Device {
   /// The same after some `definitions`, for groups of any size.
   cl::Program build(const std::string& definitions, std::initializer_list<std::string_view> files,
                     const std::string& options, std::size_t group_size);
-  /// Whether kernels may use NVIDIA's assembly language. They know it as PTX.
-  bool speaks_ptx() const { return info_.platform.starts_with("NVIDIA"); }
+  /// The options of a program whose groups wait for each other, which needs `device_scope`, or of
+  /// its twin that has a launch for each step.
+  std::string waiting_options(bool waits) const;
   /// A kernel for groups of the size that it requires, or else of `group_size()`.
   Kernel kernel(const cl::Program& program, const char* name) const;
   /// A kernel that runs as one group, as large as is useful.

@@ -58,8 +58,9 @@ class OpenClSolveKernels final : public SolveKernels {
                                   ? to_size(*setup.tuning.group_size)
                                   : std::min<std::size_t>(device_.group_size(), 128);
     return device_.kernel(
-        device_.build(definitions_of(setup.code, false), {"values.cl", "solve.cl"},
-                      fmt::format("-DWAITS={:d} -DDEPTH={}", waits_, depth), group),
+        device_.build(definitions_of(setup.code, false),
+                      {"values.cl", "device_scope.cl", "solve.cl"},
+                      fmt::format("{} -DDEPTH={}", device_.waiting_options(waits_), depth), group),
         "solve");
   }
 

@@ -33,7 +33,7 @@ Index levels_of(const PlainMatrix& triangle) {
   return triangle.rows == 0 ? 0 : most + 1;
 }
 
-constexpr std::array variants{SolveVariant::sync_free, SolveVariant::level};
+constexpr std::array all_solve_variants{SolveVariant::sync_free, SolveVariant::level};
 
 class Solves : public AlgebraTest {
  protected:
@@ -48,9 +48,11 @@ class Solves : public AlgebraTest {
       const Matrix<T> a = matrix_of<T>(plain, plan, options);
       Vector<T> b(a.row_distribution());
       fill(b, given);
-      for (const SolveVariant variant : variants) {
+      for (const SolveVariant variant : all_solve_variants) {
         SCOPED_TRACE(fmt::format("{}, {}, {}", plain.name, describe(plan), to_string(variant)));
         TriangularSolver<T> solver(a, triangle, {unit, variant});
+        EXPECT_EQ(solver.variant(),
+                  a.grid().device_info().device_scope ? variant : SolveVariant::level);
         EXPECT_EQ(solver.levels(), levels);
         for (int again = 0; again < 2; ++again) {
           Vector<T> x(a.row_distribution(), std::numeric_limits<float>::quiet_NaN());
@@ -80,6 +82,14 @@ TEST_F(Solves, ManyTasksALongRowAndSmallShards) {
   plans.back().limits.unified_memory = false;
   expect_right<double>(mesh, plans, Triangle::upper, false, {.shard_bytes = 512});
   expect_right<float>(mesh, {Plan{.order = Order::rcm}}, Triangle::lower);
+}
+
+TEST_F(Solves, GoByLevelsOnADeviceWithoutDeviceScope) {
+  if (!built_with_opencl()) GTEST_SKIP();
+  const Plan plan{.device = {DeviceKind::opencl}, .limits = {.device_scope = false}};
+  expect_right<double>(mesh, {plan}, Triangle::lower);
+  EXPECT_EQ(TriangularSolver(matrix_of<double>(mesh, plan), Triangle::lower).variant(),
+            SolveVariant::level);
 }
 
 TEST_F(Solves, ManyComplexSidesInPlacePassTheCheck) {

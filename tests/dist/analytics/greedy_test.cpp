@@ -55,6 +55,12 @@ TEST_F(GreedyChoices, AHybridMayChangeSidesAfterAnyWindow) {
   hybrids.expect_both_have_worked();
 }
 
+TEST_F(GreedyChoices, ADeviceWithoutDeviceScopeGivesTheSameAnswer) {
+  if (!built_with_opencl()) GTEST_SKIP();
+  const Plan plan{.device = {DeviceKind::opencl}, .limits = {.device_scope = false}};
+  expect_same(generated("kronecker:scale=8,edgefactor=6"), {plan});
+}
+
 TEST_F(GreedyChoices, ThreadsDoNotRace) {
   expect_same(generated("kronecker:scale=16,edgefactor=2"), racing_plans());
 }

@@ -54,6 +54,15 @@ TEST_F(Routes, TheShortestPathsAreThoseOfTryingAll) {
   expect_right(weighted(generated("uniform:scale=4,degree=4,directed=1")), {}, 1, 2, 30);
 }
 
+TEST_F(Routes, NeedNoDoublePrecisionOnTheDevice) {
+  if (!built_with_opencl()) GTEST_SKIP();
+  const WeightedGraph mesh = weighted(generated("mesh:4x4"));
+  for (const DeviceKind device : {DeviceKind::opencl, DeviceKind::hybrid}) {
+    for (const DeviceLimits& limits : {DeviceLimits{.fp64 = false}, {.atomics64 = false}})
+      expect_right(mesh, {.device = {device}, .limits = limits}, 0, 15, 12);
+  }
+}
+
 TEST_F(Routes, FewerPathsOrNoneAreAnAnswer) {
   expect_right(weighted(generated("mesh:3x3")), {}, 0, 8, 1000);
   const WeightedGraph line{4, true, {{0, 1, 0}, {1, 2, 1}}};

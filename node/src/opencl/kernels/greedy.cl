@@ -38,13 +38,13 @@ kernel void draw_turns(LOT_PARAMETERS, uint stage, global uint* starts, global u
   }
 }
 
-uint fresh_state(global uint* state) {
-#ifdef ATOMIC_READS_ONLY
-  return peek(state);
+#if WAITS
+#define fresh_state load_on_device
+#define publish_state store_on_device
 #else
-  return *(volatile global uint*)state;
+#define fresh_state peek
+#define publish_state atomic_xchg
 #endif
-}
 
 // A team of `lanes` serves each turn, and marks the colours that it meets in 64 bits for each lane.
 // A lane reads again only the stretch in which it has met earlier neighbours that were open.
@@ -59,10 +59,7 @@ GROUP_KERNEL choose(PANEL_PARAMETERS, global const uint* order, uint first_turn,
   local uint ticket;
   local uint goes_on;
   const uint id = get_local_id(0);
-  if (id == 0) {
-    ticket = WAITS ? atomic_inc(&counters[TICKET]) : get_group_id(0);
-    if (WAITS && ticket + 1 == get_num_groups(0)) atomic_xchg(&counters[TICKET], 0);
-  }
+  if (id == 0) ticket = take_ticket(&counters[TICKET]);
   marks[2 * id] = marks[2 * id + 1] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   const uint lane = id & (lanes - 1);
@@ -111,7 +108,7 @@ GROUP_KERNEL choose(PANEL_PARAMETERS, global const uint* order, uint first_turn,
       atomic_min(&least[team], 32 * (word - 2 * team) + lowest_bit(~marks[word]));
     barrier(CLK_LOCAL_MEM_FENCE);
     if (is_ready && least[team] != UINT_MAX) {
-      if (lane == 0) atomic_xchg(&states[vertex], first_color + least[team]);
+      if (lane == 0) publish_state(&states[vertex], first_color + least[team]);
       is_open = false;
     } else if (is_ready) {
       marks[2 * id] = marks[2 * id + 1] = 0;

@@ -14,30 +14,18 @@ Value quotient(Value a, Value b) {
 #endif
 }
 
-// NVIDIA's mem_fence holds only within a group.
-void fence_device(void) {
-#if PTX
-  asm volatile("membar.gl;" : : : "memory");
-#else
-  mem_fence(CLK_GLOBAL_MEM_FENCE);
-#endif
-}
-
 GROUP_KERNEL solve(global const uint* places, global const uint* offsets,
                    global const uint* columns, global const Value* values,
                    global const Value* pivots, uint divides, global const uint* steps,
                    global const uint* tasks, global const uint* needs,
                    global const uint* successor_offsets, global const uint* successors,
-                   volatile global uint* counters, uint first_task, global const Value* b,
+                   global uint* counters, uint first_task, global const Value* b,
                    volatile global Value* x) {
   local Value products[DEPTH * GROUP];
   local uint ticket;
   const uint id = get_local_id(0);
   // The ticket counter comes first. Each counter is left at 0.
-  if (id == 0) {
-    ticket = WAITS ? atomic_inc(counters) : get_group_id(0);
-    if (WAITS && ticket + 1 == get_num_groups(0)) atomic_xchg(counters, 0);
-  }
+  if (id == 0) ticket = take_ticket(counters);
   barrier(CLK_LOCAL_MEM_FENCE);
   const uint task = first_task + ticket;
   const uint first_successor = WAITS ? successor_offsets[task] + id : 0;
@@ -64,11 +52,10 @@ GROUP_KERNEL solve(global const uint* places, global const uint* offsets,
     const Value pivot = has_row ? pivots[row] : ZERO;
     Value rest = has_row ? b[place] : ZERO;
 
-    if (needed > 0) {
-      while (atomic_cmpxchg(&counters[task + 1], needed, 0) != needed) continue;
-      needed = 0;
-      if (!PTX) fence_device();
-    }
+#if WAITS
+    if (needed > 0) await_count(&counters[task + 1], needed);
+    needed = 0;
+#endif
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     Value factors[DEPTH];
     for (uint k = 0; k < DEPTH; ++k)
@@ -88,12 +75,12 @@ GROUP_KERNEL solve(global const uint* places, global const uint* offsets,
     if (has_row) x[place] = divides ? quotient(rest, pivot) : times(rest, pivot);
   }
 #if WAITS
-  barrier(CLK_GLOBAL_MEM_FENCE);
+  finish_writes();
   if (first_successor < successors_end) {
-    fence_device();
-    atomic_inc(&counters[successor + 1]);
+    release_to_device();
+    increment_on_device(&counters[successor + 1]);
   }
   for (uint at = first_successor + GROUP; at < successors_end; at += GROUP)
-    atomic_inc(&counters[successors[at] + 1]);
+    increment_on_device(&counters[successors[at] + 1]);
 #endif
 }
