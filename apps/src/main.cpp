@@ -75,5 +75,10 @@ int run(int argc, char** argv) {
 }  // namespace skerry::app
 
 int main(int argc, char** argv) {
-  return skerry::app::run(argc, argv);
+  try {
+    return skerry::app::run(argc, argv);
+  } catch (const skerry::Error& error) {  // From a start that has left no ranks to share it.
+    std::fprintf(stderr, "skerry: %s\n", error.what());
+    return static_cast<int>(error.fault());
+  }
 }

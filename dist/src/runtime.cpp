@@ -4,6 +4,9 @@
 
 #include <cstdlib>
 
+#include "launcher.hpp"
+#include "skerry/error.hpp"
+
 namespace skerry {
 
 Runtime::Runtime(int& argc, char**& argv) {
@@ -14,6 +17,12 @@ Runtime::Runtime(int& argc, char**& argv) {
   int granted = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &granted);
   started_mpi_ = true;
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (const auto mismatch = ranks == 1 ? detail::launcher_mismatch() : std::nullopt) {
+    MPI_Finalize();
+    throw Error(Fault::bad_input, *mismatch);
+  }
 }
 
 Runtime::~Runtime() {

@@ -6,7 +6,8 @@ namespace skerry {
 class Runtime {
  public:
   /// Collective over the whole job, as is the destructor. Skerry's other objects may be destroyed
-  /// after it, but not used.
+  /// after it, but not used. Throws an Error if a launcher has started several processes that MPI
+  /// has not joined.
   Runtime(int& argc, char**& argv);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
