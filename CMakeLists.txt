@@ -11,13 +11,24 @@ option(SKERRY_METIS "Offer the partitioner metis if METIS is found" ON)
 option(SKERRY_TESTS "Build the tests" OFF)
 option(SKERRY_FUZZ "Build the libFuzzer targets; see scripts/fuzz" OFF)
 option(SKERRY_WERROR "Treat warnings as errors" OFF)
-option(SKERRY_PRECOMPILE "Precompile the standard headers, which shortens the build" ON)
+option(SKERRY_PRECOMPILE "Precompile the common headers, which shortens the build" ON)
+option(SKERRY_UNITY "Compile the sources of a folder together, which shortens it too" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)  # A layer compiles without waiting for those below it.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# The compiler cache, if there is one. It needs these settings to accept precompiled headers.
+find_program(CCACHE ccache)
+if(CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER AND
+   CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1 CCACHE_INODECACHE=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+endif()
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)

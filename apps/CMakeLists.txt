@@ -2,10 +2,10 @@
 if(NOT DEFINED Boost_USE_STATIC_LIBS)
   set(Boost_USE_STATIC_LIBS ON)
 endif()
-find_package(Boost QUIET COMPONENTS program_options)
-if(NOT Boost_FOUND)
+find_package(Boost CONFIG QUIET COMPONENTS program_options)
+if(NOT TARGET Boost::program_options)
   set(Boost_USE_STATIC_LIBS OFF)
-  find_package(Boost REQUIRED COMPONENTS program_options)
+  find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
 endif()
 find_package(nlohmann_json REQUIRED)
 
@@ -17,7 +17,7 @@ target_include_directories(skerry_command PRIVATE src)
 target_link_libraries(skerry_command PRIVATE skerry::skerry Boost::program_options fmt::fmt
                       nlohmann_json::nlohmann_json)
 skerry_compile_options(skerry_command)
-skerry_precompile(skerry_command <nlohmann/json.hpp>)
+skerry_unity(skerry_command WHOLE)
 # Parsing options and printing reports gain nothing from the optimiser's slowest passes.
 target_compile_options(skerry_command PRIVATE $<$<CONFIG:Release>:-O1>)
 

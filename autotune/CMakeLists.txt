@@ -5,6 +5,9 @@ if(NOT TARGET skerry_found::hwloc)
 endif()
 
 skerry_layer(autotune)
+skerry_unity(skerry_autotune WHOLE)
+# It samples the input and works out formulas, which gain nothing from the optimiser's slowest passes.
+target_compile_options(skerry_autotune PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(skerry_autotune PUBLIC skerry::dist
                       PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> skerry_found::hwloc)
 

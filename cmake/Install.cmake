@@ -21,7 +21,7 @@ if(TARGET skerry_command)
   install(DIRECTORY apps/plot/skerry_plot DESTINATION share/skerry FILES_MATCHING PATTERN *.py
           PATTERN __pycache__ EXCLUDE)
 endif()
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 configure_package_config_file(cmake/skerryConfig.cmake.in skerryConfig.cmake

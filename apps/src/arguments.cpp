@@ -14,7 +14,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-po::options_description describe(const Command& command) {
+po::options_description describe_options(const Command& command) {
   constexpr unsigned line_length = 100;
   po::options_description description("Options", line_length);
   for (const Option& option : command.options + job_options()) {
@@ -40,7 +40,7 @@ Arguments::Arguments(const Command& command, const std::vector<std::string>& wor
     : command_(command.name) {
   // Abbreviations would stop working as options are added.
   const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
-  const po::options_description description = describe(command);
+  const po::options_description description = describe_options(command);
   std::vector<po::option> parsed;
   try {
     parsed = po::command_line_parser(words).options(description).style(style).run().options;
@@ -69,7 +69,7 @@ std::string Arguments::help(const Command& command) {
   std::ostringstream text;
   text << "Usage: skerry " << command.name;
   for (const std::string& operand : command.operands) text << ' ' << operand;
-  text << " [options]\n\n" << command.summary << ".\n\n" << describe(command);
+  text << " [options]\n\n" << command.summary << ".\n\n" << describe_options(command);
   return text.str();
 }
 

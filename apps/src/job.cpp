@@ -59,25 +59,29 @@ ContextOptions Job::options_with_terminal() {
   return options;
 }
 
-void Job::timed_runs(const std::function<void()>& work, const std::function<void()>& reset) {
+void Job::time(const char* phase, FunctionRef<void()> work) {
+  add_seconds(phase, context_.time(phase, work));
+}
+
+void Job::timed_runs(FunctionRef<void()> work, const std::function<void()>& reset) {
   double reset_seconds = 0;
-  const auto time = [&](const char* phase) {
+  const auto run_as = [&](const char* phase) {
     if (reset) reset_seconds = context_.time("prepare", reset);
     return context_.time(phase, work);
   };
-  if (arguments_.has("repeat")) time("warm-up");
+  if (arguments_.has("repeat")) run_as("warm-up");
   const auto runs = static_cast<std::size_t>(arguments_.integer("repeat", 1, most_repeats, 1));
   std::vector<double> times;
   while (times.size() < runs) {
     context_.progress("running", static_cast<double>(times.size()) / static_cast<double>(runs));
-    times.push_back(time("run"));
+    times.push_back(run_as("run"));
   }
   if (reset) add_seconds("prepare", reset_seconds);
   std::sort(times.begin(), times.end());
   add_seconds("run", (times[(runs - 1) / 2] + times[runs / 2]) / 2);
 }
 
-void Job::timed_check(const std::function<std::optional<std::string>()>& check) {
+void Job::timed_check(FunctionRef<std::optional<std::string>()> check) {
   if (const auto fault = timed("check", check))
     throw Error(Fault::check_failed, "the check failed: " + *fault);
   result()["checked"] = true;

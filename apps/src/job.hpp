@@ -10,6 +10,7 @@
 
 #include "arguments.hpp"
 #include "skerry/context.hpp"
+#include "skerry/function_ref.hpp"
 #include "skerry/plan.hpp"
 #include "terminal.hpp"
 
@@ -46,20 +47,20 @@ class Job {
   template <class Work>
   auto timed(const char* phase, Work&& work) {
     if constexpr (std::is_void_v<decltype(work())>) {
-      add_seconds(phase, context_.time(phase, work));
+      time(phase, work);
     } else {
       std::optional<decltype(work())> result;
-      timed(phase, [&] { result.emplace(work()); });
+      time(phase, [&] { result.emplace(work()); });
       return std::move(*result);
     }
   }
 
   /// Times `work` as `seconds.run`: once, or as the median of `--repeat` runs after a warm-up.
   /// A `reset` comes before each, and its last time is added to `seconds.prepare`.
-  void timed_runs(const std::function<void()>& work, const std::function<void()>& reset = {});
+  void timed_runs(FunctionRef<void()> work, const std::function<void()>& reset = {});
 
   /// Times `check`, which returns what is wrong, and throws an Error if anything is.
-  void timed_check(const std::function<std::optional<std::string>()>& check);
+  void timed_check(FunctionRef<std::optional<std::string>()> check);
 
   /// What a summary adds to its finding under `--check`.
   const char* if_checked() const { return arguments_.has("check") ? ", checked" : ""; }
@@ -86,6 +87,7 @@ class Job {
   void finish();
 
  private:
+  void time(const char* phase, FunctionRef<void()> work);
   ContextOptions options_with_terminal();
   std::string report_shares();
 

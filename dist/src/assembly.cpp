@@ -89,23 +89,32 @@ class Assembly {
                   });
   }
 
+  // Lists the tuples to send, out of as many as `list` has room for, and returns their number.
+  std::size_t choose(const Location* row, const Location* column, std::span<LocalIndex> list,
+                     bool skip_loops) const {
+    const LocalIndex row_places = row_axis_.places;
+    const LocalIndex column_places = column_axis_.places;
+    std::size_t chosen = 0;
+    for (LocalIndex i = 0; i < list.size(); ++i) {
+      if (row[i].place >= row_places || column[i].place >= column_places) {
+        if (drops_idle_) continue;
+        throw Error(Fault::bad_input, "an entry names an index that its distribution has idle");
+      }
+      list[chosen] = i;
+      chosen += !skip_loops || row[i].place != column[i].place || row[i].owner != column[i].owner;
+    }
+    return chosen;
+  }
+
   // Sends the located tuples, or their mirror images, to their blocks.
   template <class Take, class ValueOf>
   void deliver(Take& take, std::size_t count, bool swapped, ValueOf&& value_of,
                bool skip_loops = false) {
     const Location* row = (swapped ? to_ : from_).data();
     const Location* column = (swapped ? from_ : to_).data();
-    std::size_t chosen = 0;
-    world().together([&] {
+    const std::size_t chosen = world().together([&] {
       chosen_.resize(count);
-      for (LocalIndex i = 0; i < count; ++i) {
-        if (row[i].place >= row_axis_.places || column[i].place >= column_axis_.places) {
-          if (drops_idle_) continue;
-          throw Error(Fault::bad_input, "an entry names an index that its distribution has idle");
-        }
-        chosen_[chosen] = i;
-        chosen += !skip_loops || row[i].place != column[i].place || row[i].owner != column[i].owner;
-      }
+      return choose(row, column, chosen_, skip_loops);
     });
     const auto point = [&](const Location& location) { return points_[to_size(location.owner)]; };
     const auto arrived = router_.send(

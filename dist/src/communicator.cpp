@@ -82,7 +82,13 @@ void Communicator::count_to_each(std::size_t bytes) const {
   traffic_->messages += to_size(size_ - 1);
 }
 
-void Communicator::share_failure(const std::exception_ptr& failure) const {
+void Communicator::run_together(FunctionRef<void()> work) const {
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
   const int first_failed = min(failure ? rank_ : size_);
   if (first_failed == size_) return;
   const Error mine = failure ? as_error(failure) : Error(Fault::resources, "");
@@ -96,7 +102,7 @@ void Communicator::reduce(void* values, std::size_t count, MPI_Datatype type,
   MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, operation, handle());
   int item_bytes = 0;
   MPI_Type_size(type, &item_bytes);
-  const std::size_t rounds = std::bit_width(to_size(size_ - 1));
+  const std::size_t rounds = to_size(std::bit_width(to_size(size_ - 1)));
   traffic_->bytes += rounds * count * to_size(item_bytes);
   traffic_->messages += rounds;
 }

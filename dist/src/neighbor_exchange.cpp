@@ -9,7 +9,7 @@
 namespace skerry::detail {
 namespace {
 
-constexpr int tag = 0;
+constexpr int neighbor_tag = 0;
 constexpr std::size_t slot_alignment = 16;
 
 }  // namespace
@@ -46,8 +46,8 @@ void NeighborExchange::receive_next(Transfer& transfer) {
   const std::size_t done = arrival.data.size();
   const std::size_t room = std::min(ranks_.message_limit(), slot.count - done);
   transfer.requests.resize(1);
-  MPI_Irecv(inbox_.data() + slot.offset + done, static_cast<int>(room), MPI_BYTE, arrival.from, tag,
-            ranks_.handle(), transfer.requests.data());
+  MPI_Irecv(inbox_.data() + slot.offset + done, static_cast<int>(room), MPI_BYTE, arrival.from,
+            neighbor_tag, ranks_.handle(), transfer.requests.data());
 }
 
 void NeighborExchange::begin(Transfer& transfer) {
@@ -59,7 +59,8 @@ void NeighborExchange::begin(Transfer& transfer) {
   const std::span<const std::byte> data = outgoing_[transfer.partner];
   for (std::size_t done = 0; done <= data.size(); done += limit) {
     MPI_Isend(data.data() + done, static_cast<int>(std::min(limit, data.size() - done)), MPI_BYTE,
-              targets_[transfer.partner], tag, ranks_.handle(), &transfer.requests.emplace_back());
+              targets_[transfer.partner], neighbor_tag, ranks_.handle(),
+              &transfer.requests.emplace_back());
     ++ranks_.traffic().messages;
   }
   ranks_.traffic().bytes += data.size();

@@ -7,7 +7,7 @@
 namespace skerry::detail {
 namespace {
 
-constexpr int tag = 1;
+constexpr int transfer_tag = 1;
 
 template <class Byte, class Post>
 void for_each_message(std::span<Byte> data, std::size_t limit, Post&& post) {
@@ -20,7 +20,8 @@ void for_each_message(std::span<Byte> data, std::size_t limit, Post&& post) {
 
 void Transfers::send(int to, std::span<const std::byte> data) {
   for_each_message(data, ranks_.message_limit(), [&](const std::byte* start, int length) {
-    MPI_Isend(start, length, MPI_BYTE, to, tag, ranks_.handle(), &requests_.emplace_back());
+    MPI_Isend(start, length, MPI_BYTE, to, transfer_tag, ranks_.handle(),
+              &requests_.emplace_back());
     ++ranks_.traffic().messages;
   });
   ranks_.traffic().bytes += data.size();
@@ -28,7 +29,8 @@ void Transfers::send(int to, std::span<const std::byte> data) {
 
 void Transfers::receive(int from, std::span<std::byte> data) {
   for_each_message(data, ranks_.message_limit(), [&](std::byte* start, int length) {
-    MPI_Irecv(start, length, MPI_BYTE, from, tag, ranks_.handle(), &requests_.emplace_back());
+    MPI_Irecv(start, length, MPI_BYTE, from, transfer_tag, ranks_.handle(),
+              &requests_.emplace_back());
   });
 }
 

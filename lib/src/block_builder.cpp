@@ -4,6 +4,8 @@
 
 #include "skerry/detail/block_builder.hpp"
 
+#include <omp.h>
+
 #include <bit>
 #include <numeric>
 #include <type_traits>

@@ -83,7 +83,7 @@ class Search : public testing::TestWithParam<DeviceKind> {
 
   void expect_right_on_all_grids(const PlainGraph& plain, const std::vector<Index>& sources,
                                  Plan plan, bool wide_labels = false) const {
-    for (const GridShape grid : all_grids(context.world().size())) {
+    for (const GridShape grid : grids_to_sweep(context.world().size(), GetParam())) {
       plan.grid = grid;
       expect_right(context, plain, sources, plan, wide_labels);
     }
@@ -300,8 +300,8 @@ TEST(Bfs, LockstepSendsOnlyWhatCrossesABoundary) {
   // Each level also sums two numbers, and the search ends by asking whether a device has failed.
   const auto ranks = static_cast<std::uint64_t>(context.world().size());
   const std::uint64_t sums = 16 * static_cast<std::uint64_t>(summary.depth + 2) + sizeof(int);
-  EXPECT_EQ(summary.sent.bytes,
-            (ranks - 1) * 2 * 10 * sizeof(LocalIndex) + ranks * std::bit_width(ranks - 1) * sums);
+  EXPECT_EQ(summary.sent.bytes, (ranks - 1) * 2 * 10 * sizeof(LocalIndex) +
+                                    ranks * to_size(std::bit_width(ranks - 1)) * sums);
 }
 
 }  // namespace

@@ -79,7 +79,7 @@ ApspSummary stream(Job& job, AllPairs& pairs, Destination& destination) {
   return summary;
 }
 
-void run(Job& job) {
+void run_apsp(Job& job) {
   const Arguments& arguments = job.arguments();
   const ApspOptions options{.single_precision = wants_single(arguments),
                             .predecessors = arguments.has("predecessors")};
@@ -126,7 +126,7 @@ Command apsp_command() {
           {"GRAPH"},
           "Find the distances between all pairs of vertices",
           own + input_options() + plan_options("sssp, floyd-warshall, min-plus, recursive"),
-          run};
+          run_apsp};
 }
 
 }  // namespace skerry::app

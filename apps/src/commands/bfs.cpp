@@ -8,7 +8,7 @@
 namespace skerry::app {
 namespace {
 
-void run(Job& job) {
+void run_bfs(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::string source_id = arguments.required("source");
   const autotune::Wishes wishes = wishes_from(job);
@@ -64,7 +64,7 @@ Command bfs_command() {
           {"GRAPH"},
           "Search a graph breadth-first",
           own + input_options() + plan_options(bfs_variants),
-          run};
+          run_bfs};
 }
 
 }  // namespace skerry::app

@@ -17,7 +17,7 @@ std::vector<Index> dimensions_from(const Arguments& arguments) {
   return dimensions;
 }
 
-void run(Job& job) {
+void run_chain(Job& job) {
   const Arguments& arguments = job.arguments();
   const Context& context = job.context();
   const std::vector<Index> dimensions = dimensions_from(arguments);
@@ -49,7 +49,7 @@ Command chain_command() {
           {},
           "Find the best order for a chain of dense matrix products",
           own + plan_options("diagonals"),
-          run};
+          run_chain};
 }
 
 }  // namespace skerry::app

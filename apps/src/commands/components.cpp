@@ -7,7 +7,7 @@
 namespace skerry::app {
 namespace {
 
-void run(Job& job) {
+void run_components(Job& job) {
   const Arguments& arguments = job.arguments();
   top_count(arguments);
   const autotune::Wishes wishes = wishes_from(job);
@@ -43,7 +43,7 @@ Command components_command() {
           "Find a graph's weakly connected components",
           analytics_options({{"top", "K", "list the K largest"}},
                             "component, as the least id in it", "union-find, label-propagation"),
-          run};
+          run_components};
 }
 
 }  // namespace skerry::app

@@ -7,7 +7,7 @@
 namespace skerry::app {
 namespace {
 
-void run(Job& job) {
+void run_convert(Job& job) {
   const std::string path = job.arguments().required("output");
   require_entries_format(path);
   const Entries entries = read_matrix(job, job.arguments().operand(0));
@@ -30,7 +30,7 @@ Command convert_command() {
           {"INPUT"},
           "Write a matrix or graph in another format",
           output + input_options(),
-          run};
+          run_convert};
 }
 
 }  // namespace skerry::app

@@ -6,7 +6,7 @@
 namespace skerry::app {
 namespace {
 
-void run(Job& job) {
+void run_generate(Job& job) {
   const auto generator = Generator::from_spec(job.arguments().operand(0));
   const auto path = job.arguments().text("output");
   if (path) require_entries_format(*path);
@@ -31,7 +31,7 @@ Command generate_command() {
           {"SPEC"},
           "Make a graph or matrix, such as kronecker:scale=20 or mesh:100x100",
           {{"output", "FILE", "write the raw tuples, in the format that the name says"}},
-          run};
+          run_generate};
 }
 
 }  // namespace skerry::app

@@ -29,7 +29,7 @@ graph500::Problem problem_from(const Arguments& arguments) {
           .sssp = kernels != "bfs"};
 }
 
-Json to_json(const graph500::Series& series, bool validated) {
+Json json_of_series(const graph500::Series& series, bool validated) {
   const graph500::Series largest = series.in_largest_component();
   Json searches = Json::array();
   for (const graph500::Search& search : series.searches) {
@@ -47,7 +47,7 @@ Json to_json(const graph500::Series& series, bool validated) {
           {"searches", searches}};
 }
 
-void run(Job& job) {
+void run_graph500(Job& job) {
   const graph500::Problem problem = problem_from(job.arguments());
   autotune::Wishes wishes = wishes_from(job);
   wishes.workload = {.runs = 64, .value_bytes = sizeof(float)};
@@ -68,8 +68,8 @@ void run(Job& job) {
   }
   if (problem.bfs)
     job.result()["bfs"] =
-        to_json(result.bfs, result.failure.empty() || !result.sssp.searches.empty());
-  if (problem.sssp) job.result()["sssp"] = to_json(result.sssp, result.failure.empty());
+        json_of_series(result.bfs, result.failure.empty() || !result.sssp.searches.empty());
+  if (problem.sssp) job.result()["sssp"] = json_of_series(result.sssp, result.failure.empty());
   const std::string how = job.report_plan(result.plan, result.device_name);
   if (!result.failure.empty()) return job.fail_check("validation failed: " + result.failure);
 
@@ -106,7 +106,7 @@ Command graph500_command() {
           {},
           "Run and validate the Graph500 benchmark",
           own + plan_options(std::string(bfs_variants) + ", delta-stepping, bellman-ford"),
-          run};
+          run_graph500};
 }
 
 }  // namespace skerry::app

@@ -10,7 +10,7 @@
 namespace skerry::app {
 namespace {
 
-void run(Job& job, GreedyGoal goal) {
+void run_greedy(Job& job, GreedyGoal goal) {
   const bool colors = goal == GreedyGoal::coloring;
   const Kernel kernel = colors ? Kernel::color : Kernel::mis;
   const Arguments& arguments = job.arguments();
@@ -52,7 +52,7 @@ Command color_command() {
           {"GRAPH"},
           "Colour a graph's vertices so that neighbours differ",
           analytics_options({seed_option()}, "colour", "jones-plassmann"),
-          [](Job& job) { run(job, GreedyGoal::coloring); }};
+          [](Job& job) { run_greedy(job, GreedyGoal::coloring); }};
 }
 
 Command mis_command() {
@@ -60,7 +60,7 @@ Command mis_command() {
           {"GRAPH"},
           "Find a maximal independent set",
           analytics_options({seed_option()}, "membership", "luby"),
-          [](Job& job) { run(job, GreedyGoal::independent_set); }};
+          [](Job& job) { run_greedy(job, GreedyGoal::independent_set); }};
 }
 
 }  // namespace skerry::app

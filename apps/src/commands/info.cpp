@@ -9,7 +9,7 @@
 namespace skerry::app {
 namespace {
 
-void run(Job& job) {
+void run_info(Job& job) {
   constexpr std::array value_kinds{"pattern", "real", "integer", "complex"};
   constexpr std::array symmetries{"general", "symmetric", "skew-symmetric", "hermitian"};
 
@@ -42,7 +42,7 @@ void run(Job& job) {
 }  // namespace
 
 Command info_command() {
-  return {"info", {"INPUT"}, "Describe a matrix or graph", input_options(), run};
+  return {"info", {"INPUT"}, "Describe a matrix or graph", input_options(), run_info};
 }
 
 }  // namespace skerry::app

@@ -32,7 +32,7 @@ std::vector<VertexValue<double>> personal_from(const Arguments& arguments, const
   return personal;
 }
 
-void run(Job& job) {
+void run_pagerank(Job& job) {
   const Arguments& arguments = job.arguments();
   PageRankOptions options = options_from(arguments);
   top_count(arguments);
@@ -79,7 +79,7 @@ Command pagerank_command() {
           {"GRAPH"},
           "Rank a graph's vertices by PageRank",
           with_schedules(analytics_options(own, "rank", "gauss-seidel, power")),
-          run};
+          run_pagerank};
 }
 
 }  // namespace skerry::app

@@ -89,8 +89,8 @@ void measure(Job& job, const Entries& entries, const Launch& present,
   for (std::size_t i = 0; i < plans.size(); ++i) runnable[i]->measured = measurements[i];
 }
 
-void report(Job& job, const PlanSubject& subject, const autotune::Profile& profile,
-            const std::vector<Ranked>& ranking) {
+void report_ranking(Job& job, const PlanSubject& subject, const autotune::Profile& profile,
+                    const std::vector<Ranked>& ranking) {
   const autotune::Candidate& best = ranking.front().candidate;
   const LaunchLines lines = launch_lines(best, profile, subject.command);
   const bool extrapolated = std::ranges::any_of(
@@ -122,7 +122,7 @@ void report(Job& job, const PlanSubject& subject, const autotune::Profile& profi
   job.say(fmt::format("To run the best:\n  {}\n  {}", lines.mpirun, lines.srun));
 }
 
-void run(Job& job) {
+void run_plan(Job& job) {
   const Arguments& arguments = job.arguments();
   const Kernel kernel = kernel_named(arguments.operand(0));
   autotune::Wishes wishes = wishes_from(job);
@@ -143,7 +143,7 @@ void run(Job& job) {
   });
   if (arguments.has("measure"))
     measure(job, subject.entries.value(), present, wishes.workload, ranking);
-  if (world.rank() == 0) report(job, subject, profile, ranking);
+  if (world.rank() == 0) report_ranking(job, subject, profile, ranking);
 }
 
 }  // namespace
@@ -162,7 +162,7 @@ Command plan_command() {
           {"KERNEL", "[INPUT]"},
           "Rank the ways to run a kernel, such as bfs or spmv, and say how to launch the best",
           own + product_options() + input_options() + choice_options("one of the kernel's"),
-          run};
+          run_plan};
 }
 
 }  // namespace skerry::app

@@ -13,7 +13,7 @@ namespace skerry::app {
 namespace {
 
 // What is to be multiplied, and how. An input that is named twice is read and built once.
-struct Task {
+struct SpgemmTask {
   Job& job;
   autotune::Wishes wishes;
   std::vector<std::string> names{};
@@ -37,7 +37,7 @@ void require_same_ids(const std::map<std::string, Entries>& inputs) {
   }
 }
 
-Plan plan_for(Task& task, std::size_t value_bytes) {
+Plan plan_for(SpgemmTask& task, std::size_t value_bytes) {
   task.wishes.workload.value_bytes = static_cast<double>(value_bytes);
   if (task.names[0] != task.names[1]) {
     const Entries& b = task.factor(1);
@@ -49,11 +49,47 @@ Plan plan_for(Task& task, std::size_t value_bytes) {
   return autotune::plan(task.factor(0), Kernel::spgemm, task.wishes);
 }
 
+// Uses up the inputs, and fills in the `options` of the last product.
+template <class T>
+std::vector<Matrix<T>> build_factors(SpgemmTask& task, MatrixProductOptions& options) {
+  const Plan plan = plan_for(task, sizeof(T));
+  options = {.complement = task.arguments().has("complement"),
+             .variant = parse_spgemm_variant(plan.variant)};
+  if (const auto name = task.arguments().text("mask"))
+    options.mask = Matrix<T>(task.inputs.at(*name), plan, {.values = false});
+  std::vector<Matrix<T>> factors;
+  for (const std::string& name : task.names) {
+    const auto input = task.inputs.extract(name);
+    const auto first_use = std::ranges::find(task.names, name) - task.names.begin();
+    factors.push_back(input ? Matrix<T>(input.mapped(), plan) : *(factors.begin() + first_use));
+  }
+  task.inputs.clear();
+  return factors;
+}
+
+void report_matrix_product(Job& job, const Grid& grid, const ChainOrder& order, SparseShape shape,
+                           Index terms, int flops, double estimated_entries, const char* how) {
+  job.result().update({{"entries", shape.entries},
+                       {"flops", flops * terms},
+                       {"rows", shape.rows},
+                       {"columns", shape.columns},
+                       {"order", to_string(order)},
+                       {"estimated_entries", estimated_entries}});
+  job.say(fmt::format("the product {} is {} x {} with {} entries from {} terms{}", to_string(order),
+                      shape.rows, shape.columns, shape.entries, terms, how));
+  job.say(fmt::format("multiplied in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
+                      1e3 * job.seconds("run"), job.seconds("read"), job.seconds("build")));
+  job.say(job.report_plan(grid.plan(), grid.device_info().name));
+}
+
 template <Semiring S, class T = typename S::Value>
 class Multiplication {
  public:
-  explicit Multiplication(Task& task) : job_(task.job), ids_(task.factor(0).ids) {
-    job_.timed("build", [&] { build(task); });
+  explicit Multiplication(SpgemmTask& task) : job_(task.job), ids_(task.factor(0).ids) {
+    job_.timed("build", [&] {
+      factors_ = build_factors<T>(task, options_);
+      order_ = chain_order(factors_);
+    });
   }
 
   // A result that is too large to hold, or to hold and write, is streamed if it can be.
@@ -78,22 +114,6 @@ class Multiplication {
   }
 
  private:
-  void build(Task& task) {
-    const Plan plan = plan_for(task, sizeof(T));
-    options_ = {.complement = task.arguments().has("complement"),
-                .variant = parse_spgemm_variant(plan.variant)};
-    if (const auto name = task.arguments().text("mask"))
-      options_.mask = Matrix<T>(task.inputs.at(*name), plan, {.values = false});
-    std::map<std::string, Matrix<T>> built;
-    for (const std::string& name : task.names) {
-      if (const auto input = task.inputs.extract(name))
-        built.try_emplace(name, input.mapped(), plan);
-      factors_.push_back(built.at(name));
-    }
-    task.inputs.clear();
-    order_ = chain_order(factors_);
-  }
-
   // Works out all products but the last. Returns what is wrong with one, if it `checks` them.
   std::optional<std::string> prepare(bool checks) {
     last_.reset();
@@ -166,19 +186,9 @@ class Multiplication {
   }
 
   void report(Index entries, Index terms, const char* how) {
-    const Index rows = factors_.front().rows();
-    const Index columns = factors_.back().columns();
-    job_.result().update({{"entries", entries},
-                          {"flops", flops_per_term<T> * terms},
-                          {"rows", rows},
-                          {"columns", columns},
-                          {"order", to_string(order_)},
-                          {"estimated_entries", last_->estimate().entries}});
-    job_.say(fmt::format("the product {} is {} x {} with {} entries from {} terms{}",
-                         to_string(order_), rows, columns, entries, terms, how));
-    job_.say(fmt::format("multiplied in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",
-                         1e3 * job_.seconds("run"), job_.seconds("read"), job_.seconds("build")));
-    job_.say(job_.report_plan(grid().plan(), grid().device_info().name));
+    report_matrix_product(job_, grid(), order_,
+                          {factors_.front().rows(), factors_.back().columns(), entries}, terms,
+                          flops_per_term<T>, last_->estimate().entries, how);
   }
 
   const Grid& grid() const { return factors_.front().grid(); }
@@ -195,11 +205,11 @@ class Multiplication {
   Index earlier_terms_ = 0;
 };
 
-void run(Job& job) {
+void run_spgemm(Job& job) {
   const Arguments& arguments = job.arguments();
   const Arithmetic arithmetic(arguments);
   if (const auto path = arguments.text("output")) require_entries_format(*path);
-  Task task{job, wishes_from(job)};
+  SpgemmTask task{job, wishes_from(job)};
   autotune::require_feasible(job.context(), Kernel::spgemm, task.wishes);
 
   const auto read = [&](const std::string& name) -> const Entries& {
@@ -239,7 +249,7 @@ Command spgemm_command() {
           {"A", "B", "[C ...]"},
           "Multiply sparse matrices, in the order that promises the least work",
           own + input_options() + plan_options("two-pass, progressive"),
-          run};
+          run_spgemm};
 }
 
 }  // namespace skerry::app

@@ -11,7 +11,7 @@ namespace skerry::app {
 namespace {
 
 // What is to be multiplied, and how.
-struct Task {
+struct SpmvTask {
   Job& job;
   autotune::Wishes wishes;
   Entries a;
@@ -24,7 +24,7 @@ struct Task {
 };
 
 template <class T>
-Matrix<T> build(Task& task) {
+Matrix<T> build(SpmvTask& task) {
   const Kernel kernel = task.is_sparse() ? Kernel::spmsv : Kernel::spmv;
   autotune::Workload& workload = task.wishes.workload;
   workload.value_bytes = sizeof(T);
@@ -42,7 +42,8 @@ Matrix<T> build(Task& task) {
   return matrix;
 }
 
-void report(Task& task, const Plan& plan, const std::string& device, Index entries, Index terms) {
+void report_product(SpmvTask& task, const Plan& plan, const std::string& device, Index entries,
+                    Index terms) {
   Job& job = task.job;
   const bool is_complex = task.wishes.workload.value_bytes == sizeof(Complex);
   const double gflops =
@@ -65,7 +66,7 @@ void report(Task& task, const Plan& plan, const std::string& device, Index entri
 }
 
 template <Semiring S, class T = typename S::Value>
-void check_and_write(Task& task, const AnyVector<T>& x, const AnyVector<T>& y) {
+void check_and_write(SpmvTask& task, const AnyVector<T>& x, const AnyVector<T>& y) {
   Job& job = task.job;
   if (task.arguments().has("check")) {
     job.timed_check([&] { return check_product<S>(task.a, x, y, task.is_transposed()); });
@@ -76,7 +77,7 @@ void check_and_write(Task& task, const AnyVector<T>& x, const AnyVector<T>& y) {
 }
 
 template <Semiring S, class T = typename S::Value>
-void multiply_dense(Task& task, const Matrix<T>& a, Vector<T> x, Vector<T> y) {
+void multiply_dense(SpmvTask& task, const Matrix<T>& a, Vector<T> x, Vector<T> y) {
   if (task.x) x.set(*task.x);
   Product<S> product = task.job.timed(
       "prepare", [&] { return autotune::tuned_product<S>(a, task.features, task.wishes); });
@@ -88,11 +89,11 @@ void multiply_dense(Task& task, const Matrix<T>& a, Vector<T> x, Vector<T> y) {
   if (task.is_transposed()) task.job.timed("prepare", multiply);
   task.job.timed_runs(multiply);
   check_and_write<S>(task, x, y);
-  report(task, product.plan(), a.grid().device_info().name, a.entries(), a.entries());
+  report_product(task, product.plan(), a.grid().device_info().name, a.entries(), a.entries());
 }
 
 template <Semiring S, class T = typename S::Value>
-void multiply_sparse(Task& task, const Matrix<T>& a, SparseVector<T> x, SparseVector<T> y) {
+void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, SparseVector<T> y) {
   x.set(task.x.value());
   SparseProduct<S> product = task.job.timed("prepare", [&] { return SparseProduct<S>(a); });
   Plan plan = a.grid().plan();
@@ -103,12 +104,12 @@ void multiply_sparse(Task& task, const Matrix<T>& a, SparseVector<T> x, SparseVe
   check_and_write<S>(task, x, y);
   task.job.result()["product_entries"] = y.entries();
   plan.variant = to_string(direction);
-  report(task, plan, a.grid().device_info().name, a.entries(),
-         product.terms(x, task.is_transposed()));
+  report_product(task, plan, a.grid().device_info().name, a.entries(),
+                 product.terms(x, task.is_transposed()));
 }
 
 template <Semiring S, class T = typename S::Value>
-void multiply(Task& task) {
+void multiply(SpmvTask& task) {
   task.wishes.workload.plain_real = std::is_same_v<S, PlusTimes<T>> && std::is_floating_point_v<T>;
   const Matrix<T> a = build<T>(task);
   const auto& in = task.is_transposed() ? a.row_distribution() : a.column_distribution();
@@ -118,7 +119,7 @@ void multiply(Task& task) {
   multiply_dense<S>(task, a, Vector<T>(in, task.x ? T{} : T(1)), Vector<T>(out));
 }
 
-void require_fit(const Task& task) {
+void require_vector_fits(const SpmvTask& task) {
   const Index length = task.is_transposed() ? task.a.rows : task.a.columns;
   const Entries& x = task.x.value();
   if ((x.rows == length && x.columns == 1) || (x.rows == 1 && x.columns == length)) return;
@@ -128,7 +129,7 @@ void require_fit(const Task& task) {
                           task.a.rows, task.a.columns, length));
 }
 
-void run(Job& job) {
+void run_spmv(Job& job) {
   const Arguments& arguments = job.arguments();
   const Arithmetic arithmetic(arguments);
   if (const auto path = arguments.text("output")) require_vector_format(*path);
@@ -139,8 +140,8 @@ void run(Job& job) {
   const bool is_sparse = x && !x->from_array;
   if (scheduled && is_sparse) throw Error(Fault::bad_input, "a schedule is for a dense vector");
   autotune::require_feasible(job.context(), is_sparse ? Kernel::spmsv : Kernel::spmv, wishes);
-  Task task{job, wishes, read_matrix(job, arguments.operand(0)), std::move(x)};
-  if (task.x) require_fit(task);
+  SpmvTask task{job, wishes, read_matrix(job, arguments.operand(0)), std::move(x)};
+  if (task.x) require_vector_fits(task);
   if (task.is_sparse() && wishes.tuning.group_size)
     throw Error(Fault::bad_input, "--group-size is for a dense vector");
 
@@ -165,7 +166,7 @@ Command spmv_command() {
               with_schedules(plan_options(
                   "csr, csr-adaptive, csr5, bitmask, csb, symmetric, diagonals, sliced, panels; "
                   "for a sparse vector push, pull")),
-          run};
+          run_spmv};
 }
 
 }  // namespace skerry::app

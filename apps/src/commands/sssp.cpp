@@ -11,7 +11,7 @@
 namespace skerry::app {
 namespace {
 
-void run(Job& job) {
+void run_sssp(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::string source_id = arguments.required("source");
   SsspOptions options{
@@ -71,7 +71,7 @@ Command sssp_command() {
       {"GRAPH"},
       "Find the shortest paths from a vertex",
       with_schedules(analytics_options(own, "distance and parent", "delta-stepping, bellman-ford")),
-      run};
+      run_sssp};
 }
 
 }  // namespace skerry::app

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -87,7 +88,7 @@ void go_through(Job& job, Survey& survey, std::vector<std::string> inputs) {
   }
 }
 
-void report(Job& job, const Journal& journal, const std::string& folder) {
+void report_study(Job& job, const Journal& journal, const std::string& folder) {
   const Findings findings(journal.records());
   if (findings.count("ok") + findings.count("wrong") == 0 && findings.count("failed") > 0)
     throw Error(Fault::bad_input, "nothing could be studied; the reasons are in " + journal.path());
@@ -99,7 +100,7 @@ void report(Job& job, const Journal& journal, const std::string& folder) {
     job.fail_check("some answers are wrong; they are marked in " + journal.path());
 }
 
-void run(Job& job) {
+void run_study(Job& job) {
   const std::string folder = job.arguments().required("output");
   autotune::Wishes wishes = wishes_from(job);
   Programme programme = programme_from(job, wishes);
@@ -115,7 +116,7 @@ void run(Job& job) {
   });
   go_through(job, survey, inputs);
   journal.rest();
-  report(job, journal, folder);
+  report_study(job, journal, folder);
 }
 
 }  // namespace
@@ -135,7 +136,7 @@ Command study_command() {
       .operands = {"[INPUT ...]"},
       .summary = "Time and check every kernel, variant and device on files, folders and generators",
       .options = own + input_options() + choice_options("the only one to run,"),
-      .run = run,
+      .run = run_study,
       .writes_folder = true};
 }
 

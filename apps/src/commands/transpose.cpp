@@ -36,7 +36,7 @@ void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
   job.say(job.report_plan(plan, a.grid().device_info().name));
 }
 
-void run(Job& job) {
+void run_transpose(Job& job) {
   const Arguments& arguments = job.arguments();
   if (const auto path = arguments.text("output")) require_entries_format(*path);
   const autotune::Wishes wishes = wishes_from(job);
@@ -66,7 +66,7 @@ Command transpose_command() {
           {"MATRIX"},
           "Transpose a matrix",
           own + input_options() + plan_options("scan, atomic"),
-          run};
+          run_transpose};
 }
 
 }  // namespace skerry::app

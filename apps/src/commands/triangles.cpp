@@ -7,7 +7,7 @@
 namespace skerry::app {
 namespace {
 
-void run(Job& job) {
+void run_triangles(Job& job) {
   const Arguments& arguments = job.arguments();
   const autotune::Wishes wishes = wishes_from(job);
   require_order_for_triangles(wishes);
@@ -33,7 +33,7 @@ Command triangles_command() {
           {"GRAPH"},
           "Count a graph's triangles",
           own + input_options() + plan_options("masked"),
-          run};
+          run_triangles};
 }
 
 }  // namespace skerry::app

@@ -7,7 +7,7 @@
 namespace skerry::app {
 namespace {
 
-std::string describe(const autotune::Rates& rates) {
+std::string figures_of(const autotune::Rates& rates) {
   const autotune::Curve::Point nearest = rates.latency.points.front();
   const autotune::Curve::Point farthest = rates.latency.points.back();
   return fmt::format("{:.3g} GB/s; a random read {} in {} and {} in {}; an atomic {}; a launch {}",
@@ -16,32 +16,32 @@ std::string describe(const autotune::Rates& rates) {
                      format_seconds(rates.atomic), format_seconds(rates.launch.points.back().y));
 }
 
-std::string describe(const autotune::Curve& collective, int ranks) {
+std::string figures_of(const autotune::Curve& collective, int ranks) {
   const autotune::Curve::Point largest = collective.points.back();
   return fmt::format("{}, {:.3g} GB/s", format_seconds(collective(0)),
                      largest.x * (ranks - 1) / largest.y / 1e9);
 }
 
-void summarize(Job& job, const autotune::Profile& profile) {
+void describe_profile(Job& job, const autotune::Profile& profile) {
   const autotune::Machine& machine = profile.machine;
   job.say(fmt::format("{}: {} rank(s) on {} node(s) of {} cores in {} NUMA node(s)",
                       machine.processor, machine.ranks, machine.nodes, machine.topology.cores,
                       machine.topology.numa_nodes));
-  job.say("  " + describe(profile.cpu));
+  job.say("  " + figures_of(profile.cpu));
   for (const autotune::DeviceProfile& device : profile.devices) {
-    job.say(fmt::format("{}:\n  {}; handing over {}", device.info.name, describe(device.rates),
+    job.say(fmt::format("{}:\n  {}; handing over {}", device.info.name, figures_of(device.rates),
                         format_seconds(device.hand_over(0))));
   }
   for (const autotune::LinkProfile& link : profile.links) {
     job.say(fmt::format("{} of {} ranks {}: all-to-all {}; allgather {}",
                         link.side == autotune::Side::row ? "rows" : "columns", link.ranks,
                         link.spans_nodes ? "between nodes" : "within a node",
-                        describe(link.all_to_all, link.ranks),
-                        describe(link.allgather, link.ranks)));
+                        figures_of(link.all_to_all, link.ranks),
+                        figures_of(link.allgather, link.ranks)));
   }
 }
 
-void run(Job& job) {
+void run_tune(Job& job) {
   const Context& context = job.context();
   const autotune::Profile profile = job.timed("run", [&] { return autotune::tune(context); });
   std::optional<std::string> path = job.arguments().text("output");
@@ -51,7 +51,7 @@ void run(Job& job) {
   });
   job.result() = {{"file", path ? Json(*path) : Json()},
                   {"profile", Json::parse(autotune::to_json(profile))}};
-  summarize(job, profile);
+  describe_profile(job, profile);
   if (path) job.say("saved as " + *path);
 }
 
@@ -62,7 +62,7 @@ Command tune_command() {
           {},
           "Measure this machine for the autotuner",
           {{"output", "FILE", "write the profile there, and not to the cache"}},
-          run};
+          run_tune};
 }
 
 }  // namespace skerry::app

@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // One spelling for a file, so that a study finds its rows again.
-std::string name_of(const fs::path& path) {
+std::string input_name(const fs::path& path) {
   const std::string name = path.lexically_normal();
   std::error_code absent;
   const bool is_the_same = fs::equivalent(name, path, absent) && !Generator::is_spec(name);
@@ -42,7 +42,7 @@ void add_files(const fs::path& folder, const fs::path& output, std::set<std::str
     if (next->is_directory(unknown)) {
       if (!next->is_symlink(unknown)) add_files(next->path(), output, files);
     } else if (!next->is_other(unknown)) {
-      files.insert(name_of(next->path()));
+      files.insert(input_name(next->path()));
     }
   }
   if (failure) files.insert(folder);
@@ -51,7 +51,7 @@ void add_files(const fs::path& folder, const fs::path& output, std::set<std::str
 std::set<std::string> inputs_in(const std::string& operand, const fs::path& output) {
   std::error_code absent;
   if (Generator::is_spec(operand)) return {operand};
-  if (!fs::is_directory(operand, absent)) return {name_of(operand)};
+  if (!fs::is_directory(operand, absent)) return {input_name(operand)};
   std::set<std::string> files;
   add_files(operand, output, files);
   return files;

@@ -66,7 +66,7 @@ std::string trimmed(std::string cell) {
   return cell.erase(0, cell.find_first_not_of(' '));
 }
 
-[[noreturn]] void refuse(const std::string& where, const std::string& reason) {
+[[noreturn]] void refuse_table(const std::string& where, const std::string& reason) {
   throw Error(Fault::bad_input, fmt::format("{}: {}", where, reason));
 }
 
@@ -80,13 +80,13 @@ std::vector<std::string> names_in(const CsvRow& header, const std::string& path)
     if (std::ranges::count(own_columns, name, &Column::name) == 0)
       name = name.empty() ? fmt::format("column {}", names.size() + 1) : cell;
     if (std::ranges::count(names, name) > 0)
-      refuse(path, "has two columns '" + escaped(name) + "'");
+      refuse_table(path, "has two columns '" + escaped(name) + "'");
     names.push_back(name);
   }
   for (const Column& column : own_columns) {
     if (!column.required || std::ranges::count(names, column.name) > 0) continue;
-    refuse(path,
-           fmt::format("is no study, since its first line names no column '{}'", column.name));
+    refuse_table(
+        path, fmt::format("is no study, since its first line names no column '{}'", column.name));
   }
   return names;
 }
@@ -104,14 +104,14 @@ Record record_of(const CsvRow& row, const std::vector<std::string>& names, char 
 }
 
 void require_sound(const Record& record, const std::string& where) {
-  if (!record.contains("version")) refuse(where, "the row is not whole; mend or delete it");
+  if (!record.contains("version")) refuse_table(where, "the row is not whole; mend or delete it");
   if (parse_real(where + ": the version", record.at("version")) > version)
-    refuse(where, "the row is of a later version than this release reads");
+    refuse_table(where, "the row is of a later version than this release reads");
   const std::string status = cell_of(record, "status");
   if (status != "ok" && status != "wrong" && status != "failed" && status != "skipped")
-    refuse(where, fmt::format("there is no status '{}'", escaped(status)));
+    refuse_table(where, fmt::format("there is no status '{}'", escaped(status)));
   if (status == "ok" && !(parse_real(where + ": seconds", cell_of(record, "seconds")) > 0))
-    refuse(where, "seconds must be above 0; has a spreadsheet rounded them?");
+    refuse_table(where, "seconds must be above 0; has a spreadsheet rounded them?");
 }
 
 }  // namespace
@@ -130,7 +130,7 @@ Table Table::parse(std::string_view text, const std::string& path) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (table.text().starts_with(text)) return table;
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    refuse(path, "is in UTF-16; save it as CSV in UTF-8");
+    refuse_table(path, "is in UTF-16; save it as CSV in UTF-8");
 
   const std::size_t first_separator = text.find_first_of(",;\t");
   const char separator = first_separator == text.npos ? ',' : text[first_separator];
@@ -145,7 +145,8 @@ Table Table::parse(std::string_view text, const std::string& path) {
     const std::string where = fmt::format("{}:{}", path, row.line);
     Record record = record_of(row, names, separator);
     if (row.is_last && !record.contains("version")) break;
-    if (row.cells.size() > names.size()) refuse(where, "the row has more cells than the header");
+    if (row.cells.size() > names.size())
+      refuse_table(where, "the row has more cells than the header");
     require_sound(record, where);
     table.records.push_back(std::move(record));
   }

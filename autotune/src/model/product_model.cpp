@@ -182,11 +182,10 @@ double layout_effort(ProductVariant variant, double run_fill) {
 
 std::vector<std::string> ProductModel::variants(const std::optional<std::string>& wished,
                                                 DeviceKind device) const {
-  const std::optional<ProductVariant> chosen =
-      wished ? std::optional(parse_product_variant(*wished)) : std::nullopt;
+  const ProductVariant chosen = wished ? parse_product_variant(*wished) : ProductVariant{};
   std::vector<std::string> names;
   for (const ProductVariant variant : product_variants(device)) {
-    if (chosen ? variant == *chosen : variant != ProductVariant::symmetric || features().symmetric)
+    if (wished ? variant == chosen : variant != ProductVariant::symmetric || features().symmetric)
       names.push_back(to_string(variant));
   }
   return names;

@@ -12,7 +12,7 @@ constexpr double us = 1e-6;
 constexpr double mib = 1 << 20;
 constexpr double gb = 1e9;
 
-Curve line(double latency, double bandwidth) {
+Curve straight_line(double latency, double bandwidth) {
   return {{{8, latency}, {4 * mib, latency + 4 * mib / bandwidth}}};
 }
 
@@ -60,12 +60,12 @@ DeviceProfile typical_device(const DeviceInfo& info) {
            .bandwidth = {{{1, bandwidth}}},
            .launch = {{{1, 5 * us}}},
            .atomic = 2.3 * ns / units},
-          line(16 * us, info.unified_memory ? 1000 * gb : 10 * gb)};
+          straight_line(16 * us, info.unified_memory ? 1000 * gb : 10 * gb)};
 }
 
 LinkProfile typical_link(bool spans_nodes) {
   const double latency = spans_nodes ? 2 * us : 0.7 * us;
-  const Curve transfer = line(latency, spans_nodes ? 11 * gb : 5 * gb);
+  const Curve transfer = straight_line(latency, spans_nodes ? 11 * gb : 5 * gb);
   return {Side::row, 2, spans_nodes, latency, latency, latency, transfer, transfer, transfer};
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <optional>
 #include <span>
@@ -14,6 +13,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "skerry/function_ref.hpp"
 #include "skerry/index.hpp"
 
 namespace skerry {
@@ -54,16 +54,10 @@ class Communicator {
   template <class Work>
   auto together(Work&& work) const {
     if constexpr (std::is_void_v<decltype(work())>) {
-      std::exception_ptr failure;
-      try {
-        work();
-      } catch (...) {
-        failure = std::current_exception();
-      }
-      share_failure(failure);
+      run_together([&] { work(); });
     } else {
       std::optional<decltype(work())> result;
-      together([&] { result.emplace(work()); });
+      run_together([&] { result.emplace(work()); });
       return std::move(*result);
     }
   }
@@ -183,7 +177,7 @@ class Communicator {
 
   void adopt(MPI_Comm handle);
   void count_to_each(std::size_t bytes) const;
-  void share_failure(const std::exception_ptr& failure) const;
+  void run_together(FunctionRef<void()> work) const;
   void reduce(void* values, std::size_t count, MPI_Datatype type, MPI_Op operation) const;
   void broadcast_bytes(void* data, std::size_t bytes, int root) const;
   void allgather_one(const void* mine, void* all, std::size_t bytes) const;

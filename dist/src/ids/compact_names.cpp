@@ -8,7 +8,7 @@
 namespace skerry::detail {
 namespace {
 
-constexpr const char* purpose = "numbering the names";
+constexpr const char* numbering_names = "numbering the names";
 
 std::string_view view_of(const Buffer<char>& text) {
   return {text.data(), text.size()};
@@ -51,7 +51,7 @@ class TicketOffice {
     std::size_t done = 0;
     const auto serve_batch = [&](std::size_t first, std::size_t count) {
       // A table that grows makes one of twice its size.
-      context_.require_memory(2 * static_cast<double>(registry_.bytes()), purpose);
+      context_.require_memory(2 * static_cast<double>(registry_.bytes()), numbering_names);
       const std::size_t limit = std::min((first + count) * usual_name, all.size());
       const std::size_t end = limit <= done ? done : all.find('\n', limit - 1) + 1;
       take(tickets_for(all.substr(done, end - done)));
@@ -104,7 +104,8 @@ class TicketOffice {
 Buffer<Tuple> register_edges(const Context& context, TicketOffice& office, Buffer<char> ends,
                              std::size_t edges) {
   context.require_memory(
-      static_cast<double>(edges * sizeof(Tuple)) - static_cast<double>(ends.size()), purpose);
+      static_cast<double>(edges * sizeof(Tuple)) - static_cast<double>(ends.size()),
+      numbering_names);
   auto tuples = context.world().together([&] { return Buffer<Tuple>(edges); });
   Tuple* next = tuples.data();
   std::optional<std::uint64_t> source;  // Of an edge that a batch has cut in two.
@@ -156,7 +157,7 @@ Compacted compact_names(const Context& context, Buffer<char> ends, std::size_t e
   TicketOffice office(context, owners, registry);
   office.serve(std::move(lone), [](std::span<const std::uint64_t>) {});
   Buffer<Tuple> tickets = register_edges(context, office, std::move(ends), edges);
-  context.require_memory(static_cast<double>(registry.bytes()), purpose);
+  context.require_memory(static_cast<double>(registry.bytes()), numbering_names);
   auto sorted = world.together([&] { return registry.sorted(); });
   Partition partition = ranges_of(world, sorted.names.size());
   Buffer<Tuple> tuples = redeem(context, std::move(tickets), partition, sorted.positions);

@@ -20,7 +20,7 @@ using Offset = std::uint64_t;
 using Lists = std::array<const IdPairs*, 2>;
 
 constexpr std::size_t chunk = 1 << 14;
-constexpr const char* purpose = "numbering the vertices";
+constexpr const char* numbering_vertices = "numbering the vertices";
 
 struct IdRange {
   IdKind kind;
@@ -69,7 +69,8 @@ Buffer<Word> mark_offsets(const Context& context, const Lists& lists, const IdRa
   const std::size_t words = words_for(range.most - range.least + 1);
   const std::size_t copies =
       std::clamp<std::size_t>(lists[0]->size() / (4 * words), 1, to_size(context.threads()));
-  context.require_memory(static_cast<double>((copies + 2) * words * sizeof(Word)), purpose);
+  context.require_memory(static_cast<double>((copies + 2) * words * sizeof(Word)),
+                         numbering_vertices);
   return context.world().together([&] {
     std::vector<Buffer<Word>> bitmaps(copies);
     for (Buffer<Word>& bitmap : bitmaps) bitmap = Buffer<Word>(words);
@@ -137,7 +138,7 @@ Compacted compact_close(const Context& context, IdPairs& edges, const Lists& lis
   }
 
   const std::size_t count = before[mine.offset + mine.count] - before[mine.offset];
-  context.require_memory(static_cast<double>(count * sizeof(VertexId)), purpose);
+  context.require_memory(static_cast<double>(count * sizeof(VertexId)), numbering_vertices);
   auto numbers = world.together([&] { return Buffer<VertexId>(count); });
   VertexId* next = numbers.data();
   for (std::size_t w = mine.offset; w < mine.offset + mine.count; ++w) {
@@ -249,13 +250,14 @@ Compacted compact_scattered(const Context& context, IdPairs& edges, const Lists&
         world, context.threads(), 2 * pairs->size(), [&](std::size_t begin, std::size_t count) {
           const auto arrived = send(count, [&](std::size_t i) { return pairs->end(begin + i); });
           const std::size_t bytes = table.slots_wanted(arrived.size()) * sizeof(OffsetTable::Slot);
-          if (world.any(bytes > 0)) context.require_memory(static_cast<double>(bytes), purpose);
+          if (world.any(bytes > 0))
+            context.require_memory(static_cast<double>(bytes), numbering_vertices);
           world.together([&] { table.insert(arrived); });
         });
   }
 
   const std::size_t zeros = world.rank() == 0 ? 1 : 0;
-  context.require_memory(static_cast<double>(table.size() * sizeof(VertexId)), purpose);
+  context.require_memory(static_cast<double>(table.size() * sizeof(VertexId)), numbering_vertices);
   auto numbers = world.together([&] { return Buffer<VertexId>(zeros + table.size()); });
   const std::span sorted(reinterpret_cast<Offset*>(numbers.data()), numbers.size());
   table.copy_sorted(sorted.data() + zeros);
@@ -292,7 +294,7 @@ Buffer<Tuple> renumber(const Context& context, IdPairs edges,
 
 Compacted compact_numbers(const Context& context, IdPairs edges,
                           std::span<const std::uint64_t> lone, IdKind kind) {
-  context.require_memory(2.0 * static_cast<double>(lone.size_bytes()), purpose);
+  context.require_memory(2.0 * static_cast<double>(lone.size_bytes()), numbering_vertices);
   const IdPairs loops = context.world().together([&] {
     IdPairs pairs{Buffer<Tuple>(lone.size()), Buffer<std::uint32_t>(lone.size())};
     for (std::size_t i = 0; i < lone.size(); ++i) {

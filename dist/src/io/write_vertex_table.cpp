@@ -12,7 +12,7 @@
 namespace skerry {
 namespace {
 
-using detail::to_size;
+using namespace detail;
 
 // A real travels as its bits.
 struct Cells {
@@ -67,26 +67,26 @@ void write_vertex_table(const IdTable& ids, const Partition& partition,
   require_fit(ids, partition, columns);
   const Context& context = ids.context();
   const Communicator& world = context.world();
-  detail::TextOutput output(context, path);
+  TextOutput output(context, path);
   std::string header = "vertex";
   for (const VertexColumn& column : columns) header += '\t' + column.name;
   output.append_once(header + '\n');
 
   // The table grows by a window of rows at a time, of which each rank fetches and writes a slice.
   constexpr Index longest_slice = 1 << 16;
-  detail::Router router(world, context.threads());
+  Router router(world, context.threads());
   std::vector<Index> vertices;
-  detail::Labels vertex_labels(ids);
+  Labels vertex_labels(ids);
   std::vector<std::vector<Index>> cells(columns.size());
-  std::vector<detail::Labels> cell_labels;
+  std::vector<Labels> cell_labels;
   while (cell_labels.size() < columns.size()) cell_labels.emplace_back(ids);
 
   for (Index done = 0; done < ids.size(); done += longest_slice * world.size()) {
     context.progress("writing", static_cast<double>(done) / static_cast<double>(ids.size()));
     const Index window = std::min(longest_slice * world.size(), ids.size() - done);
-    const Index begin = detail::share_start(window, world.rank(), world.size());
+    const Index begin = share_start(window, world.rank(), world.size());
     world.together([&] {
-      vertices.resize(to_size(detail::share_start(window, world.rank() + 1, world.size()) - begin));
+      vertices.resize(to_size(share_start(window, world.rank() + 1, world.size()) - begin));
       for (std::vector<Index>& column : cells) column.resize(vertices.size());
     });
     std::iota(vertices.begin(), vertices.end(), done + begin);
@@ -105,9 +105,9 @@ void write_vertex_table(const IdTable& ids, const Partition& partition,
         if (holds_vertices(columns[c])) {
           cell_labels[c].append(i, text);
         } else if (std::holds_alternative<VertexColumn::Reals>(columns[c].values)) {
-          detail::append_number(std::bit_cast<double>(cells[c][i]), text);
+          append_number(std::bit_cast<double>(cells[c][i]), text);
         } else {
-          detail::append_number(cells[c][i], text);
+          append_number(cells[c][i], text);
         }
       }
       text += '\n';

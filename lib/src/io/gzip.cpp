@@ -1,4 +1,3 @@
-#define ZLIB_CONST
 #include <fmt/format.h>
 #include <zlib.h>
 

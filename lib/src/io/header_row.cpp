@@ -15,16 +15,16 @@
 namespace skerry::detail {
 namespace {
 
-using Words = std::vector<std::string>;
+using Titles = std::vector<std::string>;
 
 // Each in the order of preference.
-const Words source_words{"source",     "src",      "from",       "sourceid", "srcid",
-                         "fromid",     "fromnode", "fromnodeid", "origin",   "startid",
-                         "sourcenode", "node1",    "vertex1",    "id1"};
-const Words target_words{"target",   "dst",        "to",    "dest",    "destination",
-                         "targetid", "dstid",      "toid",  "tonode",  "tonodeid",
-                         "endid",    "targetnode", "node2", "vertex2", "id2"};
-const Words weight_words{"weight", "weights", "value", "cost", "distance", "length", "w"};
+const Titles source_words{"source",     "src",      "from",       "sourceid", "srcid",
+                          "fromid",     "fromnode", "fromnodeid", "origin",   "startid",
+                          "sourcenode", "node1",    "vertex1",    "id1"};
+const Titles target_words{"target",   "dst",        "to",    "dest",    "destination",
+                          "targetid", "dstid",      "toid",  "tonode",  "tonodeid",
+                          "endid",    "targetnode", "node2", "vertex2", "id2"};
+const Titles weight_words{"weight", "weights", "value", "cost", "distance", "length", "w"};
 
 // So that `From Node`, `from_node` and `FromNode` are one word.
 std::string normalized(std::string_view word) {
@@ -33,9 +33,9 @@ std::string normalized(std::string_view word) {
   return result;
 }
 
-std::optional<std::size_t> find_column(const Fields& row, const Words& words) {
+std::optional<std::size_t> find_column(const Fields& row, const Titles& words) {
   constexpr std::size_t widest = 4096;
-  Words cells;
+  Titles cells;
   for (std::size_t i = 0; i < std::min(row.size(), widest); ++i) {
     // A unit may follow, as in `Distance (km)`.
     cells.push_back(normalized(row[i].substr(0, row[i].find_first_of("(["))));

@@ -3,6 +3,8 @@
 
 #include "skerry/detail/solve_kernels.hpp"
 
+#include <omp.h>
+
 #include <thread>
 
 #include "cpu/cpu_device.hpp"

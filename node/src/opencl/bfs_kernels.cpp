@@ -15,8 +15,8 @@
 namespace skerry::detail::opencl {
 namespace {
 
-constexpr LocalIndex short_row = 32;    // Longer rows may be cut into runs.
-constexpr LocalIndex run_length = 128;  // Edges in a run.
+constexpr LocalIndex longest_uncut_row = 32;  // Longer rows may be cut into runs.
+constexpr LocalIndex run_length = 128;        // Edges in a run.
 constexpr std::size_t largest_tile = 128;
 constexpr std::size_t finish_batch = 8;
 constexpr std::size_t thin_edges = 8192;  // What one work-group gets through in a launch's time.
@@ -29,7 +29,7 @@ std::size_t most_runs(const Shard& shard) {
   std::size_t runs = 0;
   for (std::size_t slot = 0; slot + 1 < shard.offsets.size(); ++slot) {
     const LocalIndex length = shard.offsets[slot + 1] - shard.offsets[slot];
-    if (length > short_row) runs += divide_up(length, run_length);
+    if (length > longest_uncut_row) runs += divide_up(length, run_length);
   }
   return runs;
 }
@@ -191,8 +191,8 @@ class OpenClBfs final : public BfsKernels {
     return device_.build(
         {"bfs_common.cl", "bfs_frontier.cl", "bfs_push.cl", "bfs_pull.cl", "bfs_lockstep.cl"},
         fmt::format("-DLABEL={} -DSHORT_ROW={} -DRUN={} -DTILE_WORDS={} -DFINISH_BATCH={}",
-                    graph_.label_bytes == sizeof(cl_int) ? "int" : "long", short_row, run_length,
-                    tile_words(), finish_batch));
+                    graph_.label_bytes == sizeof(cl_int) ? "int" : "long", longest_uncut_row,
+                    run_length, tile_words(), finish_batch));
   }
 
   // SEARCH_PARAMETERS of the kernels.

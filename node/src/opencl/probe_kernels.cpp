@@ -6,7 +6,7 @@
 namespace skerry::detail::opencl {
 namespace {
 
-constexpr std::size_t batch = 8;  // Accesses by each work-item.
+constexpr std::size_t probe_batch = 8;  // Accesses by each work-item.
 
 class OpenClProbes final : public ProbeKernels {
  public:
@@ -33,7 +33,7 @@ class OpenClProbes final : public ProbeKernels {
 
  private:
   std::size_t groups_for(std::size_t count) const {
-    return divide_up(count, batch * device_.group_size());
+    return divide_up(count, probe_batch * device_.group_size());
   }
 
   // A mask, and where to start so as not to find the words of the last call in the cache.
@@ -44,7 +44,7 @@ class OpenClProbes final : public ProbeKernels {
   OpenClDevice& device_;
   Array<cl_uint>& zeros_;
   cl_uint next_ = 0;
-  cl::Program program_ = device_.build({"probes.cl"}, "-DBATCH=" + std::to_string(batch));
+  cl::Program program_ = device_.build({"probes.cl"}, "-DBATCH=" + std::to_string(probe_batch));
   Kernel stream_ = device_.kernel(program_, "stream");
   Kernel chase_ = device_.kernel(program_, "chase");
   Kernel gather_ = device_.kernel(program_, "gather");

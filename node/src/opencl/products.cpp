@@ -10,7 +10,7 @@ namespace skerry::detail::opencl {
 namespace {
 
 constexpr std::size_t join_lanes = 8;
-constexpr std::size_t batch = 4;  // Entries that a work-item reads before it waits for any.
+constexpr std::size_t product_batch = 4;  // Entries that a work-item reads before it waits for any.
 
 // Where rows reach all over an x that is a few times the device's cache, the variant `sliced` takes
 // one range of the columns at a time.
@@ -103,7 +103,7 @@ class OpenClProduct final : public LocalProduct {
     for (const ProductPass& pass : passes_) {
       const std::string options = fmt::format(
           "-DStep={} -DJOIN_LANES={} -DRUN_DEPTH={} -DTILE_DEPTH={} -DBATCH={}",
-          pass.is_narrow ? "ushort" : "uint", join_lanes, run_depth, Tiles::depth, batch);
+          pass.is_narrow ? "ushort" : "uint", join_lanes, run_depth, Tiles::depth, product_batch);
       const std::string definitions = definitions_of(code_, transposed);
       const cl::Program program =
           transposed

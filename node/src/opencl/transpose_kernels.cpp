@@ -135,7 +135,7 @@ class ByScan final : public Transposition {
     launch_over(device_, find_starts_, width_ + 1, keys, entries_, width_, starts);
   }
 
-  cl_uint key_bits_ = std::bit_width(std::max(width_, 2U) - 1);
+  cl_uint key_bits_ = static_cast<cl_uint>(std::bit_width(std::max(width_, 2U) - 1));
   cl_uint passes_ = divide_up(key_bits_, digit_bits);
   cl_uint bits_ = divide_up(key_bits_, passes_);
   cl_uint mask_ = (1U << bits_) - 1;

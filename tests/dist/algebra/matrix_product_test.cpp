@@ -32,7 +32,7 @@ Cells<T> plain_product(const PlainMatrix& a, const PlainMatrix& b) {
 
 // Says how this rank's entries differ from its share of the right ones, if they do.
 template <class T>
-std::string difference(const Matrix<T>& matrix, const Cells<T>& right) {
+std::string matrix_difference(const Matrix<T>& matrix, const Cells<T>& right) {
   using Stored = std::conditional_t<std::is_integral_v<T>, std::int64_t,
                                     std::conditional_t<std::is_same_v<T, Complex>, T, double>>;
   const Entries found = matrix.local_entries();
@@ -55,7 +55,7 @@ std::string difference(const Matrix<T>& matrix, const Cells<T>& right) {
   return "";
 }
 
-constexpr std::array variants{SpgemmVariant::two_pass, SpgemmVariant::progressive};
+constexpr std::array all_spgemm_variants{SpgemmVariant::two_pass, SpgemmVariant::progressive};
 
 class MatrixProducts : public AlgebraTest {
  protected:
@@ -66,9 +66,10 @@ class MatrixProducts : public AlgebraTest {
     for (const Plan& plan : plans) {
       const Matrix<T> left = matrix_of<T>(a, plan, options);
       const Matrix<T> factor = matrix_of<T>(b, plan, options);
-      for (const SpgemmVariant variant : variants) {
-        EXPECT_EQ(difference(MatrixProduct<S>(left, factor, {.variant = variant}).result(), right),
-                  "")
+      for (const SpgemmVariant variant : all_spgemm_variants) {
+        EXPECT_EQ(
+            matrix_difference(MatrixProduct<S>(left, factor, {.variant = variant}).result(), right),
+            "")
             << a.name << ", " << describe(plan) << ", " << to_string(variant);
       }
     }
@@ -140,9 +141,9 @@ TEST_F(MatrixProducts, AMaskKeepsItsEntriesOrAllOthers) {
     const Matrix<double> a = matrix_of<double>(skewed, plan);
     const Matrix<bool> flags = matrix_of<bool>(mask, plan, {.shard_bytes = 4096});
     for (const bool complement : {false, true}) {
-      const MatrixProductOptions options{flags, complement, variants[turn++ / 3 % 2]};
+      const MatrixProductOptions options{flags, complement, all_spgemm_variants[turn++ / 3 % 2]};
       const Matrix<double> c = multiply(a, a, options);
-      EXPECT_EQ(difference(c, complement ? outside : within), "") << describe(plan);
+      EXPECT_EQ(matrix_difference(c, complement ? outside : within), "") << describe(plan);
     }
   }
 }
@@ -161,7 +162,8 @@ TEST_F(MatrixProducts, NewValuesRefillTheSameResultsThroughAChain) {
 
     for (PlainMatrix::Cell& cell : plain.cells) cell.value = 3 - cell.value;
     a.replace_values(ValueMap(a, entries), std::get<Buffer<double>>(deal(context, plain).values));
-    EXPECT_EQ(difference(square.result(), plain_product<PlusTimes<double>>(plain, plain)), "");
+    EXPECT_EQ(matrix_difference(square.result(), plain_product<PlusTimes<double>>(plain, plain)),
+              "");
     EXPECT_EQ(masked.result().data(), first.data());
     EXPECT_EQ(check_product<PlusTimes<double>>(a, square.result(), first, {.mask = a}),
               std::nullopt);

@@ -8,7 +8,6 @@ namespace skerry::test {
 namespace {
 
 using detail::to_size;
-using enum ApspVariant;
 using testing::HasSubstr;
 
 using Table = std::vector<std::vector<double>>;
@@ -58,7 +57,8 @@ TEST_F(Pairs, AllVariantsAgreeOnEveryGridAndDeviceWithARaggedTile) {
   const WeightedGraph plain = weighted(generated("random:rows=139,columns=139,density=0.02"));
   const Table right = serial_table(plain);
   for (const Plan& plan : all_plans()) {
-    for (const ApspVariant variant : {sssp, floyd_warshall, min_plus, recursive})
+    for (const ApspVariant variant : {ApspVariant::sssp, ApspVariant::floyd_warshall,
+                                      ApspVariant::min_plus, ApspVariant::recursive})
       expect_right(plain, right, plan, {.variant = variant});
   }
 }
@@ -68,7 +68,7 @@ TEST_F(Pairs, NegativeWeightsAndSinglePrecisionWorkWithoutSimd) {
   const Table right = serial_table(plain);
   for (Plan plan : some_plans()) {
     plan.limits.simd = false;
-    for (const ApspVariant variant : {sssp, recursive})
+    for (const ApspVariant variant : {ApspVariant::sssp, ApspVariant::recursive})
       expect_right(plain, right, plan, {.variant = variant, .single_precision = true});
   }
 }
@@ -78,14 +78,16 @@ TEST_F(Pairs, ProductsMayHaveMoreTermsThanAStage) {
   WeightedGraph plain{1100, true, {{1099, 3, 2}}};
   for (Index from = 3; from < 1099; from += 137) plain.edges.push_back({from, from + 137, 1});
   expect_right(plain, serial_table(plain), some_plans().front(),
-               {.variant = size < 3 ? min_plus : recursive, .single_precision = true});
+               {.variant = size < 3 ? ApspVariant::min_plus : ApspVariant::recursive,
+                .single_precision = true});
 }
 
 TEST_F(Pairs, TinyGraphsHaveTheirDiagonals) {
   for (const Index vertices : {0, 1, 2}) {
     const WeightedGraph plain{vertices, true, {}};
     for (const Plan& plan : some_plans()) {
-      for (const ApspVariant variant : {sssp, floyd_warshall, min_plus, recursive})
+      for (const ApspVariant variant : {ApspVariant::sssp, ApspVariant::floyd_warshall,
+                                        ApspVariant::min_plus, ApspVariant::recursive})
         expect_right(plain, serial_table(plain), plan, {.variant = variant});
     }
   }
@@ -95,7 +97,8 @@ TEST_F(Pairs, InfiniteTilesAreSkippedAndSquaringStopsEarly) {
   const WeightedGraph plain{Index{3} * 128, true, {{0, 1, 2}, {1, 2, 0}}};
   const Table right = serial_table(plain);
   for (const Plan& plan : some_plans()) {
-    const ApspSummary summary = expect_right(plain, right, plan, {.variant = min_plus});
+    const ApspSummary summary =
+        expect_right(plain, right, plan, {.variant = ApspVariant::min_plus});
     EXPECT_EQ(summary.rounds, 2);
     EXPECT_EQ(summary.tile_products, 2 * 3);
   }
@@ -107,7 +110,7 @@ TEST_F(Pairs, TilesAreStreamedThroughASmallDevice) {
   const Table right = serial_table(plain);
   for (Plan plan : some_plans()) {
     plan.limits = {.memory = 700'000, .unified_memory = false};
-    for (const ApspVariant variant : {floyd_warshall, recursive}) {
+    for (const ApspVariant variant : {ApspVariant::floyd_warshall, ApspVariant::recursive}) {
       EXPECT_EQ(expect_right(plain, right, plan, {.variant = variant, .single_precision = true})
                     .streamed_tiles,
                 plan.device.kind != DeviceKind::cpu);
@@ -142,8 +145,9 @@ TEST_F(Pairs, EachRouteAddsUpToItsDistance) {
   }
   const Entries edges = deal(context, plain);
   for (const Plan& plan : some_plans()) {
-    for (const ApspOptions& options :
-         {ApspOptions{}, {.predecessors = true}, {.variant = recursive, .predecessors = true}}) {
+    for (const ApspOptions& options : {ApspOptions{},
+                                       {.predecessors = true},
+                                       {.variant = ApspVariant::recursive, .predecessors = true}}) {
       AllPairs pairs(Graph(edges, plan), options);
       pairs.run();
       EXPECT_EQ(check_distances(edges, pairs.rows()), std::nullopt);
@@ -161,7 +165,7 @@ TEST_F(Pairs, EachRouteAddsUpToItsDistance) {
 
 TEST_F(Pairs, ANegativeCycleAnywhereIsNamed) {
   const Graph graph(deal(context, WeightedGraph{5, true, {{0, 1, 1}, {4, 4, -1}, {4, 2, 1}}}), {});
-  for (const ApspVariant variant : {sssp, floyd_warshall})
+  for (const ApspVariant variant : {ApspVariant::sssp, ApspVariant::floyd_warshall})
     EXPECT_THAT([&] { AllPairs(graph, {.variant = variant}); },
                 fails_with(Fault::bad_input, "negative cycle, through the vertex 4"));
 }

@@ -10,7 +10,8 @@ namespace {
 
 using detail::to_size;
 
-constexpr std::array variants{ComponentsVariant::union_find, ComponentsVariant::label_propagation};
+constexpr std::array all_components_variants{ComponentsVariant::union_find,
+                                             ComponentsVariant::label_propagation};
 
 std::vector<Index> serial_labels(const PlainGraph& graph) {
   std::vector<Index> labels(to_size(graph.vertices));
@@ -33,7 +34,7 @@ class WeakComponents : public AnalyticsTest {
     const std::vector<Index> right = serial_labels(plain);
     for (const Plan& plan : plans) {
       const Graph graph(deal(context, plain), plan);
-      for (const ComponentsVariant variant : variants) {
+      for (const ComponentsVariant variant : all_components_variants) {
         Components search(graph, variant);
         for (int run = 0; run < 2; ++run) {
           search.run();

@@ -8,7 +8,7 @@
 namespace skerry::test {
 namespace {
 
-constexpr std::array variants{SsspVariant::delta_stepping, SsspVariant::bellman_ford};
+constexpr std::array all_sssp_variants{SsspVariant::delta_stepping, SsspVariant::bellman_ford};
 
 class ShortestPaths : public AnalyticsTest {
  protected:
@@ -30,7 +30,7 @@ class ShortestPaths : public AnalyticsTest {
     const Entries edges = generate(context, *Generator::from_spec(spec));
     for (const Plan& plan : racing_plans()) {
       const Graph graph(edges, plan);
-      for (const SsspVariant variant : variants) {
+      for (const SsspVariant variant : all_sssp_variants) {
         Sssp search(graph, {.variant = variant, .single_precision = true, .expected_runs = 64});
         for (const Index source : {0, 1, 2}) {
           search.run(source);
@@ -53,7 +53,7 @@ TEST_F(ShortestPaths, EveryVariantGridAndDeviceFindsThem) {
     SCOPED_TRACE(plain.name);
     const Index source = plain.edges.empty() ? 1 : plain.edges.back().row();
     for (const Plan& plan : plans_for(plain)) {
-      for (const SsspVariant variant : variants)
+      for (const SsspVariant variant : all_sssp_variants)
         expect_right(weighted(plain), plan, {.variant = variant}, {0, source});
     }
   }

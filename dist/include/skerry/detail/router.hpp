@@ -9,23 +9,14 @@
 #include "skerry/buffer.hpp"
 #include "skerry/communicator.hpp"
 #include "skerry/detail/parallel.hpp"
-#include "skerry/detail/relay.hpp"
 #include "skerry/partition.hpp"
 
 namespace skerry::detail {
 
 /// Calls `body(begin, count)` on batches of this rank's `total` items, equally often on every
 /// rank, so that the body may communicate while its buffers stay small.
-template <class Body>
-void in_batches(const Communicator& ranks, int threads, std::size_t total, Body&& body) {
-  const std::size_t batch = std::clamp<std::size_t>(
-      std::max(to_size(threads) << 16, to_size(ranks.size()) << 10), 1 << 17, 1 << 21);
-  const std::size_t rounds = ranks.max(divide_up(total, batch));
-  for (std::size_t round = 0; round < rounds; ++round) {
-    const std::size_t begin = std::min(total, round * batch);
-    body(begin, std::min(batch, total - begin));
-  }
-}
+void in_batches(const Communicator& ranks, int threads, std::size_t total,
+                FunctionRef<void(std::size_t, std::size_t)> body);
 
 /// Sends a batch of items each to a rank of its own, and can bring back an answer to each. It
 /// keeps its buffers from batch to batch. Every call is collective.
@@ -38,15 +29,28 @@ class Router {
   template <class Destination, class MakeItem>
   auto send(std::size_t count, Destination&& destination, MakeItem&& item) {
     using Item = decltype(item(count, 0));
-    ranks_.together([&] {
-      reserve<LocalIndex>(slots_, count);
-      group_by_rank(count, destination, item, reserve<Item>(outgoing_, count));
-    });
-    received_ = ranks_.announce(sent_);
-    if (ranks_.size() == 1) return std::span<const Item>(items<Item>(outgoing_), count);
-    Item* incoming = ranks_.together([&] { return reserve<Item>(incoming_, arrived()); });
-    exchange_parts(ranks_, outgoing_.data(), sent_, incoming, received_, sizeof(Item));
-    return std::span<const Item>(incoming, arrived());
+    const auto count_stretch = [&](std::size_t begin, std::size_t end, LocalIndex* counts) {
+      LocalIndex* slots = items<LocalIndex>(slots_);
+      for (std::size_t i = begin; i < end; ++i)
+        ++counts[slots[i] = static_cast<LocalIndex>(destination(i))];
+    };
+    const auto place_stretch = [&](std::size_t begin, std::size_t end, LocalIndex* cursors) {
+      LocalIndex* slots = items<LocalIndex>(slots_);
+      Item* grouped = items<Item>(outgoing_);
+      if (cursors == nullptr) {
+        for (std::size_t i = begin; i < end; ++i) {
+          slots[i] = static_cast<LocalIndex>(i);
+          grouped[i] = item(i, 0);
+        }
+        return;
+      }
+      for (std::size_t i = begin; i < end; ++i) {
+        const LocalIndex rank = slots[i];
+        grouped[slots[i] = cursors[rank]++] = item(i, static_cast<int>(rank));
+      }
+    };
+    Buffer<std::byte>& arrivals = deliver(count, sizeof(Item), count_stretch, place_stretch);
+    return std::span<const Item>(items<Item>(arrivals), arrived());
   }
 
   /// Where each rank's items lie in the result of the last `send`.
@@ -57,16 +61,17 @@ class Router {
   template <class Answer, class Take>
   void reply(Answer&& answer, Take&& take) {
     using Item = decltype(answer(std::size_t{}));
-    const std::size_t count = sent_.back().end();
-    ranks_.together([&] {
-      reserve<Item>(returned_, count);
-      Item* answers = reserve<Item>(answers_, arrived());
-      parallel_for(threads_, arrived(), [&](std::size_t k) { answers[k] = answer(k); });
-    });
-    Item* returned = items<Item>(returned_);
-    exchange_parts(ranks_, answers_.data(), received_, returned, sent_, sizeof(Item));
-    const LocalIndex* slots = items<LocalIndex>(slots_);
-    parallel_for(threads_, count, [&](std::size_t i) { take(i, returned[slots[i]]); });
+    bring_back(
+        sizeof(Item),
+        [&](std::size_t begin, std::size_t end) {
+          Item* answers = items<Item>(answers_);
+          for (std::size_t k = begin; k < end; ++k) answers[k] = answer(k);
+        },
+        [&](std::size_t begin, std::size_t end) {
+          Item* returned = items<Item>(returned_);
+          const LocalIndex* slots = items<LocalIndex>(slots_);
+          for (std::size_t i = begin; i < end; ++i) take(i, returned[slots[i]]);
+        });
   }
 
   /// Reads a vector that is spread over the ranks: `out[i]` becomes the entry at `index(i)`.
@@ -97,54 +102,17 @@ class Router {
     return reinterpret_cast<T*>(buffer.data());
   }
 
-  template <class T>
-  static T* reserve(Buffer<std::byte>& buffer, std::size_t count) {
-    if (buffer.size() < count * sizeof(T))
-      buffer = Buffer<std::byte>(count * sizeof(T) / 8 * 9 + 8);
-    return items<T>(buffer);
-  }
-
   std::size_t arrived() const { return received_.back().end(); }
 
-  // A stable counting sort by destination, which leaves each item's new place in `slots_`.
-  template <class Destination, class MakeItem, class Item>
-  void group_by_rank(std::size_t count, Destination& destination, MakeItem& item, Item* grouped) {
-    LocalIndex* slots = items<LocalIndex>(slots_);
-    if (ranks_.size() == 1) {
-      parallel_for(threads_, count, [&](std::size_t i) {
-        slots[i] = static_cast<LocalIndex>(i);
-        grouped[i] = item(i, 0);
-      });
-      sent_ = {{0, count}};
-      return;
-    }
-    const int parts = threads_for(count, threads_);
-    const std::size_t ranks = to_size(ranks_.size());
-    const std::size_t stride = ranks + 32;  // Keeps the threads' counters on separate cache lines.
-    std::vector<LocalIndex> cursors(to_size(parts) * stride);
-    parallel_shares(parts, count, [&](std::size_t part, std::size_t begin, std::size_t end) {
-      LocalIndex* counts = &cursors[part * stride];
-      for (std::size_t i = begin; i < end; ++i) {
-        ++counts[slots[i] = static_cast<LocalIndex>(destination(i))];
-      }
-    });
-    sent_.resize(ranks);
-    LocalIndex next = 0;
-    for (std::size_t rank = 0; rank < ranks; ++rank) {
-      const LocalIndex first = next;
-      for (std::size_t at = rank; at < cursors.size(); at += stride) {
-        next += std::exchange(cursors[at], next);
-      }
-      sent_[rank] = {first, next - first};
-    }
-    parallel_shares(parts, count, [&](std::size_t part, std::size_t begin, std::size_t end) {
-      LocalIndex* cursor = &cursors[part * stride];
-      for (std::size_t i = begin; i < end; ++i) {
-        const LocalIndex rank = slots[i];
-        grouped[slots[i] = cursor[rank]++] = item(i, static_cast<int>(rank));
-      }
-    });
-  }
+  // Only the loops over a stretch of the items know their type. Those of `send` have a counter
+  // for each rank, or none if there is just one rank.
+  using Loop = FunctionRef<void(std::size_t begin, std::size_t end)>;
+  using CountingLoop = FunctionRef<void(std::size_t begin, std::size_t end, LocalIndex* counters)>;
+
+  Buffer<std::byte>& deliver(std::size_t count, std::size_t item_bytes, CountingLoop count_stretch,
+                             CountingLoop place_stretch);
+  void group_by_rank(std::size_t count, CountingLoop count_stretch, CountingLoop place_stretch);
+  void bring_back(std::size_t item_bytes, Loop answer, Loop take);
 
   Communicator ranks_;
   int threads_;

@@ -1,45 +1,18 @@
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <exception>
 
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/function_ref.hpp"
 
 namespace skerry::detail {
 
 /// Calls `task(t)` for each t < count, handing them out in order to at most `threads` threads.
 /// If there is a thread for each, task t always runs on thread t, where its data may be cached.
 /// One task or one thread starts no team. The exception of the lowest failed task is rethrown.
-template <class Task>
-void parallel_tasks(int threads, std::size_t count, Task&& task) {
-  if (threads == 1 || count <= 1) {
-    for (std::size_t t = 0; t < count; ++t) task(t);
-    return;
-  }
-  std::exception_ptr failure;
-  std::size_t failed_task = count;
-  std::atomic<std::size_t> handed_out = 0;
-#pragma omp parallel num_threads(threads)
-  {
-    const std::size_t team = to_size(omp_get_num_threads());
-    for (std::size_t t = to_size(omp_get_thread_num()); t < count; t = team + handed_out++) {
-      try {
-        task(t);
-      } catch (...) {
-#pragma omp critical(skerry_task_failure)
-        if (t < failed_task) {
-          failed_task = t;
-          failure = std::current_exception();
-        }
-      }
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
-}
+void parallel_tasks(int threads, std::size_t count, FunctionRef<void(std::size_t)> task);
 
 /// Calls `task(lane, t)` for each t < count, handing them out in order to `lanes` of the threads.
 /// A lane runs one task at a time, so its number can pick the scratch space for them.
