@@ -22,21 +22,18 @@ using Ids = BinaryHeader::Ids;
 // A step is checked while it is still in the core's cache.
 constexpr std::size_t step_items = 1 << 14;
 
-// Calls `visit(begin, bytes)` on each step of this rank's items. Returns all ranks' checksum.
+// Calls `visit(begin, bytes)` on each step of this rank's items. Returns their checksum.
 template <class T, class Visit>
-Checksum for_each_step(const Context& context, std::size_t count, Visit&& visit) {
-  const Checksum mine = context.world().together([&] {
-    // A thread takes a run of steps, so that no two of them fault in the same huge page.
-    constexpr std::size_t run_items = 32 * step_items;
-    std::vector<Checksum> runs(divide_up(count, run_items));
-    parallel_chunks(context.threads(), count, run_items, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t at = begin; at < end; at += step_items) {
-        runs[begin / run_items].add(visit(at, std::min(step_items, end - at) * sizeof(T)));
-      }
-    });
-    return Checksum::joined(runs);
+Checksum for_each_step(int threads, std::size_t count, Visit&& visit) {
+  // A thread takes a run of steps, so that no two of them fault in the same huge page.
+  constexpr std::size_t run_items = 32 * step_items;
+  std::vector<Checksum> runs(divide_up(count, run_items));
+  parallel_chunks(threads, count, run_items, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = begin; at < end; at += step_items) {
+      runs[begin / run_items].add(visit(at, std::min(step_items, end - at) * sizeof(T)));
+    }
   });
-  return Checksum::joined(context.world().allgather(mine));
+  return Checksum::joined(runs);
 }
 
 template <class T>
@@ -57,18 +54,20 @@ class BinaryWriter {
     const std::uint64_t start =
         header_.offset(section) + context_.world().sum_before(items.size_bytes());
     const auto write_step = [&](std::size_t at, std::size_t bytes) {
-      output_.file().write(start + at * sizeof(T), bytes_at(&items[at], bytes));
+      output_.write(start + at * sizeof(T), bytes_at(&items[at], bytes));
       return bytes_at(&items[at], bytes);
     };
-    const Checksum sum = for_each_step<T>(context_, items.size(), write_step);
+    Checksum mine;
+    output_.writing([&] { mine = for_each_step<T>(context_.threads(), items.size(), write_step); });
+    const Checksum sum = Checksum::joined(context_.world().allgather(mine));
     header_.bytes[section] = sum.bytes;
     header_.checksums[section] = sum.crc;
   }
 
   void commit() {
     header_.seal();
-    context_.world().together([&] {
-      if (context_.world().rank() == 0) output_.file().write(0, bytes_at(&header_, sizeof header_));
+    output_.writing([&] {
+      if (context_.world().rank() == 0) output_.write(0, bytes_at(&header_, sizeof header_));
     });
     output_.commit();
   }
@@ -123,7 +122,9 @@ class BinaryReader {
       inspect(std::span<const T>(&items[at], bytes / sizeof(T)));
       return bytes_at(&items[at], bytes);
     };
-    header_.check(section, for_each_step<T>(context_, items.size(), read_step).crc, file_.name());
+    const Checksum mine = world().together(
+        [&] { return for_each_step<T>(context_.threads(), items.size(), read_step); });
+    header_.check(section, Checksum::joined(world().allgather(mine)).crc, file_.name());
     return items;
   }
 

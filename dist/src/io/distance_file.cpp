@@ -62,14 +62,14 @@ void DistanceFile::write(const DistanceRows& rows) {
   const std::span<const std::byte> values = state.content == Content::predecessors
                                                 ? std::as_bytes(std::span(rows.predecessors))
                                                 : std::span(rows.distances);
-  state.context.world().together([&] {
+  state.output.writing([&] {
     require(rows.vertices == state.vertices &&
                 values.size() >= rows.sources.size() * state.row_bytes &&
                 (state.content == Content::predecessors ||
                  rows.single_precision == (state.content == Content::floats)),
             "these rows are not of the file's kind");
     parallel_tasks(state.context.threads(), rows.sources.size(), [&](std::size_t row) {
-      state.output.file().write(
+      state.output.write(
           state.header.size() + to_size(rows.sources[row]) * state.row_bytes,
           {reinterpret_cast<const char*>(&values[row * state.row_bytes]), state.row_bytes});
     });
@@ -81,8 +81,8 @@ void DistanceFile::commit() {
   const Communicator& world = state_->context.world();
   require(world.sum(state_->rows_written) == to_size(state_->vertices),
           "each row must be written once");
-  world.together([&] {
-    if (world.rank() == 0) state_->output.file().write(0, state_->header);
+  state_->output.writing([&] {
+    if (world.rank() == 0) state_->output.write(0, state_->header);
   });
   state_->output.commit();
 }

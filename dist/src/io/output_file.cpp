@@ -67,7 +67,32 @@ OutputFile::Draft::~Draft() {
 }
 
 OutputFile::OutputFile(Context context, const std::string& path)
-    : context_(std::move(context)), file_(create(path)) {}
+    : context_(std::move(context)), file_(create(path)), guard_(guard_needed()) {}
+
+OutputFile::Guard OutputFile::guard_needed() const {
+  const Communicator& world = context_.world();
+  if (context_.node().size() == world.size() || !world.any(!file_.is_on_parallel_file_system()))
+    return Guard::none;
+  return world.any(!file_.grants_locks(to_size(world.rank()))) ? Guard::turns : Guard::locks;
+}
+
+void OutputFile::writing(FunctionRef<void()> work) const {
+  const Communicator& world = context_.world();
+  if (guard_ != Guard::turns) return world.together(work);
+  for (int turn = 0; turn < world.size(); ++turn) {
+    world.together([&] {
+      if (turn != world.rank()) return;
+      // Opening a file makes a node drop the pages that others have changed.
+      const File reopened = File::for_writing(shared_path_, file_.name());
+      work();
+      file_.flush();
+    });
+  }
+}
+
+void OutputFile::write(std::uint64_t offset, std::string_view bytes) const {
+  guard_ == Guard::locks ? file_.write_locked(offset, bytes) : file_.write(offset, bytes);
+}
 
 File OutputFile::create(const std::string& path) {
   const Communicator& world = context_.world();
@@ -86,14 +111,14 @@ File OutputFile::create(const std::string& path) {
     draft_.path = draft;
     draft_.final_path = target;
   });
-  const std::string draft = world.broadcast(draft_.path, 0);
+  shared_path_ = world.broadcast(draft_.path, 0);
   return world.together([&] {
-    if (access(draft.c_str(), F_OK) != 0) {
+    if (access(shared_path_.c_str(), F_OK) != 0) {
       throw Error(Fault::bad_input,
                   fmt::format("cannot write {}: rank {} does not share its folder with rank 0",
                               path, world.rank()));
     }
-    return File::for_writing(draft, path);
+    return File::for_writing(shared_path_, path);
   });
 }
 
@@ -166,9 +191,9 @@ std::uint64_t TextOutput::format_pieces(std::size_t count, const Format& format)
 }
 
 void TextOutput::write_pieces(std::uint64_t offset) const {
-  context_.world().together([&] {
+  output_.writing([&] {
     for (const std::string& piece : pieces_) {
-      output_.file().write(offset, piece);
+      output_.write(offset, piece);
       offset += piece.size();
     }
   });

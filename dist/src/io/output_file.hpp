@@ -17,13 +17,15 @@ void require_disk(const Context& context, const std::string& path, double bytes,
                   std::string_view what);
 
 /// A file that all ranks write under a temporary name. It takes its real name in `commit`, and
-/// vanishes if that is never reached. All but `file` is collective.
+/// vanishes if that is never reached. All but `write` is collective.
 class OutputFile {
  public:
   OutputFile(Context context, const std::string& path);
 
-  /// For writing at any offset.
-  const File& file() const { return file_; }
+  /// Runs each rank's `work`, like `Communicator::together`. It must not communicate.
+  void writing(FunctionRef<void()> work) const;
+  /// Only within such work, whose threads may write at once, to stretches that no other writes.
+  void write(std::uint64_t offset, std::string_view bytes) const;
 
   void commit();
 
@@ -39,11 +41,18 @@ class OutputFile {
     std::string final_path;
   };
 
+  // On NFS and its like, each node caches whole pages, and would write its stale copy of a
+  // neighbour's bytes back with its own. This is what keeps it from that.
+  enum class Guard { none, locks, turns };
+
   File create(const std::string& path);
+  Guard guard_needed() const;
 
   Context context_;
   Draft draft_;
+  std::string shared_path_;  // The draft's, on every rank.
   File file_;
+  Guard guard_;
 };
 
 /// An OutputFile of text, which is packed if its name ends in `.gz`. Every call is collective.

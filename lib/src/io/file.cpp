@@ -3,8 +3,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -79,6 +82,45 @@ void File::write(std::uint64_t offset, std::string_view bytes) const {
     if (put < 0 && errno != EINTR) throw file_error("write", name_, errno);
     if (put > 0) done += to_size(put);
   }
+}
+
+int File::set_lock(short type, std::uint64_t offset, std::size_t bytes) const {
+  struct flock range {};
+  range.l_type = type;
+  range.l_whence = SEEK_SET;
+  range.l_start = static_cast<off_t>(offset);
+  range.l_len = static_cast<off_t>(bytes);
+  while (fcntl(descriptor_, F_SETLKW, &range) != 0) {
+    if (errno != EINTR) return errno;
+  }
+  return 0;
+}
+
+void File::write_locked(std::uint64_t offset, std::string_view bytes) const {
+  if (bytes.empty()) return;  // A lock of no length reaches to the end.
+  if (const int code = set_lock(F_WRLCK, offset, bytes.size()))
+    throw file_error("lock", name_, code);
+  write(offset, bytes);
+  if (const int code = set_lock(F_UNLCK, offset, bytes.size()))
+    throw file_error("write", name_, code);
+}
+
+bool File::grants_locks(std::uint64_t offset) const {
+  return set_lock(F_WRLCK, offset, 1) == 0 && set_lock(F_UNLCK, offset, 1) == 0;
+}
+
+bool File::is_on_parallel_file_system() const {
+  constexpr std::array<std::uint32_t, 6> magic_numbers{
+      0x0bd00bd0,  // Lustre
+      0x47504653,  // GPFS
+      0x19830326,  // BeeGFS
+      0x00c36400,  // CephFS
+      0xaad7aaea,  // PanFS
+      0x18031977,  // WekaFS
+  };
+  struct statfs system {};
+  return fstatfs(descriptor_, &system) == 0 &&
+         std::ranges::count(magic_numbers, static_cast<std::uint32_t>(system.f_type)) > 0;
 }
 
 void File::flush() const {

@@ -33,11 +33,21 @@ class File {
   /// Returns the bytes read, which are fewer than asked only at the end of the file.
   std::size_t read(std::uint64_t offset, void* data, std::size_t bytes) const;
   void write(std::uint64_t offset, std::string_view bytes) const;
+  /// The same while holding a lock on those bytes, under which a client of NFS writes back just
+  /// them, and at once.
+  void write_locked(std::uint64_t offset, std::string_view bytes) const;
+  /// Tries to lock the byte at `offset`, and lets go.
+  bool grants_locks(std::uint64_t offset) const;
+  /// Whether its file system is known to keep the writes of several nodes apart without locks.
+  bool is_on_parallel_file_system() const;
   /// Waits for the disk. Some file systems report only here that they are full.
   void flush() const;
 
  private:
   File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+
+  /// Returns 0 or an error code.
+  int set_lock(short type, std::uint64_t offset, std::size_t bytes) const;
 
   int descriptor_;
   std::string name_;
