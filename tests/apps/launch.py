@@ -11,6 +11,11 @@ from pathlib import Path
 NOTE_STATUS = '"$@"; echo $? >> "$0"'
 
 
+def stand_in(name):
+    """A library from tests/stand_ins, to preload."""
+    return f"{os.environ['STAND_INS']}/lib{name}.so"
+
+
 class CommandTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()

@@ -5,7 +5,7 @@ import os
 import pty
 import subprocess
 
-from launch import CommandTest
+from launch import CommandTest, stand_in
 
 FORK = "%%MatrixMarket matrix coordinate pattern general\n5 5 4\n1 2\n1 3\n3 4\n2 4\n"
 QUARTILES = ["min", "firstquartile", "median", "thirdquartile", "max"]
@@ -63,7 +63,7 @@ class Bfs(CommandTest):
     def test_a_failed_check_gives_status_1_and_no_output(self):
         output = self.folder / "levels.tsv"
         words = ["bfs", "mesh:9x9", "--source", 0, "--check", "--output", output]
-        done = self.launch(*words, ranks=2, status=1, preload=os.environ["FAULTY_NETWORK"])
+        done = self.launch(*words, ranks=2, status=1, preload=stand_in("faulty_network"))
         self.assertIn("is not reached", done.stderr)
         self.assertFalse(output.exists())
 
@@ -89,7 +89,7 @@ class Graph500(CommandTest):
 
     def test_an_invalid_tree_gives_status_1(self):
         words = ["graph500", "--scale", 10, "--json"]
-        done = self.launch(*words, ranks=2, status=1, preload=os.environ["FAULTY_NETWORK"])
+        done = self.launch(*words, ranks=2, status=1, preload=stand_in("faulty_network"))
         self.assertIn("breaks rule 4", done.stderr)
         self.assertFalse(json.loads(done.stdout)["result"]["bfs"]["validated"])
 

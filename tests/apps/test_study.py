@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 from urllib.parse import unquote
 
-from launch import CommandTest
+from launch import CommandTest, stand_in
 
 PROFILE = Path(__file__).parent.parent / "autotune/version1.json"
 VERSION_1 = Path(__file__).parent / "study_version1.csv"
@@ -96,7 +96,7 @@ class Study(CommandTest):
 
     def test_a_wrong_answer_gets_no_time_and_gives_status_1(self):
         words = ["mesh:9x9", "--kernels", "bfs", "--device", "cpu", "--profile", PROFILE]
-        self.study(*words, ranks=2, status=1, preload=os.environ["FAULTY_NETWORK"])
+        self.study(*words, ranks=2, status=1, preload=stand_in("faulty_network"))
         self.assertEqual({(row["status"], row["seconds"]) for row in self.rows()}, {("wrong", "")})
         self.study(*words, "--retry", "--variant", "lockstep", ranks=2, status=1)
         self.assertEqual([row["status"] for row in self.rows()], ["wrong", "wrong", "ok"])
@@ -118,7 +118,7 @@ class Study(CommandTest):
 
     def test_a_run_that_ends_the_process_twice_is_passed_over(self):
         words = ["mesh:9x9", "--kernels", "bfs,spmv", "--device", "cpu", "--profile", PROFILE]
-        faulty, crashes = os.environ["FAULTY_NETWORK"], {"FAULTY_NETWORK_CRASHES": "1"}
+        faulty, crashes = stand_in("faulty_network"), {"FAULTY_NETWORK_CRASHES": "1"}
         command = [os.environ["MPIEXEC"], "-n", "2", "env", f"LD_PRELOAD={faulty}"]
         command += [os.environ["SKERRY"], "study", *words, "--output", self.output]
         for _ in range(2):

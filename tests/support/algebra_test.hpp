@@ -43,6 +43,9 @@ class AlgebraTest : public testing::Test {
                          .order = by_degree ? Order::degree : Order::natural});
       }
     }
+    std::erase_if(plans, [&](const Plan& plan) {
+      return std::ranges::count(grids_to_sweep(size, plan.device.kind), plan.grid) == 0;
+    });
     return plans;
   }
 

@@ -1,6 +1,7 @@
 #include "support/graphs.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/devices.hpp"
@@ -72,6 +73,13 @@ std::vector<GridShape> all_grids(int ranks) {
     if (ranks % rows == 0) grids.push_back({rows, ranks / rows});
   }
   return grids;
+}
+
+std::vector<GridShape> grids_to_sweep(int ranks, DeviceKind device) {
+  std::vector<GridShape> grids = all_grids(ranks);
+  if (device == DeviceKind::cpu || ranks <= 4 || std::getenv("SKERRY_TEST_ALL") != nullptr)
+    return grids;
+  return {grids[grids.size() / 2]};
 }
 
 std::vector<DeviceKind> all_devices() {

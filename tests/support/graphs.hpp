@@ -33,6 +33,9 @@ PlainTree serial_bfs(const PlainGraph& graph, Index source);
 
 /// Every R × C with so many ranks.
 std::vector<GridShape> all_grids(int ranks);
+/// Those to sweep on a device: all, but for OpenCL beyond four ranks just the squarest, unless
+/// `scripts/test --all` is running.
+std::vector<GridShape> grids_to_sweep(int ranks, DeviceKind device);
 
 /// The CPU, and OpenCL if the build has it.
 std::vector<DeviceKind> all_devices();
