@@ -33,7 +33,7 @@ def commands_for(program: Path, rocm: Path) -> dict[str, list[str]]:
              f"--rocm-device-lib-path={libraries}", *options.replace("CL3.0", "CL2.0").split()]
     commands = {gpu: [*clang, f"-mcpu={gpu}", str(program)] for gpu in AMD_GPUS}
     intel = INTEL_GPU_WITH_FP64 if "cl_khr_fp64" in text else INTEL_GPU
-    commands[intel] = ["ocloc", "-q", "-device", intel, "-options", options, "-file", str(program)]
+    commands[intel] = ["ocloc", "-device", intel, "-options", options, "-file", str(program)]
     return commands
 
 

@@ -51,7 +51,7 @@ void await_count(global uint* counter, uint count) {
 #define ON_DEVICE memory_order_relaxed, memory_scope_device
 
 uint increment_on_device(global uint* word) {
-  return atomic_fetch_add_explicit(ATOMIC(word), 1, ON_DEVICE);
+  return atomic_fetch_add_explicit(ATOMIC(word), 1u, ON_DEVICE);
 }
 void store_on_device(global uint* word, uint value) {
   atomic_store_explicit(ATOMIC(word), value, ON_DEVICE);
