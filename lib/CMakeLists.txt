@@ -3,9 +3,10 @@ skerry_unity(skerry_lib)
 skerry_precompile(skerry_lib)
 target_link_libraries(skerry_lib PUBLIC OpenMP::OpenMP_CXX)
 
-find_package(Iconv REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
-target_link_libraries(skerry_lib PRIVATE Iconv::Iconv ZLIB::ZLIB)
+target_link_libraries(skerry_lib PRIVATE ICU::uc ICU::i18n LibArchive::LibArchive ZLIB::ZLIB)
 target_compile_definitions(skerry_lib PRIVATE ZLIB_CONST)
 
 skerry_find_library(deflate libdeflate.h)

@@ -26,9 +26,10 @@ class InfoTest(CommandTest):
             archive.add(self.write("a", MATRIX), "a/a.mtx")
         self.assertIn("5 entries", self.launch("info", self.folder / "a.tar.gz").stdout)
 
-    def test_a_guess_is_one_warning(self):
-        done = self.launch("info", self.write("a.txt", "My own graph\n1 2\n2 3\n"), ranks=3)
-        self.assertEqual(done.stderr.count("skipped 'My own graph' as a title"), 1)
+    def test_goes_ahead_where_the_weights_are_unclear(self):
+        path = self.write("a.csv", "from,to,capacity,minutes\nA,B,900,5\n")
+        self.assertEqual(self.report("info", path)["result"]["values"], "pattern")
+        self.assert_refused("convert", path, "--output", self.folder / "a.skb", naming="--columns")
 
     def test_a_fault_on_the_last_rank_stops_all(self):
         path = self.write("a.txt", "1 2 3\n" * 2000 + "1 2 three\n")

@@ -13,7 +13,10 @@ void run_info(Job& job) {
   constexpr std::array value_kinds{"pattern", "real", "integer", "complex"};
   constexpr std::array symmetries{"general", "symmetric", "skew-symmetric", "hermitian"};
 
-  Entries entries = read_matrix(job, job.arguments().operand(0));
+  ReadOptions options = read_options_from(job.arguments());
+  options.insists_on_values = false;
+  Entries entries = job.timed(
+      "read", [&] { return read_entries(job.context(), job.arguments().operand(0), options); });
   const char* values = value_kinds.at(entries.values.index());
   const char* symmetry = symmetries.at(static_cast<std::size_t>(entries.symmetry));
   const std::size_t stored = job.context().world().sum(entries.tuples.size());

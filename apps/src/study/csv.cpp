@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cctype>
 #include <charconv>
 
@@ -13,48 +12,14 @@ bool is_among(char c, std::string_view characters) {
   return characters.find(c) != std::string_view::npos;
 }
 
-std::string quoted(const std::string& cell) {
-  if (cell.find_first_of(",;\"\r\n") == std::string::npos) return cell;
-  std::string text = "\"";
-  for (const char c : cell) text.append(c == '"' ? 2 : 1, c);
-  return text + '"';
-}
-
 }  // namespace
-
-std::vector<CsvRow> parse_csv(std::string_view text, char separator) {
-  std::vector<CsvRow> rows{{{""}, 1, false}};
-  std::size_t line = 1;
-  bool in_quotes = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    const bool ends_line = c == '\n' || (c == '\r' && text.substr(i, 2) != "\r\n");
-    if (ends_line) ++line;
-    if (c == '"') {
-      if (in_quotes && text.substr(i, 2) == "\"\"") {
-        rows.back().cells.back() += text[++i];
-      } else {
-        in_quotes = !in_quotes;
-      }
-    } else if (in_quotes || (c != separator && !is_among(c, "\r\n"))) {
-      rows.back().cells.back() += c;
-    } else if (ends_line) {
-      rows.push_back({{""}, line, false});
-    } else if (c == separator) {
-      rows.back().cells.emplace_back();
-    }
-  }
-  rows.back().is_last = rows.back().line == line;
-  const auto is_blank = [](const std::string& cell) {
-    return cell.find_first_not_of(" \t") == cell.npos;
-  };
-  std::erase_if(rows, [&](const CsvRow& row) { return std::ranges::all_of(row.cells, is_blank); });
-  return rows;
-}
 
 std::string csv_line(const std::vector<std::string>& cells) {
   std::string line;
-  for (const std::string& cell : cells) line += quoted(cell) + ',';
+  for (const std::string& cell : cells) {
+    append_cell(cell, line);
+    line += ',';
+  }
   line.back() = '\n';
   return line;
 }

@@ -1,21 +1,12 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "skerry/csv.hpp"
+
 namespace skerry::app::study {
-
-struct CsvRow {
-  std::vector<std::string> cells;
-  std::size_t line;  ///< Where it begins, from 1.
-  bool is_last;      ///< The text ends within that line.
-};
-
-/// Cells are quoted as in RFC 4180, and lines end in any of the usual ways. Rows of blank cells are
-/// left out.
-std::vector<CsvRow> parse_csv(std::string_view text, char separator);
 
 std::string csv_line(const std::vector<std::string>& cells);
 

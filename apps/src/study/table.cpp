@@ -61,11 +61,6 @@ Kind kind_of(const std::string& column) {
   return own == std::end(own_columns) ? Kind::plain : own->kind;
 }
 
-std::string trimmed(std::string cell) {
-  cell.erase(cell.find_last_not_of(' ') + 1);
-  return cell.erase(0, cell.find_first_not_of(' '));
-}
-
 [[noreturn]] void refuse_table(const std::string& where, const std::string& reason) {
   throw Error(Fault::bad_input, fmt::format("{}: {}", where, reason));
 }
@@ -74,7 +69,7 @@ std::string trimmed(std::string cell) {
 std::vector<std::string> names_in(const CsvRow& header, const std::string& path) {
   std::vector<std::string> names;
   for (const std::string& cell : header.cells) {
-    std::string name = trimmed(cell);
+    std::string name = cell;
     for (char& c : name)
       c = c == ' ' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     if (std::ranges::count(own_columns, name, &Column::name) == 0)
@@ -94,7 +89,7 @@ std::vector<std::string> names_in(const CsvRow& header, const std::string& path)
 Record record_of(const CsvRow& row, const std::vector<std::string>& names, char separator) {
   Record record;
   for (std::size_t i = 0; i < std::min(row.cells.size(), names.size()); ++i) {
-    std::string cell = trimmed(row.cells[i]);
+    std::string cell = row.cells[i];
     if (kind_of(names[i]) == Kind::text) cell = unescaped(cell);
     // Where commas do not separate cells, they may be decimal marks.
     if (kind_of(names[i]) == Kind::real && separator != ',') std::ranges::replace(cell, ',', '.');

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 Profile read_alone(const std::string& path) {
   constexpr std::uint64_t most_bytes = 16 << 20;
-  const detail::File file = detail::File::for_reading(path);
+  const detail::File file = detail::File::for_reading({path});
   if (file.size() > most_bytes) throw detail::content_error(path, "it is too large for a profile");
   std::string text(file.size(), '\0');
   text.resize(file.read(0, text.data(), text.size()));

@@ -80,9 +80,9 @@ class BinaryWriter {
 
 class BinaryReader {
  public:
-  BinaryReader(const Context& context, const std::string& path)
+  BinaryReader(const Context& context, const Source& source)
       : context_(context),
-        file_(world().together([&] { return File::for_reading(path); })),
+        file_(world().together([&] { return File::for_reading(source); })),
         header_(world().together([&] { return BinaryHeader::read(file_); })) {}
 
   Entries read(bool with_values) const {
@@ -209,8 +209,8 @@ class BinaryReader {
 
 }  // namespace
 
-Entries read_binary(const Context& context, const std::string& path, bool with_values) {
-  return BinaryReader(context, path).read(with_values);
+Entries read_binary(const Context& context, const Source& source, bool with_values) {
+  return BinaryReader(context, source).read(with_values);
 }
 
 void write_binary(const Entries& entries, const std::string& path) {

@@ -3,12 +3,13 @@
 #include <string>
 
 #include "skerry/detail/io/binary_header.hpp"
+#include "skerry/detail/io/file.hpp"
 #include "skerry/entries.hpp"
 
 // Skerry's own format, `.skb`. Both functions are collective.
 namespace skerry::detail {
 
-Entries read_binary(const Context& context, const std::string& path, bool with_values);
+Entries read_binary(const Context& context, const Source& source, bool with_values);
 void write_binary(const Entries& entries, const std::string& path);
 
 }  // namespace skerry::detail

@@ -3,11 +3,14 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <memory>
 #include <set>
+#include <sstream>
 
 #include "skerry/detail/io/file.hpp"
 #include "skerry/detail/io/stream.hpp"
@@ -18,18 +21,12 @@ namespace {
 namespace fs = std::filesystem;
 using Paths = std::vector<std::string>;
 
-// Such as the `_SUCCESS` and `.part-0.crc` that Hadoop and Spark leave beside their parts.
-bool is_beside_the_data(const fs::path& path) {
-  const std::string name = plain_name(path.string());
-  return name.starts_with('.') || name.starts_with('_') || name.starts_with("readme");
-}
-
 void add_files(const std::string& path, Paths& files) {
   std::error_code failure;
   if (!fs::is_directory(path, failure)) return files.push_back(path);
   for (fs::directory_iterator next(path, failure); !failure && next != fs::directory_iterator();
        next.increment(failure)) {
-    if (!is_beside_the_data(next->path())) add_files(next->path(), files);
+    if (!is_beside_the_data(next->path().string())) add_files(next->path(), files);
   }
   if (failure) throw file_error("read", path, failure.value());
 }
@@ -55,66 +52,99 @@ Paths matching_files(const std::string& input) {
   return files;
 }
 
-std::set<std::string> vertex_lists_beside(const Paths& files) {
-  std::set<std::string> lists;
-  for (const std::string& file : files) {
-    if (!plain_name(file).ends_with(".e")) continue;
-    fs::path list = file;
-    if (list.extension() != ".e" && list.extension() != ".E") list.replace_extension();
-    list.replace_extension();
-    for (const char* ending : {".v", ".V", ".v.gz"}) {
-      std::error_code failure;
-      if (!fs::exists(list.string() + ending, failure)) continue;
-      lists.insert(list.string() + ending);
-      break;
-    }
+// What LDBC Graphalytics keeps beside NAME.e.
+struct Companions {
+  std::set<std::string> vertex_lists;
+  std::set<std::string> others;
+  std::set<std::string> undirected;  // The lists of edges that are.
+};
+
+bool declares_undirected(const std::string& properties) {
+  std::ifstream lines(properties);
+  for (std::string line; std::getline(lines, line);) {
+    std::erase_if(line, [](unsigned char c) { return std::isspace(c) != 0; });
+    for (char& c : line) c = c == ':' ? '=' : static_cast<char>(std::tolower(c));
+    const bool is_comment = line.starts_with('#') || line.starts_with('!');
+    if (!is_comment && ("." + line).ends_with(".directed=false")) return true;
   }
-  return lists;
+  return false;
 }
 
-std::vector<Part> find_parts(const std::string& input) {
-  Paths files = matching_files(input);
-  const std::set<std::string> vertex_lists = vertex_lists_beside(files);
-  std::erase_if(files, [&](const std::string& file) { return vertex_lists.contains(file); });
+Companions companions_of(const Paths& files) {
+  Companions found;
+  for (const std::string& file : files) {
+    if (!plain_name(file).ends_with(".e")) continue;
+    fs::path path = file;
+    if (path.extension() != ".e" && path.extension() != ".E") path.replace_extension();
+    const std::string stem = path.replace_extension();
+    for (const char* ending : {".v", ".V", ".v.gz", ".v.xz", ".v.zst", ".v.bz2"}) {
+      std::error_code failure;
+      if (!fs::exists(stem + ending, failure)) continue;
+      found.vertex_lists.insert(stem + ending);
+      break;
+    }
+    if (declares_undirected(stem + ".properties")) found.undirected.insert(file);
+    for (const char* ending : {".properties", "-BFS", "-CDLP", "-LCC", "-PR", "-SSSP", "-WCC"}) {
+      found.others.insert(stem + ending);
+    }
+  }
+  return found;
+}
+
+std::vector<Part> find_parts(const Source& input) {
+  Paths files = matching_files(input.path);
+  const Companions companions = companions_of(files);
+  std::erase_if(files, [&](const std::string& file) {
+    return companions.vertex_lists.contains(file) || companions.others.contains(file);
+  });
   std::sort(files.begin(), files.end(), [](const std::string& a, const std::string& b) {
     return strverscmp(a.c_str(), b.c_str()) < 0;
   });
-  for (const std::string& file : files) {
-    if (file.ends_with(".gz") && File::for_reading(file).size() == 0) {
-      throw content_error(file, "is empty, without even gzip's header; is it cut off?");
-    }
-  }
-  auto first = files.begin();
-  while (first + 1 != files.end() && open_text(*first).stream->peek(1).empty()) ++first;
-  files.erase(files.begin(), first);
-  files.insert(files.end(), vertex_lists.begin(), vertex_lists.end());
+  const std::size_t edge_lists = files.size();
+  files.insert(files.end(), companions.vertex_lists.begin(), companions.vertex_lists.end());
 
   std::vector<Part> parts;
-  for (const std::string& file : files) {
-    parts.push_back({file, File::for_reading(file).size(), vertex_lists.contains(file)});
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    Source source{files[i], files[i] == input.path ? input.name : files[i]};
+    const std::uint64_t bytes = File::for_reading(source).size();
+    // A further ending would be kept.
+    if (bytes == 0 && plain_name(source.name) + "." != plain_name(source.name + ".")) {
+      throw content_error(source.name,
+                          "is empty, without even the header of a packed file; is it cut off?");
+    }
+    source.member = main_member(source);
+    const Text text = open_text(source);
+    if (parts.empty() && i + 1 < edge_lists && text.stream->peek(1).empty()) continue;
+    parts.push_back(
+        {source, bytes, text.decoded, i >= edge_lists, companions.undirected.contains(files[i])});
   }
   return parts;
 }
 
 }  // namespace
 
-std::vector<Part> list_parts(const Context& context, const std::string& input) {
+std::vector<Part> list_parts(const Context& context, const Source& input) {
   // One rank asks the file system, so that all have the same list.
   const Communicator& world = context.world();
-  std::string listing;
+  std::stringstream listing;
   world.together([&] {
     if (world.rank() != 0) return;
     for (const Part& part : find_parts(input)) {
-      listing += std::to_string(part.bytes) + (part.lists_vertices ? 'v' : 'e') + part.path + '\0';
+      listing << part.bytes << ' ' << part.is_packed << ' ' << part.lists_vertices << ' '
+              << part.is_undirected << '\0' << part.source.name << '\0' << part.source.member
+              << '\0';
     }
   });
-  listing = world.broadcast(std::move(listing), 0);
+  listing.str(world.broadcast(listing.str(), 0));
 
   std::vector<Part> parts;
-  for (const char* line = listing.c_str(); *line != '\0'; line += std::strlen(line) + 1) {
-    char* kind = nullptr;
-    const std::uint64_t bytes = std::strtoull(line, &kind, 10);
-    parts.push_back({kind + 1, bytes, *kind == 'v'});
+  for (Part part;
+       listing >> part.bytes >> part.is_packed >> part.lists_vertices >> part.is_undirected;) {
+    std::getline(listing.ignore(), part.source.name, '\0');
+    std::getline(listing, part.source.member, '\0');
+    // Each rank has its own path to a pipe that has been saved.
+    part.source.path = part.source.name == input.name ? input.path : part.source.name;
+    parts.push_back(part);
   }
   return parts;
 }

@@ -2,6 +2,7 @@
 
 #include "io/binary.hpp"
 #include "io/readers.hpp"
+#include "io/saved_pipe.hpp"
 #include "skerry/detail/io/file.hpp"
 #include "skerry/detail/io/layout.hpp"
 #include "skerry/io.hpp"
@@ -22,15 +23,16 @@ Entries read_as_stored(const Context& context, const std::string& input, const R
     refuse_text_options();
     return generate(context, *Generator::from_spec(input), options.values);
   }
-  const std::vector<detail::Part> parts = detail::list_parts(context, input);
-  const std::string& path = parts.front().path;
+  const detail::SavedPipe pipe(context, input);
+  const std::vector<detail::Part> parts = detail::list_parts(context, pipe.source());
+  const detail::Source& source = parts.front().source;
   const bool binary = options.format.empty()
-                          ? context.world().together([&] { return detail::looks_binary(path); })
+                          ? context.world().together([&] { return detail::looks_binary(source); })
                           : options.format == "binary";
   if (!binary) return detail::read_text(context, parts, options, purpose);
   refuse_text_options();
   if (parts.size() > 1) throw detail::content_error(input, "a binary input must be one file");
-  return detail::read_binary(context, path, options.values);
+  return detail::read_binary(context, source, options.values);
 }
 
 Entries read(const Context& context, const std::string& input, const ReadOptions& options,

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "ids/compaction.hpp"
+#include "io/doubts.hpp"
 #include "io/readers.hpp"
 #include "io/text_share.hpp"
 #include "skerry/detail/io/file.hpp"
@@ -20,8 +22,7 @@ class TextReading {
       : context_(std::move(context)),
         parts_(parts),
         options_(options),
-        layout_(world().together(
-            [&] { return has_vertices_alone() ? Layout{} : read_layout(path(), options); })),
+        layout_(world().together([&] { return read_first_layout(); })),
         claim_(layout_.claim.value_or(Claim{.binding = false})) {}
 
   Entries run(Purpose purpose) {
@@ -31,13 +32,7 @@ class TextReading {
                           "is bipartite, with two sets of vertices that are numbered "
                           "apart; it can be read as a matrix, but not as a graph");
     }
-    share_ = parse_share(context_, parts_, layout_, options_);
-    if (share_.total.directed_rows && layout_.symmetry != Symmetry::general) {
-      // The head had undirected rows alone. Each has to become two arcs after all.
-      layout_.symmetry = Symmetry::general;
-      share_ = {};
-      share_ = parse_share(context_, parts_, layout_, options_);
-    }
+    parse();
     if (layout_.format != Format::metis) check_count(share_.total.records, "entries");
 
     Entries entries{context_, layout_.rows, layout_.columns, layout_.symmetry};
@@ -48,33 +43,63 @@ class TextReading {
     if (layout_.is_positional()) place_by_line(entries.tuples);
     if (layout_.format == Format::metis) finish_metis(entries);
     if (layout_.lists_ids()) layout_.bipartite ? number_two_sides(entries) : compact(entries);
-
-    if (share_.total.ignored_values) {
-      layout_.warnings.push_back(
-          path() + ": the header says there are no values; ignored those that follow the indices");
-    }
-    for (const std::string& warning : layout_.warnings) context_.warn(warning);
+    settle_doubts(share_.doubts, entries, share_.total.records);
     return entries;
   }
 
  private:
   const Communicator& world() const { return context_.world(); }
-  const std::string& path() const { return parts_.front().path; }
+  const std::string& path() const { return parts_.front().source.name; }
 
-  bool has_vertices_alone() const {
-    return parts_.back().lists_vertices && open_text(path()).stream->peek(1).empty();
+  Layout read_first_layout() const {
+    const Part& first = parts_.front();
+    const bool has_vertices_alone =
+        parts_.back().lists_vertices && open_text(first.source).stream->peek(1).empty();
+    ReadOptions options = options_;
+    options.undirected |= first.is_undirected;
+    return has_vertices_alone ? Layout{} : read_layout(first.source, options);
+  }
+
+  // The head is only a sample. If the body shows more, it is parsed again with that in mind.
+  void parse() {
+    Findings findings{layout_.symmetry, layout_.named};
+    do {
+      share_ = {};
+      share_ = parse_share(context_, parts_, layout_, options_, findings);
+    } while (learn(findings));
+    layout_.symmetry = findings.symmetry;
+    layout_.named = findings.named;
+    if (layout_.bipartite && layout_.named) {
+      throw content_error(path(), "found names, but a bipartite KONECT graph numbers its vertices");
+    }
+  }
+
+  bool learn(Findings& findings) {
+    const Tally& total = share_.total;
+    if (share_.surprise == Surprise::names) return findings.named = true;
+    if (share_.surprise == Surprise::quoted_lines) return findings.has_quoted_lines = true;
+    // Beside directed rows, each undirected one becomes two arcs.
+    const Symmetry symmetry = total.directed_rows     ? Symmetry::general
+                              : total.undirected_rows ? Symmetry::symmetric
+                                                      : findings.symmetry;
+    if (std::exchange(findings.symmetry, symmetry) != symmetry) return true;
+    if (!total.rounded_weights) return false;
+    GrowingBuffer<double>& weights = share_.records.reals;
+    const auto is_whole = [](double w) { return w == std::trunc(w) && std::abs(w) < 0x1p63; };
+    const bool are_whole = std::all_of(weights.data(), weights.data() + weights.size(), is_whole);
+    return findings.has_wide_integers = !world().any(!are_whole);
   }
 
   Error claim_error(const std::string& problem) const {
-    return content_error(path(), claim_.line, problem);
+    return content_error(path(), claim_.line, problem + layout_.advice);
   }
 
   // So that a wild count is refused without reading a long file first.
   void refuse_impossible_claim() const {
-    constexpr double best_gzip_ratio = 1032;
-    double bytes = 0;
-    for (const Part& part : parts_) bytes += static_cast<double>(part.bytes);
-    if (!claim_.binding || static_cast<double>(claim_.count) <= bytes * best_gzip_ratio) return;
+    std::uint64_t bytes = 0;
+    for (const Part& part : parts_) bytes += part.bytes;
+    if (!claim_.binding || claim_.count <= bytes || std::ranges::any_of(parts_, &Part::is_packed))
+      return;
     throw claim_error(
         fmt::format("expected {} entries, but found only {} bytes, which cannot hold them",
                     claim_.count, bytes));
@@ -89,18 +114,18 @@ class TextReading {
                     is_short ? "; is the file cut off?" : "",
                     is_short && !claim_.binding ? " If it is whole, delete this comment" : ""));
     if (claim_.binding || is_short) throw Error(error);
-    layout_.warnings.emplace_back(error.what());
+    context_.warn(error.what());
   }
 
   Values take_values() {
     Records& records = share_.records;
     if (!layout_.keep_values) return {};
     if (layout_.lists_ids()) {
-      const std::size_t given = records.reals.size();
-      if (!world().any(given > 0)) return {};
-      const std::size_t missing = records.tally.edges - given;
-      context_.require_memory(static_cast<double>(missing * sizeof(double)), "the weights");
-      world().together([&] { records.reals.pad(given + missing, 1); });
+      const std::uint64_t edges = share_.total.edges;
+      if (edges > 0 && world().sum(records.reals.size()) == edges) return records.reals.take();
+      if (edges > 0 && world().sum(records.integers.size()) == edges)
+        return records.integers.take();
+      return {};
     }
     if (layout_.value_kind == ValueKind::real) return records.reals.take();
     if (layout_.value_kind == ValueKind::integer) return records.integers.take();
@@ -141,6 +166,18 @@ class TextReading {
     return {std::move(entries.tuples), share_.records.high_bits.take()};
   }
 
+  // An id may be listed twice.
+  Index count_listed_vertices(IdKind kind) {
+    Records& records = share_.records;
+    if (!layout_.named) {
+      return compact_numbers(context_, {}, {records.lone.data(), records.lone.size()}, kind)
+          .ids.size();
+    }
+    auto names = world().together([&] { return Buffer<char>(records.lone_names.size()); });
+    std::copy_n(records.lone_names.data(), names.size(), names.data());
+    return compact_names(context_, {}, 0, std::move(names)).ids.size();
+  }
+
   void compact(Entries& entries) {
     const Trace::Span span(context_.trace(), "number the vertices");
     Records& records = share_.records;
@@ -151,6 +188,7 @@ class TextReading {
     }
     const IdKind kind =
         share_.total.unsigned_ids ? IdKind::unsigned_numbers : IdKind::signed_numbers;
+    const Index listed = parts_.back().lists_vertices ? count_listed_vertices(kind) : 0;
     Compacted compacted =
         layout_.named ? compact_names(context_, records.end_names.take(), records.tally.edges,
                                       records.lone_names.take())
@@ -158,10 +196,10 @@ class TextReading {
     entries.rows = entries.columns = compacted.ids.size();
     entries.tuples = std::move(compacted.tuples);
     entries.ids = std::move(compacted.ids);
-    if (parts_.back().lists_vertices && to_size(entries.rows) > share_.listed_vertices) {
-      throw content_error(parts_.back().path,
+    if (parts_.back().lists_vertices && entries.rows > listed) {
+      throw content_error(parts_.back().source.name,
                           fmt::format("found {} vertices, but expected {} to cover the edges of {}",
-                                      share_.listed_vertices, entries.rows, path()));
+                                      listed, entries.rows, path()));
     }
   }
 
@@ -198,18 +236,7 @@ class TextReading {
 
 Entries read_text(const Context& context, const std::vector<Part>& parts,
                   const ReadOptions& options, Purpose purpose) {
-  // A header alone does not show what the rows are like, so a later part that repeats it leads.
-  const auto leading = context.world().together([&] {
-    auto part = parts.begin();
-    for (; part + 1 != parts.end() && !part[1].lists_vertices; ++part) {
-      const Layout layout = read_layout(part->path, options);
-      if (!layout.is_header_alone) break;
-      if (open_text(part[1].path).stream->peek(1).empty()) break;
-      if (read_layout(part[1].path, options).header_row != layout.header_row) break;
-    }
-    return part;
-  });
-  return TextReading(context, {leading, parts.end()}, options).run(purpose);
+  return TextReading(context, parts, options).run(purpose);
 }
 
 }  // namespace skerry::detail

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <sstream>
 
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/io/file.hpp"
@@ -24,11 +25,16 @@ struct Progress {
   std::uint64_t lines = 0;  // In this rank's stretch of that part.
 };
 
+constexpr std::size_t no_part = ~std::size_t{0};
+
 struct Counts {
   Progress progress;
   Tally tally;
   std::uint64_t claimed = 0;
-  std::uint64_t listed_vertices = 0;
+  bool has_failed = false;
+  Surprise surprise = Surprise::none;
+  std::size_t with_weights = no_part;     // A table among this rank's parts that has them,
+  std::size_t without_weights = no_part;  // and one that has not.
 };
 
 std::vector<Stretch> stretches_of(const Communicator& world, const std::vector<Part>& parts) {
@@ -62,59 +68,114 @@ RecordReader::Observer watchman(const Context& context, const std::string& path)
   };
 }
 
+Layout layout_of(const std::vector<Part>& parts, std::size_t p, const Layout& first,
+                 ReadOptions options, const Findings& findings) {
+  const Part& part = parts[p];
+  options.undirected |= part.is_undirected;
+  Layout layout = p == 0                ? first
+                  : part.lists_vertices ? read_vertices_layout(part.source, first)
+                                        : read_later_layout(part.source, first, options);
+  if (!layout.lists_ids()) return layout;
+  layout.symmetry = findings.symmetry;
+  layout.named |= findings.named;
+  layout.has_quoted_lines |= findings.has_quoted_lines;
+  if (findings.has_wide_integers && layout.value_kind == ValueKind::real) {
+    layout.value_kind = ValueKind::integer;
+  }
+  return layout;
+}
+
+std::vector<Doubt> gather_doubts(const Communicator& world, const std::vector<Doubt>& mine) {
+  std::stringstream text;
+  for (const Doubt& doubt : mine) {
+    text << doubt.records << '\0' << doubt.refusal << '\0' << doubt.source << '\0' << doubt.target
+         << '\0';
+  }
+  const std::vector<char> all = world.concatenate<char>(text.str());
+  text.str({all.begin(), all.end()});
+  std::vector<Doubt> doubts;
+  for (Doubt doubt; (text >> doubt.records).ignore(); doubts.push_back(doubt)) {
+    for (std::string* field : {&doubt.refusal, &doubt.source, &doubt.target}) {
+      std::getline(text, *field, '\0');
+    }
+  }
+  return doubts;
+}
+
+void require_weights_in_all_or_none(const std::vector<Part>& parts,
+                                    const std::vector<Counts>& all) {
+  const std::size_t with = std::ranges::min(all, {}, &Counts::with_weights).with_weights;
+  const std::size_t without = std::ranges::min(all, {}, &Counts::without_weights).without_weights;
+  if (with == no_part || without == no_part) return;
+  throw content_error(parts[without].source.name,
+                      fmt::format("has no weights, but {} has; give --unweighted to do without",
+                                  parts[with].source.name));
+}
+
 }  // namespace
 
 TextShare parse_share(const Context& context, const std::vector<Part>& parts, const Layout& layout,
-                      const ReadOptions& options) {
+                      const ReadOptions& options, const Findings& findings) {
   const Communicator& world = context.world();
   const Trace::Span span(context.trace(), "parse");
   const std::vector<Stretch> stretches = stretches_of(world, parts);
   std::uint64_t bytes = 0;
   for (const Stretch& stretch : stretches) bytes += stretch.range.end - stretch.range.begin;
-  RecordReader reader(context.threads(), bytes, watchman(context, parts.front().path));
+  RecordReader reader(context.threads(), bytes, watchman(context, parts.front().source.name));
   const Tally& tally = reader.records().tally;
 
   Counts mine;
+  std::vector<Doubt> doubts;
   std::uint64_t head_lines = 0;
-  std::optional<std::string> bad_line;
+  std::string bad_line;
   world.together([&] {
     for (const auto& [p, range] : stretches) {
-      const Part& part = parts[p];
-      const Layout own = p == 0                ? layout
-                         : part.lists_vertices ? read_vertices_layout(part.path, layout)
-                                               : read_later_layout(part.path, layout, options);
-      const Tally before = tally;
+      const Layout own = layout_of(parts, p, layout, options, findings);
+      const std::uint64_t lines_before = tally.lines;
       try {
-        reader.read(part.path, range, own);
+        if (own.named && !findings.named) throw BadLine("found names", Surprise::names);
+        reader.read(parts[p].source, range, own);
       } catch (const BadLine& bad) {
-        bad_line = bad.what();
+        bad_line = bad.what() + own.advice;
+        mine.has_failed = true;
+        const bool is_new = bad.surprise == Surprise::names || !own.has_quoted_lines;
+        if (is_new && own.lists_ids()) mine.surprise = bad.surprise;
       }
       head_lines = own.head_lines;
-      mine.progress = {p, tally.lines - before.lines};
-      if (bad_line) return;
-      if (own.claim && range.begin == 0) mine.claimed += own.claim->count;
-      if (part.lists_vertices) mine.listed_vertices += tally.records - before.records;
+      mine.progress = {p, tally.lines - lines_before};
+      if (mine.has_failed) return;
+      if (range.begin > 0) continue;
+      if (own.claim) mine.claimed += own.claim->count;
+      if (own.doubt) doubts.push_back(*own.doubt);
+      if (!own.table.has_rows || !own.keep_values) continue;
+      std::size_t& first =
+          own.value_kind == ValueKind::none ? mine.without_weights : mine.with_weights;
+      first = std::min(first, p);
     }
   });
   mine.tally = tally;
 
+  // The first line that fails decides, so that the ranks make no difference.
   const std::vector<Counts> all = world.allgather(mine);
+  const auto failed = std::ranges::find_if(all, &Counts::has_failed);
+  if (failed != all.end() && failed->surprise != Surprise::none) {
+    return {.records = {}, .surprise = failed->surprise};
+  }
   world.together([&] {
-    if (!bad_line) return;
+    if (!mine.has_failed) return;
     std::uint64_t line = head_lines + 1;
     for (std::size_t rank = 0; rank <= to_size(world.rank()); ++rank) {
       if (all[rank].progress.part == mine.progress.part) line += all[rank].progress.lines;
     }
-    throw content_error(parts[mine.progress.part].path, line, *bad_line);
+    throw content_error(parts[mine.progress.part].source.name, line, bad_line);
   });
+  if (options.insists_on_values) require_weights_in_all_or_none(parts, all);
 
-  TextShare share{std::move(reader.records()), {}};
+  TextShare share{.records = std::move(reader.records()), .doubts = gather_doubts(world, doubts)};
   for (const Counts& counts : all) {
     share.total += counts.tally;
     share.claimed += counts.claimed;
-    share.listed_vertices += counts.listed_vertices;
   }
-  share.total.records -= share.listed_vertices;
   return share;
 }
 

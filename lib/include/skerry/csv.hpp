@@ -1,10 +1,21 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // The cells of a CSV file, as in RFC 4180. For the writers and the command; not promised.
 namespace skerry {
+
+struct CsvRow {
+  std::vector<std::string> cells;  ///< Trimmed. A row whose quotes are broken is a single cell.
+  std::size_t line;                ///< Where it begins, from 1.
+  bool is_last;                    ///< The text ends within that line.
+};
+
+/// Lines end in any of the usual ways. Rows of blank cells are left out.
+std::vector<CsvRow> parse_csv(std::string_view text, char separator);
 
 /// Appends `cell` in quotes.
 void append_quoted(std::string_view cell, std::string& text);

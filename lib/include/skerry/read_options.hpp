@@ -10,7 +10,7 @@ struct ReadOptions {
   std::string format{};
   /// Every edge also runs the other way.
   bool undirected = false;
-  /// Without them, the values are checked but not kept.
+  /// Without them, no values are kept, and a table's weights are not even looked at.
   bool values = true;
   /// What the vertices of an edge list or an adjacency list are: `numbers` or `names`.
   std::string ids{};
@@ -18,6 +18,9 @@ struct ReadOptions {
   std::string columns{};
   /// The decimal mark, `point` or `comma`. Once it is given, the other may group thousands.
   std::string decimal{};
+  /// Otherwise an input is read without values if it is unclear which they are. For the command;
+  /// not promised.
+  bool insists_on_values = true;
 };
 
 }  // namespace skerry

@@ -113,11 +113,11 @@ void BinaryHeader::check(Section section, std::uint32_t found, const std::string
   check_sum(names[section], found, checksums[section], path);
 }
 
-bool looks_binary(const std::string& path) {
+bool looks_binary(const Source& source) {
   std::array<char, 4> start{};
-  File::for_reading(path).read(0, start.data(), start.size());
+  File::for_reading(source).read(0, start.data(), start.size());
   return std::equal(start.begin(), start.end(), BinaryHeader::signature.begin()) ||
-         lower_case(path).ends_with(".skb");
+         lower_case(source.name).ends_with(".skb");
 }
 
 }  // namespace skerry::detail

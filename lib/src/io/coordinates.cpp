@@ -27,7 +27,7 @@ void with_value_type(ValueKind kind, Parse&& parse) {
 
 // The value that takes up the fields from `first` to the last.
 template <class Value>
-Value read_value(const Fields& fields, std::size_t first, const Layout& layout, Tally& tally) {
+Value read_value(const Fields& fields, std::size_t first, const Layout& layout) {
   const std::size_t expected = first + (std::is_same_v<Value, Complex> ? 2 : 1);
   if (fields.size() > expected) {
     throw BadLine(fmt::format("found {} fields, expected {}", fields.size(),
@@ -36,7 +36,12 @@ Value read_value(const Fields& fields, std::size_t first, const Layout& layout, 
   if constexpr (is_pattern<Value>) {
     if (fields.size() > first) {
       read_real(fields[first], "nothing, or the value", layout.decimal);
-      tally.ignored_values = true;
+      if (layout.refuses_values) {
+        throw BadLine(fmt::format(
+            "found the value {}, but the head of the file says that there are none; mend that, or "
+            "give --unweighted",
+            shown(fields[first])));
+      }
     }
     return {};
   } else if constexpr (std::is_same_v<Value, Complex>) {
@@ -64,7 +69,8 @@ void add(Tuple place, Value value, const Layout& layout, Chunk& chunk) {
 // False if the line holds no entry.
 bool split_entry(std::string_view line, const Layout& layout, Fields& fields) {
   if (is_remark(line)) return false;
-  if (layout.line_tag != '\0' && lower_case(trim(line).substr(0, 1)) == "c") return false;
+  // DIMACS has comments, and the weights or roles of vertices.
+  if (layout.line_tag != '\0' && (is_tagged(line, 'c') || is_tagged(line, 'n'))) return false;
   fields.split(line);
   fields.drop_comment();
   if (fields.empty()) return false;
@@ -102,7 +108,7 @@ void parse_coordinates_of(std::string_view block, const Layout& layout, Chunk& c
         layout.is_vector
             ? 0
             : read_index(fields[next++], tagged ? "the head" : "the column", layout.columns);
-    add({row, column}, read_value<Value>(fields, next, layout, chunk.tally), layout, chunk);
+    add({row, column}, read_value<Value>(fields, next, layout), layout, chunk);
   };
   for_each_line(block, layout, chunk, scan, parse);
   chunk.tally.records = chunk.tuples.size();
@@ -123,7 +129,7 @@ void parse_array_of(std::string_view block, const Layout& layout, Chunk& chunk) 
   Fields fields(layout.separator);
   const auto parse = [&](std::string_view line) {
     if (!split_entry(line, layout, fields)) return;
-    add_unless_zero(read_value<Value>(fields, 0, layout, chunk.tally));
+    add_unless_zero(read_value<Value>(fields, 0, layout));
   };
   for_each_line(block, layout, chunk, scan, parse);
 }

@@ -2,19 +2,14 @@
 
 #include "skerry/detail/io/stream.hpp"
 
-// Each wrapping that a text can come in. A decoder's errors name `path`.
+// The wrappings that a text can come in. Each function passes on a text that lacks its wrapping as
+// it is, and sets `decoded` otherwise.
 namespace skerry::detail {
 
-bool is_gzip(Stream& stream);
-std::unique_ptr<Stream> gunzip(std::unique_ptr<Stream> packed, const std::string& path);
-
-bool is_tar(Stream& stream);
-/// The name of the one member that holds the matrix or graph.
-std::string main_tar_member(Stream& archive, const std::string& path);
-std::unique_ptr<Stream> untar(std::unique_ptr<Stream> archive, const std::string& member,
-                              const std::string& path);
-
-bool is_utf16(Stream& stream);
-std::unique_ptr<Stream> from_utf16(std::unique_ptr<Stream> wide, const std::string& path);
+Text gunzipped(const Source& source);
+/// Out of gzip, xz, zstd, bzip2, tar and zip.
+Text unpacked(const Source& source);
+/// From UTF-16 or UTF-32. Errors call the text `name`.
+Text as_utf8(Text text, const std::string& name);
 
 }  // namespace skerry::detail

@@ -22,13 +22,18 @@ std::size_t skip_comments(const TextHead& head, std::size_t i) {
 
 }  // namespace
 
+bool is_tagged(std::string_view line, char tag) {
+  return lower_case(trim(line).substr(0, 1)).starts_with(tag);
+}
+
 std::optional<std::size_t> find_problem_line(const TextHead& head) {
   std::size_t i = skip_comments(head, 0);
   for (std::size_t title = 0; i < head.size() && title <= longest_title; ++title) {
     const std::string line = lower_case(head[i].substr(0, 200));
     Fields words(separator_in(line));
     words.try_split(line);
-    const bool known = words[1] == "sp" || words[1] == "edge" || words[1] == "col";
+    const bool known =
+        words[1] == "sp" || words[1] == "max" || words[1].starts_with("edge") || words[1] == "col";
     if (words[0] == "p" && known && words.size() == 4) return i;
     i = skip_comments(head, i + 1);
   }
@@ -44,9 +49,6 @@ void describe_dimacs(const TextHead& head, Layout& layout) {
                                         shown(head[first])));
   }
   const std::size_t line = *found;
-  if (first < line)
-    head.warn(first, fmt::format("skipped {} as a title", shown(head[first])), layout);
-
   layout.separator = separator_in(head[line]);
   Fields words(layout.separator);
   head.blame(line, [&] {
@@ -57,11 +59,15 @@ void describe_dimacs(const TextHead& head, Layout& layout) {
         read_integer(words[3], "the number of arcs", 0, std::numeric_limits<Index>::max());
     layout.claim = {static_cast<std::uint64_t>(arcs), line + 1};
   });
-  // The colouring and clique challenges list plain undirected edges.
-  const bool shortest_paths = lower_case(words[1]) == "sp";
-  layout.line_tag = shortest_paths ? 'a' : 'e';
-  layout.symmetry = shortest_paths ? Symmetry::general : Symmetry::symmetric;
-  layout.value_kind = shortest_paths ? ValueKind::real : ValueKind::none;
+  // The colouring and clique challenges list undirected edges, of which the first shows whether
+  // they have weights.
+  const bool has_arcs = lower_case(words[1]) == "sp" || lower_case(words[1]) == "max";
+  layout.line_tag = has_arcs ? 'a' : 'e';
+  layout.symmetry = has_arcs ? Symmetry::general : Symmetry::symmetric;
+  std::size_t edge = line + 1;
+  while (edge < head.size() && !is_tagged(head[edge], 'e')) ++edge;
+  words.try_split(head[edge]).drop_comment();
+  layout.value_kind = has_arcs || words.size() > 3 ? ValueKind::real : ValueKind::none;
   head.start_body(line + 1, layout);
 }
 

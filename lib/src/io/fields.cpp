@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "skerry/detail/io/line_blocks.hpp"
-
 namespace skerry::detail {
 namespace {
 
@@ -39,11 +37,18 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-bool starts_comment(std::string_view text) {
-  if (!text.starts_with('#')) return text.starts_with('%');
+bool is_error_value(std::string_view text) {
   constexpr std::array errors{"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
-  return std::none_of(errors.begin(), errors.end(),
-                      [&](const char* error) { return text.starts_with(error); });
+  return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+}
+
+bool starts_comment(std::string_view text) {
+  return text.starts_with('%') || (text.starts_with('#') && !is_error_value(text));
+}
+
+bool is_plain_comment(std::string_view line) {
+  line = trim(line);
+  return starts_comment(line) && (line.size() == 1 || is_blank(line[1]) || line[1] == line[0]);
 }
 
 bool is_remark(std::string_view line) {
@@ -77,39 +82,50 @@ std::string shown(std::string_view text) {
   return result + (length < text.size() ? "...'" : "'");
 }
 
+std::string Field::unquoted() const {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    plain += text[i];
+    if (quoted && text[i] == '"') ++i;
+  }
+  return plain;
+}
+
 void Fields::split(std::string_view line) {
-  if (split_unless_broken(line)) return;
-  throw BadLine(
-      fmt::format("found {}, where a quoted field must close on its line, just before a separator",
-                  shown(line)));
+  if (const auto fault = split_unless_broken(line)) {
+    throw BadLine(fmt::format("found {}, where a quoted field must close just before a separator",
+                              shown(line)),
+                  *fault);
+  }
 }
 
 Fields& Fields::try_split(std::string_view line) {
-  if (!split_unless_broken(line)) fields_.clear();
+  if (split_unless_broken(line)) fields_.resize(width_ = 0);
   return *this;
 }
 
-bool Fields::split_unless_broken(std::string_view line) {
+std::optional<Surprise> Fields::split_unless_broken(std::string_view line) {
   fields_.clear();
   if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
-  for (std::size_t at = 0; at < line.size(); ++at) {
+  for (std::size_t at = 0; at <= line.size(); ++at) {
     while (at < line.size() && is_blank(line[at]) && (separator_ != '\t' || line[at] == ' ')) ++at;
     Field field{.text = {}, .quoted = at < line.size() && line[at] == '"'};
     if (field.quoted) {
       const std::size_t close = closing_quote(line, at);
-      if (close == line.npos) return false;
+      if (close == line.npos) return Surprise::quoted_lines;
       field.text = trim(line.substr(at + 1, close - at - 1));
       at = close + 1;
     }
     const std::size_t start = at;
     while (at < line.size() && !is_separator(line[at])) ++at;
     const std::string_view bare = trim(line.substr(start, at - start));
-    if (field.quoted && !bare.empty()) return false;
+    if (field.quoted && !bare.empty()) return Surprise::none;
     if (!field.quoted) field.text = bare;
     if (separator_ != ' ' || field.quoted || !bare.empty()) fields_.push_back(field);
   }
+  width_ = fields_.size();
   while (!fields_.empty() && fields_.back().text.empty()) fields_.pop_back();
-  return true;
+  return std::nullopt;
 }
 
 void Fields::drop_comment() {
@@ -118,6 +134,7 @@ void Fields::drop_comment() {
     return !field.quoted && starts_comment(field.text);
   };
   fields_.erase(std::find_if(fields_.begin(), fields_.end(), is_comment), fields_.end());
+  width_ = fields_.size();
 }
 
 }  // namespace skerry::detail

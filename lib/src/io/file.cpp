@@ -32,14 +32,14 @@ Error content_error(std::string_view path, std::string_view problem) {
   return {Fault::bad_input, fmt::format("{}: {}", path, problem)};
 }
 
-File File::for_reading(const std::string& path) {
+File File::for_reading(const Source& source) {
   // Opening a pipe that nobody writes to would otherwise wait for ever.
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0) throw file_error("read", path, errno);
-  File file(descriptor, path);
+  const int descriptor = open(source.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) throw file_error("read", source.name, errno);
+  File file(descriptor, source.name);
   struct stat status {};
   if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
-    throw content_error(path, "is not a regular file; save a pipe's data to a file first");
+    throw content_error(source.name, "is not a regular file");
   }
   return file;
 }
@@ -129,8 +129,15 @@ void File::flush() const {
 
 std::string plain_name(std::string_view path) {
   std::string name = lower_case(path.substr(path.rfind('/') + 1));
-  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  for (const std::string_view packing : {".gz", ".xz", ".zst", ".bz2"}) {
+    if (name.ends_with(packing)) return name.erase(name.size() - packing.size());
+  }
   return name;
+}
+
+bool is_beside_the_data(std::string_view path) {
+  const std::string name = plain_name(path);
+  return name.starts_with('.') || name.starts_with('_') || name.starts_with("readme");
 }
 
 }  // namespace skerry::detail

@@ -1,95 +1,66 @@
+// libarchive does not check gzip's checksum, so zlib takes off that layer before it.
+
 #include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <new>
-#include <vector>
 
 #include "io/decoders.hpp"
-#include "skerry/detail/io/file.hpp"
+#include "skerry/detail/arithmetic.hpp"
 
 namespace skerry::detail {
 namespace {
 
-constexpr int gzip_window = MAX_WBITS + 16;    // How zlib is asked for a gzip header and checksum.
 constexpr std::size_t longest_step = 1 << 30;  // zlib counts in 32 bits.
 
 class Gunzip : public Stream {
  public:
-  Gunzip(std::unique_ptr<Stream> packed, std::string path)
-      : packed_(std::move(packed)), path_(std::move(path)) {
-    if (inflateInit2(&state_, gzip_window) != Z_OK) throw std::bad_alloc();
+  explicit Gunzip(const Source& source)
+      : file_(File::for_reading(source)), reader_(gzopen(source.path.c_str(), "rbe"), gzclose) {
+    if (!reader_) throw file_error("read", source.name, errno);
   }
-  Gunzip(const Gunzip&) = delete;
-  Gunzip& operator=(const Gunzip&) = delete;
-  ~Gunzip() override { inflateEnd(&state_); }
 
-  std::uint64_t file_position() const override {
-    const std::uint64_t fetched = packed_->file_position();
-    return fetched - std::min<std::uint64_t>(fetched, state_.avail_in);
-  }
+  bool is_gzip() const { return gzdirect(reader_.get()) == 0; }
+  std::uint64_t file_position() const override { return to_size(gzoffset(reader_.get())); }
 
  private:
   std::size_t produce(char* data, std::size_t bytes) override {
-    const auto room = static_cast<uInt>(std::min(bytes, longest_step));
-    state_.next_out = reinterpret_cast<Bytef*>(data);
-    state_.avail_out = room;
-    while (state_.avail_out == room) {
-      if (between_members_ && !start_member()) break;
-      refill();
-      const int status = inflate(&state_, Z_NO_FLUSH);
-      between_members_ = status == Z_STREAM_END;
-      if (status != Z_OK && !between_members_) refuse(status);
-    }
-    return room - state_.avail_out;
-  }
-
-  bool refill() {
-    if (state_.avail_in > 0) return true;
-    state_.next_in = reinterpret_cast<const Bytef*>(input_.data());
-    state_.avail_in = static_cast<uInt>(packed_->read(input_.data(), input_.size()));
-    return state_.avail_in > 0;
-  }
-
-  // Tape tools pad the last member with zeros.
-  bool start_member() {
-    for (; refill(); ++state_.next_in, --state_.avail_in) {
-      if (*state_.next_in != 0) return inflateReset(&state_) == Z_OK;
-    }
-    return false;
-  }
-
-  [[noreturn]] void refuse(int status) const {
+    const std::size_t got = gzfread(data, 1, bytes, reader_.get());
+    int status = Z_OK;
+    gzerror(reader_.get(), &status);
     if (status == Z_MEM_ERROR) throw std::bad_alloc();
-    if (status == Z_BUF_ERROR) {
-      throw content_error(path_, fmt::format("is cut off: the gzip data stops after {} bytes, "
-                                             "where more was expected",
-                                             file_position()));
+    if (status == Z_ERRNO) throw file_error("read", file_.name(), errno);
+    if (status == Z_BUF_ERROR) throw content_error(file_.name(), "is cut off within its gzip data");
+    if (status != Z_OK || (got == 0 && is_gzip() && !ends_with_a_member())) {
+      throw content_error(file_.name(), fmt::format("the gzip data is damaged at or before byte {}",
+                                                    file_position()));
     }
-    const std::string_view reason = state_.msg == nullptr ? "unreadable data" : state_.msg;
-    throw content_error(
-        path_, fmt::format("the gzip data is damaged at or before byte {}: {}", file_position(),
-                           reason == "incorrect data check" ? "its checksum is wrong" : reason));
+    return got;
   }
 
-  std::unique_ptr<Stream> packed_;
-  std::string path_;
-  std::vector<char> input_ = std::vector<char>(1 << 16);
-  z_stream state_{};
-  bool between_members_ = false;
+  // zlib passes over whatever else follows. A member ends with its length, and padding with zeros.
+  bool ends_with_a_member() const {
+    std::uint32_t length = 0;
+    file_.read(file_.size() - sizeof length, &length, sizeof length);
+    return length == 0 || (length <= gztell(reader_.get()) && file_position() == file_.size());
+  }
+
+  File file_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> reader_;
 };
 
 }  // namespace
 
-bool is_gzip(Stream& stream) {
-  return stream.peek(2) == "\x1F\x8B";
-}
-
-std::unique_ptr<Stream> gunzip(std::unique_ptr<Stream> packed, const std::string& path) {
-  return std::make_unique<Gunzip>(std::move(packed), path);
+Text gunzipped(const Source& source) {
+  auto stream = std::make_unique<Gunzip>(source);
+  const bool decoded = stream->is_gzip();
+  return {std::move(stream), decoded};
 }
 
 std::string gzip(std::string_view bytes) {
+  constexpr int gzip_window = MAX_WBITS + 16;  // How zlib is asked for a header and a checksum.
   constexpr int default_memory_level = 8;
   std::string packed;
   do {

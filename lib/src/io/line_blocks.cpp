@@ -23,12 +23,16 @@ std::size_t line_start_after(std::string_view block, std::size_t offset) {
 
 }  // namespace
 
-LineBlocks::LineBlocks(const std::string& path, ByteRange range, std::uint64_t skipped,
-                       std::size_t longest_line)
-    : text_(open_text(path)),
+LineBlocks::LineBlocks(const Source& source, ByteRange range, std::uint64_t skipped,
+                       std::size_t longest_line, bool has_quoted_lines)
+    : text_(open_text(source)),
       range_(range),
-      file_size_(File::for_reading(path).size()),
+      file_size_(File::for_reading(source).size()),
       longest_line_(longest_line) {
+  if (has_quoted_lines) {
+    quoted_lines_.emplace();
+    text_.decoded = true;
+  }
   if (text_.decoded) {
     text_.stream->skip(skipped);
     return;
@@ -36,7 +40,7 @@ LineBlocks::LineBlocks(const std::string& path, ByteRange range, std::uint64_t s
   // The byte before the range tells whether a line starts with it.
   starts_mid_line_ = range.begin > skipped;
   position_ = starts_mid_line_ ? range.begin - 1 : skipped;
-  text_.stream = open_bytes(path, position_);
+  text_.stream = open_bytes(source, position_);
 }
 
 std::string_view LineBlocks::next(std::string& storage) {
@@ -79,12 +83,14 @@ std::string_view LineBlocks::read_lines(std::string& storage) {
   std::size_t whole = 0;
   while (whole == 0 && !ended_) {
     if (filled > longest_line_) {
-      throw BadLine(fmt::format("found no line end in {}, which is the longest line allowed",
-                                format_bytes(static_cast<double>(longest_line_))));
+      throw BadLine(fmt::format("found no line end in {}, which is the longest line allowed{}",
+                                format_bytes(static_cast<double>(longest_line_)),
+                                quoted_lines_ ? "; is a quote not closed?" : ""));
     }
     const std::size_t searched = filled - std::min<std::size_t>(filled, 1);
     make_room(filled + block_bytes);
     const std::size_t got = text_.stream->read(storage.data() + filled, block_bytes);
+    if (quoted_lines_) quoted_lines_->join({storage.data() + filled, got});
     filled += got;
     ended_ = got < block_bytes;
     if (ended_) {

@@ -40,7 +40,9 @@ void read_banner(const std::string& banner, Layout& layout) {
   words.split(banner);
   layout.is_vector = choose(words[0], {"matrix", "vector"}) == 1;
   if (choose(words[1], {"coordinate", "array"}) == 1) layout.format = Format::array;
-  if (words[2] != "double") {
+  if (words[2] == "unsigned-integer") {
+    layout.value_kind = ValueKind::integer;
+  } else if (words[2] != "double") {
     layout.value_kind =
         static_cast<ValueKind>(choose(words[2], {"pattern", "real", "integer", "complex"}));
   }
@@ -96,12 +98,7 @@ void guess_banner(const TextHead& head, std::size_t size_line, Layout& layout) {
   layout.value_kind = entry.size() == 2   ? ValueKind::none
                       : entry.size() == 4 ? ValueKind::complex
                                           : ValueKind::real;
-  head.warn(0,
-            fmt::format("there is no banner; read as Matrix Market coordinate {} general",
-                        entry.size() == 2   ? "pattern"
-                        : entry.size() == 4 ? "complex"
-                                            : "real"),
-            layout);
+  layout.advice = "; there is no banner, so if this is a list of edges, give --format edges";
 }
 
 }  // namespace
@@ -117,19 +114,20 @@ std::optional<std::size_t> find_banner(const TextHead& head) {
 void describe_matrix_market(const TextHead& head, Layout& layout) {
   const auto banner = find_banner(head);
   if (banner) {
-    head.warn_of_title(*banner, layout);
     head.blame(*banner, [&] { read_banner(banner_words(head[*banner]).value_or(""), layout); });
   }
   const std::size_t size_line = head.skip_remarks(banner ? *banner + 1 : 0);
   layout.separator = separator_in(head[size_line]);
   if (layout.separator == ';' && !layout.decimal.stated) layout.decimal.mark = ',';
   if (!banner) guess_banner(head, size_line, layout);
-  head.blame(size_line, [&] {
+  try {
     Fields sizes(layout.separator);
     sizes.split(head[size_line]);
     sizes.drop_comment();
     layout.claim = {read_sizes(sizes, layout), size_line + 1};
-  });
+  } catch (const BadLine& bad) {
+    throw head.error(size_line, bad.what() + layout.advice);
+  }
   head.start_body(size_line + 1, layout);
 }
 

@@ -39,7 +39,7 @@ void read_header(const Fields& header, std::size_t line, Layout& layout) {
 
 void describe_metis(const TextHead& head, Layout& layout) {
   std::size_t line = head.skip_remarks(0);
-  if (is_title(head[line])) head.warn_of_title(line = head.skip_remarks(line + 1), layout);
+  if (is_title(head[line])) line = head.skip_remarks(line + 1);
   layout.symmetry = Symmetry::symmetric;
   layout.separator = separator_in(head[line]);
   // The weights are needed to check that both ends of an edge agree.

@@ -48,10 +48,16 @@ std::string whole_digits(std::string_view text) {
     if (take_sign(exponent) || convert(exponent, shift) != std::errc()) return {};
   }
   const std::string_view fraction = text.substr(point, letter - point).substr(point < letter);
-  const bool exact =
-      shift <= fraction.size() && fraction.find_first_not_of('0', shift) == fraction.npos;
+  const std::string_view whole = text.substr(0, point);
+  if (shift > fraction.size()) {
+    // R writes 100000 as 1e+05. Excel's 1.2E+11 and the six digits of printf's %g may be rounded.
+    const bool is_round = text.substr(letter).starts_with("e+") && whole.size() == 1 &&
+                          fraction.size() < 5 && shift < 16;
+    return is_round ? fmt::format("{}{:0<{}}", whole, fraction, shift) : "";
+  }
+  const bool exact = fraction.find_first_not_of('0', shift) == fraction.npos;
   if (!exact || may_group_thousands(text, '.')) return {};
-  return fmt::format("{}{}", text.substr(0, point), fraction.substr(0, shift));
+  return fmt::format("{}{}", whole, fraction.substr(0, shift));
 }
 
 // Whether a number that is out of range is so because it is too close to zero.
@@ -113,6 +119,11 @@ std::optional<Whole> whole_number(std::string_view text) {
   return Whole{minus ? 0 - size : size, minus && size > 0};
 }
 
+bool has_leading_zero(std::string_view text) {
+  take_sign(text);
+  return text.size() > 1 && text.front() == '0' && all_digits(text);
+}
+
 std::int64_t read_integer(std::string_view text, std::string_view what, std::int64_t least,
                           std::int64_t most) {
   const auto whole = whole_number(text);
@@ -142,6 +153,12 @@ double read_real(std::string_view text, std::string_view what, Decimal decimal) 
                       shown(text), other_mark));
     }
     std::erase(spelling, other_mark);
+  }
+  if (decimal.doubtful && spelling.find(other_mark) != spelling.npos) {
+    throw BadLine(
+        fmt::format("found {}, so the '{}' of earlier weights may group thousands; give --decimal "
+                    "point or --decimal comma",
+                    shown(text), decimal.mark));
   }
   double value = 0;
   const bool wrong_mark = decimal.stated && spelling.find(other_mark) != spelling.npos;

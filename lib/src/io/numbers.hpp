@@ -18,8 +18,11 @@ struct Whole {
   bool needs_unsigned() const { return !negative && as_signed() < 0; }
 };
 
-/// Also takes `12.0` and `1.2e+01`, but nothing that may have lost digits, such as `1.2E+11`.
+/// Also takes `12.0` and `1e+05`, but nothing that may have lost digits, such as `1.2E+11`.
 std::optional<Whole> whole_number(std::string_view text);
+
+/// As a postcode may have.
+bool has_leading_zero(std::string_view text);
 
 std::int64_t read_integer(std::string_view text, std::string_view what, std::int64_t least,
                           std::int64_t most);

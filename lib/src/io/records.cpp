@@ -35,10 +35,11 @@ Tally& Tally::operator+=(const Tally& other) {
   lines += other.lines;
   records += other.records;
   edges += other.edges;
-  ignored_values |= other.ignored_values;
   negative_ids |= other.negative_ids;
   unsigned_ids |= other.unsigned_ids;
   directed_rows |= other.directed_rows;
+  undirected_rows |= other.undirected_rows;
+  rounded_weights |= other.rounded_weights;
   return *this;
 }
 
@@ -49,8 +50,9 @@ struct alignas(128) RecordReader::Slot {
   std::vector<std::size_t> offsets;  // Where each of the chunk's arrays goes.
 };
 
-void RecordReader::read(const std::string& path, ByteRange range, const Layout& layout) {
-  LineBlocks blocks(path, range, layout.head_bytes, longest_line(layout.format));
+void RecordReader::read(const Source& source, ByteRange range, const Layout& layout) {
+  LineBlocks blocks(source, range, layout.head_bytes, longest_line(layout.format),
+                    layout.has_quoted_lines);
   std::vector<std::string> storage(to_size(threads_));
   std::vector<Slot> slots(to_size(threads_) * blocks_per_thread);
   std::mutex turn;
@@ -94,10 +96,7 @@ void RecordReader::join(std::span<Slot> slots, const Layout& layout, std::uint64
     records_.tally += slot.chunk.tally;
     if (slot.failure) std::rethrow_exception(slot.failure);
 
-    if (layout.lists_ids()) {
-      if (!slot.chunk.reals.empty()) records_.reals.pad(before.edges, 1, growth);
-      if (!slot.chunk.high_bits.empty()) records_.high_bits.pad(before.edges, 0, growth);
-    }
+    if (!slot.chunk.high_bits.empty()) records_.high_bits.pad(before.edges, 0, growth);
     slot.offsets.clear();
     bytes = 0;
     records_.pair_with(slot.chunk, [&](auto& all, const auto& added) {

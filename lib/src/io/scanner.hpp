@@ -61,18 +61,33 @@ class Scanner {
     return digits > 0 && digits <= most_digits && sum >> 63 == 0;
   }
 
-  /// A name that has no quotes, nothing to trim and no look of a comment.
-  bool name(std::string_view& text) {
+  /// The same without a leading zero.
+  bool id(std::uint64_t& value) {
     const char* start = at_;
-    for (std::size_t length = 8; length == 8; at_ += length) {
-      const TextWord word = word_at(at_);
-      TextWord stops = marks_below(word, ' ') | marks_of(word, separator_) | marks_of(word, '"');
-      // These two bytes may start an invisible character.
-      if ((word & 0x80 * each_byte) != 0) stops |= marks_of(word, '\xC2') | marks_of(word, '\xEF');
-      length = before_mark(stops);
-    }
-    text = {start, at_};
-    return !text.empty() && *start != '#' && *start != '%' && *start != ' ' && at_[-1] != ' ';
+    return natural(value) && (*start != '0' || at_ == start + 1);
+  }
+
+  bool literal(std::string_view expected) {
+    if (!std::string_view(at_, block_end_).starts_with(expected)) return false;
+    at_ += expected.size();
+    return true;
+  }
+
+  /// A name that has nothing to trim or undo, and no look of a comment. It may stand in quotes.
+  bool name(std::string_view& text) {
+    const bool quoted = letter('"');
+    text = plain_text(quoted ? '"' : separator_);
+    if (text.empty() || text.back() == ' ' || (quoted && !letter('"'))) return false;
+    const char first = text.front();
+    return first > '\'' || (first != '#' && first != '%' && first != ' ' && first != '\'');
+  }
+
+  /// Any field without control characters or quotes within.
+  bool skip_field() {
+    const bool quoted = letter('"');
+    const std::string_view text = plain_text(quoted ? '"' : separator_);
+    if (quoted) return letter('"');
+    return text.empty() ? separator_ != ' ' : text.front() != '#' && text.front() != '%';
   }
 
   /// One of 1..size, as counted from 0.
@@ -103,6 +118,18 @@ class Scanner {
 
  private:
   static constexpr std::ptrdiff_t most_digits = 19;  // Any more may not fit in 64 bits.
+
+  std::string_view plain_text(char end) {
+    const char* start = at_;
+    for (std::size_t length = 8; length == 8; at_ += length) {
+      const TextWord word = word_at(at_);
+      TextWord stops = marks_below(word, ' ') | marks_of(word, end) | marks_of(word, '"');
+      // These two bytes may start an invisible character.
+      if ((word & 0x80 * each_byte) != 0) stops |= marks_of(word, '\xC2') | marks_of(word, '\xEF');
+      length = before_mark(stops);
+    }
+    return {start, at_};
+  }
 
   // Up to 19 digits and a power of ten up to 27 are both exact in a 64-bit significand, so one
   // operation rounds them rightly. Rounding once more, to a double, can go wrong only from the
@@ -179,7 +206,9 @@ template <class Scan, class Parse>
     if (scan(scanner)) {
       at = scanner.position();
     } else {
-      out_of_line(parse, take_line(at));
+      const std::string_view line = take_line(at);
+      out_of_line(parse, line);
+      if (layout.has_quoted_lines) chunk.tally.lines += QuotedLines::breaks_in(line);
     }
   }
 }

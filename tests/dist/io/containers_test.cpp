@@ -66,7 +66,7 @@ TEST_F(Containers, DamagedGzipIsRefused) {
   for (const std::string& packed : {gzip(matrix), gzip(long_edge_list(20'000))}) {
     expect_refused("a.gz", packed.substr(0, packed.size() - 1), "a.gz: is cut off");
     expect_refused("a.gz", packed.substr(0, packed.size() / 2), "a.gz: is cut off");
-    expect_refused("a.gz", flipped(packed, packed.size() - 6), "checksum is wrong");
+    expect_refused("a.gz", flipped(packed, packed.size() - 6), "gzip data is damaged");
     expect_refused("a.gz", packed + "1 2\n", "damaged");
   }
 }
@@ -83,9 +83,9 @@ TEST_F(Containers, ArchivesYieldTheirMatrix) {
 
   expect_refused("a.tar", others + tar_member("m/x", "") + tar_end, "holds 2 files");
   expect_refused("a.tar", archive.substr(0, others.size() + 540), "cut off");
-  expect_refused("a.tar", flipped(archive, 1), "wrong checksum");
+  expect_refused("a.tar", flipped(archive, 513), "cannot be unpacked");
   const std::string packed = gzip(archive + std::string(1 << 20, '\0'));
-  expect_refused("m.tar.gz", flipped(packed, packed.size() - 6), "checksum is wrong");
+  expect_refused("m.tar.gz", flipped(packed, packed.size() - 6), "gzip data is damaged");
 }
 
 TEST_F(Containers, PartsMakeOneInput) {
@@ -108,6 +108,9 @@ TEST_F(Containers, NoPartIsReadInPart) {
   save("joined/0", "source,target\n1,2\n");
   save("joined/1", "2,3\nsource,target\n3,4\n");
   EXPECT_EQ(listed(read_edges(context, path("joined"))), (Lines{"1>2", "2>3", "3>4"}));
+  save("joined/2", "4,5,0.5\n");
+  EXPECT_THAT([&] { read_edges(context, path("joined")); },
+              fails_with(Fault::bad_input, "joined/2"));
   save("joined/2.gz", "");
   EXPECT_THAT([&] { read_edges(context, path("joined")); }, fails_with(Fault::bad_input, "2.gz"));
 

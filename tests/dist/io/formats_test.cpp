@@ -56,13 +56,17 @@ TEST_F(Formats, MatrixMarketArraysDropZeros) {
   EXPECT_EQ(array("vector array complex general", "2\n0 0\n0 1\n"), Lines{"2>1=0+1i"});
 }
 
-TEST_F(Formats, MatrixMarketGuessesWarnOnce) {
+TEST_F(Formats, MatrixMarketWithAnOddBannerOrNone) {
   EXPECT_EQ(listed(read("a.mtx", "2 2 1\n1 2 .032\n")), Lines{"1>2=0.032"});
-  EXPECT_THAT(warnings(), testing::ElementsAre(HasSubstr("no banner")));
+  for (const char* edges : {"1 2\n2 3\n", "1 2 5\n2 3 5\n", "9 8 7\n2 3 5\n"}) {
+    expect_refused("a.mtx", edges, "--format edges");
+  }
   EXPECT_EQ(
-      listed(read("a", banner("matrix coordinate pattern general") + "2 2 2\n1 2 7\n2 1 8\n")),
-      (Lines{"1>2", "2>1"}));
-  EXPECT_THAT(warnings(), testing::ElementsAre(HasSubstr("ignored")));
+      listed(read("a", banner("matrix coordinate unsigned-integer general") + "2 2 1\n1 2 7\n")),
+      Lines{"1>2=7"});
+  const std::string pattern = banner("matrix coordinate pattern general") + "2 2 2\n1 2 7\n2 1 8\n";
+  expect_refused("a", pattern, "line 3: found the value '7'");
+  EXPECT_EQ(listed(read("a", pattern, {.values = false})), (Lines{"1>2", "2>1"}));
 }
 
 TEST_F(Formats, MatrixMarketFaults) {
@@ -104,6 +108,8 @@ TEST_F(Formats, Dimacs) {
   EXPECT_EQ(roads.rows, 4);
   EXPECT_EQ(listed(roads), (Lines{"1>2=7", "4>1=0"}));
   EXPECT_EQ(read("a.col", "p edge 3 1\ne 1 3\n").symmetry, Symmetry::symmetric);
+  EXPECT_EQ(listed(read("a.col", "p edge 3 1\nn 1 7\nn 3 9\ne 1 3 2.5\n")), Lines{"1>3=2.5"});
+  EXPECT_EQ(listed(read("a.max", "p max 3 1\nn 1 s\nn 3 t\na 1 3 4\n")), Lines{"1>3=4"});
   expect_refused("a.gr", head + "a 1 2 7\n", "line 2: expected 2 entries");
   expect_refused("a.gr", head + "a 1 2 7\na 1 5 1\n", "line 5: found '5'");
   expect_refused("a.gr", head + "a 1 2 7\nv 1 2 1\n", "line 5: found 'v 1 2 1'");
@@ -138,7 +144,7 @@ TEST_F(Formats, MetisFaults) {
 }
 
 TEST_F(Formats, EdgeListsKeepTheirIds) {
-  const Entries wide = read("a.txt", "# ids\n5000000000 7 2\n-3 7\n7 9223372036854775807 0\n");
+  const Entries wide = read("a.txt", "# ids\n5000000000 7 2\n-3 7 1\n7 9223372036854775807 0\n");
   EXPECT_EQ(vertices(wide), (Lines{"-3", "7", "5000000000", "9223372036854775807"}));
   EXPECT_EQ(listed(wide), (Lines{"5000000000>7=2", "-3>7=1", "7>9223372036854775807=0"}));
   EXPECT_EQ(wide.ids.find("5000000000"), 2);
@@ -193,6 +199,38 @@ TEST_F(Formats, LdbcTakesItsVerticesFromTheList) {
   write_text(context, "", path("g.e.gz"));
   EXPECT_EQ(vertices(read_entries(context, path("g.e.gz"))), (Lines{"1", "5", "9", "12"}));
   expect_refused("g.e", "9 2\n", "g.v: found 4 vertices");
+  save("g.v", "1\n5\n5\n9\n");
+  EXPECT_EQ(vertices(read("g.e", "9 1\n")), (Lines{"1", "5", "9"}));
+  expect_refused("g.e", "9 2\n", "g.v: found 3 vertices");
+  save("g.v", "a\nb\nb\n");
+  expect_refused("g.e", "a c\n", "g.v: found 2 vertices");
+}
+
+TEST_F(Formats, SnapAndLdbcSayWhatIsUndirected) {
+  EXPECT_EQ(read("a.txt", "# Undirected graph: a.txt\n1\t2\n").symmetry, Symmetry::symmetric);
+  EXPECT_EQ(read("a.txt", "# Directed graph: a.txt\n1\t2\n").symmetry, Symmetry::general);
+  save("g/g.properties", "# graph.g.directed = false\ngraph.g.directed = true\n");
+  EXPECT_EQ(read("g/g.e", "1 2\n").symmetry, Symmetry::general);
+  save("g/g.properties", "graph.g.directed = false\r\n");
+  save("g/g-BFS", "1 0\n2 1\n");
+  const Entries folder = read_edges(context, path("g"));
+  EXPECT_EQ(folder.symmetry, Symmetry::symmetric);
+  EXPECT_EQ(listed(folder), Lines{"1>2"});
+}
+
+TEST_F(Formats, ThoseOfOtherProgramsAreRefusedByName) {
+  for (const auto& [text, name] : std::vector<std::pair<std::string, std::string>>{
+           {"<?xml version='1.0'?>\n<graphml xmlns='a b'>\n", "GraphML"},
+           {"<?xml version='1.0'?><gexf>\n", "GEXF"},
+           {"graph\n[\n  node [\n", "GML"},
+           {"Creator \"igraph\"\nVersion 1\ngraph\n", "GML"},
+           {"% note\n*vertices 3\n1 a\n", "Pajek"},
+           {"strict digraph G {\n  a -> b\n", "DOT"},
+           {std::string("PAR1\x15\4\0", 7), "Parquet"},
+           {"\xD0\xCF\x11\xE0", "Excel"}}) {
+    expect_refused("a", text, name);
+  }
+  EXPECT_EQ(listed(read("a", "PAR1 graph\ngraph PAR2\n")), (Lines{"PAR1>graph", "graph>PAR2"}));
 }
 
 TEST_F(Formats, AdjacencyLists) {
@@ -201,7 +239,10 @@ TEST_F(Formats, AdjacencyLists) {
   EXPECT_EQ(listed(numbers), (Lines{"1>2", "1>30", "30>1"}));
   const Entries names = read("a", "Far Stack,Holm,Ness\nRock\n", {.format = "adjacency"});
   EXPECT_EQ(vertices(names), (Lines{"Far Stack", "Holm", "Ness", "Rock"}));
-  expect_refused("a.txt", "1 2 3 4 5\n2 3\n", "--format adjacency");
+  expect_refused("a.txt", "1 2 3 4 5\n2 3\n", "--format adjacency", {.values = false});
+  EXPECT_EQ(listed(read("a.adj", "#save.py\n# GMT\na b\n")), Lines{"a>b"});
+  EXPECT_EQ(listed(read("a.adj", "#cats b\nb a\n")), (Lines{"#cats>b", "b>a"}));
+  EXPECT_EQ(listed(read("a.adj", "1 007 7\n")), (Lines{"1>007", "1>7"}));
 }
 
 TEST_F(Formats, GeneratorsStandInForFiles) {
@@ -216,7 +257,6 @@ TEST_F(Formats, WhatIsNoInputIsRefused) {
   EXPECT_THAT([&] { read_edges(context, path("absent")); },
               fails_with(Fault::bad_input, "absent: No such file"));
   expect_refused("a.txt", "", "a.txt: is empty");
-  expect_refused("a.xlsx", "PK\3\4....", "save the sheet as CSV");
   expect_refused("a.txt", std::string("1 2\n3\0 4\n", 9), "line 2: found a NUL byte");
   expect_refused("a.txt", "1 2\n" + std::string(3 << 20, '7'), "line 2: found no line end");
   expect_refused("a.txt", "1 2\n", "--format must be one of", {.format = "xml"});

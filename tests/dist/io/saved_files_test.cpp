@@ -75,41 +75,43 @@ TEST_F(SavedFiles, NamesInAnyScriptFromExcel) {
   const std::u16string sheet = u"\uFEFFFrom\tTo\r\nОстров Б\t灯台𝄞\r\n";
   EXPECT_EQ(listed(read("a.txt", utf16(sheet, false))), Lines{"Остров Б>灯台𝄞"});
   EXPECT_EQ(vertices(read("a.csv", "from,to\nFar Stack,Far\u00A0Stack\n")), Lines{"Far Stack"});
+  EXPECT_EQ(listed(read("a.txt", std::string("\xFF\xFE\0\0"
+                                             "1\0\0\0 \0\0\0"
+                                             "2\0\0\0",
+                                             16))),
+            Lines{"1>2"});
+  EXPECT_EQ(listed(read("a.csv", "from,to\n\xCEle,\xD8y\n")), Lines{"\xCEle>\xD8y"});
   expect_refused("a.txt", utf16(sheet, false) + "x", "cut off");
-  expect_refused("a.txt", utf16(sheet + u'\xDC00' + u"\n", false), "no UTF-16 character");
+  expect_refused("a.txt", utf16(sheet + u'\xDC00' + u"\n", false), "no whole UTF-16");
 }
 
-TEST_F(SavedFiles, EachGuessWarnsOnce) {
-  for (const auto& [saved, words] : std::vector<std::pair<std::string, std::string>>{
-           {"Ferries from port to port\n1 2\n2 3\n", "title"},
-           {"Ferries,,\nExported,2024-01-01\n\nfrom,to\n1,2\n2,3\n", "title"},
-           {"https://example.org/data\n# note\n1\t2\n2\t3\n", "title"},
-           {"Ferries\n%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n2 3\n",
-            "title"},
-           {"Ferries\np edge 3 2\ne 1 2\ne 2 3\n", "title"},
-           {"member,friend\n1,2\n2,3\n", "took 'member' for the sources"}}) {
+TEST_F(SavedFiles, TitlesAreSkipped) {
+  for (const char* saved :
+       {"Ferries from port to port\n1 2\n2 3\n",
+        "Ferries,,\nExported,2024-01-01\n\nfrom,to\n1,2\n2,3\n",
+        "https://example.org/data\n# note\n1\t2\n2\t3\n",
+        "Ferries\n%%MatrixMarket matrix coordinate pattern general\n3 3 2\n1 2\n2 3\n",
+        "Ferries\np edge 3 2\ne 1 2\ne 2 3\n", "member,friend\n1,2\n2,3\n"}) {
     EXPECT_EQ(listed(read("a", saved)), (Lines{"1>2", "2>3"})) << saved;
-    EXPECT_THAT(warnings(), ElementsAre(HasSubstr(words))) << saved;
   }
   EXPECT_EQ(listed(read("a", "Ferries\n2 1\n2\n1\n", {.format = "metis"})), Lines{"2>1"});
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("title")));
+  EXPECT_EQ(warnings(), Lines{});
 }
 
 TEST_F(SavedFiles, AnOptionSettlesWhatIsAmbiguous) {
   const std::string people = "member,friend\nAda,Bo\n";
-  EXPECT_EQ(listed(read("a.csv", people)), (Lines{"member>friend", "Ada>Bo"}));
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("--columns")));
+  expect_refused("a.csv", people, "--columns 'member,friend'");
+  EXPECT_EQ(listed(read("a.csv", people, {.columns = "1,2"})), (Lines{"member>friend", "Ada>Bo"}));
   EXPECT_EQ(listed(read("a.csv", people, {.columns = "Friend,member"})), Lines{"Bo>Ada"});
   expect_refused("a.csv", people, "no header with the words", {.columns = "a,b"});
 
   const std::string bare_matrix = "3 3 1\n1 2 0.5\n";
-  EXPECT_EQ(listed(read("a.txt", bare_matrix)), (Lines{"3>3=1", "1>2=0.5"}));
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("--format mtx")));
+  expect_refused("a.txt", bare_matrix, "--format mtx");
+  EXPECT_EQ(listed(read("a.txt", bare_matrix, {.format = "edges"})), (Lines{"3>3=1", "1>2=0.5"}));
   EXPECT_EQ(listed(read("a.txt", bare_matrix, {.format = "mtx"})), Lines{"1>2=0.5"});
-  EXPECT_THAT(warnings(), ElementsAre(HasSubstr("no banner")));
 
-  expect_refused("a.txt", "1 2 {}\n", "--columns");
-  EXPECT_EQ(listed(read("a.txt", "1 2 {}\n", {.columns = "1,2"})), Lines{"1>2"});
+  expect_refused("a.txt", "1 2 x\n", "--columns");
+  EXPECT_EQ(listed(read("a.txt", "1 2 x\n", {.columns = "1,2"})), Lines{"1>2"});
   EXPECT_EQ(listed(read("a.txt", "1 2 x 7\n", {.columns = "2,1,4"})), Lines{"2>1=7"});
 
   const std::string grouped = "1,2,\"1,234\"\n";
@@ -117,6 +119,9 @@ TEST_F(SavedFiles, AnOptionSettlesWhatIsAmbiguous) {
   EXPECT_EQ(listed(read("a.csv", grouped, {.decimal = "point"})), Lines{"1>2=1234"});
   EXPECT_EQ(listed(read("a.csv", grouped, {.decimal = "comma"})), Lines{"1>2=1.234"});
   expect_refused("a.csv", "1;2;0,5\n2;3;1.234\n", "--decimal");
+  expect_refused("a.csv", "1;2;1.200\n2;3;7\n", "--decimal");
+  expect_refused("a.txt", replaced(std::string(1200, '.'), ".", "1 2 1.200\n") + "2 3 2,5\n",
+                 "line 1201");
 
   const std::string stray = "1 2\n2 3\n3 x\n";
   expect_refused("a.txt", stray, "line 3: found 'x'");
@@ -126,13 +131,15 @@ TEST_F(SavedFiles, AnOptionSettlesWhatIsAmbiguous) {
 
 TEST_F(SavedFiles, NoLineIsSkippedInSilence) {
   expect_refused("a.txt", "1 x\n2 3\n3 4\n", "line 1: found 'x'");
-  expect_refused("a.txt", "3\n1 2\n2 3\n", "line 1: found nothing, expected the target");
+  expect_refused("a.txt", "9\n1 2\n2 3\n", "line 1: found nothing, expected the target");
   expect_refused("a.csv", "from,to,weight\na,b,1\nTotal,,1\n", "line 3: found nothing");
   expect_refused("a.csv", "from,to,weight\n1,2,0,5\n", "line 2: found 4 fields");
-  expect_refused("a.csv", "from,to\na,\"b\nc\"\n", "line 2: found 'a,\"b'");
+  expect_refused("a.csv", "from,to\na,\"b\nc\"\n", "line 2: found 'b\\x0bc'");
+  expect_refused("a.csv", "from,to\na,\"b\nc,d\n", "line 2: found 'a,\"b");
+  expect_refused("a.csv", "from,to\na,b\n#N/A,b\n", "line 3: found '#N/A'");
   expect_refused("a.csv", "from,to\n1,2\n2,1.2E+11\n", "line 3: found '1.2E+11'");
   expect_refused("a.csv", "from,to\n1,2\n#N/A,3\n4,5\n", "line 3: found '#N/A'");
-  expect_refused("a.txt", "1 2 #DIV/0!\n", "line 1: found '#DIV/0!'");
+  expect_refused("a.txt", "2 3 4\n1 2 #DIV/0!\n", "line 2: found '#DIV/0!'");
   expect_refused("a.csv", "from,year,weight\n1,2020,2\n", "--columns");
 }
 
@@ -140,9 +147,6 @@ TEST_F(SavedFiles, NoEdgeIsInventedOrLostByAGuess) {
   expect_refused("a.tsv", "1\t2\t7\n2\t\t5\n3\t1\t9\n", "line 2");
   EXPECT_EQ(listed(read("a.csv", "# weight,source,target\n5,1,2\n")), Lines{"1>2=5"});
   EXPECT_EQ(listed(read("a.txt", "source a 3\nsource target 1\na target 4\n")).size(), 3);
-  warnings();
-  read("a.csv", "#cats,dogs\nbirds,dogs\n", {.ids = "names"});
-  EXPECT_THAT(warnings(), testing::ElementsAre(testing::HasSubstr("for a comment")));
 }
 
 TEST_F(SavedFiles, NumbersAtTheEdgesOfDouble) {

@@ -43,6 +43,6 @@ struct BinaryHeader {
 };
 
 /// Whether the file starts like a binary one, or is named like one.
-bool looks_binary(const std::string& path);
+bool looks_binary(const Source& source);
 
 }  // namespace skerry::detail

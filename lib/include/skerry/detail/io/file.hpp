@@ -16,10 +16,17 @@ Error file_error(std::string_view action, std::string_view path, int code);
 Error content_error(std::string_view path, std::uint64_t line, std::string_view problem);
 Error content_error(std::string_view path, std::string_view problem);
 
+/// A file to be read.
+struct Source {
+  std::string path;
+  std::string name = path;  ///< What the user calls it, such as a pipe that has been saved.
+  std::string member{};     ///< What is to be read of an archive.
+};
+
 /// An open regular file, which many threads may read or write at once.
 class File {
  public:
-  static File for_reading(const std::string& path);
+  static File for_reading(const Source& source);
   /// Opens an existing file. Errors call it `name`.
   static File for_writing(const std::string& path, const std::string& name);
 
@@ -53,7 +60,11 @@ class File {
   std::string name_;
 };
 
-/// The file's own name in lower case, without a `.gz`: its extension then names the format.
+/// The file's own name in lower case, without a `.gz` or its like: its extension then names the
+/// format.
 std::string plain_name(std::string_view path);
+
+/// Such as a README, or the `_SUCCESS` and `.part-0.crc` that Hadoop and Spark leave.
+bool is_beside_the_data(std::string_view path);
 
 }  // namespace skerry::detail

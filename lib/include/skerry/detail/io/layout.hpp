@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "skerry/detail/io/file.hpp"
 #include "skerry/index.hpp"
 #include "skerry/read_options.hpp"
 #include "skerry/values.hpp"
@@ -27,16 +28,37 @@ struct Claim {
 /// How numbers with a fraction are spelt.
 struct Decimal {
   char mark = '.';
-  bool stated = false;  ///< By the user, so that the other mark can only group thousands.
+  bool stated = false;    ///< By the user, so that the other mark can only group thousands.
+  bool doubtful = false;  ///< The mark may have grouped thousands, as the other would show.
 };
 
-/// Which field of an edge list's line holds what, from 0.
-struct FieldRoles {
+/// The columns of an edge list, from 0.
+struct Table {
   std::size_t source = 0;
   std::size_t target = 1;
-  std::optional<std::size_t> weight = 2;
+  std::optional<std::size_t> weight{};
   std::optional<std::size_t> direction{};  ///< Gephi's `Type`.
-  std::size_t most = 3;                    ///< A line with more fields is malformed.
+  std::size_t fewest = 2;                  ///< The fields of a row.
+  std::size_t most = 2;
+  bool has_attributes = false;  ///< A dictionary of NetworkX follows the fields.
+  std::string weight_key{};     ///< In that dictionary.
+
+  std::string header_row{};
+  std::vector<std::string> titles{};  ///< One for each column, unless there is no header.
+  bool has_rows = false;
+  bool quotes_names = false;     ///< What is quoted is text, as in the tables that Skerry writes.
+  bool says_undirected = false;  ///< Of the rows that have no `Type`.
+};
+
+/// A first line that is read as an edge, but may be a header or state counts. The whole input
+/// tells.
+struct Doubt {
+  std::string refusal{};
+  /// A header is the only line with these two names.
+  std::string source{};
+  std::string target{};
+  /// With a line of counts, there are this many lines.
+  std::uint64_t records = 0;
 };
 
 /// What the head of a text says about its body: all that is needed to parse any line by itself.
@@ -44,7 +66,7 @@ struct Layout {
   Format format = Format::edges;
   std::uint64_t head_bytes = 0;
   std::uint64_t head_lines = 0;
-  std::vector<std::string> warnings{};  ///< One for each guess.
+  std::string advice{};  ///< For each fault, where the format may be another than its name says.
 
   Index rows = 0;  ///< Both are 0 unless the format numbers its vertices.
   Index columns = 0;
@@ -52,6 +74,8 @@ struct Layout {
   Symmetry symmetry = Symmetry::general;
   ValueKind value_kind = ValueKind::real;
   bool keep_values = true;
+  bool refuses_values =
+      false;  ///< Those that are unclear or not expected, since they would be lost.
 
   char separator = ' ';  ///< A blank stands for any run of blanks and tabs.
   Decimal decimal{};
@@ -59,11 +83,13 @@ struct Layout {
   bool is_vector = false;         ///< Matrix Market: lines have no column index.
   char line_tag = '\0';           ///< DIMACS: the letter before each edge.
   std::size_t vertex_fields = 0;  ///< METIS: the fields before a line's neighbours.
-  FieldRoles table{};             ///< Edge lists.
-  std::string header_row{};       ///< Edge lists: the line that named the columns.
-  bool is_header_alone = false;   ///< Edge lists: no edge follows it.
+  Table table{};                  ///< Edge lists, as are the next two.
+  std::optional<Doubt> doubt{};
+  bool has_quoted_lines = false;  ///< A quoted field may go on in the next line.
   bool named = false;             ///< The vertices have names, not numbers.
-  bool bipartite = false;         ///< KONECT: sources and targets are numbered apart.
+  bool numbered = false;          ///< The user has said that they are numbers.
+  bool konect = false;
+  bool bipartite = false;  ///< KONECT: sources and targets are numbered apart.
 
   /// Whether the vertices are the ids that occur, and not 1..n.
   bool lists_ids() const { return format >= Format::edges; }
@@ -75,13 +101,13 @@ struct Layout {
 void check(const ReadOptions& options);
 
 /// Detects the format of a file, or of the first of many parts, and reads its head.
-Layout read_layout(const std::string& path, const ReadOptions& options);
+Layout read_layout(const Source& source, const ReadOptions& options);
 
-/// A later part either has a head like the first's, or carries on with its body.
-Layout read_later_layout(const std::string& path, const Layout& first, const ReadOptions& options);
+/// A later part either has a head of its own, or carries on with the first's body.
+Layout read_later_layout(const Source& source, const Layout& first, const ReadOptions& options);
 
 /// The list of vertices that comes with a list of `edges`.
-Layout read_vertices_layout(const std::string& path, const Layout& edges);
+Layout read_vertices_layout(const Source& source, const Layout& edges);
 
 std::size_t longest_line(Format format);
 

@@ -3,17 +3,25 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "skerry/detail/io/quoted_lines.hpp"
 #include "skerry/detail/io/stream.hpp"
 
 namespace skerry::detail {
 
+/// What a table may turn out to have below the lines that were sampled.
+enum class Surprise { none, names, quoted_lines };
+
 /// What is wrong with a line. Only its catcher can tell the file and the line's number.
 struct BadLine : std::runtime_error {
-  using std::runtime_error::runtime_error;
+  explicit BadLine(const std::string& problem, Surprise cause = Surprise::none)
+      : std::runtime_error(problem), surprise(cause) {}
+
+  Surprise surprise;  ///< The line may be right for a reader that expects this.
 };
 
 /// The bytes [begin, end) of a file on disk.
@@ -26,15 +34,16 @@ struct ByteRange {
 /// into ranges, each line belongs to exactly one. Lines end with LF, CRLF or CR.
 ///
 /// In a plain file, a line belongs to the range that holds its first byte. A packed file has to be
-/// decoded from its start; a block belongs to the range in which the decoder stood before it.
+/// decoded from its start, as has one with quoted line ends; a block then belongs to the range in
+/// which the decoder stood before it.
 class LineBlocks {
  public:
   /// This many bytes can be read past a block, so that a parser may load whole words.
   static constexpr std::size_t slack = 32;
 
   /// Leaves out the first `skipped` bytes of the text, which must be whole lines.
-  LineBlocks(const std::string& path, ByteRange range, std::uint64_t skipped,
-             std::size_t longest_line);
+  LineBlocks(const Source& source, ByteRange range, std::uint64_t skipped, std::size_t longest_line,
+             bool has_quoted_lines = false);
 
   /// Whole lines, each with its line end, kept in `storage`; empty once there are no more.
   /// Throws BadLine if the first of them is too long.
@@ -49,6 +58,7 @@ class LineBlocks {
   std::string_view next_decoded(std::string& storage);
 
   Text text_;
+  std::optional<QuotedLines> quoted_lines_;
   ByteRange range_;
   std::uint64_t file_size_;
   std::size_t longest_line_;

@@ -18,10 +18,11 @@ struct Tally {
   std::uint64_t lines = 0;
   std::uint64_t records = 0;  ///< Lines that count toward the head's claim.
   std::uint64_t edges = 0;    ///< Only of formats that list ids.
-  bool ignored_values = false;
   bool negative_ids = false;
   bool unsigned_ids = false;  ///< From 2^63 up.
   bool directed_rows = false;
+  bool undirected_rows = false;
+  bool rounded_weights = false;  ///< Whole ones that no double holds.
 
   Tally& operator+=(const Tally& other);
 };
@@ -35,7 +36,7 @@ struct RecordsIn {
   Array<std::uint64_t> lone;       ///< Ids that need not have an edge.
   Array<char> end_names;           ///< Each edge's source and target, each followed by a line feed.
   Array<char> lone_names;
-  Array<double> reals;  ///< May stop short of the edges, whose weights are then 1.
+  Array<double> reals;
   Array<std::int64_t> integers;
   Array<std::complex<double>> complexes;
   Tally tally;
@@ -106,7 +107,7 @@ class RecordReader {
       : threads_(threads), file_bytes_(file_bytes), observer_(std::move(observer)) {}
 
   /// Adds the lines of a range of a file. After a BadLine, the tally has the lines before it.
-  void read(const std::string& path, ByteRange range, const Layout& layout);
+  void read(const Source& source, ByteRange range, const Layout& layout);
 
   Records& records() { return records_; }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "skerry/detail/io/file.hpp"
+
 namespace skerry::detail {
 
 /// Bytes from a file, or from another stream that they are decoded from.
@@ -30,17 +32,19 @@ class Stream {
   std::string peeked_;
 };
 
-/// What a file holds, as UTF-8: out of its gzip and tar wrappings, and converted from UTF-16.
+/// What a file holds: unpacked, and as UTF-8 if it was saved in another form of Unicode.
 struct Text {
   std::unique_ptr<Stream> stream;
-  std::string name;     ///< The path, or the member's name in an archive.
   bool decoded = true;  ///< If not, any byte of the text can be reached at once.
 };
 
-Text open_text(const std::string& path);
+Text open_text(const Source& source);
+
+/// The member of a tar or zip archive that holds the matrix or graph. Other files have none.
+std::string main_member(const Source& source);
 
 /// A file's own bytes from `offset` on.
-std::unique_ptr<Stream> open_bytes(const std::string& path, std::uint64_t offset = 0);
+std::unique_ptr<Stream> open_bytes(const Source& source, std::uint64_t offset = 0);
 
 /// One gzip member. Members that follow each other are read as one file.
 std::string gzip(std::string_view bytes);
