@@ -30,6 +30,19 @@ po::options_description describe_options(const Command& command) {
   return description;
 }
 
+// The word after an option is its value, even if it looks like another: a vertex may be called -h.
+std::vector<po::option> take_with_value(const po::options_description& description,
+                                        std::vector<std::string>& words) {
+  if (words.size() < 2 || !words[0].starts_with("--")) return {};
+  const std::string name = words[0].substr(2);
+  const po::option_description* known =
+      name.empty() ? nullptr : description.find_nothrow(name, false);
+  if (known == nullptr || known->semantic()->max_tokens() == 0) return {};
+  const po::option option(name, {words[1]});
+  words.erase(words.begin(), words.begin() + 2);
+  return {option};
+}
+
 Error usage_error(const std::string& command, const std::string& problem) {
   return {Fault::bad_input, fmt::format("{}; see `skerry {} --help`", problem, command)};
 }
@@ -43,7 +56,12 @@ Arguments::Arguments(const Command& command, const std::vector<std::string>& wor
   const po::options_description description = describe_options(command);
   std::vector<po::option> parsed;
   try {
-    parsed = po::command_line_parser(words).options(description).style(style).run().options;
+    parsed = po::command_line_parser(words)
+                 .options(description)
+                 .style(style)
+                 .extra_style_parser([&](auto& rest) { return take_with_value(description, rest); })
+                 .run()
+                 .options;
   } catch (const po::error& error) {
     throw usage_error(command_, error.what());
   }

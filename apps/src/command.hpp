@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "skerry/output.hpp"
 
 namespace skerry::app {
 
@@ -12,7 +15,19 @@ struct Option {
   std::string value;  ///< What `--help` calls its value; empty for a flag.
   std::string help;
   char letter = 0;  ///< Of its short form, if it has one.
+  bool is_read = false;
+  std::optional<OutputKind> writes{};
 };
+
+/// An option that names an input, which no output may then be.
+inline Option file_to_read(std::string name, std::string value, std::string help) {
+  return {std::move(name), std::move(value), std::move(help), 0, true};
+}
+
+/// An option that names an output, which the job checks before any work.
+inline Option file_to_write(std::string name, OutputKind kind, std::string help) {
+  return {std::move(name), "FILE", std::move(help), 0, false, kind};
+}
 
 /// One subcommand. Besides its own options, each takes those of `job_options()`.
 struct Command {
@@ -22,7 +37,6 @@ struct Command {
   std::string summary;
   std::vector<Option> options;
   void (*run)(Job&);
-  bool writes_folder = false;  ///< Whether `--output` names one.
 };
 
 Command apsp_command();

@@ -16,8 +16,9 @@ Json json_of(const IdTable& ids, const std::string& label) {
 
 std::vector<Option> analytics_options(const std::vector<Option>& own, const std::string& result,
                                       const std::string& variants) {
-  const std::vector<Option> shared{{"output", "FILE", "write each vertex's " + result},
-                                   repeat_option()};
+  const std::vector<Option> shared{
+      file_to_write("output", OutputKind::vertex_table, "write each vertex's " + result),
+      repeat_option()};
   return own + shared + input_options() + plan_options(variants);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <vector>
 
@@ -35,7 +36,9 @@ Json to_json(const Plan& plan) {
 }
 
 Job::Job(const Command& command, Arguments arguments, MPI_Comm ranks)
-    : arguments_(std::move(arguments)), context_(ranks, options_with_terminal()) {
+    : arguments_(std::move(arguments)),
+      context_(ranks, options_with_terminal()),
+      outputs_(checked_outputs(context_, command, arguments_)) {
   report_ = {
       {"command", command.name},
       {"plan", {{"threads", context_.threads()}}},
@@ -44,10 +47,6 @@ Job::Job(const Command& command, Arguments arguments, MPI_Comm ranks)
       {"result", Json::object()},
   };
   arguments_.integer("repeat", 1, most_repeats, 1);
-  for (const std::string option : {"output", "trace"}) {
-    if (option == "output" && command.writes_folder) continue;
-    if (const auto path = arguments_.text(option)) require_writable(context_, *path);
-  }
 }
 
 ContextOptions Job::options_with_terminal() {
@@ -143,9 +142,13 @@ void Job::finish() {
   world.together([&] {
     if (world.rank() != 0) return;
     const std::string text = arguments_.has("json") ? to_text(report_) + '\n' : summary_;
-    if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
-      throw Error(Fault::resources, "cannot write the report to standard output");
-    }
+    const bool is_taken = std::ranges::any_of(
+        outputs_, [](const auto& output) { return output.second.is_standard_output(); });
+    std::FILE* const stream = is_taken ? stderr : stdout;
+    // A reader that has left has had enough.
+    if ((std::fputs(text.c_str(), stream) < 0 || std::fflush(stream) != 0) && errno != EPIPE)
+      throw Error(Fault::resources, fmt::format("cannot write the report to standard {}",
+                                                is_taken ? "error" : "output"));
   });
   if (failed_check_) throw Error(Fault::check_failed, *failed_check_);
 }

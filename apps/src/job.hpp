@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "arguments.hpp"
+#include "outputs.hpp"
 #include "skerry/context.hpp"
 #include "skerry/function_ref.hpp"
 #include "skerry/plan.hpp"
@@ -37,11 +38,13 @@ Json to_json(const Plan& plan);
 /// One run of one command on all ranks: its arguments, its clock and its report.
 class Job {
  public:
-  /// Refuses an `--output` or a `--trace` that cannot be written, before any work is done.
+  /// Refuses the outputs that cannot be written, before any work is done.
   Job(const Command& command, Arguments arguments, MPI_Comm ranks);
 
   const Arguments& arguments() const { return arguments_; }
   const Context& context() const { return context_; }
+  /// The option must be given.
+  const Output& output(const std::string& option = "output") const { return outputs_.at(option); }
 
   /// Runs `work` and returns its result. The slowest rank's time is added to `seconds.<phase>`.
   template <class Work>
@@ -83,7 +86,7 @@ class Job {
   /// Makes `finish` throw, once it has printed the report.
   void fail_check(const std::string& reason) { failed_check_ = reason; }
 
-  /// Writes the trace and prints the report.
+  /// Writes the trace and prints the report: on standard error, if an output has standard output.
   void finish();
 
  private:
@@ -94,6 +97,7 @@ class Job {
   Arguments arguments_;
   Terminal terminal_;
   Context context_;
+  Outputs outputs_;
   Json report_;
   std::string summary_;
   std::optional<std::string> failed_check_;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "job.hpp"
+#include "signals.hpp"
 #include "skerry/error.hpp"
 #include "skerry/runtime.hpp"
 
@@ -50,6 +51,7 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
 }
 
 int run(int argc, char** argv) {
+  handle_signals();
   const Runtime runtime(argc, argv);
   const Communicator world(MPI_COMM_WORLD);
   std::optional<Error> shared_error;
@@ -59,13 +61,13 @@ int run(int argc, char** argv) {
   } catch (const Error& error) {
     shared_error = error;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "skerry: rank {} failed: {}\n", world.rank(), error.what());
+    std::fprintf(stderr, "skerry: rank %d failed: %s\n", world.rank(), error.what());
     failed_alone = true;
   }
   // The other ranks may be waiting for this one.
   if (failed_alone) Runtime::abort(static_cast<int>(Fault::resources));
   if (!shared_error) return 0;
-  if (world.rank() == 0) fmt::print(stderr, "skerry: {}\n", shared_error->what());
+  if (world.rank() == 0) std::fprintf(stderr, "skerry: %s\n", shared_error->what());
   // The launcher ends the job at the first failed rank, which must not cut the message off.
   world.barrier();
   return static_cast<int>(shared_error->fault());

@@ -8,12 +8,12 @@ namespace skerry::app {
 
 /// Collective. Warns of what the file cannot keep. A square result gets the `ids` of an input, if
 /// they are as many.
-inline Entries with_ids(Entries result, const IdTable& ids, const std::string& path) {
+inline Entries with_ids(Entries result, const IdTable& ids, const Output& output) {
   const Context& context = result.context;
   result.ids = result.rows == result.columns && result.rows == ids.size()
                    ? ids
                    : IdTable::numbered(context, result.rows, ids.first());
-  if (const auto loss = loss_in_writing(result, path)) context.warn(*loss);
+  if (const auto loss = loss_in_writing(result, output)) context.warn(*loss);
   return result;
 }
 
@@ -23,10 +23,10 @@ void write_result(Job& job, const Matrix<T>& matrix, const IdTable& ids) {
   const auto path = job.arguments().text("output");
   if (!path) return;
   job.timed("write", [&] {
-    if (!names_matrix_market(*path))
-      return write_entries(with_ids(sorted(matrix.local_entries()), ids, *path), *path);
+    if (job.output().format != OutputFormat::matrix_market)
+      return write_entries(with_ids(sorted(matrix.local_entries()), ids, job.output()), *path);
     write_matrix(matrix, *path);
-    with_ids({job.context(), matrix.rows(), matrix.columns()}, ids, *path);
+    with_ids({job.context(), matrix.rows(), matrix.columns()}, ids, job.output());
   });
 }
 

@@ -13,7 +13,7 @@ std::vector<Option> job_options() {
   return {
       {"threads", "N", "threads per rank; by default the rank's share of its processors"},
       {"memory", "SIZE", "budget per rank, such as 8G; by default its share of what is free"},
-      {"trace", "FILE", "write each phase of each rank as Trace Event JSON"},
+      file_to_write("trace", OutputKind::json, "write each phase of each rank as Trace Event JSON"),
       {"json", "", "print one JSON object in place of the summary"},
       {"help", "", "show this help", 'h'},
   };

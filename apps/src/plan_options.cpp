@@ -103,7 +103,8 @@ std::vector<Option> choice_options(const std::string& variants) {
       {"cpu-share", "F", "a hybrid's CPU takes this part of the rows' work, from 0 to 1, or auto"},
       {"turn-length", "N", "a hybrid's processors take turns of N iterations, or auto"},
       {"device-memory", "SIZE", "budget per rank on the OpenCL device"},
-      {"profile", "FILE", "what `skerry tune --output` wrote; the cached profile by default"},
+      file_to_read("profile", "FILE",
+                   "what `skerry tune --output` wrote; the cached profile by default"),
   };
 }
 

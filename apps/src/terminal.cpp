@@ -4,30 +4,28 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
+
+#include "descriptors.hpp"
 
 namespace skerry::app {
 namespace {
 
-// mpirun gives its ranks a pipe for standard error, so what counts is where its own goes.
-bool launcher_writes_to_terminal() {
-  if (std::getenv("OMPI_COMM_WORLD_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr) {
-    return false;
-  }
+bool is_watched() {
+  if (isatty(STDERR_FILENO) != 0) return true;
   std::error_code unreadable;
   const std::string target =
-      std::filesystem::read_symlink(fmt::format("/proc/{}/fd/2", getppid()), unreadable);
+      std::filesystem::read_symlink(shells_descriptor(STDERR_FILENO), unreadable);
   return target.starts_with("/dev/pts/") || target.starts_with("/dev/tty");
 }
 
 }  // namespace
 
-Terminal::Terminal() : watched_(isatty(STDERR_FILENO) != 0 || launcher_writes_to_terminal()) {}
+Terminal::Terminal() : watched_(is_watched()) {}
 
 void Terminal::tell(std::string_view line) {
   clear_progress();
-  fmt::print(stderr, "{}\n", line);
+  std::fputs(fmt::format("{}\n", line).c_str(), stderr);
 }
 
 void Terminal::warn(std::string_view message) {
@@ -38,7 +36,7 @@ void Terminal::show_progress(std::string_view task, double fraction_done) {
   if (!watched_ || Clock::now() < next_update_) return;
   next_update_ = Clock::now() + std::chrono::milliseconds(200);
   showing_ = true;
-  fmt::print(stderr, "\r\033[K{} {:.0f}%", task, 100 * fraction_done);
+  std::fputs(fmt::format("\r\033[K{} {:.0f}%", task, 100 * fraction_done).c_str(), stderr);
 }
 
 void Terminal::clear_progress() {

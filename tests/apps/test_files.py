@@ -54,7 +54,7 @@ class ConvertTest(CommandTest):
         self.assertIn("numbers the vertices from 1", done.stderr)
 
     def test_a_bad_output_is_refused_before_the_input_is_opened(self):
-        for name, naming in (("no/a.mtx", "cannot write"), ("a.xml", "says no format")):
+        for name, naming in (("no/a.mtx", "cannot write"), ("a.out", "says no format")):
             self.assert_refused("convert", "absent", "--output", self.folder / name, naming=naming)
 
     def test_a_lost_rank_ends_the_job_and_spares_the_earlier_output(self):

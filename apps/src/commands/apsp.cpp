@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <filesystem>
 
 #include "graph_job.hpp"
 #include "skerry/all_pairs.hpp"
@@ -18,10 +17,6 @@ class Destination {
     using enum DistanceFile::Content;
     const auto output = job.arguments().text("output");
     const auto routes = job.arguments().text("predecessors");
-    if (output && routes &&
-        std::filesystem::path(*output).lexically_normal() ==
-            std::filesystem::path(*routes).lexically_normal())
-      throw Error(Fault::bad_input, "--output and --predecessors name the same file");
     if (output) files_.emplace_back(job.context(), *output, edges.rows, single ? floats : doubles);
     if (routes) {
       const double besides = output ? files_.front().bytes() : 0;
@@ -29,7 +24,13 @@ class Destination {
     }
   }
 
-  bool has_files() const { return !files_.empty(); }
+  /// Waves come in no order, so they need files to land in.
+  bool takes_waves() const {
+    const auto is_stream = [&](const char* option) {
+      return job_.arguments().has(option) && job_.output(option).is_stream;
+    };
+    return !files_.empty() && !is_stream("output") && !is_stream("predecessors");
+  }
 
   void take(const DistanceRows& rows) {
     if (job_.arguments().has("check"))
@@ -90,7 +91,7 @@ void run_apsp(Job& job) {
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::apsp);
   Destination destination(job, edges, options.single_precision);
-  const bool may_stream = destination.has_files() && !arguments.has("repeat") &&
+  const bool may_stream = destination.takes_waves() && !arguments.has("repeat") &&
                           wishes.variant.value_or("sssp") == "sssp";
   if (!may_stream) {
     const double bytes =
@@ -119,8 +120,9 @@ void run_apsp(Job& job) {
 
 Command apsp_command() {
   const std::vector<Option> own{
-      {"output", "FILE", "write the distances as a NumPy array"},
-      {"predecessors", "FILE", "write the vertex before the last of each route, as another"},
+      file_to_write("output", OutputKind::distances, "write the distances as a NumPy array"),
+      file_to_write("predecessors", OutputKind::distances,
+                    "write the vertex before the last of each route, as another"),
       repeat_option()};
   return {"apsp",
           {"GRAPH"},

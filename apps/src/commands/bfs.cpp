@@ -57,7 +57,7 @@ Command bfs_command() {
   const std::vector<Option> own{
       source_option(),
       target_option(),
-      {"output", "FILE", "write each vertex's level and parent"},
+      file_to_write("output", OutputKind::vertex_table, "write each vertex's level and parent"),
       repeat_option("searches"),
   };
   return {"bfs",

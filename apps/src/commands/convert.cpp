@@ -9,7 +9,6 @@ namespace {
 
 void run_convert(Job& job) {
   const std::string path = job.arguments().required("output");
-  require_entries_format(path);
   const Entries entries = read_matrix(job, job.arguments().operand(0));
   job.timed("write", [&] { write_entries(entries, path); });
   if (const auto loss = loss_in_writing(entries, path)) job.context().warn(*loss);
@@ -24,8 +23,8 @@ void run_convert(Job& job) {
 }  // namespace
 
 Command convert_command() {
-  const std::vector<Option> output{
-      {"output", "FILE", "a .mtx, .tsv or .csv, each with or without .gz, or a .skb"}};
+  const std::vector<Option> output{file_to_write(
+      "output", OutputKind::entries, "a .mtx, .tsv or .csv, each with or without .gz, or a .skb")};
   return {"convert",
           {"INPUT"},
           "Write a matrix or graph in another format",

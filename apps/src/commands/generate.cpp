@@ -9,7 +9,6 @@ namespace {
 void run_generate(Job& job) {
   const auto generator = Generator::from_spec(job.arguments().operand(0));
   const auto path = job.arguments().text("output");
-  if (path) require_entries_format(*path);
   const Entries entries = job.timed("run", [&] { return generate(job.context(), *generator); });
   if (path) job.timed("write", [&] { write_entries(entries, *path); });
 
@@ -30,7 +29,8 @@ Command generate_command() {
   return {"generate",
           {"SPEC"},
           "Make a graph or matrix, such as kronecker:scale=20 or mesh:100x100",
-          {{"output", "FILE", "write the raw tuples, in the format that the name says"}},
+          {file_to_write("output", OutputKind::entries,
+                         "write the raw tuples, in the format that the name says")},
           run_generate};
 }
 

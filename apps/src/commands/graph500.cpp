@@ -100,7 +100,7 @@ Command graph500_command() {
       {"seed", "N", "for the graph and the roots; 1 by default"},
       {"kernels", "LIST", "bfs, sssp or bfs,sssp; --variant is for sssp only if that runs alone"},
       {"repeat", "N", "only 1: the specification fixes the 64 searches"},
-      {"output", "FILE", "write the text report there too"},
+      file_to_write("output", OutputKind::report, "write the text report there too"),
   };
   return {"graph500",
           {},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "graph_job.hpp"
+#include "personalize.hpp"
 #include "skerry/text.hpp"
 
 namespace skerry::app {
@@ -21,17 +22,6 @@ PageRankOptions options_from(const Arguments& arguments) {
   return options;
 }
 
-std::vector<VertexValue<double>> personal_from(const Arguments& arguments, const IdTable& ids) {
-  std::vector<VertexValue<double>> personal;
-  for (const std::string& item : arguments.list("personalize")) {
-    const std::size_t sign = item.rfind('=');
-    personal.push_back(
-        {ids.find(item.substr(0, sign)),
-         sign == item.npos ? 1 : parse_real("a personal weight", item.substr(sign + 1))});
-  }
-  return personal;
-}
-
 void run_pagerank(Job& job) {
   const Arguments& arguments = job.arguments();
   PageRankOptions options = options_from(arguments);
@@ -42,7 +32,8 @@ void run_pagerank(Job& job) {
   autotune::require_feasible(job.context(), Kernel::pagerank, wishes);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::pagerank);
-  if (arguments.has("personalize")) options.personal = personal_from(arguments, edges.ids);
+  if (const auto list = arguments.text("personalize"))
+    options.personal = parse_personal(*list, edges.ids);
   const Graph graph = build_graph(job, edges, Kernel::pagerank, wishes);
   PageRank ranking = job.timed("prepare", [&] { return PageRank(graph, options); });
   PageRankSummary summary;

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -9,14 +8,6 @@
 
 namespace skerry::app {
 namespace {
-
-// A row for each.
-std::string table_of(const IdTable& ids, const std::vector<Path>& paths) {
-  std::string text = "length\tpath\n";
-  for (const Path& path : paths)
-    text += fmt::format("{}\t{}\n", path.length, fmt::join(ids.labels_of(path.vertices), "\t"));
-  return text;
-}
 
 // Against a tree from the other end, which is checked itself.
 std::optional<std::string> check_first(const Entries& edges, const Graph& graph,
@@ -70,12 +61,8 @@ void run_paths(Job& job) {
       const auto fault = check_paths(edges, source, target, paths);
       return fault ? fault : check_first(edges, graph, {source, target}, paths);
     });
-  if (const auto path = arguments.text("output")) {
-    job.timed("write", [&] {
-      const std::string table = table_of(graph.ids(), paths);
-      write_text(job.context(), job.context().world().rank() == 0 ? table : "", *path);
-    });
-  }
+  if (const auto path = arguments.text("output"))
+    job.timed("write", [&] { write_paths(graph.ids(), paths, *path); });
   Json& lengths = job.result()["lengths"] = Json::array();
   for (const Path& path : paths) lengths.push_back(path.length);
   std::string finding = fmt::format("{} path{} from {} to {}", paths.size(),
@@ -88,11 +75,12 @@ void run_paths(Job& job) {
 }  // namespace
 
 Command paths_command() {
-  const std::vector<Option> own{source_option(),
-                                {"target", "W", "the vertex to end at"},
-                                {"count", "K", "how many paths; 1 by default", 'k'},
-                                {"output", "FILE", "write each path's length and vertices"},
-                                repeat_option()};
+  const std::vector<Option> own{
+      source_option(),
+      {"target", "W", "the vertex to end at"},
+      {"count", "K", "how many paths; 1 by default", 'k'},
+      file_to_write("output", OutputKind::table, "write each path's length and vertices"),
+      repeat_option()};
   return {"paths",
           {"GRAPH"},
           "Find the K shortest loopless paths between two vertices",

@@ -95,7 +95,8 @@ class Multiplication {
   // A result that is too large to hold, or to hold and write, is streamed if it can be.
   void run() {
     const Arguments& arguments = job_.arguments();
-    const bool may_stream = names_matrix_market(arguments.text("output").value_or("")) &&
+    const bool may_stream = arguments.has("output") &&
+                            job_.output().format == OutputFormat::matrix_market &&
                             !arguments.has("check") && !arguments.has("repeat");
     job_.timed("prepare", [&] { prepare(/*checks=*/false); });
     const bool fits = last_.value().fits();
@@ -180,7 +181,7 @@ class Multiplication {
     const std::string path = job_.arguments().required("output");
     last_.emplace(operands_[0], operands_[1], options_);  // Without what an attempt has left.
     const Index entries = job_.timed("run", [&] { return last_->stream(path); });
-    with_ids({job_.context(), operands_[0].rows(), operands_[1].columns()}, ids_, path);
+    with_ids({job_.context(), operands_[0].rows(), operands_[1].columns()}, ids_, job_.output());
     job_.result()["streamed"] = true;
     report(entries, earlier_terms_ + last_->terms(), ", streamed");
   }
@@ -208,7 +209,6 @@ class Multiplication {
 void run_spgemm(Job& job) {
   const Arguments& arguments = job.arguments();
   const Arithmetic arithmetic(arguments);
-  if (const auto path = arguments.text("output")) require_entries_format(*path);
   SpgemmTask task{job, wishes_from(job)};
   autotune::require_feasible(job.context(), Kernel::spgemm, task.wishes);
 
@@ -239,10 +239,11 @@ void run_spgemm(Job& job) {
 Command spgemm_command() {
   const std::vector<Option> own{
       Arithmetic::option(),
-      {"mask", "MATRIX", "keep just the entries that this has too"},
+      file_to_read("mask", "MATRIX", "keep just the entries that this has too"),
       {"complement", "", "keep just those that the mask has not"},
       {"growth", "HOW", "in-place or copy: how the variant progressive gets more room; or auto"},
-      {"output", "FILE", "write the product; a .mtx is streamed if it is too large to hold"},
+      file_to_write("output", OutputKind::matrix,
+                    "write the product; a .mtx is streamed if it is too large to hold"),
       repeat_option("products"),
   };
   return {"spgemm",

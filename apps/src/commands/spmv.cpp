@@ -132,7 +132,6 @@ void require_vector_fits(const SpmvTask& task) {
 void run_spmv(Job& job) {
   const Arguments& arguments = job.arguments();
   const Arithmetic arithmetic(arguments);
-  if (const auto path = arguments.text("output")) require_vector_format(*path);
   const autotune::Wishes wishes = wishes_from(job, "csr");
   const bool scheduled = wishes.tuning.schedule.value_or(Schedule::none) != Schedule::none;
 
@@ -153,10 +152,11 @@ void run_spmv(Job& job) {
 
 Command spmv_command() {
   const std::vector<Option> own{
-      {"vector", "X",
-       "an array for a dense product, or coordinates for a sparse one; ones by default"},
+      file_to_read(
+          "vector", "X",
+          "an array for a dense product, or coordinates for a sparse one; ones by default"),
       Arithmetic::option(),
-      {"output", "FILE", "write y as Matrix Market"},
+      file_to_write("output", OutputKind::matrix_market, "write y as Matrix Market"),
       repeat_option("products"),
   };
   return {"spmv",

@@ -87,7 +87,6 @@ void run_sptrsv(Job& job) {
   const Precision precision = precision_from(arguments).value_or(Precision::f64);
   if (precision == Precision::i64)
     throw Error(Fault::bad_input, "a solve divides, so its precision is double or single");
-  if (const auto path = arguments.text("output")) require_vector_format(*path);
   const autotune::Wishes wishes = wishes_from(job);
   autotune::require_feasible(job.context(), Kernel::sptrsv, wishes);
 
@@ -105,9 +104,9 @@ Command sptrsv_command() {
   const std::vector<Option> own{
       {"triangle", "SIDE", "lower or upper; the other entries are ignored"},
       {"unit-diagonal", "", "take each pivot to be 1"},
-      {"vector", "B", "the right-hand sides, one in each column; ones by default"},
+      file_to_read("vector", "B", "the right-hand sides, one in each column; ones by default"),
       {"group-size", "N", "the size of OpenCL's work-groups, or auto"},
-      {"output", "FILE", "write x as Matrix Market"},
+      file_to_write("output", OutputKind::matrix_market, "write x as Matrix Market"),
       repeat_option("solves"),
   };
   return {"sptrsv",

@@ -100,8 +100,18 @@ void report_study(Job& job, const Journal& journal, const std::string& folder) {
     job.fail_check("some answers are wrong; they are marked in " + journal.path());
 }
 
+std::string folder_from(const Job& job) {
+  std::string folder = job.arguments().required("output");
+  if (folder == "-") throw Error(Fault::bad_input, "a study needs a folder for its --output");
+  const Output profile = output_at(job.context(), folder + "/profile.json");
+  const bool clashes = job.arguments().has("trace") && collide(job.output("trace"), profile);
+  if (job.context().world().broadcast(clashes, 0))
+    throw Error(Fault::bad_input, "--trace names the study's own profile.json");
+  return folder;
+}
+
 void run_study(Job& job) {
-  const std::string folder = job.arguments().required("output");
+  const std::string folder = folder_from(job);
   autotune::Wishes wishes = wishes_from(job);
   Programme programme = programme_from(job, wishes);
   const std::vector<std::string> inputs = inputs_from(job, folder);
@@ -136,8 +146,7 @@ Command study_command() {
       .operands = {"[INPUT ...]"},
       .summary = "Time and check every kernel, variant and device on files, folders and generators",
       .options = own + input_options() + choice_options("the only one to run,"),
-      .run = run_study,
-      .writes_folder = true};
+      .run = run_study};
 }
 
 }  // namespace skerry::app

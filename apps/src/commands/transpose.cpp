@@ -38,7 +38,6 @@ void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
 
 void run_transpose(Job& job) {
   const Arguments& arguments = job.arguments();
-  if (const auto path = arguments.text("output")) require_entries_format(*path);
   const autotune::Wishes wishes = wishes_from(job);
   autotune::require_feasible(job.context(), Kernel::transpose, wishes);
   Entries entries = read_matrix(job, arguments.operand(0));
@@ -59,7 +58,7 @@ void run_transpose(Job& job) {
 
 Command transpose_command() {
   const std::vector<Option> own{
-      {"output", "FILE", "write the transpose, by row and then by column"},
+      file_to_write("output", OutputKind::matrix, "write the transpose, by row and then by column"),
       repeat_option("transpositions"),
   };
   return {"transpose",

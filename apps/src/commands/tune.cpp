@@ -58,11 +58,12 @@ void run_tune(Job& job) {
 }  // namespace
 
 Command tune_command() {
-  return {"tune",
-          {},
-          "Measure this machine for the autotuner",
-          {{"output", "FILE", "write the profile there, and not to the cache"}},
-          run_tune};
+  return {
+      "tune",
+      {},
+      "Measure this machine for the autotuner",
+      {file_to_write("output", OutputKind::json, "write the profile there, and not to the cache")},
+      run_tune};
 }
 
 }  // namespace skerry::app

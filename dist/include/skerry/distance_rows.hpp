@@ -44,7 +44,8 @@ class DistanceFile {
 
   /// Of all the values.
   double bytes() const;
-  /// Rows of another length or kind than the file's are an Error.
+  /// Rows of another length or kind than the file's are an Error. `-`, a pipe or a device must be
+  /// given all rows in one call.
   void write(const DistanceRows& rows);
   /// Puts the file in place. Throws an Error unless all rows are written.
   void commit();

@@ -54,6 +54,8 @@ class IdTable {
   VertexId first() const { return first_; }
   /// Collective. Whether both list ids or names of their own, as edge lists do, and not the same.
   bool contradicts(const IdTable& other) const;
+  /// Collective. The lengths of the names that `text` starts with, ascending.
+  std::vector<std::size_t> leading_names(std::string_view text) const;
 
  private:
   IdTable(Context context, Index size, VertexId first);

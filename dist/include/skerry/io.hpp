@@ -11,7 +11,7 @@
 #include "skerry/partition.hpp"
 #include "skerry/read_options.hpp"
 
-// Every function here is collective, except for those that take nothing but a path. A file that is
+// Every function here is collective, except for the last. A file that is
 // malformed, or cannot be read or written, is an Error.
 namespace skerry {
 
@@ -29,10 +29,12 @@ void require_writable(const Context& context, const std::string& path);
 /// What the format of `path` cannot keep of these entries, as a sentence; or nothing.
 std::optional<std::string> loss_in_writing(const Entries& entries, const std::string& path);
 
-// Each writer leaves the whole new file at `path`, or else whatever was there before.
+// Each writer leaves the whole new file at `path`, or else whatever was there before. A name that
+// says a format which it does not write is an Error, and a further `.gz` packs any text. `-` is
+// standard output: like a pipe or a device, it gets the bytes of all ranks in order from rank 0.
 
 /// Writes the raw tuples, in the format that the file's name says: `.mtx`, `.skb`, `.csv`, or
-/// `.tsv` and its like. A further `.gz` packs any text.
+/// `.tsv` and its like. A stream whose name says none gets tabs.
 void write_entries(const Entries& entries, const std::string& path);
 
 /// Writes the ranks' texts one after the other.
@@ -56,20 +58,14 @@ struct VertexColumn {
   std::variant<Numbers, Vertices, Reals> values;
 };
 
-/// Writes a tab-separated table with a header and a row for each vertex, in ascending order of id.
-/// A column that does not fit the partition is an Error.
+/// Writes a table with a header and a row for each vertex, in ascending order of id. It has tabs,
+/// unless it is a `.csv`, or a `.mtx` with an array of the columns. A column that does not fit the
+/// partition is an Error.
 void write_vertex_table(const IdTable& ids, const Partition& partition,
                         const std::vector<VertexColumn>& columns, const std::string& path);
 
-// For the command; not promised.
-
-/// Throws the Error that `write_entries` would if the name says no format.
-void require_entries_format(const std::string& path);
-
-/// Whether the name ends in `.mtx` or `.mm`, with or without `.gz`.
-bool names_matrix_market(const std::string& path);
-
-/// Throws the Error that `write_vector` would unless the name says Matrix Market.
-void require_vector_format(const std::string& path);
+/// Removes this process's unfinished outputs, and lets no more be begun. It is for a thread that
+/// has waited for a signal which ends the program, and must not be called in a signal handler.
+void remove_temporary_files();
 
 }  // namespace skerry

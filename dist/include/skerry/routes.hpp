@@ -47,6 +47,10 @@ class PathFinder {
 std::vector<Path> shortest_paths(const Graph& graph, VertexId source, VertexId target,
                                  std::size_t count);
 
+/// Writes a table with a header and then each path's length and vertices, as `write_vertex_table`
+/// spells a `.tsv` or a `.csv`. All ranks must give the same paths.
+void write_paths(const IdTable& ids, const std::vector<Path>& paths, const std::string& path);
+
 /// Checks against the tuples that these are distinct loopless paths between the ends, with their
 /// true lengths and in order. It cannot tell that none is missing. Returns what is wrong, if
 /// anything.

@@ -10,6 +10,7 @@
 
 #include "ids/id_piece.hpp"
 #include "io/output_file.hpp"
+#include "io/output_stream.hpp"
 #include "skerry/detail/io/checksum.hpp"
 #include "skerry/detail/parallel.hpp"
 
@@ -41,42 +42,62 @@ std::string_view bytes_at(const T* items, std::size_t bytes) {
   return {reinterpret_cast<const char*>(items), bytes};
 }
 
-class BinaryWriter {
- public:
-  BinaryWriter(const Context& context, const std::string& path)
-      : context_(context), output_(context, path) {}
+// Calls `visit(section, items)` on this rank's stretch of each section that there is, in order.
+template <class Visit>
+void for_each_section(const Entries& entries, Visit&& visit) {
+  visit(Section::tuples, std::span<const Tuple>(entries.tuples));
+  std::visit(
+      [&]<class Kind>(const Kind& values) {
+        if constexpr (!std::is_same_v<Kind, std::monostate>)
+          visit(Section::values, std::span<const typename Kind::value_type>(values));
+      },
+      entries.values);
+  const IdPiece* piece = entries.ids.piece();
+  if (piece == nullptr) return;
+  piece->kind == IdKind::names ? visit(Section::ids, std::span<const char>(piece->names.text()))
+                               : visit(Section::ids, std::span<const VertexId>(piece->numbers));
+}
 
-  BinaryHeader& header() { return header_; }
+// Writes the sections as it sums them up, if there is a `file`.
+BinaryHeader sealed_header(const Entries& entries, const OutputFile* file) {
+  const Communicator& world = entries.context.world();
+  BinaryHeader header;
+  header.rows = to_size(entries.rows);
+  header.columns = to_size(entries.columns);
+  header.symmetry = static_cast<std::uint8_t>(entries.symmetry);
+  header.value_kind = static_cast<std::uint8_t>(entries.values.index());
+  header.first_id = entries.ids.first();
+  if (const IdPiece* piece = entries.ids.piece())
+    header.id_kind = static_cast<std::uint8_t>(static_cast<int>(piece->kind) + 1);
 
-  // Sections have to come in order.
-  template <class T>
-  void write(Section section, std::span<const T> items) {
-    const std::uint64_t start =
-        header_.offset(section) + context_.world().sum_before(items.size_bytes());
+  for_each_section(entries, [&]<class T>(Section section, std::span<const T> items) {
+    const std::uint64_t start = header.offset(section) + world.sum_before(items.size_bytes());
     const auto write_step = [&](std::size_t at, std::size_t bytes) {
-      output_.write(start + at * sizeof(T), bytes_at(&items[at], bytes));
+      if (file != nullptr) file->write(start + at * sizeof(T), bytes_at(&items[at], bytes));
       return bytes_at(&items[at], bytes);
     };
     Checksum mine;
-    output_.writing([&] { mine = for_each_step<T>(context_.threads(), items.size(), write_step); });
-    const Checksum sum = Checksum::joined(context_.world().allgather(mine));
-    header_.bytes[section] = sum.bytes;
-    header_.checksums[section] = sum.crc;
-  }
+    const auto work = [&] {
+      mine = for_each_step<T>(entries.context.threads(), items.size(), write_step);
+    };
+    file != nullptr ? file->writing(work) : world.together(work);
+    const Checksum sum = Checksum::joined(world.allgather(mine));
+    header.bytes[section] = sum.bytes;
+    header.checksums[section] = sum.crc;
+  });
+  header.seal();
+  return header;
+}
 
-  void commit() {
-    header_.seal();
-    output_.writing([&] {
-      if (context_.world().rank() == 0) output_.write(0, bytes_at(&header_, sizeof header_));
-    });
-    output_.commit();
-  }
-
- private:
-  Context context_;
-  OutputFile output_;
-  BinaryHeader header_;
-};
+void stream_binary(const Entries& entries, const Output& output) {
+  const Communicator& world = entries.context.world();
+  const BinaryHeader header = sealed_header(entries, nullptr);
+  OutputStream stream(world, output);
+  stream.append(bytes_at(&header, world.rank() == 0 ? sizeof header : 0));
+  for_each_section(entries, [&](Section, auto items) {
+    stream.append(bytes_at(items.data(), items.size_bytes()));
+  });
+}
 
 class BinaryReader {
  public:
@@ -213,32 +234,14 @@ Entries read_binary(const Context& context, const Source& source, bool with_valu
   return BinaryReader(context, source).read(with_values);
 }
 
-void write_binary(const Entries& entries, const std::string& path) {
-  BinaryWriter writer(entries.context, path);
-  BinaryHeader& header = writer.header();
-  header.rows = to_size(entries.rows);
-  header.columns = to_size(entries.columns);
-  header.symmetry = static_cast<std::uint8_t>(entries.symmetry);
-  header.value_kind = static_cast<std::uint8_t>(entries.values.index());
-  header.first_id = entries.ids.first();
-
-  writer.write<Tuple>(Section::tuples, entries.tuples);
-  std::visit(
-      [&]<class Kind>(const Kind& values) {
-        if constexpr (!std::is_same_v<Kind, std::monostate>) {
-          writer.write<typename Kind::value_type>(Section::values, values);
-        }
-      },
-      entries.values);
-  if (const IdPiece* piece = entries.ids.piece()) {
-    header.id_kind = static_cast<std::uint8_t>(static_cast<int>(piece->kind) + 1);
-    if (piece->kind == IdKind::names) {
-      writer.write<char>(Section::ids, piece->names.text());
-    } else {
-      writer.write<VertexId>(Section::ids, piece->numbers);
-    }
-  }
-  writer.commit();
+void write_binary(const Entries& entries, const Output& output) {
+  if (output.is_stream) return stream_binary(entries, output);
+  OutputFile file(entries.context, output);
+  const BinaryHeader header = sealed_header(entries, &file);
+  file.writing([&] {
+    if (entries.context.world().rank() == 0) file.write(0, bytes_at(&header, sizeof header));
+  });
+  file.commit();
 }
 
 }  // namespace skerry::detail

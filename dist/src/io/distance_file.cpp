@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "io/output_file.hpp"
+#include "io/output_stream.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/distance_rows.hpp"
@@ -28,10 +29,43 @@ std::string npy_header(Index side, std::string_view type) {
 
 struct DistanceFile::State {
   State(const Context& given, const std::string& path, Index side, Content kind)
-      : context(given), output(given, path), vertices(side), content(kind) {}
+      : context(given),
+        output(output_named(given, path, OutputKind::distances)),
+        vertices(side),
+        content(kind) {
+    if (output.is_stream) {
+      OutputStream::require_writable(context.world(), output);
+    } else {
+      file.emplace(context, output);
+    }
+  }
+
+  std::string_view bytes_of_row(const DistanceRows& rows, std::size_t row) const {
+    return {reinterpret_cast<const char*>(&values_of(rows)[row * row_bytes]), row_bytes};
+  }
+
+  std::span<const std::byte> values_of(const DistanceRows& rows) const {
+    return content == Content::predecessors ? std::as_bytes(std::span(rows.predecessors))
+                                            : std::span(rows.distances);
+  }
+
+  // Each row's owner passes it on in its turn.
+  void send(const DistanceRows& rows) const {
+    const Communicator& world = context.world();
+    require(world.sum(rows.sources.size()) == to_size(vertices),
+            fmt::format("{} is no file, so it must be given all rows at once", output.name));
+    OutputStream stream(world, output);
+    stream.append(world.rank() == 0 ? header : "");
+    std::size_t row = 0;
+    for (Index source = 0; source < vertices; ++source) {
+      const bool is_own = row < rows.sources.size() && rows.sources[row] == source;
+      stream.append(is_own ? bytes_of_row(rows, row++) : "");
+    }
+  }
 
   Context context;
-  OutputFile output;
+  Output output;
+  std::optional<OutputFile> file;  // Unless it is a stream.
   Index vertices;
   Content content;
   std::size_t row_bytes = to_size(vertices) * (content == Content::doubles ? 8 : 4);
@@ -42,11 +76,9 @@ struct DistanceFile::State {
 };
 
 DistanceFile::DistanceFile(const Context& context, const std::string& path, Index vertices,
-                           Content content, double other_bytes) {
-  require(!path.ends_with(".gz"),
-          fmt::format("cannot write {}: a NumPy array is not packed", path));
-  state_ = std::make_unique<State>(context, path, vertices, content);
-  require_disk(context, path, bytes() + other_bytes,
+                           Content content, double other_bytes)
+    : state_(std::make_unique<State>(context, path, vertices, content)) {
+  require_disk(context, state_->output, bytes() + other_bytes,
                fmt::format("all pairs of {} vertices", vertices));
 }
 DistanceFile::DistanceFile(DistanceFile&&) noexcept = default;
@@ -59,32 +91,38 @@ double DistanceFile::bytes() const {
 
 void DistanceFile::write(const DistanceRows& rows) {
   State& state = *state_;
-  const std::span<const std::byte> values = state.content == Content::predecessors
-                                                ? std::as_bytes(std::span(rows.predecessors))
-                                                : std::span(rows.distances);
-  state.output.writing([&] {
+  state.context.world().together([&] {
     require(rows.vertices == state.vertices &&
-                values.size() >= rows.sources.size() * state.row_bytes &&
+                state.values_of(rows).size() >= rows.sources.size() * state.row_bytes &&
                 (state.content == Content::predecessors ||
                  rows.single_precision == (state.content == Content::floats)),
             "these rows are not of the file's kind");
-    parallel_tasks(state.context.threads(), rows.sources.size(), [&](std::size_t row) {
-      state.output.write(
-          state.header.size() + to_size(rows.sources[row]) * state.row_bytes,
-          {reinterpret_cast<const char*>(&values[row * state.row_bytes]), state.row_bytes});
-    });
   });
+  if (state.file) {
+    const OutputFile& file = *state.file;
+    file.writing([&] {
+      parallel_tasks(state.context.threads(), rows.sources.size(), [&](std::size_t row) {
+        file.write(state.header.size() + to_size(rows.sources[row]) * state.row_bytes,
+                   state.bytes_of_row(rows, row));
+      });
+    });
+  } else {
+    state.send(rows);
+  }
   state.rows_written += rows.sources.size();
 }
 
 void DistanceFile::commit() {
-  const Communicator& world = state_->context.world();
-  require(world.sum(state_->rows_written) == to_size(state_->vertices),
+  State& state = *state_;
+  const Communicator& world = state.context.world();
+  require(world.sum(state.rows_written) == to_size(state.vertices),
           "each row must be written once");
-  state_->output.writing([&] {
-    if (world.rank() == 0) state_->output.write(0, state_->header);
+  if (!state.file) return;
+  OutputFile& file = *state.file;
+  file.writing([&] {
+    if (world.rank() == 0) file.write(0, state.header);
   });
-  state_->output.commit();
+  file.commit();
 }
 
 }  // namespace skerry

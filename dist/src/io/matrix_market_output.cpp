@@ -6,23 +6,8 @@
 
 #include "ids/labels.hpp"
 #include "skerry/detail/vector_data.hpp"
-#include "skerry/io.hpp"
 
-namespace skerry {
-
-bool names_matrix_market(const std::string& path) {
-  const std::string name = detail::plain_name(path);
-  return name.ends_with(".mtx") || name.ends_with(".mm");
-}
-
-void require_vector_format(const std::string& path) {
-  if (names_matrix_market(path)) return;
-  throw Error(
-      Fault::bad_input,
-      fmt::format("a vector is written as Matrix Market; end {} with .mtx or .mtx.gz", path));
-}
-
-namespace detail {
+namespace skerry::detail {
 namespace {
 
 constexpr std::array fields{"pattern", "real", "integer", "complex"};
@@ -83,18 +68,19 @@ void append_coordinates(const Entries& entries, TextOutput& output) {
       });
 }
 
-void write_coordinates(const Entries& entries, const std::string& path) {
-  TextOutput output(entries.context, path);
+void write_coordinates(const Entries& entries, const Output& destination) {
+  TextOutput output(entries.context, destination);
   append_coordinate_head(entries, entries.context.world().sum(entries.tuples.size()), output);
   append_coordinates(entries, output);
   output.commit();
 }
 
 void write_vectors(std::span<const VectorData* const> columns, const std::string& path) {
-  require_vector_format(path);
   if (columns.empty()) throw Error(Fault::bad_input, "there is no vector to write");
-  if (columns[0]->is_sparse()) return write_coordinates(columns[0]->entries(), path);
-  TextOutput output(columns[0]->grid().context(), path);
+  const Context& context = columns[0]->grid().context();
+  const Output destination = output_named(context, path, OutputKind::matrix_market);
+  if (columns[0]->is_sparse()) return write_coordinates(columns[0]->entries(), destination);
+  TextOutput output(context, destination);
   for (std::size_t k = 0; k < columns.size(); ++k) {
     require_same_size(*columns[k], *columns[0]);
     const Entries entries = columns[k]->entries();
@@ -107,5 +93,4 @@ void write_vectors(std::span<const VectorData* const> columns, const std::string
   output.commit();
 }
 
-}  // namespace detail
-}  // namespace skerry
+}  // namespace skerry::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/output_file.hpp"
+#include "io/text_output.hpp"
 #include "skerry/entries.hpp"
 
 // Writes Matrix Market. All but `append_value` is collective.
@@ -14,6 +14,6 @@ void append_value(const Entries& entries, std::size_t i, bool mirrored, char sep
 void append_coordinate_head(const Entries& some, std::size_t count, TextOutput& output);
 void append_coordinates(const Entries& entries, TextOutput& output);
 
-void write_coordinates(const Entries& entries, const std::string& path);
+void write_coordinates(const Entries& entries, const Output& destination);
 
 }  // namespace skerry::detail

@@ -1,6 +1,5 @@
 #include "io/output_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,32 +7,24 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <random>
 
-#include "skerry/detail/io/stream.hpp"
-#include "skerry/detail/router.hpp"
-#include "skerry/io.hpp"
+#include "skerry/detail/arithmetic.hpp"
 #include "skerry/text.hpp"
 
-namespace skerry {
-namespace detail {
+namespace skerry::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Where the bytes belong: a link keeps pointing at its file.
-fs::path behind_links(fs::path path) {
-  constexpr int most_links = 40;
-  std::error_code failure;
-  for (int link = 0; link < most_links && fs::is_symlink(path, failure); ++link) {
-    path = path.parent_path() / fs::read_symlink(path, failure);
-  }
-  return path;
+std::string draft_of(const Communicator& world, const fs::path& place) {
+  return place.parent_path() / fmt::format(".{:.100}.{:08x}.tmp", place.filename().string(),
+                                           world.broadcast(std::random_device()(), 0));
 }
 
 // The permissions of the file that is to be replaced, if there is one.
 std::optional<mode_t> check_replaceable(const std::string& path) {
-  if (path.empty()) throw Error(Fault::bad_input, "the output's name is empty");
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) {
     if (errno == ENOENT) return std::nullopt;
@@ -41,7 +32,8 @@ std::optional<mode_t> check_replaceable(const std::string& path) {
   }
   if (S_ISDIR(status.st_mode)) throw file_error("write", path, EISDIR);
   if (!S_ISREG(status.st_mode)) {
-    throw Error(Fault::bad_input, fmt::format("cannot write {}: it is not a regular file", path));
+    throw Error(Fault::bad_input,
+                fmt::format("cannot write {}: it is neither a file nor a pipe", path));
   }
   if (access(path.c_str(), W_OK) != 0) throw file_error("write", path, errno);
   return status.st_mode & ACCESSPERMS;
@@ -49,25 +41,26 @@ std::optional<mode_t> check_replaceable(const std::string& path) {
 
 }  // namespace
 
-void require_disk(const Context& context, const std::string& path, double bytes,
+void require_disk(const Context& context, const Output& output, double bytes,
                   std::string_view what) {
+  if (output.is_stream) return;
   context.world().together([&] {
     std::error_code unknown;
-    const auto space = fs::space(fs::absolute(behind_links(path)).parent_path(), unknown);
+    const auto space = fs::space(fs::absolute(output.place).parent_path(), unknown);
     const auto free = static_cast<double>(space.available);
     if (unknown || bytes <= free) return;
     throw Error(Fault::resources,
                 fmt::format("not enough disk: {} need {} or more in {}, where {} is free", what,
-                            format_bytes(bytes), path, format_bytes(free)));
+                            format_bytes(bytes), output.name, format_bytes(free)));
   });
 }
 
-OutputFile::Draft::~Draft() {
-  if (!path.empty()) unlink(path.c_str());
-}
-
-OutputFile::OutputFile(Context context, const std::string& path)
-    : context_(std::move(context)), file_(create(path)), guard_(guard_needed()) {}
+OutputFile::OutputFile(Context context, Output output)
+    : context_(std::move(context)),
+      output_(std::move(output)),
+      draft_(draft_of(context_.world(), output_.place)),
+      file_(create()),
+      guard_(guard_needed()) {}
 
 OutputFile::Guard OutputFile::guard_needed() const {
   const Communicator& world = context_.world();
@@ -83,7 +76,7 @@ void OutputFile::writing(FunctionRef<void()> work) const {
     world.together([&] {
       if (turn != world.rank()) return;
       // Opening a file makes a node drop the pages that others have changed.
-      const File reopened = File::for_writing(shared_path_, file_.name());
+      const File reopened = File::for_writing(draft_.path(), file_.name());
       work();
       file_.flush();
     });
@@ -94,31 +87,24 @@ void OutputFile::write(std::uint64_t offset, std::string_view bytes) const {
   guard_ == Guard::locks ? file_.write_locked(offset, bytes) : file_.write(offset, bytes);
 }
 
-File OutputFile::create(const std::string& path) {
+File OutputFile::create() const {
   const Communicator& world = context_.world();
+  const std::string& path = output_.name;
   world.together([&] {
     if (world.rank() != 0) return;
     const std::optional<mode_t> permissions = check_replaceable(path);
-    const fs::path target = behind_links(path);
-    const fs::path draft =
-        target.parent_path() /
-        fmt::format(".{:.100}.{:08x}.tmp", target.filename().string(), std::random_device()());
-    const int descriptor =
-        open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    const int descriptor = draft_.create();
     if (descriptor < 0) throw file_error("write", path, errno);
     if (permissions) fchmod(descriptor, *permissions | S_IWUSR);
     close(descriptor);
-    draft_.path = draft;
-    draft_.final_path = target;
   });
-  shared_path_ = world.broadcast(draft_.path, 0);
   return world.together([&] {
-    if (access(shared_path_.c_str(), F_OK) != 0) {
+    if (access(draft_.path().c_str(), F_OK) != 0) {
       throw Error(Fault::bad_input,
                   fmt::format("cannot write {}: rank {} does not share its folder with rank 0",
                               path, world.rank()));
     }
-    return File::for_writing(shared_path_, path);
+    return File::for_writing(draft_.path(), path);
   });
 }
 
@@ -127,94 +113,10 @@ void OutputFile::commit() {
   world.together([&] { file_.flush(); });
   world.together([&] {
     if (world.rank() != 0) return;
-    if (std::rename(draft_.path.c_str(), draft_.final_path.c_str()) != 0) {
+    if (std::rename(draft_.path().c_str(), output_.place.c_str()) != 0) {
       throw file_error("write", file_.name(), errno);
     }
-    draft_.path.clear();
   });
 }
 
-TextOutput::TextOutput(const Context& context, const std::string& path)
-    : context_(context),
-      output_(context, path),
-      packed_(plain_name(path).size() < fs::path(path).filename().string().size()) {}
-
-void TextOutput::append(std::string_view text) {
-  append_lines(1, [&](std::size_t, std::string& piece) { piece = text; });
-}
-
-void TextOutput::append_once(std::string_view text) {
-  append_lines(context_.world().rank() == 0 ? 1 : 0,
-               [&](std::size_t, std::string& piece) { piece = text; });
-}
-
-void TextOutput::append_lines(std::size_t count, const Format& format) {
-  write_pieces(reserve(format_pieces(count, format)));
-}
-
-void TextOutput::stream_lines(std::size_t count, const Prepare& prepare, const Format& format) {
-  const Communicator& world = context_.world();
-  const auto pass = [&](std::size_t lines, std::uint64_t offset, bool writes) {
-    in_batches(world, context_.threads(), lines, [&](std::size_t begin, std::size_t batch) {
-      context_.progress("writing", static_cast<double>(begin) / static_cast<double>(lines + 1));
-      prepare(begin, batch);
-      const std::uint64_t bytes = format_pieces(batch, format);
-      if (!writes) pieces_.clear();
-      write_pieces(offset);
-      offset += bytes;
-    });
-    return offset;
-  };
-  // Only rank 0 knows where its text starts. The others have to measure theirs first.
-  const bool first = world.rank() == 0;
-  const std::uint64_t start = size_;
-  const std::uint64_t offset = reserve(pass(count, start, first) - start);
-  pass(first ? 0 : count, offset, true);
-}
-
-std::uint64_t TextOutput::format_pieces(std::size_t count, const Format& format) {
-  constexpr std::size_t piece_lines = 1 << 13;
-  return context_.world().together([&] {
-    pieces_.resize(divide_up(count, piece_lines));
-    parallel_chunks(context_.threads(), count, piece_lines,
-                    [&](std::size_t begin, std::size_t end) {
-                      // Out of the array, so that threads do not write to one cache line.
-                      std::string piece = std::move(pieces_[begin / piece_lines]);
-                      piece.clear();
-                      for (std::size_t i = begin; i < end; ++i) format(i, piece);
-                      pieces_[begin / piece_lines] = packed_ ? gzip(piece) : std::move(piece);
-                    });
-    std::uint64_t bytes = 0;
-    for (const std::string& piece : pieces_) bytes += piece.size();
-    return bytes;
-  });
-}
-
-void TextOutput::write_pieces(std::uint64_t offset) const {
-  output_.writing([&] {
-    for (const std::string& piece : pieces_) {
-      output_.write(offset, piece);
-      offset += piece.size();
-    }
-  });
-}
-
-std::uint64_t TextOutput::reserve(std::uint64_t bytes) {
-  const std::uint64_t offset = size_ + context_.world().sum_before(bytes);
-  size_ += context_.world().sum(bytes);
-  return offset;
-}
-
-}  // namespace detail
-
-void require_writable(const Context& context, const std::string& path) {
-  const detail::OutputFile trial(context, path);
-}
-
-void write_text(const Context& context, std::string_view part, const std::string& path) {
-  detail::TextOutput output(context, path);
-  output.append(part);
-  output.commit();
-}
-
-}  // namespace skerry
+}  // namespace skerry::detail

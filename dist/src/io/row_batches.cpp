@@ -5,7 +5,6 @@
 #include "algebra/blocks.hpp"
 #include "io/matrix_market_output.hpp"
 #include "skerry/detail/arithmetic.hpp"
-#include "skerry/io.hpp"
 #include "skerry/matrix.hpp"
 #include "skerry/text.hpp"
 
@@ -13,9 +12,9 @@ namespace skerry::detail {
 namespace {
 
 // Values may be as short as one digit.
-double least_bytes(double entries, Index rows, Index columns, const std::string& path) {
+double least_bytes(double entries, Index rows, Index columns, const Output& output) {
   const double digits = std::floor(std::log10(static_cast<double>(std::min(rows, columns) + 1)));
-  return entries * (path.ends_with(".gz") ? 1 : 2 * digits + 4);
+  return entries * (output.is_packed ? 1 : 2 * digits + 4);
 }
 
 // The entries of some rows, unless those take too much memory and could be fewer.
@@ -35,13 +34,8 @@ std::optional<std::size_t> entries_in(const MakeRows& make, Index first, Index e
 
 Index write_in_batches(const Context& context, Index rows, Index columns, double entries,
                        const MakeRows& make, const std::string& path) {
-  if (!names_matrix_market(path)) {
-    throw Error(Fault::bad_input,
-                fmt::format("a matrix is written in batches as Matrix Market alone; end {} with "
-                            ".mtx or .mtx.gz",
-                            path));
-  }
-  require_disk(context, path, least_bytes(entries, rows, columns, path),
+  const Output destination = output_named(context, path, OutputKind::matrix_market);
+  require_disk(context, destination, least_bytes(entries, rows, columns, destination),
                fmt::format("about {:.3g} entries", entries));
   // One rank may get a whole batch to sort.
   constexpr std::size_t bytes_per_entry = 256;
@@ -65,7 +59,7 @@ Index write_in_batches(const Context& context, Index rows, Index columns, double
     count = found ? rows_for(count, static_cast<double>(*found)) : count / 2;
   }
 
-  TextOutput output(context, path);
+  TextOutput output(context, destination);
   for (std::size_t batch = 0; batch + 1 < starts.size(); ++batch) {
     context.progress("writing", static_cast<double>(batch) / static_cast<double>(starts.size()));
     const Entries some =

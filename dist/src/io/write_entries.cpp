@@ -6,6 +6,7 @@
 #include "ids/labels.hpp"
 #include "io/binary.hpp"
 #include "io/matrix_market_output.hpp"
+#include "skerry/csv.hpp"
 #include "skerry/detail/degrees.hpp"
 #include "skerry/io.hpp"
 #include "skerry/semiring.hpp"
@@ -16,32 +17,13 @@ namespace {
 
 using detail::append_value;
 
-enum class OutputFormat { matrix_market, binary, tabs, spaces, commas };
-
-OutputFormat format_named_by(const std::string& path) {
-  const std::string name = detail::plain_name(path);
-  if (names_matrix_market(path)) return OutputFormat::matrix_market;
-  if (name.ends_with(".csv")) return OutputFormat::commas;
-  if (name.ends_with(".e") || name.ends_with(".el")) return OutputFormat::spaces;
-  for (const char* ending : {".tsv", ".txt", ".edges", ".edgelist"}) {
-    if (name.ends_with(ending)) return OutputFormat::tabs;
-  }
-  if (detail::plain_name(path + ".").ends_with(".skb.")) return OutputFormat::binary;
-  throw Error(Fault::bad_input,
-              fmt::format("the name {} says no format; end it with .mtx, .tsv or .csv, each with "
-                          "or without .gz, or with .skb",
-                          path));
-}
-
-void append_field(std::string_view name, std::string& text) {
+// Only in a `.csv` do quotes tell a name from a number, and is a mark of text undone.
+void append_name(std::string_view name, char separator, std::string& text) {
+  if (separator == ',') return append_quoted(marked_as_text(name), text);
   // A line that is spelt like the header would be skipped.
-  if (name.find_first_of(" \",;|#%") == name.npos && name != "source") {
-    text += name;
-    return;
-  }
-  text += '"';
-  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
-  text += '"';
+  if (name.find_first_of(" \",;|#%") != name.npos || name == "source")
+    return append_quoted(name, text);
+  text += name;
 }
 
 // Whether a reader might take the names for numbers.
@@ -61,20 +43,20 @@ std::string edge_list_head(const Entries& entries, char separator) {
   const bool undirected = entries.symmetry == Symmetry::symmetric;
   const bool empty = !entries.context.world().any(!entries.tuples.empty());
   std::string head = is_table ? "" : undirected ? "% sym\n" : empty ? "% asym\n" : "";
-  if (has_numeric_names(entries.ids)) head += "% names\n";
+  if (!is_table && has_numeric_names(entries.ids)) head += "% names\n";
   if (!is_table && !entries.ids.has_names()) return head;
   head += fmt::format("source{}target", separator);
   if (entries.values.index() != 0) head += fmt::format("{}weight", separator);
   return head + (is_table && undirected ? ",type\n" : "\n");
 }
 
-void write_edge_list(const Entries& entries, const std::string& path, char separator) {
+void write_edge_list(const Entries& entries, const Output& destination, char separator) {
   if (std::holds_alternative<Buffer<Complex>>(entries.values)) {
     throw Error(Fault::bad_input,
-                fmt::format("{} cannot hold complex values; write .mtx or .skb", path));
+                fmt::format("{} cannot hold complex values; write .mtx or .skb", destination.name));
   }
   const Context& context = entries.context;
-  detail::TextOutput output(context, path);
+  detail::TextOutput output(context, destination);
   output.append_once(edge_list_head(entries, separator));
   const bool typed = separator == ',' && entries.symmetry == Symmetry::symmetric;
 
@@ -93,7 +75,7 @@ void write_edge_list(const Entries& entries, const std::string& path, char separ
   const bool named = entries.ids.has_names();
   const auto append_edge = [&](std::size_t i, bool mirrored, std::string& text) {
     const auto append_end = [&](std::size_t end) {
-      named ? append_field(labels.name(end), text) : labels.append(end, text);
+      named ? append_name(labels.name(end), separator, text) : labels.append(end, text);
     };
     append_end(2 * i + (mirrored ? 1 : 0));
     text += separator;
@@ -121,14 +103,15 @@ std::ptrdiff_t count_isolated(const Entries& entries) {
 
 }  // namespace
 
-std::optional<std::string> loss_in_writing(const Entries& entries, const std::string& path) {
-  const OutputFormat format = format_named_by(path);
+std::optional<std::string> loss_in_writing(const Entries& entries, const Output& output) {
+  const OutputFormat format = output.format;
+  const std::string& path = output.name;
   if (format == OutputFormat::binary || entries.rows == 0) return std::nullopt;
   if (format == OutputFormat::matrix_market) {
     if (entries.ids.piece() == nullptr && entries.ids.first() == 1) return std::nullopt;
     return fmt::format(
-        "{} numbers the vertices from 1, in the order of their ids; a .skb or an "
-        "edge list keeps the ids",
+        "{} numbers the vertices from 1, in the order of their ids; a .tsv or a .csv "
+        "keeps the ids",
         path);
   }
   if (entries.rows != entries.columns) {
@@ -143,24 +126,24 @@ std::optional<std::string> loss_in_writing(const Entries& entries, const std::st
                      path);
 }
 
-void require_entries_format(const std::string& path) {
-  format_named_by(path);
+std::optional<std::string> loss_in_writing(const Entries& entries, const std::string& path) {
+  return loss_in_writing(entries, output_named(entries.context, path, OutputKind::entries));
 }
 
 void write_entries(const Entries& entries, const std::string& path) {
-  const OutputFormat format = format_named_by(path);
+  const Output output = output_named(entries.context, path, OutputKind::entries);
   detail::require_sound(entries);
-  switch (format) {
+  switch (output.format) {
     case OutputFormat::matrix_market:
-      return detail::write_coordinates(entries, path);
+      return detail::write_coordinates(entries, output);
     case OutputFormat::binary:
-      return detail::write_binary(entries, path);
-    case OutputFormat::tabs:
-      return write_edge_list(entries, path, '\t');
+      return detail::write_binary(entries, output);
     case OutputFormat::spaces:
-      return write_edge_list(entries, path, ' ');
+      return write_edge_list(entries, output, ' ');
     case OutputFormat::commas:
-      return write_edge_list(entries, path, ',');
+      return write_edge_list(entries, output, ',');
+    default:
+      return write_edge_list(entries, output, '\t');
   }
 }
 

@@ -3,6 +3,9 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <fstream>
+#include <sstream>
+#include <thread>
 
 #include "support/files.hpp"
 
@@ -31,7 +34,7 @@ TEST_F(Writers, EachFormatHasItsOwnSpelling) {
             "source,target,weight,type\n10,30,0.1,Undirected\n30,20,1e+300,Undirected\n");
   EXPECT_EQ(written("a.mtx"),
             "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n3 1 0.1\n3 2 1e+300\n");
-  EXPECT_THAT([&] { written("a.xml"); }, fails_with(Fault::bad_input, "says no format"));
+  EXPECT_THAT([&] { written("a.out"); }, fails_with(Fault::bad_input, "says no format"));
 }
 
 TEST_F(Writers, AnEdgeIsNeverSpeltLikeTheHeader) {
@@ -81,6 +84,70 @@ TEST_F(Writers, VertexTablesSpeakInTheInputsIds) {
   EXPECT_EQ(contents("t"), header);
 }
 
+TEST_F(Writers, ACsvTableQuotesNamesAndMarksFormulas) {
+  const IdTable ids = read("a.tsv", "from\tto\n-1\t=A1\nx, y\tsay \"hi\"\n", {.ids = "names"}).ids;
+  write_table(ids, Partition::dealt(4, world().size()), path("t.CSV"));
+  EXPECT_EQ(contents("t.CSV"),
+            "vertex,tens,before\n'-1,0,-1\n'=A1,10,'-1\n\"say \"\"hi\"\"\",20,'=A1\n"
+            "\"x, y\",30,\"say \"\"hi\"\"\"\n");
+  write_table(read("a.txt", "-7 5\n").ids, Partition::even(2, world().size()), path("t.csv"));
+  EXPECT_EQ(contents("t.csv"), "vertex,tens,before\n-7,0,-1\n5,10,-7\n");
+}
+
+TEST_F(Writers, AMatrixMarketTableIsAnArrayOfItsColumns) {
+  write_table(IdTable::numbered(context, 3, 1), Partition::dealt(3, world().size()), path("t.mtx"));
+  EXPECT_EQ(
+      contents("t.mtx"),
+      "%%MatrixMarket matrix array integer general\n% tens before\n3 2\n0\n10\n20\n-1\n1\n2\n");
+}
+
+TEST_F(Writers, ACsvOfEdgesStartsWithItsHeaderAndQuotesEachName) {
+  write_entries(read("a.tsv", "from\tto\n7\t@b\n", {.ids = "names"}), path("b.csv"));
+  EXPECT_EQ(contents("b.csv"), "source,target\n\"7\",\"'@b\"\n");
+}
+
+TEST_F(Writers, WholeWeightsKeepEveryDigit) {
+  const std::string head = "%%MatrixMarket matrix coordinate integer general\n2 2 1\n";
+  write_entries(read("a.mtx", head + "1 2 -9007199254740993\n"), path("b.csv"));
+  EXPECT_EQ(contents("b.csv"), "source,target,weight\n1,2,-9007199254740993\n");
+}
+
+TEST_F(Writers, NamesOfOtherFormatsAreRefused) {
+  const IdTable ids = IdTable::numbered(context, 2, 1);
+  for (const char* name : {"t.XLSX", "t.json.gz", "t.npy", "t.tsv.xz", "t.tar.gz", "t.gz.gz"}) {
+    EXPECT_THAT([&] { write_table(ids, Partition::even(2, world().size()), path(name)); },
+                fails_with(Fault::bad_input, ".csv"));
+  }
+  EXPECT_THAT([&] { write_text(context, "", path("t.zst")); }, fails_with(Fault::bad_input, ".gz"));
+  EXPECT_EQ(files(), Lines{});
+}
+
+TEST_F(Writers, APipeGetsWhatAFileDoesAndStaysAPipe) {
+  // Each rank's share takes several batches.
+  const Entries entries = read_edges(context, "uniform:scale=16,degree=6");
+  for (const std::string name : {"a.tsv", "a.skb"}) {
+    write_entries(entries, path(name));
+    const std::string pipe = path("pipe-" + name);
+    std::ostringstream piped;
+    std::thread reader;
+    if (world().rank() == 0) {
+      mkfifo(pipe.c_str(), S_IRWXU);
+      reader = std::thread([&] { piped << std::ifstream(pipe).rdbuf(); });
+    }
+    write_entries(entries, pipe);
+    const std::string saved = contents(name);
+    if (world().rank() != 0) continue;
+    reader.join();
+    EXPECT_TRUE(piped.str() == saved) << name;
+    EXPECT_TRUE(std::filesystem::is_fifo(pipe));
+  }
+}
+
+TEST_F(Writers, AFullDeviceFailsOnEveryRank) {
+  EXPECT_THAT([&] { write_text(context, "text", "/dev/full"); },
+              fails_with(Fault::resources, "No space left"));
+}
+
 TEST_F(Writers, LongVertexTablesStayInOrder) {
   constexpr Index size = 140'000;
   write_table(IdTable::numbered(context, size, 1), Partition::dealt(size, world().size()),
@@ -100,8 +167,7 @@ TEST_F(Writers, UnwritablePathsAreRefused) {
   EXPECT_THAT([&] { require_writable(context, path("")); },
               fails_with(Fault::bad_input, "Is a directory"));
   if (world().rank() == 0) mkfifo(path("pipe").c_str(), S_IRWXU);
-  EXPECT_THAT([&] { require_writable(context, path("pipe")); },
-              fails_with(Fault::bad_input, "not a regular file"));
+  require_writable(context, path("pipe"));
   EXPECT_THAT([&] { read_edges(context, path("pipe")); },
               fails_with(Fault::bad_input, "not a regular file"));
 }
