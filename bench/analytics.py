@@ -1,5 +1,6 @@
 """The benchmarks of shortest paths, PageRank, components, colouring and independent sets."""
 
+import itertools
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import numpy as np
 import bfs_peers
 import gap
 from harness import Bench, Benchmark, Contenders, Row, at_least, at_most, require
+from hybrid import has_gpu
 from matrix_contest import compared, geometric_mean, milliseconds, ours, run_peer, stored
 from peer_driver import read_tuples
 
@@ -21,7 +23,9 @@ PEERS = {
 }
 RANDOM = ["kronecker:scale=20", "uniform:scale=20"]
 MESH = "mesh:1000x1000"
+WEIGHTED = ["kronecker:scale=22", "uniform:scale=22", "mesh:3000x3000"]
 TOLERANCE = 1e-4
+AS_GAP: list[object] = ["--unweighted", "--tolerance", TOLERANCE]
 RUNS = 5
 COUNTS = ["reached", "components", "colors", "size"]
 
@@ -63,7 +67,6 @@ def inputs(bench: Bench) -> Iterator[Input]:
 def run(bench: Bench, command: str, *words: object, device: str = "cpu", ranks: int = 1) -> Any:
     """`sum` is the figure that must agree with the peer's."""
     found = ours(bench, command, *words, "--device", device, "--repeat", RUNS, ranks=ranks)
-    require(found.get("converged", True) or "--iterations" in words, "PageRank did not converge")
     return {**found, "sum": sum(found.get(key, 0) for key in COUNTS)}
 
 
@@ -79,7 +82,7 @@ def against_gap(bench: Bench, given: Input) -> Iterator[tuple[str, Row]]:
         (["sssp", "--source", given.source], f"GAP -d {delta}",
          partial(gap.sssp, bench, weighted, given.source - 1, delta, RUNS), 0.9),
         (["components"], "GAP", partial(gap.components, bench, plain, RUNS), 0.9),
-        (["pagerank", "--tolerance", TOLERANCE], "GAP",
+        (["pagerank", *AS_GAP], "GAP",
          partial(gap.pagerank, bench, plain, TOLERANCE, RUNS), 1.5),
     ]
     for (command, *words), peer, theirs, bound in contests:
@@ -137,7 +140,7 @@ def commands_on(bench: Bench, spec: str) -> Iterator[list[object]]:
 def analytics_ranks(bench: Bench) -> Iterator[Row]:
     """a rank for each core against a thread for each"""
     for spec in RANDOM:
-        for words in [*commands_on(bench, spec), ["pagerank", spec, "--tolerance", TOLERANCE]]:
+        for words in [*commands_on(bench, spec), ["pagerank", spec, *AS_GAP]]:
             job = partial(run, bench, str(words[0]), *words[1:])
             runs = bench.in_turn({"ranks": partial(job, ranks=bench.cores), "threads": job})
             yield Row(f"{words[0]}, `{spec}`, {bench.cores} ranks", "ms",
@@ -174,7 +177,8 @@ def analytics_gpu(bench: Bench) -> Iterator[Row]:
         yield compared(f"{words[0]}, `{spec}`", runs.pop("gpu"), runs, at_least(5))
 
     def iteration() -> Any:
-        found = run(bench, "pagerank", spec, "--iterations", iterations, device="gpu")
+        found = run(bench, "pagerank", spec, "--unweighted", "--iterations", iterations,
+                    device="gpu")
         return {**found, "seconds": found["seconds"] / iterations}
 
     product = partial(run_peer, bench, "cusparse", "spmv", stored(bench, spec)[0])
@@ -187,9 +191,27 @@ def analytics_gpu(bench: Bench) -> Iterator[Row]:
     yield compared(f"an iteration of pagerank, `{spec}`", runs["Skerry"], theirs, at_least(1.5))
 
 
+def pagerank_weights(bench: Bench) -> Iterator[Row]:
+    """an iteration of PageRank with a generator's weights, against one without"""
+
+    def iteration(spec: str, *words: object, device: str) -> Any:
+        found = run(bench, "pagerank", spec, *words, device=device)
+        return {**found, "seconds": found["seconds"] / found["iterations"]}
+
+    power: list[object] = ["--schedule", "none", "--iterations", 10]
+    methods = [("cpu", "gauss-seidel", []), ("cpu", "power", power)]
+    methods += [("gpu", "power", power)] if has_gpu(bench) else []
+    for spec, (device, variant, words) in itertools.product(WEIGHTED, methods):
+        job = partial(iteration, spec, "--variant", variant, *words, device=device)
+        runs = bench.in_turn({"with": job, "without": partial(job, "--unweighted")})
+        yield Row(f"{variant} on the {device}, `{spec}`", "ms", milliseconds(runs["with"]),
+                  "unweighted", milliseconds(runs["without"]), at_most(1.5))
+
+
 BENCHMARKS: dict[str, Benchmark] = {
     "analytics": analytics,
     "analytics-ranks": analytics_ranks,
     "graph500-sssp": graph500_sssp,
     "analytics-gpu": analytics_gpu,
+    "pagerank-weights": pagerank_weights,
 }

@@ -14,7 +14,7 @@ ANSWERS = ["reached", "depth", "components", "colors", "size", "entries"]
 def jobs_on(bench: Bench, spec: str, factor: str) -> Iterator[list[object]]:
     for command in ("bfs", "sssp"):
         yield [command, spec, "--source", source_of(bench, spec)]
-    yield ["pagerank", spec, "--iterations", 10]
+    yield ["pagerank", spec, "--unweighted", "--iterations", 10]
     for command in ("components", "color", "mis", "spmv"):
         yield [command, spec]
     yield ["spgemm", factor, factor]

@@ -18,13 +18,13 @@ Entries read_pattern(Job& job, const std::string& input) {
 }
 
 Entries read_graph(Job& job, const std::string& input, Kernel kernel) {
-  if (kernel == Kernel::sssp || kernel == Kernel::apsp) {
+  if (kernel == Kernel::sssp || kernel == Kernel::apsp || kernel == Kernel::pagerank) {
     return job.timed("read", [&] {
       return read_edges(job.context(), input, read_options_from(job.arguments()));
     });
   }
   Entries edges = read_pattern(job, input);
-  if (kernel != Kernel::pagerank) edges.symmetry = Symmetry::symmetric;
+  edges.symmetry = Symmetry::symmetric;
   return edges;
 }
 

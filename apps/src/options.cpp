@@ -38,6 +38,7 @@ std::vector<Option> input_options() {
   return {
       {"format", "NAME", "mtx, edges, adjacency, dimacs, metis or binary; detected by default"},
       {"undirected", "", "every edge also runs the other way"},
+      {"unweighted", "", "the input as if it had no weights or values"},
       {"ids", "KIND", "numbers or names: what a list's vertices are; detected by default"},
       {"columns", "LIST", "an edge list's SOURCE,TARGET[,WEIGHT], by header word or from 1"},
       {"decimal", "MARK", "point or comma; the other may then group thousands"},
@@ -47,6 +48,7 @@ std::vector<Option> input_options() {
 ReadOptions read_options_from(const Arguments& arguments) {
   return {.format = arguments.choice("format").value_or(""),
           .undirected = arguments.has("undirected"),
+          .values = !arguments.has("unweighted"),
           .ids = arguments.choice("ids").value_or(""),
           .columns = arguments.choice("columns").value_or(""),
           .decimal = arguments.choice("decimal").value_or("")};

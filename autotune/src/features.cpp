@@ -85,6 +85,7 @@ Features features_of(const Entries& entries, Kernel kernel) {
     features.growth = sample_growth(entries, features.entries / std::max(features.vertices, 1.0));
   }
   if (kernel == Kernel::spmv) sample_fill(entries, features);
+  features.weighted = !std::holds_alternative<std::monostate>(entries.values);
   if (kernel == Kernel::sssp) features.negative_weights = has_negative_weights(entries);
   return features;
 }

@@ -60,11 +60,7 @@ std::vector<std::optional<Schedule>> Offer::schedules(const Plan& plan,
                                                       const Wishes& wishes) const {
   const std::optional<std::string> scheduled = model_.scheduled_variant();
   if (!scheduled || wishes.tuning.schedule) return {wishes.tuning.schedule};
-  // A device adds up a scheduled row by atomics, which costs a hub many of a float's digits.
-  const bool loses_digits =
-      kind_ != DeviceKind::cpu && wishes.workload.value_bytes < sizeof(double);
-  if (wishes.variant || loses_digits || plan.variant != scheduled ||
-      !model_.may_gain_by_schedule(plan))
+  if (wishes.variant || plan.variant != scheduled || !model_.may_gain_by_schedule(plan))
     return {Schedule::none};
   return {Schedule::none, Schedule::cache_fit_queue};
 }

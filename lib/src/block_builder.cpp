@@ -132,6 +132,7 @@ class SortedBand {
   // Also marks the rows that have entries.
   void sort_and_merge(Word* stored) {
     lengths_.clear();
+    surplus_.clear();
     kept_ = 0;
     std::size_t begin = 0;
     for (std::size_t row = 0; row < ends_.size(); begin = ends_[row++]) {
@@ -140,7 +141,7 @@ class SortedBand {
       sort_by_key(items, columns_.shift + piece_bits_, scratch_);
       const std::size_t first = kept_;
       items_[kept_++] = items.front();
-      for (const Item& item : items.subspan(1)) keep_or_merge(item);
+      for (const Item& item : items.subspan(1)) keep_or_merge(item, row, first);
       lengths_.push_back(static_cast<LocalIndex>(kept_ - first));
       set_bit(stored, first_row_ + row);
     }
@@ -148,6 +149,7 @@ class SortedBand {
 
   std::size_t rows() const { return lengths_.size(); }
   std::size_t entries() const { return kept_; }
+  const std::vector<Surplus>& surplus() const { return surplus_; }
 
   void write(LocalIndex* lengths, LocalIndex* columns, T* values) const {
     std::copy(lengths_.begin(), lengths_.end(), lengths);
@@ -171,14 +173,31 @@ class SortedBand {
     return (key & ((LocalIndex{1} << piece_bits_) - 1)) << columns_.shift | key >> piece_bits_;
   }
 
-  void keep_or_merge(Item item) {
+  // The kept items of its row begin at `first`.
+  void keep_or_merge(Item item, std::size_t row, std::size_t first) {
     Item& last = items_[kept_ - 1];
     const bool is_new = item.key != last.key;
+    if constexpr (std::is_same_v<T, double>) {
+      if (!is_new && repeats_ == Repeats::keep_lightest) {
+        set_aside({static_cast<LocalIndex>(first_row_ + row),
+                   static_cast<LocalIndex>(kept_ - 1 - first), std::max(last.value, item.value)});
+      }
+    }
     if constexpr (has_values<T>) {
       if (!is_new) last.value = merged(last.value, item.value, repeats_);
     }
     items_[kept_] = item;
     kept_ += is_new;
+  }
+
+  void set_aside(const Surplus& more) {
+    Surplus* last = surplus_.empty() ? nullptr : &surplus_.back();
+    if (last != nullptr && last->row == more.row && last->at == more.at &&
+        std::isfinite(last->value + more.value)) {
+      last->value += more.value;
+    } else {
+      surplus_.push_back(more);
+    }
   }
 
   Axis columns_;
@@ -189,6 +208,7 @@ class SortedBand {
   Buffer<Item> items_;
   std::vector<Item> scratch_;
   std::vector<LocalIndex> lengths_;
+  std::vector<Surplus> surplus_;
   std::size_t kept_ = 0;
 };
 
@@ -223,6 +243,7 @@ Block<T> BlockBuilder<T>::finish(Repeats repeats, std::size_t shard_limit) && {
   Buffer<LocalIndex> lengths(std::min<std::size_t>(rows_.size(), bands.entries()));
   Buffer<LocalIndex> columns(bands.entries());
   Buffer<T> values(has_values<T> ? bands.entries() : 0);
+  std::vector<std::vector<Surplus>> surplus;
 
   // A wave of bands is sorted at once. Only then is it known where each belongs in the result.
   std::vector<SortedBand<T>> wave;
@@ -244,6 +265,7 @@ Block<T> BlockBuilder<T>::finish(Repeats repeats, std::size_t shard_limit) && {
       places.emplace_back(rows_done, entries_done);
       rows_done += wave[i].rows();
       entries_done += wave[i].entries();
+      if (!wave[i].surplus().empty()) surplus.push_back(wave[i].surplus());
     }
     parallel_tasks(threads_, count, [&](std::size_t i) {
       const auto [row, entry] = places[i];
@@ -252,7 +274,7 @@ Block<T> BlockBuilder<T>::finish(Repeats repeats, std::size_t shard_limit) && {
   }
   batches_.clear();
 
-  Block<T> block{{rows_, columns_, IndexSet(std::move(stored)), {}}, {}};
+  Block<T> block{{rows_, columns_, IndexSet(std::move(stored)), {}}, {}, std::move(surplus)};
   columns.truncate(entries_done);
   cut_into_shards(block.pattern, lengths, std::move(columns), shard_limit);
   if constexpr (has_values<T>) {

@@ -67,6 +67,7 @@ class ScheduledProduct final : public LocalProduct {
     for (Pass& pass : passes_) {
       PartLauncher launcher(device_, *pass.kernels, operands);
       (operands.transposed ? pass.transposed : pass.forward).run(launcher);
+      pass.kernels->finish(operands);
     }
   }
 

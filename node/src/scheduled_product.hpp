@@ -25,6 +25,8 @@ class PartKernels {
   /// One launch, which adds the terms of some parts to y. If they are `queued`, their chunks start
   /// in order.
   virtual void add(Extent parts, bool queued, const ProductOperands& operands) = 0;
+  /// Follows the last launch of a product.
+  virtual void finish(const ProductOperands& /*operands*/) {}
 };
 
 /// Its result keeps no reference to its arguments.

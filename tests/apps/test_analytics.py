@@ -1,7 +1,5 @@
 """The commands of the graph analytics."""
 
-import json
-
 from launch import CommandTest
 
 KERNELS = [["sssp", "--source", "ann"], ["pagerank"], ["components"], ["color"], ["mis"]]
@@ -40,11 +38,6 @@ class Analytics(CommandTest):
         self.assertEqual(ranks, [0, 0, 0, 0.333333, 0.666667])
         summary = self.launch("pagerank", self.graph, "--top", 1).stdout
         self.assertRegex(summary, r"vertex\trank\ncy\t0\.3")
-
-    def test_ranks_that_do_not_converge_are_said_not_to(self):
-        done = self.launch("pagerank", self.graph, "--max-iterations", 1, "--json", ranks=2)
-        self.assertEqual(done.stderr.count("did not converge"), 1)
-        self.assertFalse(json.loads(done.stdout)["result"]["converged"])
 
     def test_colours_and_members_are_counted(self):
         self.assertEqual(self.rows_of("color", self.graph)[0], "vertex color")

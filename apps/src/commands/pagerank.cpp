@@ -49,10 +49,8 @@ void run_pagerank(Job& job) {
                        {"converged", summary.converged}});
   report_run(job, graph,
              fmt::format("{} {} iterations, the last of which changed the ranks by {:.3g}",
-                         options.iterations  ? "ran"
-                         : summary.converged ? "converged in"
-                                             : "did not converge in",
-                         summary.iterations, summary.residual));
+                         options.iterations ? "ran" : "converged in", summary.iterations,
+                         summary.residual));
   report_top(job, graph, ranks, "vertex", "rank");
 }
 
@@ -63,7 +61,7 @@ Command pagerank_command() {
       {"damping", "D", "the chance to follow an edge; 0.85 by default"},
       {"tolerance", "T", "of the L1 change; 1e-9 by default, and 1e-6 in single precision"},
       {"iterations", "N", "exactly N plain iterations instead"},
-      {"max-iterations", "N", "give up after so many"},
+      {"max-iterations", "N", "fail after so many"},
       {"personalize", "V[=W],...", "jump to these vertices alone, by their weights"},
       {"top", "K", "list the K highest ranks"}};
   return {"pagerank",

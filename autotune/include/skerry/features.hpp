@@ -50,6 +50,7 @@ struct Features {
   double run_fill = 1;
   double block_fill = 1;
   bool negative_weights = false;
+  bool weighted = false;  ///< Whether it has values.
 
   bool is_square() const { return columns == 0; }
   double width() const { return is_square() ? vertices : columns; }

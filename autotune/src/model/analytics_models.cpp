@@ -134,7 +134,7 @@ AnalyticsModel::Effort PageRankModel::effort(const Plan& plan, bool /*on_device*
                                                  -20 / std::log(rate) * (in_place ? saving : 1))),
                                              1);
   return {.edge_passes = iterations,
-          .edge_bytes = sizeof(LocalIndex),
+          .edge_bytes = sizeof(LocalIndex) + (features().weighted ? workload_.value_bytes : 0),
           .vertex_passes = iterations,
           .per_vertex = {.operations = 4, .bytes = 5 * workload_.value_bytes},
           .row_jumps = 0,

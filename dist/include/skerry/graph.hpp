@@ -10,7 +10,8 @@
 namespace skerry {
 
 /// A graph laid out by a plan, with its ids: one load that serves every algorithm. Of repeated
-/// edges it keeps the lightest. Copies share everything. A call communicates only where it says so.
+/// edges, paths take the lightest and PageRank the sum. Copies share everything. A call
+/// communicates only where it says so.
 class Graph {
  public:
   /// Collective. It keeps no reference to `edges`. Throws an Error unless they are square, or if
@@ -33,7 +34,8 @@ class Graph {
   Index edges() const { return matrix().entries(); }
   bool is_directed() const;
 
-  /// Row v holds the edges into v, so that a product carries values along the edges.
+  /// Row v holds the edges into v, so that a product carries values along the edges. Of repeated
+  /// edges it has the lightest.
   const Matrix<double>& matrix() const;
 
   // What follows is for algorithms, and is not promised.

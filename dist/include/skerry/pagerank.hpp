@@ -25,6 +25,8 @@ struct PageRankOptions {
   /// By default the one that the graph's plan names, or else the first that can serve.
   std::optional<PageRankVariant> variant{};
   bool single_precision = false;
+  /// Each distinct edge counts once, as LDBC Graphalytics defines it.
+  bool unweighted = false;
 
   /// Throws an Error that names a setting that is out of range. It does not communicate.
   void require_valid() const;
@@ -32,22 +34,25 @@ struct PageRankOptions {
 
 struct PageRankSummary {
   int iterations = 0;
-  double residual = 0;  ///< The L1 change in the last of them.
-  bool converged = false;
+  double residual = 0;     ///< The L1 change in the last of them.
+  bool converged = false;  ///< Only a fixed number of iterations can end without.
 };
 
-/// PageRank as LDBC Graphalytics defines it: weights are ignored, loops count, and the ranks add up
-/// to 1. The graph need not outlive it. Every call but `variant` is collective.
+/// A vertex passes its rank on in proportion to the weights of its edges, and is a sink if they add
+/// up to 0. Repeated edges add, or count once if there are no weights. Loops count, and the ranks
+/// add up to 1. The graph need not outlive it. Every call but `variant` is collective.
 class PageRank {
  public:
-  /// Throws an Error for options out of range, or a variant that cannot serve them or the device.
+  /// Throws an Error for options out of range, a variant that cannot serve them or the device, or
+  /// a weight that is negative, infinite, NaN or complex.
   explicit PageRank(const Graph& graph, PageRankOptions options = {});
   PageRank(PageRank&&) noexcept;
   PageRank& operator=(PageRank&&) noexcept;
   ~PageRank();
 
   PageRankVariant variant() const;
-  /// Starts anew. If it misses its tolerance, it also warns.
+  /// Starts anew. Throws an Error of `Fault::check_failed` if it misses its tolerance, after which
+  /// `ranks` has the last iteration's.
   PageRankSummary run();
   /// A copy of the last run's result, or an Error before the first.
   VertexValues<double> ranks() const;

@@ -23,10 +23,6 @@ Adjacency with_room(const MatrixData& matrix, std::span<const LocalIndex> length
   return adjacency;
 }
 
-Panel& panel_of(Adjacency& adjacency, LocalIndex vertex) {
-  return adjacency.panels[to_size(&adjacency.panel_of(vertex) - adjacency.panels.data())];
-}
-
 void set_weight(Panel& panel, std::size_t at, Type type, double weight) {
   if (type == Type::f32) {
     as<float>(panel.own_values.data())[at] = static_cast<float>(weight);
@@ -92,7 +88,7 @@ Adjacency by_targets(const LocalGraph& graph, std::optional<Type> weights) {
   parallel_chunks(threads, targets.size(), 1024, [&](std::size_t begin, std::size_t end) {
     for (std::size_t slot = begin; slot < end; ++slot) {
       const BlockRow row = row_at(matrix, static_cast<LocalIndex>(slot));
-      Panel& panel = panel_of(adjacency, targets[slot]);
+      Panel& panel = adjacency.panel_of(targets[slot]);
       const std::size_t first = panel.offsets[targets[slot] - panel.first_row];
       for (std::size_t at = 0; at < row.columns.size(); ++at) {
         panel.own_columns[first + at] = sources.number_of(row.columns[at]);
@@ -135,7 +131,7 @@ class Scatter {
       if (weights_) prefetch(panel.values + places[i] * bytes_of(*weights_));
     }
     for (std::size_t i = 0; i < count_; ++i) {
-      Panel& panel = panel_of(adjacency_, edges_[i].source);
+      Panel& panel = adjacency_.panel_of(edges_[i].source);
       panel.own_columns[places[i]] = edges_[i].target;
       if (weights_) set_weight(panel, places[i], *weights_, edges_[i].weight);
     }

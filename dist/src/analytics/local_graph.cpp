@@ -73,19 +73,25 @@ std::optional<LocalIndex> LocalGraph::find(Index index) const {
   return vertices_.places[partition().position(index, rank)];
 }
 
-void LocalGraph::spread(std::span<LocalIndex> by_vertex) const {
+template <class T>
+void LocalGraph::spread(Buffer<T>& by_vertex) const {
   Router router(grid().world(), grid().threads());
   const auto ask = [&](std::size_t first, std::size_t count) {
     first += vertices_.own;
     const auto positions = router.send_positions(
         partition(), count, [&](std::size_t i) { return vertices_.indices[first + i]; });
     router.reply([&](std::size_t k) { return by_vertex[vertices_.places[positions[k]]]; },
-                 [&](std::size_t i, LocalIndex value) { by_vertex[first + i] = value; });
+                 [&](std::size_t i, T value) { by_vertex[first + i] = value; });
   };
   in_batches(grid().world(), grid().threads(), vertices_.all - vertices_.own, ask);
 }
 
-void LocalGraph::collect(std::span<LocalIndex> by_vertex) const {
+template <class T>
+void LocalGraph::collect(Buffer<T>& by_vertex) const {
+  struct Part {
+    LocalIndex position;
+    T value;
+  };
   Router router(grid().world(), grid().threads());
   const auto give = [&](std::size_t first, std::size_t count) {
     first += vertices_.own;
@@ -93,12 +99,17 @@ void LocalGraph::collect(std::span<LocalIndex> by_vertex) const {
     const auto arrived = router.send(
         count, [&](std::size_t i) { return partition().owner(indices[i]); },
         [&](std::size_t i, int owner) {
-          return std::array{partition().position(indices[i], owner), by_vertex[first + i]};
+          return Part{partition().position(indices[i], owner), by_vertex[first + i]};
         });
     for (const auto& [position, value] : arrived) by_vertex[vertices_.places[position]] += value;
   };
   in_batches(grid().world(), grid().threads(), vertices_.all - vertices_.own, give);
 }
+
+template void LocalGraph::spread(Buffer<LocalIndex>&) const;
+template void LocalGraph::spread(Buffer<double>&) const;
+template void LocalGraph::collect(Buffer<LocalIndex>&) const;
+template void LocalGraph::collect(Buffer<long double>&) const;
 
 std::shared_ptr<const MatrixData> undirected(const Graph& graph, const Plan& plan) {
   if (!graph.is_directed() && graph.plan().order == plan.order && graph.plan().grid == plan.grid)

@@ -47,9 +47,11 @@ class LocalGraph {
   std::optional<LocalIndex> find(Index index) const;
 
   /// Gives each mirror its owner's value.
-  void spread(std::span<LocalIndex> by_vertex) const;
+  template <class T>
+  void spread(Buffer<T>& by_vertex) const;
   /// Adds each mirror's value to its owner's.
-  void collect(std::span<LocalIndex> by_vertex) const;
+  template <class T>
+  void collect(Buffer<T>& by_vertex) const;
 
  private:
   void name_vertices();

@@ -6,6 +6,10 @@
 // Ranks that are updated in place do not keep their total. So the jumps are taken from the total as
 // it is, which makes every multiple of the answer a fixed point, and the end divides by it. An
 // error in the total would otherwise fade only as fast as the damping.
+//
+// A change that outlasts the iterations that exact arithmetic would need is rounding: the total
+// creeps, or the ranks swing between two sides of the graph. From then on the jumps are taken from
+// a fixed total, which stops the one, and the ranks go half of each step, which stops the other.
 
 #include "skerry/pagerank.hpp"
 
@@ -19,6 +23,7 @@
 #include "analytics/rank_settings.hpp"
 #include "analytics/rounds.hpp"
 #include "analytics/scheduled_edges.hpp"
+#include "analytics/transitions.hpp"
 #include "in_turns.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/code_of.hpp"
@@ -43,6 +48,15 @@ PageRankVariant choose_variant(const Graph& graph, const PageRankOptions& option
   return variant;
 }
 
+Transitions transitions_for(const Graph& graph, const LocalGraph& local,
+                            const PageRankOptions& options) {
+  if (options.unweighted) return plain_transitions(graph, local);
+  if (options.single_precision) return weighted_transitions(graph, local, Type::f32);
+  // A schedule's product has one type for all its values.
+  if (is_scheduled(graph.plan().tuning)) return weighted_transitions(graph, local, Type::f64);
+  return weighted_transitions(graph, local, std::nullopt);
+}
+
 }  // namespace
 
 class PageRank::Iteration {
@@ -51,8 +65,9 @@ class PageRank::Iteration {
       : options_(std::move(options)),
         variant_(choose_variant(graph, options_)),
         is_directed_(graph.is_directed()),
-        local_(graph.matrix().data()) {
-    options_.single_precision ? prepare<float>(graph) : prepare<double>(graph);
+        local_(graph.matrix().data()),
+        walk_(transitions_for(graph, local_, options_)) {
+    options_.single_precision ? prepare<float>() : prepare<double>();
   }
 
   PageRankVariant variant() const { return variant_; }
@@ -62,30 +77,36 @@ class PageRank::Iteration {
     rounds.compute("reset", [&] { kernels_->start(); });
     const double tolerance = tolerance_of(options_);
     const int most = options_.iterations.value_or(most_iterations_of(options_));
+    const int needed = options_.iterations.value_or(needed_iterations_of(options_));
     RankTotals totals = first_totals_;
+    double total = totals.ranks;
     OverRelaxation over(
         variant_ == PageRankVariant::gauss_seidel && !is_directed_ && local_.vertices().is_alone,
         options_.damping);
     PageRankSummary summary;
     while (summary.iterations < most && (options_.iterations || !summary.converged)) {
+      const bool is_overdue = summary.iterations >= needed;
+      const double relaxation = is_overdue ? 0.5 : over.factor();
+      if (!is_overdue) total = totals.ranks;
       // Rows that have all but settled rest, but never in the iteration that ends the run.
-      const bool may_rest = over.factor() == 1 && rounds.count() % 4 != 0 &&
+      const bool may_rest = relaxation == 1 && rounds.count() % 4 != 0 &&
                             summary.residual > 8 * tolerance && rounds.count() + 1 < most;
-      totals = iterate(rounds, totals, may_rest ? tolerance / 4 / size_ : 0, over.factor());
+      totals = iterate(rounds, (1 - options_.damping) * total + options_.damping * totals.sinks,
+                       may_rest ? tolerance / 4 / size_ : 0, relaxation);
       summary.iterations = rounds.count();
-      summary.residual = totals.ranks > 0 ? totals.change / totals.ranks : 0;
+      summary.residual =
+          totals.ranks > 0 ? totals.change / totals.ranks / std::min(relaxation, 1.0) : 0;
       summary.converged = summary.residual <= tolerance && totals.rested == 0;
       over.note(summary.residual);
     }
     rounds.compute("reorder", [&] { kernels_->finish(1 / totals.ranks); });
     rounds.wait();
     has_run_ = true;
-    if (!summary.converged && !options_.iterations) {
-      grid_.context().warn(fmt::format(
-          "PageRank did not converge: after {} iterations it changes by {:.3g}, and not by {:.3g}",
-          summary.iterations, summary.residual, tolerance));
-    }
-    return summary;
+    if (summary.converged || options_.iterations) return summary;
+    throw Error(Fault::check_failed,
+                fmt::format("PageRank did not converge: iteration {} changed the ranks by {:.3g}, "
+                            "and the tolerance is {:.3g}; raise --max-iterations or --tolerance",
+                            summary.iterations, summary.residual, tolerance));
   }
 
   VertexValues<double> ranks() const {
@@ -93,10 +114,7 @@ class PageRank::Iteration {
   }
 
  private:
-  RankTotals iterate(Rounds& rounds, const RankTotals& before, double resting_change,
-                     double relaxation) {
-    const double damping = options_.damping;
-    const double jumping = (1 - damping) * before.ranks + damping * before.sinks;
+  RankTotals iterate(Rounds& rounds, double jumping, double resting_change, double relaxation) {
     RankTotals totals;
     if (sources_) rounds.communicate("expand", [&] { sources_->expand(*shares_); });
     rounds.compute("add up", [&] {
@@ -104,8 +122,9 @@ class PageRank::Iteration {
     });
     if (targets_) rounds.communicate("fold", [&] { targets_->fold(*sums_); });
     rounds.compute("update", [&] {
-      totals = kernels_->update({damping, options_.personal.empty() ? jumping / size_ : jumping,
-                                 resting_change, relaxation});
+      totals =
+          kernels_->update({options_.damping, options_.personal.empty() ? jumping / size_ : jumping,
+                            resting_change, relaxation});
     });
     totals = rounds.communicate("agree", [&] { return summed(totals); });
     rounds.next();
@@ -119,40 +138,22 @@ class PageRank::Iteration {
     return all;
   }
 
-  Buffer<LocalIndex> out_degrees() const {
-    const LocalVertices& vertices = local_.vertices();
-    Buffer<LocalIndex> degrees = grid_.world().together([&] {
-      Buffer<LocalIndex> counts(vertices.all);
-      for (LocalIndex vertex = 0; vertex < vertices.targets; ++vertex) {
-        const auto row = incoming_.neighbors(vertex);
-        if (!is_directed_) counts[vertex] = static_cast<LocalIndex>(row.size());
-        for (const LocalIndex source : row.first(is_directed_ ? row.size() : 0)) ++counts[source];
-      }
-      return counts;
-    });
-    local_.collect(degrees);
-    return degrees;
-  }
-
-  bool is_nearly_regular(const Buffer<LocalIndex>& degrees, Index edges) const {
-    const double mean = static_cast<double>(edges) / size_;
+  // In an undirected graph, a walk without jumps would visit each vertex as often as its strength
+  // says. That is a better start than the jumps alone, unless the strengths differ only at a rim.
+  bool starts_by_strength() const {
+    if (is_directed_ || options_.iterations || !options_.personal.empty()) return false;
     double strays = 0;
-    for (LocalIndex i = 0; i < local_.vertices().own; ++i) strays += std::abs(degrees[i] - mean);
-    return grid_.world().broadcast(grid_.world().sum(strays), 0) < 0.05 * mean * size_;
+    for (const double strength : walk_.strengths) strays += std::abs(strength - 1 / size_);
+    const bool has_strength =
+        grid_.world().any(std::ranges::any_of(walk_.strengths, [](double s) { return s > 0; }));
+    return has_strength && grid_.world().broadcast(grid_.world().sum(strays), 0) >= 0.05;
   }
 
-  // In an undirected graph, a walk without jumps would visit each vertex as often as its degree
-  // says. That is a better start than the jumps alone, unless the degrees differ only at a rim.
   template <class T>
-  void prepare(const Graph& graph) {
+  void prepare() {
     const LocalVertices& vertices = local_.vertices();
-    const Buffer<LocalIndex> degrees = out_degrees();
-    const bool guesses = !is_directed_ && !options_.iterations && options_.personal.empty();
-    const double guessed =
-        guesses && graph.edges() > 0 && !is_nearly_regular(degrees, graph.edges())
-            ? options_.damping
-            : 0;
-    const std::vector<VertexValue<double>> personal = jumps_of(options_, graph.vertices());
+    const double guessed = starts_by_strength() ? options_.damping : 0;
+    const std::vector<VertexValue<double>> personal = jumps_of(options_, local_.partition().size());
     grid_.world().together([&] {
       Buffer<T> jumps(personal.empty() ? 0 : vertices.own);
       for (const auto& [vertex, part] : personal) {
@@ -160,17 +161,19 @@ class PageRank::Iteration {
       }
       Buffer<T> ranks(vertices.own);
       Buffer<T> fractions(vertices.own);
-      const double per_edge = guessed / std::max(static_cast<double>(graph.edges()), 1.0);
       for (LocalIndex i = 0; i < vertices.own; ++i) {
-        ranks[i] = jumps.empty() ? static_cast<T>((1 - guessed) / size_ + per_edge * degrees[i])
-                                 : jumps[i];
-        fractions[i] = degrees[i] > 0 ? 1 / static_cast<T>(degrees[i]) : 0;
-        first_totals_ += {ranks[i], degrees[i] > 0 ? 0 : ranks[i]};
+        ranks[i] = jumps.empty()
+                       ? static_cast<T>((1 - guessed) / size_ + guessed * walk_.strengths[i])
+                       : jumps[i];
+        fractions[i] = static_cast<T>(walk_.fractions[i]);
+        first_totals_ += {ranks[i], fractions[i] > 0 ? 0 : ranks[i]};
       }
       first_ranks_ = std::move(ranks).template as<std::byte>();
       fractions_ = std::move(fractions).template as<std::byte>();
       jumps_ = std::move(jumps).template as<std::byte>();
     });
+    walk_.fractions = {};
+    walk_.strengths = {};
     first_totals_ = summed(first_totals_);
     load(code_of<PlusTimes<T>>());
   }
@@ -181,11 +184,11 @@ class PageRank::Iteration {
     if (grid_.shape().rows > 1) sources_.emplace(grid_, local_.sources(), code);
     if (grid_.shape().columns > 1) targets_.emplace(grid_, local_.targets(), code);
     if (is_scheduled(grid_.plan().tuning)) {
-      scheduled_ = schedule_edges(local_, incoming_, code);
+      scheduled_ = schedule_edges(local_, walk_.incoming, code);
       // The kernels are left with the updates alone, and need no second copy of the edges.
       grid_.world().together([&] {
-        incoming_.panels.clear();
-        incoming_.panels.push_back(Panel::empty({0, vertices.all}, vertices.all));
+        walk_.incoming.panels.clear();
+        walk_.incoming.panels.push_back(Panel::empty({0, vertices.all}, vertices.all));
       });
     }
     compile_in_turns(grid_, [&] {
@@ -193,9 +196,10 @@ class PageRank::Iteration {
       shares_ = std::make_unique<Bytes>(device, vertices.all * bytes_of(type_));
       sums_ = std::make_unique<Bytes>(device, vertices.targets * bytes_of(type_));
       ranks_ = std::make_unique<Bytes>(device, vertices.own * bytes_of(type_));
-      kernels_ = device.rank_kernels(
-          {vertices, incoming_, type_, variant_ == PageRankVariant::gauss_seidel,
-           targets_.has_value(), first_ranks_, fractions_, jumps_, *shares_, *sums_, *ranks_});
+      kernels_ =
+          device.rank_kernels({vertices, walk_.incoming, type_, walk_.weights,
+                               variant_ == PageRankVariant::gauss_seidel, targets_.has_value(),
+                               first_ranks_, fractions_, jumps_, *shares_, *sums_, *ranks_});
     });
   }
 
@@ -205,7 +209,7 @@ class PageRank::Iteration {
   LocalGraph local_;
   const Grid& grid_ = local_.grid();
   double size_ = static_cast<double>(local_.partition().size());
-  Adjacency incoming_ = local_.incoming();
+  Transitions walk_;
   Type type_{};
   RankTotals first_totals_;
   Buffer<std::byte> first_ranks_;

@@ -34,10 +34,14 @@ double tolerance_of(const PageRankOptions& options) {
 }
 
 // A plain iteration shrinks the change, which starts below 2, at least by the damping.
-int most_iterations_of(const PageRankOptions& options) {
+int needed_iterations_of(const PageRankOptions& options) {
   const double needed =
       std::log(std::min(tolerance_of(options), 1.0) / 2) / std::log(options.damping);
-  return options.most_iterations.value_or(static_cast<int>(std::min(2 * needed + 10, 1e6)));
+  return static_cast<int>(std::min(needed + 5, 5e5));
+}
+
+int most_iterations_of(const PageRankOptions& options) {
+  return options.most_iterations.value_or(2 * needed_iterations_of(options));
 }
 
 std::vector<VertexValue<double>> jumps_of(const PageRankOptions& options, Index vertices) {

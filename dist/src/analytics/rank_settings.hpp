@@ -6,6 +6,8 @@
 namespace skerry::detail {
 
 double tolerance_of(const PageRankOptions& options);
+/// In exact arithmetic, these are enough for the tolerance.
+int needed_iterations_of(const PageRankOptions& options);
 int most_iterations_of(const PageRankOptions& options);
 
 /// The personal vertices, with weights that add up to 1. Throws an Error if one is no vertex.

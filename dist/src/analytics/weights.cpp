@@ -96,6 +96,8 @@ std::optional<double> reach_for(const LocalGraph& graph, const Degrees& degrees,
   return reach < median ? std::optional(reach) : std::nullopt;
 }
 
+}  // namespace
+
 std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
                                        bool (*is_of_kind)(double)) {
   const Communicator& world = graph.grid().world();
@@ -106,8 +108,6 @@ std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& i
   const std::vector<std::string> ends = ids.labels_of(edge.ends);
   return fmt::format("the edge from {} to {} has the weight {}", ends[0], ends[1], edge.weight);
 }
-
-}  // namespace
 
 std::optional<std::string> require_path_weights(const Graph& graph, const LocalGraph& local,
                                                 bool single_precision) {

@@ -8,6 +8,10 @@
 
 namespace skerry::detail {
 
+/// Collective. Describes an edge with a weight of some kind, if there is one.
+std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
+                                       bool (*is_of_kind)(double));
+
 /// Collective. Throws an Error that names an edge whose weight no path can have. Returns one that
 /// is negative, if any, as "the edge from 3 to 5 has the weight -1".
 std::optional<std::string> require_path_weights(const Graph& graph, const LocalGraph& local,

@@ -7,7 +7,7 @@ namespace skerry {
 
 /// What kind of thing went wrong. The values are the command's exit statuses.
 enum class Fault {
-  check_failed = 1,
+  check_failed = 1,  ///< Or an iteration did not converge.
   bad_input = 2,
   resources = 3,  ///< Not enough memory, disk or device.
 };

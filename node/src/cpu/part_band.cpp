@@ -7,7 +7,6 @@ namespace {
 
 // Entries between asking for x and using it, which hides the way to the shared cache.
 constexpr std::size_t lead = 64;
-constexpr std::size_t hub_length = 512;
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 #include "cpu/relaxed.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
+#include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail::cpu {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 // Some rows of one panel, which a thread takes at a time.
 struct Run {
   Rows rows;
+  const std::byte* weights;
   LocalIndex first;
   RankTotals totals{};
 };
@@ -27,44 +29,76 @@ std::vector<Run> cut_into_runs(const Adjacency& incoming, LocalIndex first, Loca
     LocalIndex count = 0;
     for (std::size_t work = 0; count < most && work < work_per_run; ++count)
       work += work_per_row + rows.length(top + count);
-    runs.push_back({rows.part({top, count}), first});
+    runs.push_back({rows.part({top, count}), panel.values, first});
     first += count;
   }
   return runs;
 }
 
-template <class T>
-[[gnu::always_inline]] inline T plain_sum_of(const T* shares, std::span<const LocalIndex> row) {
-  const LocalIndex* at = row.data();
-  const LocalIndex* end = at + row.size();
-  T sum = 0;
-  for (; end - at >= 4; at += 4) {
-    sum +=
-        (peek(shares[at[0]]) + peek(shares[at[1]])) + (peek(shares[at[2]]) + peek(shares[at[3]]));
+const std::size_t temp_ahead =
+    std::getenv("PR_AHEAD") ? to_size(std::atoi(std::getenv("PR_AHEAD"))) : 256;  // TEMP
+
+// Adds up what the edges of a row bring: the shares of their sources, times their weights unless
+// Weight is void.
+template <class T, class Weight>
+class RowSums {
+ public:
+  RowSums(const T* shares, const Run& run)
+      : shares_(shares),
+        offsets_(run.rows.offsets.data()),
+        sources_(run.rows.columns),
+        weights_(as<Weight>(run.weights)) {}
+
+  [[gnu::always_inline]] T operator()(std::size_t row) const {
+    const std::size_t first = offsets_[row];
+    const std::size_t end = offsets_[row + 1];
+    if (end - first > hub_part) [[unlikely]]
+      return hub_sum(*this, first, end);
+    return plain_sum(first, end);
   }
-  for (; at < end; ++at) sum += peek(shares[*at]);
-  return sum;
-}
 
-// One running sum over a hub's row would lose digits.
-constexpr std::size_t hub_part = 512;
+ private:
+  // One running sum over a hub's row would lose digits.
+  static constexpr std::size_t hub_part = 512;
 
-template <class T>
-[[gnu::noinline]] T hub_sum_of(const T* shares, std::span<const LocalIndex> row) {
-  double sum = 0;
-  for (std::size_t at = 0; at < row.size(); at += hub_part)
-    sum += plain_sum_of(shares, row.subspan(at, std::min(hub_part, row.size() - at)));
-  return static_cast<T>(sum);
-}
+  [[gnu::noinline]] static T hub_sum(RowSums rows, std::size_t first, std::size_t end) {
+    double sum = 0;
+    for (; first < end; first += hub_part)
+      sum += rows.plain_sum(first, std::min(first + hub_part, end));
+    return static_cast<T>(sum);
+  }
 
-template <class T>
-[[gnu::always_inline]] inline T sum_of(const T* shares, std::span<const LocalIndex> row) {
-  if (row.size() > hub_part) [[unlikely]]
-    return hub_sum_of(shares, row);
-  return plain_sum_of(shares, row);
-}
+  [[gnu::always_inline]] T plain_sum(std::size_t at, std::size_t end) const {
+    T sum = 0;
+    for (; at + 4 <= end; at += 4) {
+      if constexpr (!std::is_void_v<Weight>) {
+        if (ahead_ != 0) {
+          prefetch(weights_ + at + ahead_);
+          prefetch(sources_ + at + ahead_);
+        }
+      }
+      sum += (term(at) + term(at + 1)) + (term(at + 2) + term(at + 3));
+    }
+    for (; at < end; ++at) sum += term(at);
+    return sum;
+  }
 
-template <class T>
+  [[gnu::always_inline]] T term(std::size_t at) const {
+    if constexpr (std::is_void_v<Weight>) {
+      return peek(shares_[sources_[at]]);
+    } else {
+      return peek(shares_[sources_[at]]) * weights_[at];
+    }
+  }
+
+  const T* shares_;
+  const LocalIndex* offsets_;
+  const LocalIndex* sources_;
+  const Weight* weights_;
+  std::size_t ahead_ = temp_ahead;
+};
+
+template <class T, class Weight>
 class CpuRankKernels final : public RankKernels {
  public:
   CpuRankKernels(const RankSetup& setup, int threads) : setup_(setup), threads_(threads) {}
@@ -108,8 +142,9 @@ class CpuRankKernels final : public RankKernels {
   void add_up(const std::vector<Run>& runs) {
     parallel_tasks(threads_, runs.size(), [&](std::size_t t) {
       const Run run = runs[t];
-      for (LocalIndex i = 0; i < run.rows.height(); ++i)
-        sums_[run.first + i] = sum_of(shares_, run.rows.row(i));
+      const RowSums<T, Weight> sum_of(shares_, run);
+      T* sums = sums_ + run.first;
+      for (LocalIndex i = 0; i < run.rows.height(); ++i) sums[i] = sum_of(i);
     });
   }
 
@@ -123,8 +158,7 @@ class CpuRankKernels final : public RankKernels {
       const std::size_t first = run.first + done;
       start_ranks(fresh, first, step);
       if (setup_.in_place) {
-        add_rows(fresh, run.rows.part({done, fresh.size()}), first, stride,
-                 static_cast<T>(step.relaxation * step.damping));
+        add_rows(fresh, run, done, stride, static_cast<T>(step.relaxation * step.damping));
       } else {
         for (std::size_t i = 0; i < fresh.size(); ++i)
           shares_[first + i] = fresh[i] * fractions_[first + i];
@@ -148,15 +182,16 @@ class CpuRankKernels final : public RankKernels {
   }
 
   // A rank that over-relaxation takes below zero is mirrored, which brings it nearer to the truth.
-  [[gnu::noinline]] void add_rows(std::span<T> fresh, const Rows rows, std::size_t first,
-                                  std::size_t stride, T weight) const {
-    T* shares = shares_;
-    const T* fractions = fractions_ + first;
+  [[gnu::noinline]] void add_rows(std::span<T> fresh, const Run& run, std::size_t done,
+                                  std::size_t stride, T factor) const {
+    const RowSums<T, Weight> sum_of(shares_, run);
+    T* shares = shares_ + run.first + done;
+    const T* fractions = fractions_ + run.first + done;
     for (std::size_t start = 0; start < stride; ++start) {
       for (std::size_t i = start; i < fresh.size(); i += stride) {
-        const T rank = std::abs(fresh[i] + weight * sum_of(shares, rows.row(i)));
+        const T rank = std::abs(fresh[i] + factor * sum_of(done + i));
         fresh[i] = rank;
-        poke(shares[first + i], rank * fractions[i]);
+        poke(shares[i], rank * fractions[i]);
       }
     }
   }
@@ -189,12 +224,18 @@ class CpuRankKernels final : public RankKernels {
       cut_into_runs(setup_.incoming, setup_.vertices.own, setup_.vertices.targets);
 };
 
+template <class T>
+std::unique_ptr<RankKernels> rank_kernels_in(const RankSetup& setup, int threads) {
+  if (!setup.weights) return std::make_unique<CpuRankKernels<T, void>>(setup, threads);
+  if (setup.weights == Type::f32) return std::make_unique<CpuRankKernels<T, float>>(setup, threads);
+  return std::make_unique<CpuRankKernels<T, T>>(setup, threads);
+}
+
 }  // namespace
 
 std::unique_ptr<RankKernels> make_rank_kernels(const RankSetup& setup, Resources resources) {
-  if (setup.type == Type::f32)
-    return std::make_unique<CpuRankKernels<float>>(setup, resources.threads);
-  return std::make_unique<CpuRankKernels<double>>(setup, resources.threads);
+  if (setup.type == Type::f32) return rank_kernels_in<float>(setup, resources.threads);
+  return rank_kernels_in<double>(setup, resources.threads);
 }
 
 }  // namespace skerry::detail::cpu

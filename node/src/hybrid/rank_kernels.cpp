@@ -45,9 +45,10 @@ class SplitRankKernels final : public RankKernels {
         both_(processors, owner,
               setup.type == Type::f32 ? code_of<PlusTimes<float>>() : code_of<PlusTimes<double>>(),
               split) {
+    const std::size_t weight_bytes = setup.weights ? bytes_of(*setup.weights) : 0;
     for (const Panel& panel : setup.incoming.panels) {
-      rows_.device.panels.push_back(split.part_of(panel, Side::device));
-      rows_.cpu.panels.push_back(split.packed(panel));
+      rows_.device.panels.push_back(split.part_of(panel, Side::device, weight_bytes));
+      rows_.cpu.panels.push_back(split.packed(panel, weight_bytes));
     }
     mirrors_.targets = static_cast<LocalIndex>(split.cpu_rows().size());
     kernels_.cpu = processors.cpu().rank_kernels(with(mirrors_, rows_.cpu, both_.cpu_sums()));
@@ -69,8 +70,18 @@ class SplitRankKernels final : public RankKernels {
 
  private:
   RankSetup with(const LocalVertices& vertices, const Adjacency& rows, Bytes& sums) const {
-    return {vertices,         rows,         setup_.type,   false, setup_.folds, setup_.first_ranks,
-            setup_.fractions, setup_.jumps, setup_.shares, sums,  setup_.ranks};
+    return {vertices,
+            rows,
+            setup_.type,
+            setup_.weights,
+            false,
+            setup_.folds,
+            setup_.first_ranks,
+            setup_.fractions,
+            setup_.jumps,
+            setup_.shares,
+            sums,
+            setup_.ranks};
   }
 
   RankSetup setup_;

@@ -23,9 +23,9 @@ class RowSplit {
   Panel part_of(const Panel& panel, Side side, std::size_t value_bytes = 0) const;
 
   /// The CPU's rows alone, numbered one after another.
-  template <class Part>
-  Part packed(const Part& whole) const {
-    Part part = part_of(whole, Side::cpu);
+  template <class Part, class... ValueBytes>
+  Part packed(const Part& whole, ValueBytes... value_bytes) const {
+    Part part = part_of(whole, Side::cpu, value_bytes...);
     pack(part.first_row, part.offsets);
     return part;
   }

@@ -69,7 +69,7 @@ std::string define_atomics(const SemiringCode& code) {
 std::string definitions_of(const SemiringCode& code, bool atomics) {
   return define_value(code.type) + define("ZERO", literal(code.type, code.zero)) +
          define("ADD", code.add) + define("MULTIPLY", code.multiply) +
-         (atomics ? define_atomics(code) : "");
+         (is_float_sum(code) ? "#define FLOAT_SUM\n" : "") + (atomics ? define_atomics(code) : "");
 }
 
 std::string definitions_of(const ExpressionCode& code) {

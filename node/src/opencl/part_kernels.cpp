@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "opencl/definitions.hpp"
+#include "opencl/hub_sums.hpp"
 #include "skerry/detail/schedule/bands.hpp"
 
 namespace skerry::detail::opencl {
@@ -23,10 +24,13 @@ class OpenClPartKernels final : public PartKernels {
       : device_(device),
         threads_(setup.threads),
         first_row_(portion.first_row),
+        width_(portion.width),
+        sums_floats_(is_float_sum(setup.code)),
         group_size_(device.group_size(setup.tuning)),
-        program_(device.build(definitions_of(setup.code, true),
-                              {"values.cl", "semiring.cl", "atomic_add.cl", "once.cl", "parts.cl"},
-                              fmt::format("-DDEPTH={} -DSLICE={}", depth, slice), group_size_)),
+        program_(device.build(
+            definitions_of(setup.code, true),
+            {"values.cl", "semiring.cl", "atomic_add.cl", "once.cl", "hub_sums.cl", "parts.cl"},
+            fmt::format("-DDEPTH={} -DSLICE={}", depth, slice), group_size_)),
         rows_(portion.rows().entries()),
         columns_(rows_.size()) {
     const std::vector<Extent> bands = cut_into_bands(portion.rows(), tallest_band, threads_);
@@ -47,6 +51,11 @@ class OpenClPartKernels final : public PartKernels {
     resident_rows_ = device.upload(rows_);
     resident_columns_ = device.upload(columns_);
     next_ticket_.write({0, 1}).front() = 0;
+    if (!sums_floats_) return;
+    Buffer<LocalIndex> terms(first_row_ + portion.rows().height());
+    for (LocalIndex row = 0; row < portion.rows().height(); ++row)
+      terms[first_row_ + row] = portion.rows().length(row);
+    hub_rows_ = HubSums(device, program_, terms);
   }
 
   void load(BlockValues values) override {
@@ -56,7 +65,12 @@ class OpenClPartKernels final : public PartKernels {
     resident_values_ = device_.upload(values_.bytes());
   }
 
-  void prepare_transposed() override {}
+  void prepare_transposed() override {
+    if (!sums_floats_) return;
+    Buffer<LocalIndex> terms(width_);
+    for (const LocalIndex column : columns_) ++terms[column];
+    hub_columns_ = HubSums(device_, program_, terms);
+  }
 
   void clear(Bytes& y, std::size_t length) override {
     launch_over(device_, clear_, length, y, cl_uint{0}, to_uint(length));
@@ -69,9 +83,15 @@ class OpenClPartKernels final : public PartKernels {
     const cl_uint transposed = operands.transposed ? 1 : 0;
     const auto arguments = std::tie(resident_chunks_, resident_rows_, resident_columns_,
                                     resident_values_, operands.x, operands.y, transposed);
-    if (!queued) return device_.launch(add_chunks_, count, arguments, first);
-    device_.launch(add_queued_chunks_, count, arguments, first - tickets_taken_, next_ticket_);
+    const auto hubs = hubs_of(operands).arguments();
+    if (!queued) return device_.launch(add_chunks_, count, arguments, hubs, first);
+    device_.launch(add_queued_chunks_, count, arguments, hubs, first - tickets_taken_,
+                   next_ticket_);
     tickets_taken_ += count;
+  }
+
+  void finish(const ProductOperands& operands) override {
+    hubs_of(operands).settle(device_, operands.y);
   }
 
  private:
@@ -96,6 +116,10 @@ class OpenClPartKernels final : public PartKernels {
     return chunks;
   }
 
+  HubSums& hubs_of(const ProductOperands& operands) {
+    return operands.transposed ? hub_columns_ : hub_rows_;
+  }
+
   cl_uint first_chunk_of(std::size_t part) const {
     return static_cast<cl_uint>(std::ranges::lower_bound(chunks_, part, {}, &Chunk::part) -
                                 chunks_.begin());
@@ -104,6 +128,8 @@ class OpenClPartKernels final : public PartKernels {
   OpenClDevice& device_;
   int threads_;
   cl_uint first_row_;
+  LocalIndex width_;
+  bool sums_floats_;
   std::size_t group_size_;
   cl::Program program_;
   Kernel clear_ = device_.kernel(program_, "clear");
@@ -117,6 +143,8 @@ class OpenClPartKernels final : public PartKernels {
   Resident resident_rows_;
   Resident resident_columns_;
   Resident resident_values_;
+  HubSums hub_rows_;
+  HubSums hub_columns_;
   Array<cl_uint> next_ticket_{device_, 1};  // It is never reset, and wraps around.
   cl_uint tickets_taken_ = 0;
 };

@@ -1,5 +1,9 @@
+#include <fmt/format.h>
+
+#include "opencl/definitions.hpp"
 #include "opencl/resident_graph.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/code_of.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
@@ -34,8 +38,9 @@ class OpenClRankKernels final : public RankKernels {
 
   RankTotals update(const RankStep& step) override {
     device_.launch(update_, groups_, setup_.sums, fractions_, jumps_, own_,
-                   value_of(setup_.type, step.damping), value_of(setup_.type, step.jump), ranks_,
-                   setup_.shares, totals_);
+                   value_of(setup_.type, step.relaxation * step.damping),
+                   value_of(setup_.type, step.relaxation * step.jump),
+                   value_of(setup_.type, 1 - step.relaxation), ranks_, setup_.shares, totals_);
     const auto bytes = totals_.read({0, totals_.size()});
     const auto total = [&](std::size_t which) {
       double sum = 0;
@@ -54,6 +59,15 @@ class OpenClRankKernels final : public RankKernels {
  private:
   static constexpr LocalIndex entries_per_lane = 4;
   static constexpr LocalIndex most_entries_per_lane = 16;
+
+  cl::Program build() const {
+    const SemiringCode& code =
+        setup_.type == Type::f32 ? code_of<PlusTimes<float>>() : code_of<PlusTimes<double>>();
+    return device_.build(
+        definitions_of(code, false), {"values.cl", "semiring.cl", "once.cl", "ranks.cl"},
+        fmt::format("-DWEIGHT_BYTES={}", setup_.weights ? bytes_of(*setup_.weights) : 0),
+        device_.group_size());
+  }
 
   // Under degree order, as many as a first cache holds; otherwise any vertex may be wanted again
   // soon.
@@ -98,13 +112,14 @@ class OpenClRankKernels final : public RankKernels {
   std::size_t bytes_ = bytes_of(setup_.type);
   cl_uint hubs_ = count_hubs();
   std::size_t groups_ = std::min(own_ / device_.group_size() + 1, device_.resident_groups());
-  cl::Program program_ = build_graph_program(device_, setup_.type, false, {"ranks.cl"});
+  cl::Program program_ = build();
   Kernel start_ = device_.kernel(program_, "start_ranks");
   Kernel add_up_ = device_.kernel(program_, "add_up");
   Kernel join_ = device_.kernel(program_, "join_parts");
   Kernel update_ = device_.kernel(program_, "update_ranks");
   Kernel finish_ = device_.kernel(program_, "finish_ranks");
-  std::vector<ResidentPanel> panels_ = upload_panels(device_, setup_.incoming, setup_.type);
+  std::vector<ResidentPanel> panels_ =
+      upload_panels(device_, setup_.incoming, setup_.weights.value_or(setup_.type));
   Resident places_ = device_.upload(setup_.vertices.places);
   Resident first_ranks_ = device_.upload(setup_.first_ranks);
   Resident fractions_ = device_.upload(setup_.fractions);

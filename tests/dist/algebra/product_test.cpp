@@ -70,6 +70,19 @@ TEST_F(Products, EverySemiringAndType) {
   expect_right_over<LargestGap>(csr5);
 }
 
+TEST_F(Products, OnOpenClAHubKeepsItsDigitsInSinglePrecision) {
+  if (!built_with_opencl() || size > 1) GTEST_SKIP();
+  constexpr Index vertices = 200'000;
+  const Matrix<float> a(deal(context, star(vertices, 0)), {.device = {DeviceKind::opencl}});
+  const Vector<float> x(a.column_distribution(), -0.1F);
+  EXPECT_NEAR(reduce<PlusTimes<float>>(x) / double{vertices}, -0.1F, 5e-8);
+  for (const ProductVariant variant : product_variants(DeviceKind::opencl)) {
+    Vector<float> y(a.row_distribution());
+    Product(a, variant).multiply(x, y);
+    EXPECT_NEAR(reduce<MinPlus<float>>(y) / double{vertices}, -0.1F, 2e-7) << to_string(variant);
+  }
+}
+
 TEST_F(Products, AHybridSplitsTheRows) {
   const ForcedHybrids hybrids(context);
   for (const Plan& plan : hybrids.plans()) {

@@ -1,3 +1,4 @@
+#include "skerry/elementwise.hpp"
 #include "skerry/pagerank.hpp"
 #include "skerry/sssp.hpp"
 #include "support/analytics_test.hpp"
@@ -102,9 +103,8 @@ TEST_F(Schedules, ThreadsDoNotRace) {
 }
 
 TEST_F(Schedules, PageRankIsThatOfPlainIterations) {
-  const Entries edges = deal(context, generated("kronecker:scale=8,edgefactor=6,directed=1"));
-  const PageRankOptions options{.iterations = 8};
-  const std::vector<double> right = whole_of(pagerank(Graph(edges, {}), options));
+  const Entries edges =
+      deal(context, weighted(generated("kronecker:scale=8,edgefactor=6,directed=1")));
   const ForcedHybrids hybrids(context);
   std::vector<Plan> plans = all_plans();
   for (Plan plan : hybrids.plans()) {
@@ -112,21 +112,37 @@ TEST_F(Schedules, PageRankIsThatOfPlainIterations) {
     plan.tuning.sharing.cpu_share.reset();
     if (size == 1) plans.push_back(plan);
   }
+  const Graph unscheduled(edges, {});
   for (const Plan& plan : scheduled(plans, 1024)) {
     const Graph graph(edges, plan);
-    EXPECT_THAT(whole_of(pagerank(graph, options)),
-                testing::Pointwise(testing::DoubleNear(1e-14), right))
-        << describe(plan);
+    for (const bool unweighted : {false, true}) {
+      const PageRankOptions options{.iterations = 8, .unweighted = unweighted};
+      EXPECT_THAT(
+          whole_of(pagerank(graph, options)),
+          testing::Pointwise(testing::DoubleNear(1e-14), whole_of(pagerank(unscheduled, options))))
+          << describe(plan);
+    }
     EXPECT_EQ(PageRank(graph).variant(), PageRankVariant::power);
   }
 }
 
-TEST_F(Schedules, AHubKeepsItsDigitsInSinglePrecisionOnTheCpu) {
-  if (size > 1) GTEST_SKIP();
-  const Entries edges = deal(context, star(100'000, 0));
-  const PageRankOptions options{.iterations = 1, .single_precision = true};
-  const Graph graph(edges, {.tuning = {.schedule = Schedule::cache_fit}});
-  EXPECT_EQ(check_pagerank(edges, pagerank(graph, options), options), std::nullopt);
+// The second product starts from what the first has left.
+TEST_F(Schedules, AHubKeepsItsDigitsInSinglePrecision) {
+  const Index vertices = size == 1 ? 200'000 : 20'000;
+  const Entries edges = deal(context, star(vertices, 0));
+  for (const Plan& plan : scheduled(some_plans(), 1 << 18)) {
+    const Matrix<float> a(edges, plan);
+    const Vector<float> x(a.column_distribution(), -0.1F);
+    Vector<float> y(a.row_distribution());
+    Product product(a);
+    for (const bool transposed : {false, false, plan.device.kind != DeviceKind::cpu}) {
+      product.multiply(x, y, {.transposed = transposed});
+      EXPECT_NEAR(-reduce<MinPlus<float>>(y) / static_cast<double>(vertices), 0.1F, 5e-8)
+          << describe(plan);
+    }
+    const PageRankOptions options{.iterations = 2, .single_precision = true};
+    EXPECT_EQ(check_pagerank(edges, pagerank(Graph(edges, plan), options), options), std::nullopt);
+  }
 }
 
 TEST_F(Schedules, BellmanFordFindsDistancesAndParents) {

@@ -12,33 +12,71 @@ using detail::to_size;
 using testing::DoubleNear;
 using testing::Pointwise;
 
-std::vector<double> serial_ranks(const PlainGraph& graph, int iterations,
+std::vector<double> serial_ranks(const WeightedGraph& graph, int iterations,
                                  std::vector<double> jumps = {}) {
   const std::size_t count = to_size(graph.vertices);
   if (jumps.empty()) jumps.assign(count, 1 / static_cast<double>(count));
-  std::vector<std::set<Index>> targets(count);
-  for (const WeightedEdge& arc : weighted(graph).arcs()) targets[to_size(arc.from)].insert(arc.to);
+  std::vector<WeightedEdge> arcs = graph.edges;
+  for (const auto& [from, to, weight] : graph.edges) {
+    if (!graph.directed && from != to) arcs.push_back({to, from, weight});
+  }
+  std::vector<double> strengths(count);
+  for (const WeightedEdge& arc : arcs) strengths[to_size(arc.from)] += arc.weight;
   std::vector<double> ranks = jumps;
   while (iterations-- > 0) {
     std::vector<double> next(count);
-    double jumping = 0.15;
-    for (std::size_t v = 0; v < count; ++v) {
-      if (targets[v].empty()) jumping += 0.85 * ranks[v];
-      for (const Index target : targets[v])
-        next[to_size(target)] += 0.85 * ranks[v] / static_cast<double>(targets[v].size());
+    for (const auto& [from, to, weight] : arcs) {
+      if (weight > 0)
+        next[to_size(to)] += 0.85 * ranks[to_size(from)] * weight / strengths[to_size(from)];
     }
+    double jumping = 0.15;
+    for (std::size_t v = 0; v < count; ++v) jumping += strengths[v] == 0 ? 0.85 * ranks[v] : 0;
     for (std::size_t v = 0; v < count; ++v) ranks[v] = next[v] + jumping * jumps[v];
   }
   return ranks;
 }
 
+std::vector<double> serial_ranks(const PlainGraph& graph, int iterations,
+                                 const std::vector<double>& jumps = {}) {
+  std::set<std::pair<Index, Index>> distinct;
+  for (const WeightedEdge& arc : weighted(graph).arcs()) distinct.emplace(arc.from, arc.to);
+  WeightedGraph ones{graph.vertices, true, {}};
+  for (const auto& [from, to] : distinct) ones.edges.push_back({from, to, 1});
+  return serial_ranks(ones, iterations, jumps);
+}
+
+// With weights that no float holds, where those of `weighted` are whole.
+WeightedGraph in_sevenths(const PlainGraph& plain) {
+  WeightedGraph graph = weighted(plain);
+  for (WeightedEdge& edge : graph.edges) edge.weight /= 7;
+  return graph;
+}
+
 using Ranking = AnalyticsTest;
 
 TEST_F(Ranking, AHubKeepsItsDigitsInSinglePrecision) {
-  const Entries edges = deal(context, star(size == 1 ? 100'000 : 5000, 0));
-  const PageRankOptions options{.iterations = 1, .single_precision = true};
-  for (const Plan& plan : some_plans())
-    EXPECT_EQ(check_pagerank(edges, pagerank(Graph(edges, plan), options), options), std::nullopt);
+  const Index vertices = size == 1 ? 1'000'001 : 5000;
+  const auto count = static_cast<double>(vertices);
+  const double right = (0.15 + 0.85 * (count - 1 + 1 / count)) / count;
+  const Entries edges = deal(context, star(vertices, 0));
+  for (const Plan& plan : some_plans()) {
+    const auto ranks = pagerank(Graph(edges, plan), {.iterations = 1, .single_precision = true});
+    EXPECT_NEAR(top(context, ranks, 1).at(0).value, right, 5e-7) << describe(plan);
+  }
+}
+
+// The rounding of a hub's equal terms adds up, and the ranks swing between it and its leaves.
+TEST_F(Ranking, StarsConvergeInSinglePrecision) {
+  for (Index vertices = 200; vertices < (size == 1 ? 700 : 300); vertices += 37) {
+    const PlainGraph plain = star(vertices, 0);
+    const Entries edges = deal(context, plain);
+    for (const Plan& plan : some_plans()) {
+      const PageRankOptions options{
+          .personal = {{0, 1}}, .variant = PageRankVariant::power, .single_precision = true};
+      EXPECT_EQ(check_pagerank(edges, pagerank(Graph(edges, plan), options), options), std::nullopt)
+          << vertices << ' ' << describe(plan);
+    }
+  }
 }
 
 TEST_F(Ranking, PlainIterationsAreTheSameOnEveryGridAndDevice) {
@@ -112,22 +150,125 @@ TEST_F(Ranking, PersonalJumpsWorkInSinglePrecisionAndSmallShards) {
   }
 }
 
-TEST_F(Ranking, ThreadsDoNotRace) {
-  const Entries edges = generate(context, *Generator::from_spec("kronecker:scale=13"), false);
-  for (const Plan& plan : racing_plans())
-    EXPECT_EQ(check_pagerank(edges, pagerank(Graph(edges, plan))), std::nullopt);
+TEST_F(Ranking, WeightsCountOnEveryGridAndDevice) {
+  for (const PlainGraph& plain : awkward_graphs()) {
+    for (const WeightedGraph& graph : {weighted(plain), in_sevenths(plain)}) {
+      const std::vector<double> right = serial_ranks(graph, 3);
+      for (const Plan& plan : plans_for(plain)) {
+        EXPECT_THAT(whole_of(pagerank(Graph(deal(context, graph), plan), {.iterations = 3})),
+                    Pointwise(DoubleNear(1e-14), right))
+            << plain.name << ' ' << describe(plan);
+      }
+    }
+  }
 }
 
-TEST_F(Ranking, ARunThatDoesNotConvergeSaysSo) {
-  std::string warning;
-  const Context listening(MPI_COMM_WORLD,
-                          {.on_warning = [&](std::string_view text) { warning = text; }});
-  PageRank ranking(Graph(deal(listening, path(40, true)), {}),
+TEST_F(Ranking, WeightsCountInAHybridAndInSmallShards) {
+  const ForcedHybrids hybrids(context);
+  std::vector<Plan> plans = plans_with_small_shards();
+  plans.insert(plans.end(), hybrids.plans().begin(), hybrids.plans().end());
+  const PlainGraph plain = generated("kronecker:scale=8,directed=1");
+  for (const WeightedGraph& graph : {weighted(plain), in_sevenths(plain)}) {
+    const std::vector<double> right = serial_ranks(graph, 3);
+    for (const Plan& plan : plans) {
+      EXPECT_THAT(whole_of(pagerank(Graph(deal(context, graph), plan), {.iterations = 3})),
+                  Pointwise(DoubleNear(1e-14), right))
+          << describe(plan);
+    }
+  }
+  hybrids.expect_both_have_worked();
+}
+
+TEST_F(Ranking, WeightedRanksConvergeWithAndWithoutPersonalJumps) {
+  std::vector<double> jumps(128);
+  jumps[9] = 1;
+  for (const char* spec : {"kronecker:scale=7", "kronecker:scale=7,directed=1"}) {
+    const WeightedGraph plain = in_sevenths(generated(spec));
+    for (const Plan& plan : some_plans()) {
+      const Graph graph(deal(context, plain), plan);
+      EXPECT_THAT(whole_of(pagerank(graph)), Pointwise(DoubleNear(1e-8), serial_ranks(plain, 150)));
+      EXPECT_THAT(whole_of(pagerank(graph, {.personal = {{9, 1}}, .single_precision = true})),
+                  Pointwise(DoubleNear(1e-5), serial_ranks(plain, 150, jumps)));
+    }
+  }
+}
+
+TEST_F(Ranking, OneGraphServesTheLightestOfRepeatsTheirSumAndNeither) {
+  const PlainGraph plain = generated("kronecker:scale=5,edgefactor=40");
+  const WeightedGraph repeated = weighted(plain);
+  const Graph graph(deal(context, repeated), {});
+  EXPECT_THAT(whole_of(pagerank(graph, {.iterations = 3})),
+              Pointwise(DoubleNear(1e-14), serial_ranks(repeated, 3)));
+  EXPECT_THAT(whole_of(pagerank(graph, {.iterations = 3, .unweighted = true})),
+              Pointwise(DoubleNear(1e-14), serial_ranks(plain, 3)));
+  const PathTree tree = tree_from(graph, 1);
+  EXPECT_EQ(whole_of(tree.partition, tree.distances), serial_distances(repeated, 1));
+}
+
+TEST_F(Ranking, EqualWeightsCountWhereTheyRepeatOrAreZero) {
+  for (const WeightedGraph& graph : {WeightedGraph{3, true, {{0, 1, 2}, {0, 2, 2}, {1, 0, 2}}},
+                                     WeightedGraph{3, true, {{0, 1, 2}, {0, 2, 2}, {0, 1, 2}}},
+                                     WeightedGraph{3, false, {{0, 1, 0}, {0, 2, 0}}}}) {
+    EXPECT_THAT(whole_of(pagerank(Graph(deal(context, graph), {}))),
+                Pointwise(DoubleNear(1e-8), serial_ranks(graph, 150)));
+  }
+}
+
+// Only the proportions among a vertex's weights matter. The largest here add up to over 1e308.
+TEST_F(Ranking, WeightsOfAnySizeWork) {
+  const WeightedGraph usual = weighted(generated("kronecker:scale=5,directed=1"));
+  WeightedGraph extreme = usual;
+  for (auto& [from, to, weight] : extreme.edges)
+    weight *= std::array{0x1p1020, 0x1p-1074, 1.0, 0x1p-200}.at(to_size(from % 4));
+  const Entries edges = deal(context, extreme);
+  for (const Plan& plan : some_plans()) {
+    for (const bool single : {false, true}) {
+      const PageRankOptions options{.single_precision = single};
+      const VertexValues<double> ranks = pagerank(Graph(edges, plan), options);
+      EXPECT_THAT(whole_of(ranks),
+                  Pointwise(DoubleNear(single ? 1e-5 : 1e-8), serial_ranks(usual, 150)));
+      EXPECT_EQ(check_pagerank(edges, ranks, options), std::nullopt);
+    }
+  }
+}
+
+TEST_F(Ranking, AWeightThatIsNoStrengthIsRefusedEvenAsARepeat) {
+  for (const double bad : {-1.0, far, std::nan("")}) {
+    for (const Index target : {1, 2}) {
+      const Graph graph(deal(context, WeightedGraph{3, true, {{0, 1, 5}, {0, target, bad}}}), {});
+      EXPECT_THAT([&] { pagerank(graph); },
+                  fails_with(Fault::bad_input, fmt::format("has the weight {}, but", bad)));
+      EXPECT_NO_THROW(pagerank(graph, {.unweighted = true}));
+    }
+  }
+}
+
+TEST_F(Ranking, ThreadsDoNotRace) {
+  for (const bool weights : {false, true}) {
+    const char* spec = weights ? "kronecker:scale=13,directed=1" : "kronecker:scale=13";
+    const Entries edges = generate(context, *Generator::from_spec(spec), weights);
+    for (const Plan& plan : racing_plans())
+      EXPECT_EQ(check_pagerank(edges, pagerank(Graph(edges, plan))), std::nullopt);
+  }
+}
+
+TEST_F(Ranking, ARunThatDoesNotConvergeThrowsAndKeepsItsLastRanks) {
+  const PlainGraph plain = path(40, true);
+  PageRank ranking(Graph(deal(context, plain), {}),
                    {.most_iterations = 2, .variant = PageRankVariant::power});
-  const PageRankSummary summary = ranking.run();
-  EXPECT_FALSE(summary.converged);
-  EXPECT_EQ(summary.iterations, 2);
-  EXPECT_THAT(warning, testing::HasSubstr(rank == 0 ? "did not converge" : ""));
+  EXPECT_THAT([&] { ranking.run(); }, fails_with(Fault::check_failed, "did not converge"));
+  EXPECT_THAT(whole_of(ranking.ranks()), Pointwise(DoubleNear(1e-14), serial_ranks(plain, 2)));
+}
+
+TEST_F(Ranking, TheCheckGoesByTheWeights) {
+  const PlainGraph plain = generated("kronecker:scale=5");
+  const Entries edges = deal(context, weighted(plain));
+  const VertexValues<double> with = dealt(serial_ranks(weighted(plain), 200));
+  const VertexValues<double> without = dealt(serial_ranks(plain, 200));
+  EXPECT_EQ(check_pagerank(edges, with), std::nullopt);
+  EXPECT_NE(check_pagerank(edges, without), std::nullopt);
+  EXPECT_NE(check_pagerank(edges, with, {.unweighted = true}), std::nullopt);
+  EXPECT_EQ(check_pagerank(edges, without, {.unweighted = true}), std::nullopt);
 }
 
 TEST_F(Ranking, TheCheckRejectsOtherRanks) {

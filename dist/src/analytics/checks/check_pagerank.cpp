@@ -2,25 +2,31 @@
 
 #include "analytics/checks/inquiry.hpp"
 #include "analytics/rank_settings.hpp"
+#include "entry_values.hpp"
+#include "sound_entries.hpp"
 
 namespace skerry {
 namespace {
 
 using namespace detail;
 
-// Plain iterations on the distinct edges, which lie with the owners of their sources.
+// Plain iterations on a list of links: the tuples and their mirror images, or without weights the
+// distinct ones of those.
 class PlainRanks {
  public:
   PlainRanks(Inquiry& inquiry, const Entries& edges, const Partition& partition,
              const PageRankOptions& options)
       : inquiry_(inquiry), damping_(options.damping) {
     const Communicator& world = inquiry.world();
-    const auto rows = sorted_rows<bool>(edges, false, partition);
-    world.together([&] { links_.reserve(rows.size()); });
-    for (const Triple<bool>& entry : rows) {
-      links_.emplace_back(entry.row, entry.column);
-      ++degrees_[partition.position(entry.row, world.rank())];
+    if (options.unweighted || std::holds_alternative<std::monostate>(edges.values)) {
+      list_distinct(edges, partition);
+    } else {
+      list_weighted(edges);
     }
+    inquiry.for_each<double>(
+        links_, jumps_,
+        [&](std::size_t i, double, double, auto& tell) { tell(links_[i].row(), weights_[i]); },
+        [&](LocalIndex position, double weight) { strengths_[position] += weight; });
     if (options.personal.empty()) std::ranges::fill(jumps_, 1 / static_cast<double>(edges.rows));
     for (const auto& [vertex, part] : jumps_of(options, edges.rows)) {
       if (partition.owner(vertex) == world.rank())
@@ -31,17 +37,19 @@ class PlainRanks {
   const Buffer<double>& jumps() const { return jumps_; }
 
   Buffer<double> after(const Buffer<double>& ranks) {
-    Buffer<double> shares = inquiry_.piece<double>();
+    Buffer<long double> shares = inquiry_.piece<long double>();
     long double sinks = 0;
     for (std::size_t i = 0; i < ranks.size(); ++i) {
-      shares[i] = ranks[i] / std::max(degrees_[i], 1.0);
-      if (degrees_[i] == 0) sinks += ranks[i];
+      shares[i] = strengths_[i] == 0 ? 0 : ranks[i] / strengths_[i];
+      if (strengths_[i] == 0) sinks += ranks[i];
     }
     Buffer<long double> sums = inquiry_.piece<long double>();
     inquiry_.for_each<double>(
         links_, shares,
-        [&](std::size_t i, double share, double, auto& tell) { tell(links_[i].column(), share); },
-        [&](LocalIndex position, double share) { sums[position] += share; });
+        [&](std::size_t i, long double share, long double, auto& tell) {
+          tell(links_[i].column(), static_cast<double>(share * weights_[i]));
+        },
+        [&](LocalIndex position, double part) { sums[position] += part; });
     const double jumping =
         1 - damping_ + damping_ * inquiry_.world().sum(static_cast<double>(sinks));
     Buffer<double> next = inquiry_.piece<double>();
@@ -51,10 +59,46 @@ class PlainRanks {
   }
 
  private:
+  void list_distinct(const Entries& edges, const Partition& partition) {
+    const auto rows = sorted_rows<bool>(edges, false, partition);
+    inquiry_.world().together([&] {
+      links_.reserve(rows.size());
+      for (const Triple<bool>& entry : rows) links_.emplace_back(entry.row, entry.column);
+      weights_.assign(rows.size(), 1);
+    });
+  }
+
+  void list_weighted(const Entries& edges) {
+    require_sound(edges);
+    require_convertible(edges, Type::f64);
+    const bool mirrors = edges.symmetry != Symmetry::general;
+    const std::size_t most = edges.tuples.size() * (mirrors ? 2 : 1);
+    edges.context.require_memory(static_cast<double>(most * (sizeof(Tuple) + sizeof(double))),
+                                 "listing the links");
+    const auto add = [&](Index from, Index to, double weight) {
+      if (!(weight >= 0) || std::isinf(weight))
+        inquiry_.complain("no ranks follow from the weight {}", weight);
+      links_.emplace_back(from, to);
+      weights_.push_back(weight);
+    };
+    inquiry_.world().together([&] {
+      links_.reserve(most);
+      weights_.reserve(most);
+      for (std::size_t i = 0; i < edges.tuples.size(); ++i) {
+        const Tuple edge = edges.tuples[i];
+        const auto weight = value_at<double>(edges, i);
+        add(edge.row(), edge.column(), weight);
+        if (mirrors && edge.row() != edge.column())
+          add(edge.column(), edge.row(), mirrored(weight, edges.symmetry));
+      }
+    });
+  }
+
   Inquiry& inquiry_;
   double damping_;
   std::vector<Tuple> links_;
-  Buffer<double> degrees_ = inquiry_.piece<double>();
+  std::vector<double> weights_;
+  Buffer<long double> strengths_ = inquiry_.piece<long double>();
   Buffer<double> jumps_ = inquiry_.piece<double>();
 };
 

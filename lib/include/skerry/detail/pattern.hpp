@@ -130,16 +130,25 @@ struct Pattern {
   }
 };
 
+/// The sum of an entry's repeats but for the lightest. It takes several where one would overflow.
+struct Surplus {
+  LocalIndex row;
+  LocalIndex at;  ///< Within the row.
+  double value;
+};
+
 /// A pattern with the values of each shard, or with none.
 template <class T>
 struct Block {
   Pattern pattern;
   std::vector<Buffer<T>> values;
+  /// What `Repeats::keep_lightest` has left out of doubles, in bands that share no row.
+  std::vector<std::vector<Surplus>> surplus{};
 };
 
 template <class T>
 Block<std::byte> without_type(Block<T> block) {
-  Block<std::byte> bytes{std::move(block.pattern), {}};
+  Block<std::byte> bytes{std::move(block.pattern), {}, std::move(block.surplus)};
   for (Buffer<T>& part : block.values)
     bytes.values.push_back(std::move(part).template as<std::byte>());
   return bytes;

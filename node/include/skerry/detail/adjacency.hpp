@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "skerry/detail/panels.hpp"
@@ -28,6 +29,9 @@ struct Adjacency {
   const Panel& panel_of(LocalIndex vertex) const {
     if (panels.size() == 1) return panels.front();
     return std::ranges::upper_bound(panels, vertex, {}, &Panel::first_row)[-1];
+  }
+  Panel& panel_of(LocalIndex vertex) {
+    return const_cast<Panel&>(std::as_const(*this).panel_of(vertex));
   }
 
   /// Where a row begins in its panel, and next to that where it ends.

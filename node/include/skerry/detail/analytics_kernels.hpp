@@ -81,11 +81,12 @@ struct RankSetup {
   const LocalVertices& vertices;
   const Adjacency& incoming;
   Type type;
-  bool in_place;  ///< Whether a new rank is used at once. Only the CPU can.
-  bool folds;     ///< Whether other ranks add to the sums.
+  std::optional<Type> weights;  ///< Of the edges, if they have any: f32, or the type.
+  bool in_place;                ///< Whether a new rank is used at once. Only the CPU can.
+  bool folds;                   ///< Whether other ranks add to the sums.
   // By place, with values of the type.
   const Buffer<std::byte>& first_ranks;
-  const Buffer<std::byte>& fractions;  ///< Of its rank that a vertex gives each neighbour.
+  const Buffer<std::byte>& fractions;  ///< Of its rank that a vertex gives for a weight of 1.
   const Buffer<std::byte>& jumps;      ///< Each one's part of the jumps; all 1 if empty.
   Bytes& shares;                       ///< What each local vertex gives.
   Bytes& sums;                         ///< What each target gets.
@@ -98,7 +99,7 @@ struct RankStep {
   double jump;
   /// In place, rows rest while their last changes were on average below this.
   double resting_change;
-  /// In place, a rank moves by this multiple of its change.
+  /// A rank moves by this multiple of its change.
   double relaxation;
 };
 

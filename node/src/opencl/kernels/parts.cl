@@ -54,8 +54,9 @@ bool sum_run(uint row, Value* sum, local uint* rows, local Value* terms) {
   terms[id] = *sum;
   barrier(CLK_LOCAL_MEM_FENCE);
   const bool is_first = lane == 0 || rows[id - 1] != row;
-  for (uint i = id + 1; is_first && i % SLICE != 0 && rows[i] == row; ++i)
-    *sum = add(*sum, terms[i]);
+  Total total = {*sum};
+  for (uint i = id + 1; is_first && i % SLICE != 0 && rows[i] == row; ++i) add_to(&total, terms[i]);
+  *sum = total.sum;
   barrier(CLK_LOCAL_MEM_FENCE);
   return is_first;
 #endif
@@ -71,14 +72,15 @@ bool sum_run(uint row, Value* sum, local uint* rows, local Value* terms) {
 #define PART_PARAMETERS                                                         \
   global const Chunk *restrict chunks, global const ushort *restrict rows,      \
       global const uint *restrict columns, global const Value *restrict values, \
-      global const Value *restrict x, global Value *y, uint transposed
-#define PART chunks, rows, columns, values, x, y, transposed
+      global const Value *restrict x, global Value *y, uint transposed, HUB_PARAMETERS
+#define PART chunks, rows, columns, values, x, y, transposed, HUBS
 
 // A column's entries do not lie together, so each term goes to y at once.
 void add_transposed_chunk(PART_PARAMETERS, Chunk chunk) {
   for (uint at = chunk.begin + get_local_id(0); at < chunk.end; at += GROUP) {
     const Value factor = x[chunk.first_row + once_ushort(rows + at)];
-    add_atomically(&y[once_uint(columns + at)], multiply(values ? once(values + at) : ONE, factor));
+    add_to_entry(y, once_uint(columns + at), multiply(values ? once(values + at) : ONE, factor),
+                 HUBS);
   }
 }
 
@@ -111,7 +113,7 @@ void add_chunk(PART_PARAMETERS, uint number, local uint* run_rows, local Value* 
     }
 #endif
     if (sum_run(own_rows[k], &terms[k], run_rows, run_terms) && own_rows[k] != NO_ROW)
-      add_atomically(&y[chunk.first_row + own_rows[k]], terms[k]);
+      add_to_entry(y, chunk.first_row + own_rows[k], terms[k], HUBS);
   }
 }
 

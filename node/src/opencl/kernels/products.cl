@@ -50,9 +50,9 @@ GROUP_KERNEL join(global Value* y, global const Value* partials, global const ui
   const uint number = get_global_id(0) / JOIN_LANES;
   const uint lane = get_global_id(0) % JOIN_LANES;
   const uint3 own = number < count ? vload3(number, joins) : (uint3)0;
-  Value sum = ZERO;
-  for (uint i = own.y + lane; i < own.z; i += JOIN_LANES) sum = add(sum, partials[i]);
-  sum = sum_lanes(sum, JOIN_LANES, scratch);
+  Total total = {ZERO};
+  for (uint i = own.y + lane; i < own.z; i += JOIN_LANES) add_to(&total, partials[i]);
+  const Value sum = sum_lanes(total.sum, JOIN_LANES, scratch);
   if (number < count && lane == 0) y[own.x] = add(y[own.x], sum);
 }
 
@@ -66,17 +66,17 @@ GROUP_KERNEL csr(PRODUCT_PARAMETERS, uint base, uint slope, uint lanes,
   const uint end_row = starts[get_group_id(0) + 1];
   for (uint first = starts[get_group_id(0)]; first < end_row; first += GROUP / lanes) {
     const uint row = first + get_local_id(0) / lanes;
-    Value sum = ZERO;
+    Total total = {ZERO};
     if (row < end_row) {
       const uint end = offsets[row + 1];
 #ifndef TRANSPOSED
 #pragma unroll 4
 #endif
       for (uint at = offsets[row] + lane; at < end; at += lanes) {
-        sum = add(sum, term(&p, row, base + slope * row + steps[at], values[at]));
+        add_to(&total, term(&p, row, base + slope * row + steps[at], values[at]));
       }
     }
-    sum = sum_lanes(sum, lanes, scratch);
+    const Value sum = sum_lanes(total.sum, lanes, scratch);
     if (row < end_row && lane == 0) deliver(&p, row, sum);
   }
 }
@@ -184,7 +184,7 @@ GROUP_KERNEL diagonals(PRODUCT_PARAMETERS, global const uint4* restrict slices,
   const uint4 slice = slices[row / 32];
   const uint bit = bit_of(row);
   uint at = slice.z;
-  Value sum = ZERO;
+  Total total = {ZERO};
   for (uint first = slice.x; first < slice.y; first += BATCH) {
     Value terms[BATCH];
 #pragma unroll
@@ -195,9 +195,9 @@ GROUP_KERNEL diagonals(PRODUCT_PARAMETERS, global const uint4* restrict slices,
       at += popcount(run.y);
     }
 #pragma unroll
-    for (uint k = 0; k < BATCH; ++k) sum = add(sum, terms[k]);
+    for (uint k = 0; k < BATCH; ++k) add_to(&total, terms[k]);
   }
-  deliver(&p, row, sum);
+  deliver(&p, row, total.sum);
 }
 
 // A work-item takes a lane, whose target (x) and length (y) it has in `lanes`.

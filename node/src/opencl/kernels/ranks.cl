@@ -1,27 +1,10 @@
 // PageRank's plain iteration.
 
-// All of a group call this. The first of every so many `lanes` gets their sum.
-Value sum_over(uint lanes, Value own, local Value* scratch) {
-  const uint id = get_local_id(0);
-  for (uint apart = lanes / 2; apart > 0; apart /= 2) {
-    scratch[id] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if ((id & (lanes - 1)) < apart) own += scratch[id + apart];
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-  return own;
-}
-
 // The first cache is kept for the shares of the `hubs`, which come first. A row that has many lanes
 // has its neighbours read in whole lines, so those need no cache either.
 Value share_of(global const Value* shares, global const uint* entry, uint lanes, uint hubs) {
 #if PTX
-  uint vertex;
-  if (lanes >= 8) {
-    asm("ld.global.cs.u32 %0, [%1];" : "=r"(vertex) : "l"(entry));
-  } else {
-    vertex = *entry;
-  }
+  const uint vertex = lanes >= 8 ? once_uint(entry) : *entry;
   union {
     Value value;
     ulong wide;
@@ -40,13 +23,22 @@ Value share_of(global const Value* shares, global const uint* entry, uint lanes,
 #endif
 }
 
-Value sum_of(global const Value* restrict shares, global const uint* restrict neighbors, uint at,
-             uint end, uint lanes, uint hubs) {
-#define SHARE(k) share_of(shares, &neighbors[at + k * lanes], lanes, hubs)
+// The edges have weights of so many WEIGHT_BYTES, or none.
+Value weight_at(global const Value* weights, uint at, uint lanes) {
+  if (WEIGHT_BYTES == 0) return 1;
+  if (WEIGHT_BYTES == sizeof(Value)) return lanes >= 8 ? once(weights + at) : weights[at];
+  global const uint* narrow = (global const uint*)weights + at;
+  return as_float(lanes >= 8 ? once_uint(narrow) : *narrow);
+}
+
+Value sum_of(global const Value* restrict shares, global const uint* restrict neighbors,
+             global const Value* restrict weights, uint at, uint end, uint lanes, uint hubs) {
+#define TERM(k)                                                \
+  (share_of(shares, &neighbors[at + k * lanes], lanes, hubs) * \
+   weight_at(weights, at + k * lanes, lanes))
   Value sum = 0;
-  for (; at + 3 * lanes < end; at += 4 * lanes)
-    sum += (SHARE(0) + SHARE(1)) + (SHARE(2) + SHARE(3));
-  for (; at < end; at += lanes) sum += SHARE(0);
+  for (; at + 3 * lanes < end; at += 4 * lanes) sum += (TERM(0) + TERM(1)) + (TERM(2) + TERM(3));
+  for (; at < end; at += lanes) sum += TERM(0);
   return sum;
 }
 
@@ -63,7 +55,7 @@ GROUP_KERNEL add_up(PANEL_PARAMETERS, global const uint4* tasks, global const Va
   const uint first = task.z == 0 ? task.x : row < task.y ? offsets[row] : 0;
   const uint end = task.z == 0 ? task.y : row < task.y ? offsets[row + 1] : 0;
   const Value sum =
-      sum_over(lanes, sum_of(shares, neighbors, first + lane, end, lanes, hubs), scratch);
+      sum_lanes(sum_of(shares, neighbors, weights, first + lane, end, lanes, hubs), lanes, scratch);
   if (lane > 0) return;
   if (task.z == 0) {
     parts[task.w] = sum;
@@ -77,9 +69,9 @@ kernel void join_parts(global const uint4* long_rows, uint count, global const V
                        global Value* sums) {
   if (get_global_id(0) >= count) return;
   const uint4 row = long_rows[get_global_id(0)];
-  Value sum = 0;
-  for (uint part = row.y; part < row.z; ++part) sum += parts[part];
-  sums[row.x] = sum;
+  Total total = {0};
+  for (uint part = row.y; part < row.z; ++part) add_to(&total, parts[part]);
+  sums[row.x] = total.sum;
 }
 
 kernel void start_ranks(global const Value* first_ranks, global const Value* fractions, uint count,
@@ -90,22 +82,24 @@ kernel void start_ranks(global const Value* first_ranks, global const Value* fra
   shares[i] = first_ranks[i] * fractions[i];
 }
 
-// Leaves three totals for each group: of the ranks, of those of sinks, and of their changes.
+// A share of the old rank is `kept`. Leaves three totals for each group: of the ranks, of those of
+// sinks, and of their changes.
 GROUP_KERNEL update_ranks(global const Value* sums, global const Value* fractions,
                           global const Value* jumps, uint count, Value damping, Value jump,
-                          global Value* ranks, global Value* shares, global Value* totals) {
+                          Value kept, global Value* ranks, global Value* shares,
+                          global Value* totals) {
   local Value scratch[GROUP];
-  Value own[3] = {0, 0, 0};
+  Total own[3] = {{0}};
   for (size_t i = get_global_id(0); i < count; i += get_global_size(0)) {
-    const Value rank = damping * sums[i] + (jumps ? jump * jumps[i] : jump);
-    own[0] += rank;
-    own[1] += fractions[i] == 0 ? rank : 0;
-    own[2] += fabs(rank - ranks[i]);
+    const Value rank = damping * sums[i] + (jumps ? jump * jumps[i] : jump) + kept * ranks[i];
+    add_to(&own[0], rank);
+    add_to(&own[1], fractions[i] == 0 ? rank : 0);
+    add_to(&own[2], fabs(rank - ranks[i]));
     ranks[i] = rank;
     shares[i] = rank * fractions[i];
   }
   for (uint k = 0; k < 3; ++k) {
-    const Value total = sum_over(GROUP, own[k], scratch);
+    const Value total = sum_lanes(own[k].sum, GROUP, scratch);
     if (get_local_id(0) == 0) totals[3 * get_group_id(0) + k] = total;
   }
 }

@@ -63,18 +63,18 @@ GROUP_KERNEL pull(PANEL_PARAMETERS, global const Value* dense, global const uint
   const uint row = first_row + i;
   if (lane == 0) hit[get_local_id(0) / PULL_LANES] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  Value sum = ZERO;
+  Total total = {ZERO};
   bool has_hit = false;
   if (i < height && allows(mask, complement, row)) {
     for (uint at = offsets[i] + lane; at < offsets[i + 1]; at += PULL_LANES) {
       const uint column = first_column + neighbors[at];
       if (!test_bit(present, column)) continue;
-      sum = add(sum, multiply(weights[at], dense[column]));
+      add_to(&total, multiply(weights[at], dense[column]));
       has_hit = true;
     }
   }
   if (has_hit) atomic_or(&hit[get_local_id(0) / PULL_LANES], 1);
-  sum = sum_lanes(sum, PULL_LANES, scratch);
+  const Value sum = sum_lanes(total.sum, PULL_LANES, scratch);
   const bool has_term = lane == 0 && hit[get_local_id(0) / PULL_LANES] != 0;
   if (has_term) sums[row] = add(sums[row], sum);
   note(has_term, row, sums, seen, found, found_count, counters);

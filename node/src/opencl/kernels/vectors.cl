@@ -25,10 +25,10 @@ kernel void blend(uint scales, Value alpha, uint keeps, Value beta, global const
 GROUP_KERNEL reduce(global const Value* a, global const Value* b, global const uint* places,
                     uint count, global Value* sums) {
   local Value scratch[GROUP];
-  Value sum = ZERO;
+  Total total = {ZERO};
   for (size_t i = get_global_id(0); i < count; i += get_global_size(0)) {
-    sum = add(sum, b == 0 ? a[i] : multiply(conjugate(a[i]), b[places == 0 ? i : places[i]]));
+    add_to(&total, b == 0 ? a[i] : multiply(conjugate(a[i]), b[places == 0 ? i : places[i]]));
   }
-  sum = sum_lanes(sum, GROUP, scratch);
+  const Value sum = sum_lanes(total.sum, GROUP, scratch);
   if (get_local_id(0) == 0) sums[get_group_id(0)] = sum;
 }

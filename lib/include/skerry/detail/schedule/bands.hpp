@@ -9,6 +9,8 @@
 namespace skerry::detail {
 
 inline constexpr std::size_t tallest_band = 1 << 16;
+/// One running sum of floats would lose digits over more entries than this.
+inline constexpr std::size_t hub_length = 512;
 
 /// No band crosses a multiple of `height`, and heavy rows are spread over many.
 std::vector<Extent> cut_into_bands(const Rows& rows, std::size_t height, int threads);
