@@ -1,5 +1,6 @@
 // Betweenness centrality by Brandes's method, from masked products. A search counts the shortest
 // paths to each vertex, and on the way back each level hands its dependencies to the one before.
+// Of a graph with over 64 vertices it takes a sample of the sources, and says so.
 //
 //     mpirun -np 4 build/bin/betweenness examples/ferries.tsv
 
@@ -13,6 +14,8 @@ namespace {
 using skerry::SparseVector;
 using skerry::Vector;
 using Counting = skerry::PlusTimes<double>;
+
+constexpr std::size_t most_sources = 64;
 
 /// How much of the shortest paths from `source` goes through each other vertex.
 Vector<double> dependencies(skerry::SparseProduct<Counting>& step,
@@ -59,8 +62,10 @@ int main(int argc, char** argv) {
                                    {.values = false});
     skerry::SparseProduct step(a);
     Vector<double> centrality(a.row_distribution());
-    // On a large graph, these are a sample.
-    for (const skerry::Index source : skerry::draw_sources(edges, 64))
+    const std::vector<skerry::Index> sources = skerry::draw_sources(edges, most_sources);
+    if (speaks && sources.size() == most_sources && edges.rows > std::ssize(sources))
+      std::printf("Counting only the paths from a sample of %zu sources:\n", most_sources);
+    for (const skerry::Index source : sources)
       add_scaled(centrality, 1, dependencies(step, a.row_distribution(), source));
 
     for (const auto& [vertex, value] : top(centrality, 3)) {

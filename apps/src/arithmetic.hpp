@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "plan_options.hpp"
+#include "skerry/entries.hpp"
 #include "skerry/semiring.hpp"
 
 namespace skerry::app {
@@ -14,6 +16,10 @@ class Arithmetic {
   explicit Arithmetic(const Arguments& arguments);
 
   static Option option();
+
+  /// Collective. Unless a precision was named, throws an Error if an input's integer would be
+  /// rounded.
+  void require_exact(const Entries& input) const;
 
   /// Calls `use(S{})` for the semiring S.
   template <class Use>
@@ -37,7 +43,7 @@ class Arithmetic {
   }
 
   std::string semiring_;
-  Precision precision_;
+  std::optional<Precision> precision_;
 };
 
 /// Those in a multiplication and an addition.

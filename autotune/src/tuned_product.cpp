@@ -127,7 +127,8 @@ Engine try_products(const std::shared_ptr<detail::MatrixData>& matrix,
     tuning.group_size = group_size;
     contest.enter(parse_product_variant(contest.best_plan().variant), tuning);
   }
-  return std::move(contest).winner();
+  // Only now, since a trial's vector may overflow where the caller's do not.
+  return guarded(std::move(contest).winner(), matrix, code);
 }
 
 }  // namespace skerry::autotune

@@ -22,6 +22,9 @@ T mirrored(T value, Symmetry symmetry) {
   }
 }
 
+/// Throws an Error if that would overflow.
+void require_mirror_image(std::int64_t value, Symmetry symmetry);
+
 /// Collective. Throws an Error that names a value of the entries that the type cannot hold.
 void require_convertible(const Entries& entries, Type type);
 

@@ -1,6 +1,7 @@
 #include "sorted_rows.hpp"
 
 #include "entry_values.hpp"
+#include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/parallel_sort.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/matrix.hpp"
@@ -13,10 +14,12 @@ namespace {
 template <class T>
 void merge_repeats(std::vector<Triple<T>>& triples) {
   std::size_t kept = 0;
+  Carries carries;
   for (std::size_t begin = 0, end = 1; begin < triples.size(); begin = end++) {
     Triple<T> sum = triples[begin];
     for (; end < triples.size() && triples[end].row == sum.row && triples[end].column == sum.column;
          ++end) {
+      carries.note(kept, sum.value, triples[end].value);
       sum.value = plus(sum.value, triples[end].value);
       sum.spread += triples[end].spread;
     }
@@ -24,6 +27,7 @@ void merge_repeats(std::vector<Triple<T>>& triples) {
     triples[kept++] = sum;
   }
   triples.resize(kept);
+  carries.require_none();
 }
 
 template <class T>
@@ -87,7 +91,7 @@ std::vector<Triple<T>> sorted_rows(const Entries& entries, bool transposed, cons
   };
   if (!std::ranges::is_sorted(triples, precedes))
     parallel_sort(context.threads(), std::span(triples), precedes);
-  merge_repeats(triples);
+  world.together([&] { merge_repeats(triples); });
   return triples;
 }
 

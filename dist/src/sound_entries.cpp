@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "entry_values.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/error.hpp"
 
@@ -32,6 +33,10 @@ void require_sound(const Entries& entries) {
     }
     if (entries.symmetry != Symmetry::general && entries.rows != entries.columns) {
       refuse(fmt::format("a {} x {} matrix cannot be symmetric", entries.rows, entries.columns));
+    }
+    const auto* integers = std::get_if<Buffer<std::int64_t>>(&entries.values);
+    if (integers != nullptr && entries.symmetry == Symmetry::skew) {
+      for (const std::int64_t value : *integers) require_mirror_image(value, entries.symmetry);
     }
     parallel_for(entries.context.threads(), values, [&](std::size_t i) {
       const Tuple tuple = entries.tuples[i];

@@ -6,6 +6,7 @@
 #include "assembly.hpp"
 #include "entry_values.hpp"
 #include "skerry/detail/device.hpp"
+#include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/relay.hpp"
 #include "skerry/error.hpp"
@@ -58,6 +59,25 @@ void mark_repeats(const Pattern& pattern, std::span<Target> targets) {
   }
 }
 
+// Before any value is replaced.
+void require_exact(const ValueRoutes& routes, Repeats repeats, const std::int64_t* values,
+                   std::span<const std::int64_t> incoming) {
+  for (const Origin source : routes.sources) {
+    if (source.is_mirrored) require_mirror_image(values[source.tuple], routes.symmetry);
+  }
+  std::map<std::pair<LocalIndex, LocalIndex>, ExactSum> sums;
+  for (const Target target : routes.targets) {
+    if (target.is_repeat && repeats == Repeats::add) sums.try_emplace({target.shard, target.entry});
+  }
+  for (std::size_t i = 0; i < incoming.size(); ++i) {
+    const auto sum = sums.find({routes.targets[i].shard, routes.targets[i].entry});
+    if (sum != sums.end()) sum->second.add(incoming[i]);
+  }
+  for (const auto& [entry, sum] : sums) {
+    if (!sum.value()) refuse_overflow("the sum of a repeated entry");
+  }
+}
+
 template <class T>
 void replace_as(MatrixData& matrix, const ValueRoutes& routes, const T* values) {
   const Communicator& world = matrix.grid().world();
@@ -70,6 +90,8 @@ void replace_as(MatrixData& matrix, const ValueRoutes& routes, const T* values) 
   });
   auto incoming = world.together([&] { return Buffer<T>(routes.targets.size()); });
   exchange_parts(world, outgoing.data(), routes.sent, incoming.data(), routes.received, sizeof(T));
+  if constexpr (std::is_same_v<T, std::int64_t>)
+    world.together([&] { require_exact(routes, matrix.options.repeats, values, incoming); });
 
   matrix.grid().device().drain();
   const auto value_of = [&](Target target) -> T& {

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "sort_by_key.hpp"
 
@@ -145,6 +146,7 @@ class SortedBand {
       lengths_.push_back(static_cast<LocalIndex>(kept_ - first));
       set_bit(stored, first_row_ + row);
     }
+    carries_.require_none();
   }
 
   std::size_t rows() const { return lengths_.size(); }
@@ -184,6 +186,7 @@ class SortedBand {
       }
     }
     if constexpr (has_values<T>) {
+      if (!is_new && repeats_ == Repeats::add) carries_.note(kept_, last.value, item.value);
       if (!is_new) last.value = merged(last.value, item.value, repeats_);
     }
     items_[kept_] = item;
@@ -210,6 +213,7 @@ class SortedBand {
   std::vector<LocalIndex> lengths_;
   std::vector<Surplus> surplus_;
   std::size_t kept_ = 0;
+  Carries carries_;
 };
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include <functional>
 
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/exact_sum.hpp"
+#include "skerry/detail/parallel.hpp"
 #include "skerry/detail/product_kernels.hpp"
 #include "skerry/detail/require.hpp"
 
@@ -32,6 +34,44 @@ std::vector<LocalIndex> row_lengths_of(const CsrPattern& pattern) {
   return lengths;
 }
 
+// A copy of a matrix of integers, by which a product that would overflow is refused.
+class ExactRows {
+ public:
+  ExactRows(const CsrPattern& pattern, const SemiringCode& code, int threads)
+      : offsets_(pattern.offsets), columns_(pattern.columns), code_(code), threads_(threads) {
+    for (std::size_t row = 1; row < offsets_.size(); ++row)
+      longest_ = std::max(longest_, offsets_[row] - offsets_[row - 1]);
+  }
+
+  void load(std::span<const std::byte> values) {
+    values_ = Buffer<std::byte>(values).as<std::int64_t>();
+    largest_ = bound_on(values_);
+  }
+
+  void require_fit(std::span<const std::int64_t> x) const {
+    if (surely_fits(bound_of(code_.is_min_plus, largest_, bound_on(x), longest_))) return;
+    parallel_for(threads_, offsets_.size() - 1, [&](std::size_t row) {
+      ExactSum sum(code_.is_min_plus);
+      for (std::size_t at = to_size(offsets_[row]); at < to_size(offsets_[row + 1]); ++at)
+        sum.add(values_[at], x[to_size(columns_[at])]);
+      if (!sum.value()) refuse_overflow(fmt::format("entry {} of the product", row));
+    });
+  }
+
+ private:
+  double bound_on(std::span<const std::int64_t> values) const {
+    return size_bound(values, code_.zero.get<std::int64_t>(), threads_);
+  }
+
+  Buffer<std::int32_t> offsets_;
+  Buffer<std::int32_t> columns_;
+  Buffer<std::int64_t> values_;
+  const SemiringCode& code_;
+  int threads_;
+  std::int32_t longest_ = 0;
+  double largest_ = 0;
+};
+
 class OnDevice final : public CsrEngine {
  public:
   OnDevice(const CsrPattern& pattern, const SemiringCode& code, const Plan& plan)
@@ -46,6 +86,7 @@ class OnDevice final : public CsrEngine {
     x_bytes_ = matrix.width * bytes_;
     y_bytes_ = matrix.height * bytes_;
     product_ = device_->product(matrix, {code, variant, plan.tuning, threads_});
+    if (code.can_overflow()) exact_.emplace(pattern, code, threads_);
     if (plan.device.kind == DeviceKind::cpu) return;
     x_.emplace(*device_, x_bytes_);
     y_.emplace(*device_, y_bytes_);
@@ -60,6 +101,7 @@ class OnDevice final : public CsrEngine {
     for (const Extent shard : shards_)
       copies.emplace_back(values.subspan(shard.offset * bytes_, shard.count * bytes_));
     product_->load(copies);
+    if (exact_) exact_->load(values);
     device_->wait();
   }
 
@@ -69,6 +111,7 @@ class OnDevice final : public CsrEngine {
     require(!std::less()(x.data(), y.data() + y.size()) ||
                 !std::less<const std::byte*>()(y.data(), x.data() + x.size()),
             "x and y must not overlap");
+    if (exact_) exact_->require_fit({as<std::int64_t>(x.data()), x.size() / bytes_});
     if (!x_ || !y_) {
       Bytes result(y);
       return product_->multiply(Bytes({const_cast<std::byte*>(x.data()), x.size()}), result);
@@ -115,6 +158,7 @@ class OnDevice final : public CsrEngine {
   std::unique_ptr<LocalProduct> product_;
   std::optional<Bytes> x_;  // Unless the CPU works alone.
   std::optional<Bytes> y_;
+  std::optional<ExactRows> exact_;
 };
 
 }  // namespace

@@ -145,6 +145,14 @@ class Study(CommandTest):
         self.assertIn("10 of 10 inputs are done", self.study(".", *QUICK).stderr)
         self.assertEqual(self.table.read_text(), text)
 
+    def test_rows_of_another_file_or_other_options_are_not_taken_up(self):
+        self.write("ring", RING)
+        self.study("ring", *QUICK)
+        words = ["study", "ring", *QUICK, "--output", self.output]
+        self.assert_refused(*words, "--undirected", naming="use another folder")
+        self.write("ring", RING + "3 4\n")
+        self.assert_refused(*words, naming="use another folder")
+
     def test_version_1_resumes(self):
         self.store(VERSION_1.read_bytes())
         before = self.rows()

@@ -154,6 +154,8 @@ TEST_F(Bridge, NarrowTypesConvertUnlessSomethingDoesNotFit) {
   x.set(29, Index{1} << 31);
   EXPECT_THAT([&] { to_combblas<NarrowVector>(x, grid); },
               fails_with(Fault::bad_input, "does not fit"));
+  EXPECT_THAT([&] { to_combblas<NarrowVector>(Vector<double>(x.distribution(), 2.5), grid); },
+              fails_with(Fault::bad_input, "does not fit"));
   EXPECT_THAT([&] { from_combblas(their_vector(31), a.column_distribution()); },
               fails_with(Fault::bad_input, "31 entries does not fit a distribution of 30"));
   if (context.world().size() == 1) return;

@@ -69,6 +69,19 @@ TEST(CsrProduct, LanesThatAMaskLeavesOutMeetNoSubnormalNumber) {
 }
 #endif
 
+TEST(CsrProduct, IntegersAreExactOrRefused) {
+  using Integers = std::vector<std::int64_t>;
+  const Numbers offsets{0, 2};
+  const Numbers columns{0, 1};
+  constexpr std::int64_t half = std::int64_t{1} << 62;
+  CsrProduct<PlusTimes<std::int64_t>> product({2, offsets, columns}, Integers{half, half});
+  Integers y(1);
+  product.multiply(Integers{9, -8}, y);
+  EXPECT_EQ(y.front(), half);
+  EXPECT_THAT([&] { product.multiply(Integers(2, 1), y); },
+              fails_with(Fault::bad_input, "overflow"));
+}
+
 TEST(CsrProduct, ArraysThatDoNotFitAreRefused) {
   const auto multiply = [](const Numbers& offsets, const Numbers& columns, std::size_t values,
                            std::size_t width) {

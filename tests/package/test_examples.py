@@ -48,6 +48,9 @@ class Examples(InScratch):
         text = run(PROGRAMS / "betweenness", FERRIES, ranks=4)
         self.assertEqual(text.splitlines(), ["Gannet 18", "Puffin 18", "Skua 4"])
 
+    def test_betweenness_says_when_it_samples(self):
+        self.assertIn("a sample of 64 sources", run(PROGRAMS / "betweenness", "mesh:9x9"))
+
     @unittest.skipUnless("SKERRY_HAS_COMBBLAS" in os.environ, "this build has no CombBLAS")
     def test_the_bridge_squares_a_ring(self):
         text = run(PROGRAMS / "combblas_bridge", ranks=4)

@@ -220,6 +220,7 @@ void run_spgemm(Job& job) {
   bool has_complex_input = false;
   for (std::size_t k = 0; k < arguments.operand_count(); ++k) {
     const Entries& next = read(task.names.emplace_back(arguments.operand(k)));
+    arithmetic.require_exact(next);
     has_complex_input = has_complex_input || is_complex(next);
     if (k > 0)
       require_product_shapes({task.factor(k - 1).rows, task.factor(k - 1).columns},

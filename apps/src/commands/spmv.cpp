@@ -65,6 +65,19 @@ void report_product(SpmvTask& task, const Plan& plan, const std::string& device,
   job.say(job.report_plan(plan, device));
 }
 
+// Integers that each fit may have a sum that does not, which is then reported as a real.
+template <Semiring S, class T = typename S::Value>
+Json sum_of(const AnyVector<T>& y) {
+  try {
+    return to_number(reduce<S>(y));
+  } catch (const Error& error) {
+    if (!std::is_integral_v<T> || error.fault() != Fault::bad_input) throw;
+  }
+  long double sum = 0;
+  for (const T value : y.values()) sum += static_cast<long double>(std::real(value));
+  return y.distribution()->grid().world().sum(static_cast<double>(sum));
+}
+
 template <Semiring S, class T = typename S::Value>
 void check_and_write(SpmvTask& task, const AnyVector<T>& x, const AnyVector<T>& y) {
   Job& job = task.job;
@@ -73,7 +86,7 @@ void check_and_write(SpmvTask& task, const AnyVector<T>& x, const AnyVector<T>& 
   }
   if (const auto path = task.arguments().text("output"))
     job.timed("write", [&] { write_vector(y, *path); });
-  job.result()["sum"] = to_number(reduce<S>(y));
+  job.result()["sum"] = sum_of<S>(y);
 }
 
 template <Semiring S, class T = typename S::Value>
@@ -141,6 +154,8 @@ void run_spmv(Job& job) {
   autotune::require_feasible(job.context(), is_sparse ? Kernel::spmsv : Kernel::spmv, wishes);
   SpmvTask task{job, wishes, read_matrix(job, arguments.operand(0)), std::move(x)};
   if (task.x) require_vector_fits(task);
+  arithmetic.require_exact(task.a);
+  if (task.x) arithmetic.require_exact(*task.x);
   if (task.is_sparse() && wishes.tuning.group_size)
     throw Error(Fault::bad_input, "--group-size is for a dense vector");
 

@@ -10,6 +10,7 @@
 #include "study/csv.hpp"
 #include "study/findings.hpp"
 #include "study/inputs.hpp"
+#include "study/origins.hpp"
 #include "study/survey.hpp"
 
 namespace skerry::app {
@@ -77,6 +78,19 @@ std::vector<std::string> inputs_from(const Job& job, const std::string& folder) 
   return inputs;
 }
 
+// Those that change what a row measures.
+std::string telling_options(const Arguments& arguments) {
+  std::string text;
+  for (const Option& option : input_options()) {
+    if (arguments.has(option.name))
+      text += fmt::format(" --{} {}", option.name, arguments.text(option.name).value_or(""));
+  }
+  for (const char* name : {"grid", "threads", "order"}) {
+    if (const auto choice = arguments.choice(name)) text += fmt::format(" --{} {}", name, *choice);
+  }
+  return text;
+}
+
 void go_through(Job& job, Survey& survey, std::vector<std::string> inputs) {
   const std::size_t all = inputs.size();
   std::size_t done =
@@ -117,6 +131,7 @@ void run_study(Job& job) {
   const std::vector<std::string> inputs = inputs_from(job, folder);
 
   Journal journal(job.context(), folder);
+  note_origins(job.context(), journal, folder, inputs, telling_options(job.arguments()));
   if (!wishes.profile)
     wishes.profile = job.timed("profile", [&] { return profile_in(job.context(), folder); });
   Survey survey(job.context(), std::move(programme), Planner(job.context(), wishes), journal);

@@ -29,8 +29,9 @@ struct ApspSummary {
   Index bytes_copied = 0;
 };
 
-/// The distances between all pairs of vertices. A missing weight is 1. It shares the graph, which
-/// need not outlive it. Every call but `variant` is collective.
+/// The distances between all pairs of vertices. A missing weight is 1, and a distance that
+/// overflows is an Error. It shares the graph, which need not outlive it. Every call but `variant`
+/// is collective.
 class AllPairs {
  public:
   /// Throws an Error that names a vertex on a negative cycle, or an edge whose weight is no number.

@@ -8,7 +8,7 @@
 // What an algorithm does between products, on the vectors' device. All of it is collective, and
 // throws an Error unless the operands have one distribution. `Kind` is Vector or SparseVector; an
 // operation on a sparse x goes over its entries alone. An expression calls x's entry `a`, y's `b`,
-// and the scalar `s`.
+// and the scalar `s`. An integer that overflows is an Error, and the result then stays as it was.
 namespace skerry {
 
 /// out = f(x), which may be x itself.

@@ -93,11 +93,13 @@ class MatrixProduct {
   bool fits() const { return engine_->fits(); }
 
   /// The first call multiplies. If A or B has got new values, a later call gives the same matrix
-  /// new values too, without finding its structure again.
+  /// new values too, without finding its structure again. An operand that is the result of a
+  /// MatrixProduct or a Transposition that still exists is brought up to date first. Here and
+  /// below, an integer that overflows is an Error.
   Matrix<Value> result() { return Matrix<Value>(engine_->result()); }
 
   /// Multiplies from scratch and waits for the device, where the result stays until it is asked
-  /// for.
+  /// for. While an earlier result is in use, this gives that one its values anew instead.
   void run() { engine_->run(); }
 
   /// Writes the product as `write_matrix` would, without ever holding it. Returns its entries.
@@ -150,7 +152,7 @@ template <Semiring S, class T = typename S::Value>
 std::optional<std::string> check_product(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& c,
                                          const MatrixProductOptions& options = {}) {
   return detail::check_matrix_product<T>(*a.data(), *b.data(), *c.data(), options,
-                                         {S::zero(), S::add, S::multiply});
+                                         detail::plain_semiring<S>());
 }
 
 }  // namespace skerry

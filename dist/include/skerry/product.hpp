@@ -11,13 +11,14 @@
 
 // Products of a matrix with a vector, over any semiring. All but `plan` is collective. x lies as
 // the matrix's columns, and y and a mask as its rows; for the transpose it is the other way round.
-// Anything else is an Error. A prepared product shares its matrix, which need not outlive it.
+// Anything else is an Error, as is an integer that overflows, and y then stays as it was. A
+// prepared product shares its matrix, which need not outlive it.
 namespace skerry {
 
 template <class T>
 struct ProductOptions {
   /// Multiplies by Aᵀ, which is not stored. On OpenCL that takes atomics as wide as a real number,
-  /// and adds the two parts of a complex one apart.
+  /// so an addition that mixes the two parts of a complex one is an Error.
   bool transposed = false;
   /// y = alpha ⊗ A·x ⊕ beta ⊗ y. If beta is absent or the semiring's zero, y is not read.
   std::optional<T> alpha{};
@@ -40,7 +41,9 @@ class Product {
   explicit Product(const Matrix<Value>& a)
       : Product(a, detail::variant_for<ProductVariant>(a.grid().plan()), a.grid().plan().tuning) {}
   Product(const Matrix<Value>& a, ProductVariant variant, const Tuning& tuning = {})
-      : engine_(detail::prepare_product(a.data(), detail::code_of<S>(), variant, tuning)) {}
+      : engine_(detail::guarded(
+            detail::prepare_product(a.data(), detail::code_of<S>(), variant, tuning), a.data(),
+            detail::code_of<S>())) {}
 
   /// x may be y. A row without entries gives the semiring's zero. On OpenCL this returns once the
   /// work is queued; whatever reads y waits for it, as does `Grid::wait`.
@@ -124,7 +127,7 @@ std::optional<std::string> check_product(const Entries& a, const AnyVector<typen
                                          const AnyVector<typename S::Value>& y,
                                          bool transposed = false) {
   return detail::check_product<typename S::Value>(a, x.data(), y.data(), transposed,
-                                                  {S::zero(), S::add, S::multiply});
+                                                  detail::plain_semiring<S>());
 }
 
 }  // namespace skerry

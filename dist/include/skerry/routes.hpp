@@ -34,7 +34,8 @@ class PathFinder {
   explicit PathFinder(const Graph& graph);
 
   /// The `count` shortest, shortest first; or all that there are. A negative cycle from which the
-  /// target can be reached is an Error.
+  /// target can be reached is an Error. So are a length that overflows, and a path whose weights
+  /// vanish beside the negative length of the first.
   std::vector<Path> run(Index source, Index target, std::size_t count) const;
 
  private:

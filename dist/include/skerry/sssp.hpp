@@ -48,7 +48,7 @@ class Sssp {
   /// Resets all state, searches from the vertex with index `source`, and returns the rounds that it
   /// took. Each rank then has its vertices' distances and parents, in the original labels and
   /// order, in its device's memory. A negative cycle within reach is an Error that names a vertex
-  /// on it. A source that is no vertex is an Error too.
+  /// on it. So are a distance that overflows, and a source that is no vertex.
   int run(Index source);
 
   /// A copy of the last run's result, or an Error before the first.

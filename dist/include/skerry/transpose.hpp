@@ -38,7 +38,8 @@ class Transposition {
 
   /// Waits for the device. On several ranks it also sends the entries to their new blocks.
   void run() { engine_->run(); }
-  /// That of the last run, which it makes if there has been none.
+  /// That of the last run. It makes one if there has been none, or if A has got new values since. A
+  /// result that is still in use gets the values of each later run.
   Matrix<T> result() { return Matrix<T>(engine_->result()); }
 
  private:

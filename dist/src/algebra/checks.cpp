@@ -42,23 +42,19 @@ Verdict check_product(const Entries& a, const VectorData& x, const VectorData& y
   const std::vector<Triple<T>> entries = sorted_rows<T>(a, transposed, rows);
   const std::vector<Slot<T>> own_x = by_position<T>(x);
   const std::vector<Slot<T>> found = by_position<T>(y);
-  auto right = world.together([&] {
-    return std::vector(found.size(), RowSum<T>{{semiring.zero, !y.is_sparse()}});
-  });
+  auto right = world.together(
+      [&] { return std::vector(found.size(), RowSum<T>(semiring, !y.is_sparse())); });
 
   add_terms(a.context, entries, rows, columns, own_x, semiring, right);
 
-  const auto describe = [](const Slot<T>& slot) {
-    return slot.present ? text_of(slot.value) : "no entry";
-  };
   for (std::size_t i = 0; i < found.size(); ++i) {
-    const Slot<T>& sum = right[i].sum;
-    if (sum.present == found[i].present &&
-        (!sum.present || is_close(sum.value, found[i].value, right[i].spread(semiring))))
+    const auto [value, present] = found[i];
+    if (right[i].sum().present == present && (!present || right[i].admits(semiring, value)))
       continue;
     return agree(world,
                  fmt::format("y has {} at index {}, counted from 0, and should have {}",
-                             describe(found[i]), rows.index(world.rank(), i), describe(sum)));
+                             present ? text_of(value) : "no entry", rows.index(world.rank(), i),
+                             right[i].sum().present ? right[i].text() : "no entry"));
   }
   return agree(world, std::nullopt);
 }

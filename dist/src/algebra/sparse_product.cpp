@@ -3,6 +3,7 @@
 // follows the entries that x touches. A step over a single rank is left out.
 
 #include "algebra/block_panels.hpp"
+#include "algebra/overflow.hpp"
 #include "in_turns.hpp"
 #include "skerry/detail/product_engines.hpp"
 #include "transfers.hpp"
@@ -55,6 +56,8 @@ class SparseVectorProduct final : public SparseProductEngine {
   Direction multiply(const VectorData& x, VectorData& y, bool transposed, const VectorData* mask,
                      bool complement, std::optional<Direction> direction) override {
     require_operands(*matrix_, transposed, x, y, mask);
+    if (code_.can_overflow())
+      guard_.require_exact(x, y, transposed, {.complement = complement}, mask);
     if (version_ != matrix_->version) prepare();
     const Side& in = transposed ? *rows_ : *columns_;
     const Side& out = transposed ? *columns_ : *rows_;
@@ -199,6 +202,7 @@ class SparseVectorProduct final : public SparseProductEngine {
   Trace& trace_ = grid_.context().trace();
   const SemiringCode& code_;
   std::size_t bytes_ = bytes_of(code_.type);
+  ProductGuard guard_{matrix_, code_};
   std::uint64_t version_ = 0;
   std::unique_ptr<Side> rows_;
   std::unique_ptr<Side> columns_;

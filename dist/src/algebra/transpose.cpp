@@ -116,7 +116,9 @@ class GridTransposition final : public TransposeEngine {
 
   void run() override {
     has_run_ = false;
-    result_.reset();
+    matrix_->bring_up_to_date();
+    // Whatever was prepared for a result in use would never hear of another.
+    if (!grid_.world().any(result_.use_count() > 1)) result_.reset();
     if (version_ != matrix_->version) prepare();
     grid_.world().together([&] {
       const Trace::Span span(grid_.context().trace(), "transpose", Trace::Activity::compute);
@@ -124,11 +126,13 @@ class GridTransposition final : public TransposeEngine {
       grid_.device().wait();
     });
     has_run_ = true;
-    if (grid_.world().size() > 1 || grid_.plan().device.kind == DeviceKind::cpu) finish();
+    if (result_ || grid_.world().size() > 1 || grid_.plan().device.kind == DeviceKind::cpu)
+      finish();
   }
 
   std::shared_ptr<MatrixData> result() override {
-    if (!has_run_) run();
+    matrix_->bring_up_to_date();
+    if (!has_run_ || version_ != matrix_->version) run();
     if (!result_) finish();
     return result_;
   }
@@ -174,8 +178,21 @@ class GridTransposition final : public TransposeEngine {
       });
     }
     if (!result.options.values) result.block.values.clear();
-    result_ = std::make_shared<MatrixData>(std::move(result));
+    keep(std::move(result));
     has_run_ = true;
+  }
+
+  // Every run gives the same structure, to which others may refer.
+  void keep(MatrixData result) {
+    if (!result_) {
+      result_ = std::make_shared<MatrixData>(std::move(result));
+      result_->renewal = renewal_;
+      return;
+    }
+    for (std::size_t i = 0; i < result.block.values.size(); ++i)
+      std::ranges::copy(result.block.values[i], result_->block.values[i].begin());
+    result_->made_symmetric = result.made_symmetric;
+    ++result_->version;
   }
 
   std::shared_ptr<const MatrixData> matrix_;
@@ -186,6 +203,8 @@ class GridTransposition final : public TransposeEngine {
   std::vector<std::unique_ptr<TransposeKernels>> kernels_;
   bool has_run_ = false;
   std::shared_ptr<MatrixData> result_;
+  std::shared_ptr<std::function<void()>> renewal_ =
+      std::make_shared<std::function<void()>>([this] { result(); });
 };
 
 }  // namespace

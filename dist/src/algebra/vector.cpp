@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/detail/value_type.hpp"
 #include "skerry/detail/vector_data.hpp"
@@ -37,6 +38,7 @@ void receive_entries(const Distribution& distribution, std::span<const Index> in
   const Grid& grid = distribution.grid();
   const Partition& partition = distribution.partition();
   Router router(grid.world(), grid.threads());
+  Carries carries;
   in_batches(
       grid.world(), grid.threads(), indices.size(), [&](std::size_t begin, std::size_t count) {
         const auto arrived = router.send(
@@ -46,10 +48,12 @@ void receive_entries(const Distribution& distribution, std::span<const Index> in
             });
         for (const Item& item : arrived) {
           const LocalIndex place = distribution.place_of(item.position);
+          if (test_bit(given, place)) carries.note(place, by_place[place], item.value);
           by_place[place] = test_bit(given, place) ? plus(by_place[place], item.value) : item.value;
           set_bit(given, place);
         }
       });
+  grid.world().together([&] { carries.require_none(); });
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "algebra/real_sum.hpp"
+#include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/product_engines.hpp"
 #include "skerry/detail/router.hpp"
 #include "sorted_rows.hpp"
@@ -36,8 +38,10 @@ bool is_close(T a, T b, double spread) {
     return a == b;
   } else {
     using Limits = std::numeric_limits<T>;
+    // A spread that has overflowed would excuse anything.
+    const double rounding = std::isfinite(spread) ? 2 * Limits::epsilon() * spread : 0;
     return a == b || (std::isnan(a) && std::isnan(b)) ||
-           std::abs(a - b) <= 2 * spread * Limits::epsilon() + Limits::min();
+           std::abs(a - b) <= rounding + Limits::min();
   }
 }
 
@@ -62,17 +66,19 @@ std::vector<Slot<T>> by_position(const VectorData& vector) {
   });
 }
 
-// One entry of the right product, with a bound on what another order of its terms may change.
+// One entry of the right product, with what another order of its terms may make of it.
 template <class T>
-struct RowSum {
-  Slot<T> sum;
-  double total_size = 0;
-  double winning_size = 0;
-  double terms = 0;
+class RowSum {
+ public:
+  RowSum(const PlainSemiring<T>& semiring, bool present)
+      : wide_(empty_wide(semiring)), sum_{semiring.zero, present} {}
+
+  const Slot<T>& sum() const { return sum_; }
+  const auto& wide() const { return wide_; }
 
   void add(const PlainSemiring<T>& semiring, const Triple<T>& entry, T x) {
     const T term = semiring.multiply(entry.value, x);
-    sum = {semiring.add(sum.value, term), true};
+    sum_ = {semiring.add(sum_.value, term), true};
     double size = size_of(term);
     if constexpr (!std::is_integral_v<T>) {
       const bool has_repeats = entry.spread > size_of(entry.value);
@@ -80,15 +86,49 @@ struct RowSum {
         size +=
             size_of(semiring.multiply(static_cast<T>(entry.spread), static_cast<T>(size_of(x))));
     }
-    total_size += size;
-    if (sum.value == term) winning_size = size;
-    terms += 1;
+    total_size_ += size;
+    if (sum_.value == term) winning_size_ = size;
+    terms_ += 1;
+    if (semiring.is_plus_times || (std::is_integral_v<T> && semiring.is_min_plus))
+      wide_.add(entry.value, x);
   }
 
-  // An addition that picks one of its operands rounds nothing.
-  double spread(const PlainSemiring<T>& semiring) const {
-    return semiring.add(T(1), T(1)) == T(1) ? winning_size : total_size * (2 + std::sqrt(terms));
+  // Whether a kernel may have found this value, if it rounds `slack` times as much as a plain sum.
+  bool admits(const PlainSemiring<T>& semiring, T found, double slack = 1) const {
+    const double growth = slack * (2 + std::sqrt(terms_));
+    // An addition that picks one of its operands rounds nothing.
+    const bool picks = semiring.add(T(1), T(1)) == T(1);
+    const bool is_near = is_close(sum_.value, found, picks ? winning_size_ : total_size_ * growth);
+    if constexpr (std::is_integral_v<T>) {
+      return is_near && wide_.value();
+    } else {
+      return is_near || (semiring.is_plus_times && wide_.admits(found, growth));
+    }
   }
+
+  std::string text() const {
+    if constexpr (std::is_integral_v<T>) {
+      if (!wide_.value()) return "one that overflows";
+    }
+    return text_of(sum_.value);
+  }
+
+ private:
+  using Wide = std::conditional_t<std::is_integral_v<T>, ExactSum, RealSum<T>>;
+
+  static Wide empty_wide(const PlainSemiring<T>& semiring) {
+    if constexpr (std::is_integral_v<T>) {
+      return ExactSum(semiring.is_min_plus);
+    } else {
+      return {};
+    }
+  }
+
+  Wide wide_;
+  Slot<T> sum_;
+  double total_size_ = 0;
+  double winning_size_ = 0;
+  double terms_ = 0;
 };
 
 // Collective. Adds each entry of this rank's rows, times its entry of x, to its row's sum.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "all_pairs/dense.hpp"
+#include "all_pairs/doubt.hpp"
 #include "all_pairs/waves.hpp"
 #include "skerry/routes.hpp"
 #include "skerry/text.hpp"
@@ -21,6 +22,7 @@ class AllPairs::State {
                  options.single_precision ? Type::f32 : Type::f64} {
     if (graph.vertices() >= Index{1} << 30) refuse("which no disk holds");
     if (require_path_weights(graph, problem_.graph, options.single_precision)) find_potentials();
+    doubt_.emplace(problem_);
     if (variant_ == ApspVariant::sssp || options.predecessors)
       waves_ = Waves::of(problem_, options.predecessors);
   }
@@ -100,9 +102,11 @@ class AllPairs::State {
   const DistanceRows& rows() {
     require(has_run_, "there is no result before a run");
     if (tiles_) {
+      has_run_ = false;
       std::move(*tiles_).move_into(rows_);
       tiles_.reset();
       finish(rows_);
+      has_run_ = true;
     }
     return rows_;
   }
@@ -115,16 +119,7 @@ class AllPairs::State {
 
   std::vector<Index> route(Index from, Index to) {
     const bool is_own = owns_row(from, to);
-    if (!options_.predecessors) {
-      if (!search_) {
-        search_.emplace(
-            graph_, SsspOptions{.variant = problem_.potentials.empty() ? SsspVariant::delta_stepping
-                                                                       : SsspVariant::bellman_ford,
-                                .single_precision = options_.single_precision});
-      }
-      search_->run(from);
-      return route_to(graph_.context(), search_->tree(), to);
-    }
+    if (!options_.predecessors) return route_to(graph_.context(), tree_from(from), to);
     std::vector<Index> route;
     const std::int32_t* before = is_own ? &rows_.predecessors[start_of(rows_, from)] : nullptr;
     if (is_own && before[to] >= 0) {
@@ -144,17 +139,34 @@ class AllPairs::State {
                             format_bytes(size * size * each), reason));
   }
 
-  // Each rank's rows will be as long as this.
-  void find_potentials() {
-    Sssp search(graph_, {.variant = SsspVariant::bellman_ford});
-    const VertexValues<double> own = search.potentials();
-    const std::vector<double> all = world_.concatenate<double>(own.piece);
-    world_.together([&] { problem_.potentials = Buffer<double>(all.size()); });
-    const double* next = all.data();
+  // On every rank, by index. Each rank's rows are as long as this.
+  template <class T>
+  Buffer<T> whole_of(const Partition& partition, const Buffer<T>& piece) const {
+    const std::vector<T> pieces = world_.concatenate<T>(piece);
+    auto whole = world_.together([&] { return Buffer<T>(pieces.size()); });
+    const T* next = pieces.data();
     for (int rank = 0; rank < world_.size(); ++rank) {
-      for (std::size_t i = 0; i < own.partition.piece_size(rank); ++i)
-        problem_.potentials[to_size(own.partition.index(rank, i))] = *next++;
+      for (std::size_t i = 0; i < partition.piece_size(rank); ++i)
+        whole[to_size(partition.index(rank, i))] = *next++;
     }
+    return whole;
+  }
+
+  void find_potentials() {
+    const VertexValues<double> own =
+        Sssp(graph_, {.variant = SsspVariant::bellman_ford}).potentials();
+    problem_.potentials = whole_of(own.partition, own.piece);
+  }
+
+  PathTree tree_from(Index source) {
+    if (!search_) {
+      search_.emplace(
+          graph_, SsspOptions{.variant = problem_.potentials.empty() ? SsspVariant::delta_stepping
+                                                                     : SsspVariant::bellman_ford,
+                              .single_precision = options_.single_precision});
+    }
+    search_->run(source);
+    return search_->tree();
   }
 
   std::vector<Index> own_sources() const {
@@ -176,8 +188,8 @@ class AllPairs::State {
     });
   }
 
-  // Takes the potentials out again.
-  void finish(DistanceRows& rows) const {
+  // Takes the potentials out again, and replaces the rows that they may have spoilt.
+  void finish(DistanceRows& rows) {
     const std::size_t size = problem_.size();
     const Buffer<double>& potentials = problem_.potentials;
     parallel_tasks(problem_.grid().threads(), rows.sources.size(), [&](std::size_t row) {
@@ -189,6 +201,21 @@ class AllPairs::State {
         for (std::size_t i = 0; i < potentials.size(); ++i)
           distances[i] = static_cast<T>(distances[i] + (potentials[i] - potentials[source]));
       });
+    });
+    for (const Index source : doubt_.value().sources_in(rows)) search_again(source, rows);
+  }
+
+  void search_again(Index source, DistanceRows& rows) {
+    const PathTree tree = tree_from(source);
+    const Buffer<double> distances = whole_of(tree.partition, tree.distances);
+    const Buffer<Index> parents =
+        options_.predecessors ? whole_of(tree.partition, tree.parents) : Buffer<Index>();
+    if (problem_.owner_of(source) != world_.rank()) return;
+    const std::size_t start = start_of(rows, source);
+    for (std::size_t i = 0; i < parents.size(); ++i)
+      rows.predecessors[start + i] = static_cast<std::int32_t>(parents[i]);
+    with_real(problem_.type, [&]<class T>(T) {
+      std::ranges::copy(distances, as<T>(rows.distances.data()) + start);
     });
   }
 
@@ -203,6 +230,7 @@ class AllPairs::State {
   ApspOptions options_;
   ApspVariant variant_;
   PairProblem problem_;
+  std::optional<Doubt> doubt_;
   std::unique_ptr<Waves> waves_;
   std::optional<TiledMatrix> tiles_;
   std::optional<Sssp> search_;

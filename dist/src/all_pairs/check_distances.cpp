@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "algebra/verdicts.hpp"
+#include "all_pairs/doubt.hpp"
 #include "entry_values.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/distance_rows.hpp"
@@ -51,7 +52,7 @@ Arcs arcs_of(const Entries& edges) {
 
 class RowCheck {
  public:
-  // Rounding follows the `scale` of the negative weights, by which distances were shifted.
+  // Distances may have been shifted by up to the `scale` of the negative weights.
   RowCheck(const DistanceRows& rows, std::size_t row, double scale)
       : rows_(rows), row_(row), scale_(scale), is_reached_(to_size(rows.vertices)) {
     is_reached_[to_size(source())] = true;
@@ -71,7 +72,8 @@ class RowCheck {
       const double start = at(open[next]);
       for (const auto& [from, to, weight] : arcs.from(to_size(open[next]))) {
         const double slack = start + weight - at(to);
-        const double rounding = epsilon * (std::abs(start) + std::abs(weight) + scale_) +
+        const double plain = epsilon * std::abs(start) + epsilon * std::abs(weight);
+        const double rounding = plain + std::min(epsilon * scale_, most_shift * plain) +
                                 (rows_.single_precision ? 0x1p-126 : 0);
         if (weight == highest<double> || slack > rounding) continue;
         if (!(slack >= -rounding))

@@ -34,6 +34,8 @@ class Sssp::Search {
         local_(graph.matrix().data()) {
     const auto negative = require_path_weights(graph, local_, options.single_precision);
     has_negative_ = negative.has_value();
+    may_overflow_ =
+        may_overflow(weight_range(local_).heaviest * static_cast<double>(ids_.size()), type_);
     const Plan& plan = graph.plan();
     const auto planned = planned_variant<SsspVariant>(plan);
     // A schedule that was planned for another operation would rule out the buckets.
@@ -108,6 +110,7 @@ class Sssp::Search {
     }
     method.finish(rounds);
     if (has_negative_) require_no_cycle();
+    if (may_overflow_) require_finite_distances(local_, ids_, distances(), type_);
     return rounds.count();
   }
 
@@ -161,6 +164,7 @@ class Sssp::Search {
   Type type_;
   LocalGraph local_;
   bool has_negative_ = false;
+  bool may_overflow_ = false;
   SsspVariant variant_{};
   std::optional<double> width_;
   std::unique_ptr<Relaxation> relaxation_;

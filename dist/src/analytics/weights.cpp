@@ -84,7 +84,7 @@ double bucket_width_for(const Degrees& degrees, double median) {
   const double degree = degrees.root_mean_square;
   // With few edges, few paths can overtake each other, and narrow buckets would be nearly empty.
   const double slack = std::clamp(16 / (degree + 1e-9), 1.0, 6.0);
-  return std::max(2 * slack * median / std::clamp(degree, 1.0, 2048.0), 1e-300);
+  return std::clamp(2 * slack * median / std::clamp(degree, 1.0, 2048.0), 1e-300, 1e300);
 }
 
 // With the ten lightest edges of each vertex, a search fills a random graph; hubs need fewer. That
@@ -120,9 +120,67 @@ std::optional<std::string> require_path_weights(const Graph& graph, const LocalG
   if (single_precision) {
     refuse(
         [](double weight) { return std::isinf(static_cast<float>(weight)) != std::isinf(weight); },
-        "which is too large for single precision");
+        "which is too large for single precision, and overflows it");
   }
   return find_weight(local, graph.ids(), [](double weight) { return weight < 0; });
+}
+
+WeightRange weight_range(const LocalGraph& graph) {
+  const int threads = graph.grid().threads();
+  std::vector<WeightRange> parts(to_size(threads), {highest<double>, 0});
+  for (const Buffer<std::byte>& shard : graph.matrix().block.values) {
+    const auto weights = weights_in(shard);
+    parallel_shares(threads_for(weights.size(), threads), weights.size(),
+                    [&](std::size_t part, std::size_t begin, std::size_t end) {
+                      WeightRange range = parts[part];
+                      for (const double weight : weights.subspan(begin, end - begin)) {
+                        const double size = std::abs(weight);
+                        if (size == 0 || size == highest<double>) continue;
+                        range = {std::min(range.lightest, size), std::max(range.heaviest, size)};
+                      }
+                      parts[part] = range;
+                    });
+  }
+  const Communicator& world = graph.grid().world();
+  const WeightRange range{world.min(std::ranges::min(parts, {}, &WeightRange::lightest).lightest),
+                          world.max(std::ranges::max(parts, {}, &WeightRange::heaviest).heaviest)};
+  return range.heaviest > 0 ? range : WeightRange{1, 1};
+}
+
+bool has_whole_weights(const LocalGraph& graph) {
+  const auto has_fraction = [](double weight) { return weight != std::trunc(weight); };
+  const Communicator& world = graph.grid().world();
+  return !world.any(world.together([&] { return find_own(graph, has_fraction).has_value(); }));
+}
+
+void require_finite_distances(const LocalGraph& graph, const IdTable& ids,
+                              std::span<const double> distances, Type type) {
+  const Communicator& world = graph.grid().world();
+  const LocalVertices& vertices = graph.vertices();
+  Index witness = unreached;
+  auto is_reached = world.together([&] { return Buffer<LocalIndex>(vertices.all); });
+  for (std::size_t position = 0; position < distances.size(); ++position) {
+    const LocalIndex place = vertices.places[position];
+    is_reached[place] = distances[position] < highest<double> ? 1 : 0;
+    if (distances[position] == lowest<double>) witness = std::max(witness, vertices.indices[place]);
+  }
+  graph.spread(is_reached);
+  const Adjacency incoming = graph.incoming(Type::f64);
+  for (LocalIndex vertex = 0; vertex < vertices.targets; ++vertex) {
+    if (is_reached[vertex] != 0) continue;
+    const auto* weights = incoming.weights<double>(vertex);
+    for (const LocalIndex from : incoming.neighbors(vertex)) {
+      const double weight = weights != nullptr ? *weights++ : 1;
+      if (is_reached[from] != 0 && weight < highest<double>)
+        witness = std::max(witness, vertices.indices[vertex]);
+    }
+  }
+  witness = world.max(witness);
+  if (witness == unreached) return;
+  throw Error(
+      Fault::bad_input,
+      fmt::format("the distance of the vertex {} overflows {} precision; scale the weights down",
+                  ids.labels_of({&witness, 1}).front(), type == Type::f32 ? "single" : "double"));
 }
 
 double choose_bucket_width(const LocalGraph& graph) {

@@ -17,6 +17,29 @@ std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& i
 std::optional<std::string> require_path_weights(const Graph& graph, const LocalGraph& local,
                                                 bool single_precision);
 
+/// Of the finite weights other than 0, by their sizes.
+struct WeightRange {
+  double lightest;
+  double heaviest;
+};
+
+/// Collective. Without any such weights, both are 1.
+WeightRange weight_range(const LocalGraph& graph);
+
+/// Collective. Whether all are whole numbers, so that sums that are not too large are exact.
+bool has_whole_weights(const LocalGraph& graph);
+
+/// Whether a sum of about this size is beyond a type of reals, or might round to beyond it.
+inline bool may_overflow(double size, Type type) {
+  return size >= 0.99 * (type == Type::f32 ? std::numeric_limits<float>::max()
+                                           : std::numeric_limits<double>::max());
+}
+
+/// Collective. Throws an Error that names a vertex whose distance has overflowed, and so is
+/// infinite although a path leads there. `distances` are by position.
+void require_finite_distances(const LocalGraph& graph, const IdTable& ids,
+                              std::span<const double> distances, Type type);
+
 /// Collective. A width at which few vertices of a bucket shorten each other's paths.
 double choose_bucket_width(const LocalGraph& graph);
 

@@ -36,8 +36,8 @@ void SpurSearch::for_each_edge(LocalIndex vertex, Visitor visit) const {
   for (const LocalIndex other : edges_.neighbors(vertex)) {
     const double weight = weights != nullptr ? *weights++ : 1;
     const double through = weight + remaining_[other];
-    if (through < highest<double>)
-      visit(other, weight, std::max(through - remaining_[vertex], 0.0));
+    if (weight < highest<double> && remaining_[other] < highest<double>)
+      visit(other, weight, std::clamp(through - remaining_[vertex], 0.0, longest_detour));
   }
 }
 
@@ -93,7 +93,7 @@ void SpurSearch::expand(double bound, Index start, std::span<const Index> banned
     const Index index = vertices_.indices[next.vertex];
     for_each_edge(next.vertex, [&](LocalIndex other, double, double detour) {
       if (index != start || std::ranges::count(banned, vertices_.indices[other]) == 0)
-        reach(other, index, next.detour + detour);
+        reach(other, index, add_detours(next.detour, detour));
     });
   }
 }

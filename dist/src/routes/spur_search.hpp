@@ -7,6 +7,13 @@
 
 namespace skerry::detail {
 
+/// Stands for any that overflows, since an infinite one means that there is no path.
+inline constexpr double longest_detour = std::numeric_limits<double>::max();
+
+inline double add_detours(double a, double b) {
+  return std::max(a, b) > longest_detour ? highest<double> : std::min(a + b, longest_detour);
+}
+
 /// Searches towards one target by A*, with each vertex's state on its owner. All is collective.
 ///
 /// An edge's *detour* is how much farther from the target it leads than the best edge would. It is

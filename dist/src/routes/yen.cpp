@@ -6,6 +6,8 @@
 //
 // A branch waits under a lower bound, and is searched only when that comes first. Most never are.
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "analytics/weights.hpp"
@@ -29,7 +31,7 @@ struct Branch {
 class Yen {
  public:
   Yen(const Graph& reversed, bool has_negative, Index target)
-      : search_(reversed, has_negative, target) {}
+      : reversed_(reversed), has_negative_(has_negative), search_(reversed, has_negative, target) {}
 
   std::vector<Path> run(Index source, std::size_t count) && {
     SpurSearch::Outcome first = search_.run({&source, 1}, {}, highest<double>);
@@ -65,12 +67,12 @@ class Yen {
     auto [detour, spur] =
         search_.run(root, branch.banned, 2 * std::max(bound, rival) + search_.grain());
     branch.spur = std::move(spur);
-    detour += branch.root_detour;
-    wait(detour, std::move(branch));
+    wait(add_detours(detour, branch.root_detour), std::move(branch));
   }
 
   void accept(std::vector<Index> vertices, std::size_t shared, const std::vector<Index>& banned) {
     double length = 0;
+    double size = 0;
     double detour = 0;
     std::size_t passed = 0;
     for (const SpurSearch::Step& step : search_.steps_of(vertices)) {
@@ -78,14 +80,34 @@ class Yen {
         Branch branch{paths_.size(), passed, detour,
                       passed == shared ? banned : std::vector<Index>()};
         branch.banned.push_back(vertices[passed]);
-        wait(detour + step.least_other, std::move(branch));
+        wait(add_detours(detour, step.least_other), std::move(branch));
       }
       length += step.weight;
-      detour += step.detour;
+      size += std::abs(step.weight);
+      detour = add_detours(detour, step.detour);
     }
+    require(std::isfinite(length) && detour < longest_detour,
+            fmt::format("the length of path {} overflows double precision; scale the weights down",
+                        paths_.size() + 1));
+    if (has_negative_ && !paths_.empty()) require_distinct(size);
     paths_.push_back({length, std::move(vertices)});
   }
 
+  // Detours round as the first path's length does. If that dwarfs the weights of a later path, they
+  // cannot tell it from its rivals.
+  void require_distinct(double size) const {
+    const double first = paths_.front().length;
+    if (-first <= 0x1p20 * size) return;
+    const LocalGraph local(reversed_.matrix().data());
+    if (-first <= 0x1p20 * weight_range(local).lightest) return;
+    require(-first < 0x1p51 && has_whole_weights(local),
+            fmt::format("beside the length {} of path 1, the weights of path {} are too small to "
+                        "tell it from others; ask for fewer paths",
+                        first, paths_.size() + 1));
+  }
+
+  const Graph& reversed_;
+  bool has_negative_;
   SpurSearch search_;
   std::vector<Path> paths_;
   std::multimap<std::pair<double, bool>, Branch> branches_;  // By detour, the searched ones first.

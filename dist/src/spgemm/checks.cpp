@@ -5,87 +5,10 @@
 #include "skerry/detail/router.hpp"
 #include "skerry/matrix_product.hpp"
 #include "skerry/triangles.hpp"
+#include "spgemm/sorted_matrix.hpp"
 
 namespace skerry {
 namespace detail {
-namespace {
-
-// This rank's share of the rows of a matrix.
-template <class T>
-struct SortedMatrix {
-  explicit SortedMatrix(const Entries& entries)
-      : world(entries.context.world()),
-        rows(Partition::even(entries.rows, world.size())),
-        triples(sorted_rows<T>(entries, false, rows)) {
-    index_rows();
-  }
-
-  void index_rows() {
-    extents = world.together([&] { return std::vector<Extent>(rows.piece_size(world.rank())); });
-    for (std::size_t i = triples.size(); i-- > 0;) {
-      Extent& row = extents[rows.position(triples[i].row, world.rank())];
-      row = {i, row.count + 1};
-    }
-  }
-
-  // Of one of this rank's rows.
-  std::optional<std::size_t> find(Index row, Index column) const {
-    const Extent extent = extents[rows.position(row, world.rank())];
-    const std::span all(triples.data() + extent.offset, extent.count);
-    const auto found = std::ranges::lower_bound(all, column, {}, &Triple<T>::column);
-    if (found == all.end() || found->column != column) return std::nullopt;
-    return extent.offset + to_size(found - all.begin());
-  }
-
-  Communicator world;
-  Partition rows;
-  std::vector<Triple<T>> triples;
-  std::vector<Extent> extents;
-};
-
-// Calls `visit(entry of A, entry of B)` for each term of this rank's rows of A.
-template <class T, class Visit>
-void for_each_term(const SortedMatrix<T>& a, const SortedMatrix<T>& b, int threads, Visit&& visit) {
-  const Communicator& world = a.world;
-  Router router(world, threads);
-  in_batches(world, threads, a.triples.size(), [&](std::size_t begin, std::size_t count) {
-    const Triple<T>* left = a.triples.data() + begin;
-    auto rows = world.together([&] { return std::vector<Extent>(count); });
-    router.fetch(
-        b.rows, b.extents.data(), [&](std::size_t i) { return left[i].column; }, std::span(rows));
-    std::size_t total = 0;
-    for (const Extent row : rows) total += row.count;
-
-    std::size_t next = 0;
-    std::vector<std::pair<std::size_t, std::size_t>> terms;
-    std::vector<Triple<T>> right;
-    in_batches(world, threads, total, [&](std::size_t, std::size_t some) {
-      world.together([&] {
-        terms.resize(some);
-        right.resize(some);
-      });
-      for (auto& term : terms) {
-        while (rows[next].count == 0) ++next;
-        term = {next, rows[next].offset++};
-        --rows[next].count;
-      }
-      const auto asked = router.send(
-          some, [&](std::size_t t) { return b.rows.owner(left[terms[t].first].column); },
-          [&](std::size_t t, int) { return terms[t].second; });
-      router.reply([&](std::size_t k) { return b.triples[asked[k]]; },
-                   [&](std::size_t t, const Triple<T>& entry) { right[t] = entry; });
-      for (std::size_t t = 0; t < some; ++t) visit(left[terms[t].first], right[t]);
-    });
-  });
-}
-
-Entries pattern_of(const MatrixData& matrix) {
-  Entries entries = matrix.local_entries();
-  entries.values = {};
-  return entries;
-}
-
-}  // namespace
 
 template <class T>
 Verdict check_matrix_product(const MatrixData& a, const MatrixData& b, const MatrixData& c,
@@ -105,9 +28,8 @@ Verdict check_matrix_product(const MatrixData& a, const MatrixData& b, const Mat
   if (options.mask.data()) mask.emplace(pattern_of(*options.mask.data()));
   a.grid().context().require_memory(static_cast<double>(found.triples.size() * sizeof(RowSum<T>)),
                                     "the check");
-  auto right = world.together([&] {
-    return std::vector(found.triples.size(), RowSum<T>{{semiring.zero, false}});
-  });
+  auto right =
+      world.together([&] { return std::vector(found.triples.size(), RowSum<T>(semiring, false)); });
 
   Verdict verdict;
   const auto complain = [&](Index row, Index column, const std::string& has,
@@ -126,10 +48,9 @@ Verdict check_matrix_product(const MatrixData& a, const MatrixData& b, const Mat
   for_each_term(left, SortedMatrix<T>(b.local_entries()), a.grid().threads(), add);
   for (std::size_t i = 0; i < right.size() && !verdict; ++i) {
     const Triple<T>& entry = found.triples[i];
-    const Slot<T>& sum = right[i].sum;
-    if (!sum.present || !is_close(sum.value, entry.value, right[i].spread(semiring)))
-      complain(entry.row, entry.column, text_of(entry.value),
-               sum.present ? text_of(sum.value) : "none");
+    const bool is_due = right[i].sum().present;
+    if (!is_due || !right[i].admits(semiring, entry.value))
+      complain(entry.row, entry.column, text_of(entry.value), is_due ? right[i].text() : "none");
   }
   return agree(world, verdict);
 }

@@ -9,6 +9,7 @@
 #include "skerry/detail/require.hpp"
 #include "skerry/text.hpp"
 #include "spgemm/estimate.hpp"
+#include "spgemm/exact_product.hpp"
 #include "spgemm/summa.hpp"
 
 namespace skerry::detail {
@@ -68,11 +69,15 @@ class GridMatrixProduct final : public MatrixProductEngine {
   }
 
   void run() override {
+    follow_operands();
+    // Whatever was prepared for that matrix would never hear of another.
+    if (world_.any(result_.use_count() > 1)) return refill();
     result_.reset();
     prepare_if_stale();
     const std::string purpose = fmt::format("a product of about {:.3g} entries", size_.entries);
     // What an earlier run holds counts as taken, but is about to go.
     if (!std::exchange(has_run_, false)) context_.require_memory(bytes_needed(), purpose);
+    require_exact();
     try {
       terms_ = static_cast<Index>(world_.sum(summa_->run()));
     } catch (const Error& error) {
@@ -84,20 +89,23 @@ class GridMatrixProduct final : public MatrixProductEngine {
   }
 
   std::shared_ptr<MatrixData> result() override {
-    if (result_ && result_versions_ == versions()) return result_;
-    prepare_if_stale();
+    follow_operands();
     if (result_) {
-      summa_->refill(*result_);
-    } else {
-      if (!has_run_) run();
-      has_run_ = false;
-      result_ = std::make_shared<MatrixData>(summa_->take());
+      if (result_versions_ != versions()) refill();
+      return result_;
     }
+    prepare_if_stale();
+    if (!has_run_) run();
+    has_run_ = false;
+    result_ = std::make_shared<MatrixData>(summa_->take());
+    result_->renewal = renewal_;
     result_versions_ = versions();
     return result_;
   }
 
   Index stream(const std::string& path) override {
+    follow_operands();
+    require_exact();
     summa_.reset();
     const Factors all = aligned();
     const Buffer<Index> rows = global_rows(*all.a);
@@ -136,6 +144,24 @@ class GridMatrixProduct final : public MatrixProductEngine {
     return {given_.a->version, given_.b->version};
   }
 
+  void follow_operands() const {
+    given_.a->bring_up_to_date();
+    given_.b->bring_up_to_date();
+  }
+
+  void require_exact() {
+    if (!setup_.code.can_overflow() || exact_versions_ == versions()) return;
+    require_exact_product(given_, setup_.code);
+    exact_versions_ = versions();
+  }
+
+  void refill() {
+    require_exact();
+    prepare_if_stale();
+    summa_->refill(*result_);
+    result_versions_ = versions();
+  }
+
   void prepare_if_stale() {
     if (!summa_ || versions() != versions_) prepare(aligned());
   }
@@ -159,6 +185,9 @@ class GridMatrixProduct final : public MatrixProductEngine {
   Index terms_ = 0;
   std::shared_ptr<MatrixData> result_;
   std::pair<std::uint64_t, std::uint64_t> result_versions_;
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> exact_versions_;
+  std::shared_ptr<std::function<void()>> renewal_ =
+      std::make_shared<std::function<void()>>([this] { result(); });
 };
 
 }  // namespace

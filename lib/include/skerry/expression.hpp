@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "skerry/detail/expression_functions.hpp"
 #include "skerry/semiring.hpp"
 
 namespace skerry {
@@ -19,12 +20,24 @@ Expression(Function, std::string_view) -> Expression<Function>;
 
 }  // namespace skerry
 
-/// Makes both halves of an Expression from text that means the same in C++ and in OpenCL C, such as
-/// `a + s * b`. For complex values write `times(s, b)`, since OpenCL's `*` goes part by part.
-#define SKERRY_EXPRESSION(...)                                                        \
-  (::skerry::Expression{                                                              \
-      []([[maybe_unused]] auto a, [[maybe_unused]] auto b, [[maybe_unused]] auto s) { \
-        using ::skerry::greater, ::skerry::lesser, ::skerry::plus, ::skerry::times;   \
-        return (__VA_ARGS__);                                                         \
-      },                                                                              \
+/// Makes both halves of an Expression from one text, such as `max(a + s * b, 0)`, which means the
+/// same on every device. It has C's operators, casts and mixing of types, and these functions:
+///
+///     abs, real, imag, conj, plus, times        of any values
+///     min or lesser, max or greater             in which a NaN wins; not of complex values
+///     sqrt, exp, log, pow, floor, ceil          which give reals; not of complex values
+///     isnan, isinf                              not of complex values
+///
+/// An integer step that overflows or divides by zero is an Error.
+#define SKERRY_EXPRESSION(...)                                                                  \
+  (::skerry::Expression{                                                                        \
+      ::skerry::detail::expression::SharedText{                                                 \
+          []([[maybe_unused]] auto a, [[maybe_unused]] auto b, [[maybe_unused]] auto s) {       \
+            namespace own = ::skerry::detail::expression;                                       \
+            using own::abs, own::real, own::imag, own::conj, own::times, own::min, own::lesser, \
+                own::max, own::greater, own::sqrt, own::exp, own::log, own::pow, own::floor,    \
+                own::ceil, own::isnan, own::isinf;                                              \
+            [[maybe_unused]] constexpr auto plus = own::plus<decltype(a)>;                      \
+            return (__VA_ARGS__);                                                               \
+          }},                                                                                   \
       #__VA_ARGS__})

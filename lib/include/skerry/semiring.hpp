@@ -28,7 +28,9 @@ concept Semiring = ValueType<typename S::Value> && requires(typename S::Value va
   { S::multiply_source } -> std::convertible_to<std::string_view>;
 };
 
-// These four have the same names and meanings in OpenCL C. Integers wrap around, and a NaN wins.
+// These four have the same names and meanings in OpenCL C. A NaN wins. Integers are taken modulo
+// 2^64, so that a sum that fits is right in any order; an operation over the semirings below throws
+// an Error if its result overflows.
 
 /// a + b, which for `bool` is "or".
 template <ValueType T>
@@ -97,11 +99,20 @@ struct MinPlus {
   static constexpr T zero() { return highest<T>; }
   static constexpr T add(T a, T b) { return lesser(a, b); }
   static constexpr T multiply(T a, T b) {
-    return std::is_integral_v<T> && (a == zero() || b == zero()) ? zero() : plus(a, b);
+    if constexpr (std::same_as<T, std::int64_t>) {
+      // A sum that is too large must still lose.
+      if (a == zero() || b == zero()) return zero();
+      T sum = 0;
+      return !__builtin_add_overflow(a, b, &sum) ? sum : a < 0 ? lowest<T> : zero();
+    } else {
+      return plus(a, b);
+    }
   }
   static constexpr std::string_view add_source = "lesser(a, b)";
   static constexpr std::string_view multiply_source =
-      std::is_integral_v<T> ? "a == LONG_MAX || b == LONG_MAX ? LONG_MAX : plus(a, b)" : "a + b";
+      std::same_as<T, std::int64_t> ? "a == LONG_MAX || b == LONG_MAX ? LONG_MAX : add_sat(a, b)"
+      : std::same_as<T, bool>       ? "a | b"
+                                    : "a + b";
 };
 
 /// Widest paths.

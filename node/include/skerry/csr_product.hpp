@@ -50,8 +50,9 @@ class CsrProduct {
   /// Takes a new value for each entry, and keeps the layout. Any other count is an Error.
   void replace_values(std::span<const Value> values) { engine_->load(std::as_bytes(values)); }
 
-  /// y = A·x. Vectors that overlap, or have the wrong lengths, are an Error. The CPU works on them
-  /// in place; any other device gets a copy of x, and gives one of y.
+  /// y = A·x. Vectors that overlap or have the wrong lengths are an Error, as is an integer that
+  /// overflows. The CPU works on them in place; any other device gets a copy of x, and gives one of
+  /// y.
   void multiply(std::span<const Value> x, std::span<Value> y) {
     engine_->multiply(std::as_bytes(x), std::as_writable_bytes(y));
   }

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "cpu/cpu_device.hpp"
+#include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/product_kernels.hpp"
 
@@ -58,6 +59,10 @@ class CpuVectorKernels final : public VectorKernels {
       code.cpu->add(sums_[part].bytes.data(), nullptr, sums_[0].bytes.data(), {0, 1});
     }
     return sums_[0];
+  }
+
+  double bound_sizes(const SemiringCode& code, const Bytes& a, std::size_t count) override {
+    return size_bound({as<std::int64_t>(a.data()), count}, code.zero.get<std::int64_t>(), threads_);
   }
 
   void evaluate(const ExpressionCode& code, const Operands& in, Scalar s, Bytes& out) override {

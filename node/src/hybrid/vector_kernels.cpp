@@ -48,6 +48,10 @@ class HybridVectorKernels final : public VectorKernels {
     return kernels_for(in).reduce(code, in);
   }
 
+  double bound_sizes(const SemiringCode& code, const Bytes& a, std::size_t count) override {
+    return (is_on_cpu(&a) ? cpu_ : device_).bound_sizes(code, a, count);
+  }
+
   void evaluate(const ExpressionCode& code, const Operands& in, Scalar s, Bytes& out) override {
     kernels_for(in, out).evaluate(code, in, s, out);
   }

@@ -6,7 +6,9 @@
 #include <array>
 #include <bit>
 
+#include "opencl/expression_text.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/require.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
@@ -54,7 +56,29 @@ std::string literal(Type type, Scalar scalar) {
   return fmt::format("as_{}({}ul)", text_of(type).name, low);
 }
 
+// An atomic sum of complex values is made part by part, each with the other as in the zero. Some
+// pairs of different sizes and signs show whether the addition allows that.
+bool adds_parts_apart(const SemiringCode& code) {
+  const auto add = [&](Complex sum, Complex term) {
+    code.cpu->add(&term, nullptr, &sum, {0, 1});
+    return sum;
+  };
+  const auto zero = code.zero.get<Complex>();
+  constexpr std::array<Complex, 5> samples{{{1, 8}, {4, 2}, {-3, 5}, {4, -7}, {0.5, 0.25}}};
+  for (const Complex sum : samples) {
+    for (const Complex term : samples) {
+      const Complex apart{add({sum.real(), zero.imag()}, term).real(),
+                          add({zero.real(), sum.imag()}, term).imag()};
+      if (apart != add(sum, term)) return false;
+    }
+  }
+  return true;
+}
+
 std::string define_atomics(const SemiringCode& code) {
+  require(code.type != Type::complex || adds_parts_apart(code),
+          "this product adds by atomics on OpenCL, so the semiring's addition must treat the two "
+          "parts of a complex value apart; run it on the CPU");
   std::string text = bytes_of(code.type) <= sizeof(std::uint32_t)
                          ? "typedef uint Bits;\n#define SWAP atomic_cmpxchg\n"
                          : "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
@@ -73,13 +97,16 @@ std::string definitions_of(const SemiringCode& code, bool atomics) {
 }
 
 std::string definitions_of(const ExpressionCode& code) {
-  const bool widens = code.result == Type::complex && code.type != Type::complex;
+  const auto [text, is_complex] =
+      code.is_shared_text ? translate(code.source, code.type)
+                          : ExpressionText{std::string(code.source), code.type == Type::complex};
+  const bool widens = code.result == Type::complex && !is_complex;
   const char* conversion = code.result == Type::boolean
                                ? "#define SELECTS\n#define AS_RESULT(e) ((e) != 0)\n"
                            : widens ? "#define AS_RESULT(e) (Result)(e, 0)\n"
                                     : "#define AS_RESULT(e) (Result)(e)\n";
-  return define_value(code.type) + define_type(code.result, "Result") +
-         define("EXPRESSION", code.source) + conversion;
+  return define_value(code.type) + define_type(code.result, "Result") + define("EXPRESSION", text) +
+         conversion;
 }
 
 }  // namespace skerry::detail::opencl

@@ -24,8 +24,10 @@ class OpenClVectorKernels final : public VectorKernels {
                       device_.group_size());
     if (!sums_) sums_.emplace(device_, most_sums() * sizeof(Scalar));
     semirings_.emplace(
-        &code, OfSemiring{device_.kernel(program, "gather"), device_.kernel(program, "scatter"),
-                          device_.kernel(program, "blend"), device_.kernel(program, "reduce")});
+        &code,
+        OfSemiring{device_.kernel(program, "gather"), device_.kernel(program, "scatter"),
+                   device_.kernel(program, "blend"), device_.kernel(program, "reduce"),
+                   code.type == Type::i64 ? device_.kernel(program, "bound_sizes") : Kernel{}});
   }
 
   void prepare(const ExpressionCode& code) override {
@@ -64,12 +66,20 @@ class OpenClVectorKernels final : public VectorKernels {
   }
 
   Scalar reduce(const SemiringCode& code, const Operands& in) override {
-    const std::size_t groups =
-        std::clamp<std::size_t>(in.count / device_.group_size(), 1, most_sums());
+    const std::size_t groups = groups_for(in.count);
     device_.launch(semirings_.at(&code).reduce, groups, in.a, in.b, in.places, to_uint(in.count),
                    sums_.value());
     return code.cpu->reduce(sums_->read({0, groups * bytes_of(code.type)}).data(), nullptr, nullptr,
                             {0, groups});
+  }
+
+  double bound_sizes(const SemiringCode& code, const Bytes& a, std::size_t count) override {
+    const std::size_t groups = groups_for(count);
+    device_.launch(semirings_.at(&code).bound_sizes, groups, a, to_uint(count), sums_.value());
+    const auto bounds = sums_->read({0, groups * sizeof(cl_ulong)});
+    cl_ulong bits = 0;
+    for (const cl_ulong part : std::span(as<cl_ulong>(bounds.data()), groups)) bits |= part;
+    return static_cast<double>(bits);
   }
 
   void evaluate(const ExpressionCode& code, const Operands& in, Scalar s, Bytes& out) override {
@@ -91,6 +101,7 @@ class OpenClVectorKernels final : public VectorKernels {
     Kernel scatter;
     Kernel blend;
     Kernel reduce;
+    Kernel bound_sizes;
   };
 
   struct OfExpression {
@@ -99,6 +110,9 @@ class OpenClVectorKernels final : public VectorKernels {
   };
 
   std::size_t most_sums() const { return std::min<std::size_t>(device_.resident_groups(), 512); }
+  std::size_t groups_for(std::size_t count) const {
+    return std::clamp<std::size_t>(count / device_.group_size(), 1, most_sums());
+  }
 
   OpenClDevice& device_;
   std::map<const void*, OfSemiring> semirings_;

@@ -1,5 +1,6 @@
 #include "skerry/matrix_product.hpp"
 
+#include "skerry/transpose.hpp"
 #include "support/algebra_test.hpp"
 #include "support/files.hpp"
 #include "support/hybrid.hpp"
@@ -167,6 +168,35 @@ TEST_F(MatrixProducts, NewValuesRefillTheSameResultsThroughAChain) {
     EXPECT_EQ(masked.result().data(), first.data());
     EXPECT_EQ(check_product<PlusTimes<double>>(a, square.result(), first, {.mask = a}),
               std::nullopt);
+  }
+}
+
+TEST_F(MatrixProducts, AChainIsCurrentWhetherOrNotItsInnerStepsAreRunAgain) {
+  for (const Plan& plan : some_plans()) {
+    const Entries entries = deal(context, plain_matrix("random:rows=20,columns=9,density=0.3"));
+    const Matrix<double> a = matrix_of<double>(plain_matrix("mesh:5x4"), plan);
+    Matrix<double> p(entries, plan);
+    Transposition r(p);
+    MatrixProduct ap(a, p);
+    MatrixProduct rap(r.result(), ap.result());
+    const Matrix<double> coarse = rap.result();
+    Product sums(coarse);
+    const Vector<double> ones(coarse.column_distribution(), 1);
+    Vector<double> y(coarse.row_distribution());
+    for (const double value : {2, 3, 5}) {
+      p.replace_values(ValueMap(p, entries), std::vector(entries.tuples.size(), value));
+      if (value > 2) {
+        r.run();
+        ap.run();
+        ap.run();
+      }
+      value > 3 ? rap.run() : static_cast<void>(rap.result());
+      const Matrix<double> fresh = multiply(a, p);
+      EXPECT_EQ(check_product<PlusTimes<double>>(transpose(p), fresh, coarse), std::nullopt)
+          << describe(plan) << ", " << value;
+      sums.multiply(ones, y);
+      EXPECT_EQ(check_product<PlusTimes<double>>(coarse.local_entries(), ones, y), std::nullopt);
+    }
   }
 }
 

@@ -34,7 +34,7 @@ inline GridShape shape_of(combblas::CommGrid& grid) {
   return {grid.GetGridRows(), grid.GetGridCols()};
 }
 
-// Only a value that is out of range is an Error; others are rounded.
+// A real is rounded to another real. What else would change a value is an Error.
 template <class To, class From>
 To converted(From value) {
   if constexpr (std::is_integral_v<To> && !std::is_same_v<To, bool> &&
@@ -44,10 +44,13 @@ To converted(From value) {
       fits = std::in_range<To>(value);
     } else {
       using Limits = std::numeric_limits<To>;
-      fits =
-          value >= static_cast<From>(Limits::min()) && value < std::ldexp(From{1}, Limits::digits);
+      fits = value >= static_cast<From>(Limits::min()) &&
+             value < std::ldexp(From{1}, Limits::digits) && value == std::trunc(value);
     }
     require(fits, "a value does not fit the integers that it is converted to");
+  } else if constexpr (std::is_floating_point_v<To> && std::is_floating_point_v<From>) {
+    require(std::isinf(static_cast<To>(value)) == std::isinf(value),
+            "a value overflows the reals that it is converted to");
   }
   return static_cast<To>(value);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ struct MatrixData {
   Index entries = 0;
   std::uint64_t version = 0;  ///< Of the values.
   bool drops_idle = false;    ///< Whether entries at idle indices are left out, and no Error.
+  /// While the operation exists whose result this is, it gives it the values that are due.
+  std::weak_ptr<const std::function<void()>> renewal{};
 
   const Grid& grid() const { return rows->grid(); }
   /// The most entries in a shard.
@@ -34,6 +37,9 @@ struct MatrixData {
   // These are collective.
   /// Takes this rank's block, and counts the entries of all.
   void set_block(Block<std::byte> own);
+  void bring_up_to_date() const {
+    if (const auto renew = renewal.lock()) (*renew)();
+  }
   double imbalance() const;
   bool is_symmetric() const;
   Entries local_entries() const;

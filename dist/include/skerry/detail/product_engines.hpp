@@ -30,6 +30,10 @@ class SparseProductEngine {
 std::unique_ptr<ProductEngine> prepare_product(std::shared_ptr<const MatrixData> matrix,
                                                const SemiringCode& code, ProductVariant variant,
                                                const Tuning& tuning);
+/// The same product, but one that refuses integers that would overflow.
+std::unique_ptr<ProductEngine> guarded(std::unique_ptr<ProductEngine> product,
+                                       std::shared_ptr<const MatrixData> matrix,
+                                       const SemiringCode& code);
 std::unique_ptr<SparseProductEngine> prepare_sparse_product(
     std::shared_ptr<const MatrixData> matrix, const SemiringCode& code);
 
@@ -42,7 +46,15 @@ struct PlainSemiring {
   T zero;
   T (*add)(T, T);
   T (*multiply)(T, T);
+  bool is_plus_times;
+  bool is_min_plus;
 };
+
+template <Semiring S, class T = typename S::Value>
+PlainSemiring<T> plain_semiring() {
+  return {S::zero(), S::add, S::multiply, std::is_same_v<S, PlusTimes<T>>,
+          std::is_same_v<S, MinPlus<T>>};
+}
 
 template <class T>
 std::optional<std::string> check_product(const Entries& a, const VectorData& x, const VectorData& y,

@@ -47,8 +47,9 @@ Index check_edges(Inquiry& inquiry, const Entries& edges, const PathTree& tree) 
     const auto follow = [&](Index u, Node from, Index v, Node to, double weight) {
       if (from.parent == unreached || weight == highest<double>) return;
       const double through = from.distance + weight;
-      const double rounding = 2 * epsilon * (std::abs(from.distance) + std::abs(weight)) + least;
-      if (!(to.distance <= through + rounding))
+      const double rounding =
+          2 * epsilon * std::abs(from.distance) + 2 * epsilon * std::abs(weight) + least;
+      if (to.parent == unreached || !(to.distance <= through + rounding))
         inquiry.complain("index {} has the distance {}, but {} by way of index {}", v, to.distance,
                          through, u);
       if (to.parent == u && to.distance >= through - rounding) tell(v, u);

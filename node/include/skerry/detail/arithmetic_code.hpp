@@ -156,7 +156,10 @@ struct SemiringCode {
   std::string_view add;
   std::string_view multiply;
   bool is_plus_times;
+  bool is_min_plus;
   const CpuSemiring* cpu;
+
+  bool can_overflow() const { return type == Type::i64 && (is_plus_times || is_min_plus); }
 };
 
 struct ExpressionCode {
@@ -164,10 +167,16 @@ struct ExpressionCode {
   using Evaluate = void(const void* a, const void* b, const LocalIndex* places, const Scalar& s,
                         Extent items, void* out);
 
+  /// Throws an Error if one of those would overflow.
+  using Rehearse = void(const void* a, const void* b, const LocalIndex* places, const Scalar& s,
+                        Extent items);
+
   Type type;
   Type result;
   std::string_view source;
+  bool is_shared_text;  ///< If so, the source is still C++.
   Evaluate* evaluate;
+  Rehearse* rehearse;  ///< Null if none can.
 };
 
 }  // namespace skerry::detail

@@ -52,6 +52,8 @@ class VectorKernels {
                      Bytes& y) = 0;
   /// The sum of a, or of conj(a) ⊗ b.
   virtual Scalar reduce(const SemiringCode& code, const Operands& in) = 0;
+  /// The `size_bound` of the first `count` of some integers.
+  virtual double bound_sizes(const SemiringCode& code, const Bytes& a, std::size_t count) = 0;
 
   virtual void evaluate(const ExpressionCode& code, const Operands& in, Scalar s, Bytes& out) = 0;
   /// Keeps the entries of a for which the expression is true.

@@ -32,3 +32,19 @@ GROUP_KERNEL reduce(global const Value* a, global const Value* b, global const u
   const Value sum = sum_lanes(total.sum, GROUP, scratch);
   if (get_local_id(0) == 0) sums[get_group_id(0)] = sum;
 }
+
+#ifdef INTEGER
+// Leaves, for each group, the "or" of the sizes of the values other than the zero.
+GROUP_KERNEL bound_sizes(global const Value* a, uint count, global ulong* bounds) {
+  local ulong scratch[GROUP];
+  ulong bits = 0;
+  for (size_t i = get_global_id(0); i < count; i += get_global_size(0)) {
+    if (a[i] != ZERO) bits |= abs(a[i]);
+  }
+  scratch[get_local_id(0)] = bits;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) != 0) return;
+  for (uint id = 1; id < GROUP; ++id) bits |= scratch[id];
+  bounds[get_group_id(0)] = bits;
+}
+#endif
