@@ -1,6 +1,5 @@
 """The benchmarks of shortest paths, PageRank, components, colouring and independent sets."""
 
-import itertools
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import numpy as np
 
 import bfs_peers
 import gap
+from files import generated, rewritten
 from harness import Bench, Benchmark, Contenders, Row, at_least, at_most, require
 from hybrid import has_gpu
 from matrix_contest import compared, geometric_mean, milliseconds, ours, run_peer, stored
@@ -191,21 +191,32 @@ def analytics_gpu(bench: Bench) -> Iterator[Row]:
     yield compared(f"an iteration of pagerank, `{spec}`", runs["Skerry"], theirs, at_least(1.5))
 
 
-def pagerank_weights(bench: Bench) -> Iterator[Row]:
-    """an iteration of PageRank with a generator's weights, against one without"""
+def with_decimal_weights(bench: Bench, spec: str) -> Path:
+    """A generator's weights are floats, which Skerry keeps in half the bytes."""
+    decimals = '/^%/ {print; next} {printf "%s %s %.3f\\n", $1, $2, $3 + 0.001}'
+    text = rewritten(generated(bench, spec, "floats.tsv"), "decimals.txt", decimals)
+    bench.skerry("convert", text, "--output", text.with_suffix(".skb"))
+    return text.with_suffix(".skb")
 
-    def iteration(spec: str, *words: object, device: str) -> Any:
-        found = run(bench, "pagerank", spec, *words, device=device)
+
+def pagerank_weights(bench: Bench) -> Iterator[Row]:
+    """an iteration of PageRank with weights that need doubles, against one without"""
+
+    def iteration(graph: Path, *words: object, device: str) -> Any:
+        found = run(bench, "pagerank", graph, *words, device=device)
         return {**found, "seconds": found["seconds"] / found["iterations"]}
 
-    power: list[object] = ["--schedule", "none", "--iterations", 10]
-    methods = [("cpu", "gauss-seidel", []), ("cpu", "power", power)]
+    power: list[object] = ["--schedule", "none", "--iterations", 20]
+    methods: list[tuple[str, str, list[object]]] = [("cpu", "gauss-seidel", [])]
+    methods += [("cpu", "power", power)]
     methods += [("gpu", "power", power)] if has_gpu(bench) else []
-    for spec, (device, variant, words) in itertools.product(WEIGHTED, methods):
-        job = partial(iteration, spec, "--variant", variant, *words, device=device)
-        runs = bench.in_turn({"with": job, "without": partial(job, "--unweighted")})
-        yield Row(f"{variant} on the {device}, `{spec}`", "ms", milliseconds(runs["with"]),
-                  "unweighted", milliseconds(runs["without"]), at_most(1.5))
+    for spec in WEIGHTED:
+        graph = with_decimal_weights(bench, spec)
+        for device, variant, words in methods:
+            job = partial(iteration, graph, "--variant", variant, *words, device=device)
+            runs = bench.in_turn({"with": job, "without": partial(job, "--unweighted")})
+            yield Row(f"{variant} on the {device}, `{spec}`", "ms", milliseconds(runs["with"]),
+                      "unweighted", milliseconds(runs["without"]), at_most(1.5))
 
 
 BENCHMARKS: dict[str, Benchmark] = {

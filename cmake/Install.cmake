@@ -36,7 +36,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 # The libraries are static, so a program that links them needs what they were built with.
-set(depends libfmt-dev zlib1g-dev)
+set(depends libarchive-dev libfmt-dev libicu-dev zlib1g-dev)
 if(SKERRY_MPI AND MPI_CXX_LIBRARIES MATCHES mpich)
   list(APPEND depends libhwloc-dev libmpich-dev mpich)
 elseif(SKERRY_MPI)

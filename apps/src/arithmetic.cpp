@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "skerry/arrays.hpp"
 #include "skerry/error.hpp"
+#include "skerry/magnitudes.hpp"
 
 namespace skerry::app {
 
@@ -21,9 +21,15 @@ Arithmetic::Arithmetic(const Arguments& arguments)
               fmt::format("there is no semiring '{}'; choose {}", semiring_, option().help));
 }
 
-void Arithmetic::require_exact(const Entries& input) const {
-  if (precision_ || semiring_ == "or-and") return;
-  require_exact_doubles(input, "give --precision integer, or --precision double to round it");
+Precision Arithmetic::precision_for(const std::vector<const Entries*>& factors) const {
+  const auto is_whole = [](const Entries* factor) {
+    return !std::holds_alternative<Buffer<double>>(factor->values) && !is_complex(*factor);
+  };
+  if (semiring_ == "plus-times" && std::ranges::all_of(factors, is_whole))
+    return stays_below(0x1p53, factors) ? Precision::f64 : Precision::i64;
+  for (const Entries* factor : factors)
+    require_exact_doubles(*factor, "give --precision integer, or --precision double to round it");
+  return Precision::f64;
 }
 
 void Arithmetic::require_unordered() const {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "input.hpp"
 #include "plan_options.hpp"
 #include "skerry/entries.hpp"
 #include "skerry/semiring.hpp"
@@ -17,21 +20,23 @@ class Arithmetic {
 
   static Option option();
 
-  /// Collective. Unless a precision was named, throws an Error if an input's integer would be
-  /// rounded.
-  void require_exact(const Entries& input) const;
-
-  /// Calls `use(S{})` for the semiring S.
+  /// Collective. Calls `use(S{})` for the semiring S in which to multiply the `factors`. Unless a
+  /// precision was named, no integer is rounded: a product that doubles might round is made in
+  /// integers, and one beside reals is an Error.
   template <class Use>
-  void visit(bool has_complex_input, Use&& use) const {
+  void visit(const std::vector<const Entries*>& factors, Use&& use) const {
     if (semiring_ == "or-and") return use(OrAnd{});
+    const bool has_complex_input =
+        std::ranges::any_of(factors, [](auto* f) { return is_complex(*f); });
     if (has_complex_input) require_unordered();
-    if (precision_ == Precision::f32) return over<float>(use);
-    if (precision_ == Precision::i64) return over<std::int64_t>(use);
+    const Precision precision = precision_ ? *precision_ : precision_for(factors);
+    if (precision == Precision::f32) return over<float>(use);
+    if (precision == Precision::i64) return over<std::int64_t>(use);
     has_complex_input ? use(PlusTimes<Complex>{}) : over<double>(use);
   }
 
  private:
+  Precision precision_for(const std::vector<const Entries*>& factors) const;
   void require_unordered() const;
 
   template <class T, class Use>

@@ -2,6 +2,7 @@
 
 #include "options.hpp"
 #include "skerry/io.hpp"
+#include "skerry/magnitudes.hpp"
 
 namespace skerry::app {
 
@@ -19,9 +20,11 @@ Entries read_pattern(Job& job, const std::string& input) {
 
 Entries read_graph(Job& job, const std::string& input, Kernel kernel) {
   if (kernel == Kernel::sssp || kernel == Kernel::apsp || kernel == Kernel::pagerank) {
-    return job.timed("read", [&] {
+    Entries edges = job.timed("read", [&] {
       return read_edges(job.context(), input, read_options_from(job.arguments()));
     });
+    if (kernel != Kernel::pagerank) require_unrounded(job.arguments(), edges);
+    return edges;
   }
   Entries edges = read_pattern(job, input);
   edges.symmetry = Symmetry::symmetric;
@@ -32,6 +35,11 @@ std::optional<Entries> read_vector(Job& job) {
   const auto input = job.arguments().text("vector");
   if (!input) return std::nullopt;
   return job.timed("read", [&] { return read_entries(job.context(), *input); });
+}
+
+void require_unrounded(const Arguments& arguments, const Entries& input) {
+  if (!arguments.choice("precision"))
+    require_exact_doubles(input, "give --precision double to round it");
 }
 
 bool is_complex(const Entries& entries) {

@@ -19,6 +19,9 @@ Entries read_graph(Job& job, const std::string& input, Kernel kernel);
 /// What `--vector` names, if that is given. The options of the input do not hold for it.
 std::optional<Entries> read_vector(Job& job);
 
+/// Collective. Unless a precision was named, throws an Error if a double would round an integer.
+void require_unrounded(const Arguments& arguments, const Entries& input);
+
 bool is_complex(const Entries& entries);
 
 }  // namespace skerry::app

@@ -7,6 +7,7 @@
 
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/require.hpp"
+#include "skerry/magnitudes.hpp"
 #include "sorted_rows.hpp"
 
 namespace skerry {
@@ -95,21 +96,6 @@ template Entries from_triples(const Context&, Index, Index, TriplesView<std::int
 template Entries from_triples(const Context&, Index, Index, TriplesView<std::int64_t>);
 template Entries from_csr(const Context&, Index, CsrView<std::int32_t>);
 template Entries from_csr(const Context&, Index, CsrView<std::int64_t>);
-
-void require_exact_doubles(const Entries& entries, std::string_view advice) {
-  const auto* integers = std::get_if<Buffer<std::int64_t>>(&entries.values);
-  entries.context.world().together([&] {
-    if (integers == nullptr) return;
-    detail::parallel_for(entries.context.threads(), integers->size(), [&](std::size_t i) {
-      const std::int64_t value = (*integers)[i];
-      const auto real = static_cast<double>(value);
-      if (real < 0x1p63 && static_cast<std::int64_t>(real) == value) return;
-      throw Error(
-          Fault::bad_input,
-          fmt::format("the integer {} overflows the digits of a double; {}", value, advice));
-    });
-  });
-}
 
 LocalCsr to_csr(const Entries& entries, const Partition& rows) {
   const Context& context = entries.context;

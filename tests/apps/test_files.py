@@ -48,8 +48,8 @@ class ConvertTest(CommandTest):
         self.assertEqual(binary.read_bytes(), header + b"".join(sections))
 
     def test_says_what_a_format_cannot_keep(self):
-        done = self.launch("convert", self.write("a", MATRIX), "--output", self.folder / "a.tsv")
-        self.assertIn("leaves out the vertices that have no edge", done.stderr)
+        done = self.launch("convert", "random:rows=2,columns=3,density=1", "--output", "-")
+        self.assertIn("does not record that the matrix is 2 x 3", done.stderr)
         done = self.launch("convert", self.write("b", "5 9\n"), "--output", self.folder / "b.mtx")
         self.assertIn("numbers the vertices from 1", done.stderr)
 

@@ -222,6 +222,11 @@ class Vertices(OutputTest):
             result = self.report("bfs", graph, "--source", name, "--target", name)["result"]
             self.assertEqual(result["route"], [name])
 
+    def test_a_name_may_be_spelt_as_in_the_file(self):
+        name = "New\N{NO-BREAK SPACE}York"
+        result = self.report("bfs", self.loops(name), "--source", name, "--target", name)["result"]
+        self.assertEqual(result["route"], ["New York"])
+
     def test_the_graph_says_where_a_personal_name_ends(self):
         graph = self.loops("Oban, Argyll", "Oban", "x=1", "-h", '"Tern"', "a,b=c,")
         for text, right in (

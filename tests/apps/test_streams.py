@@ -69,7 +69,8 @@ class StreamTest(CommandTest):
                 self.assert_refused("info", self.save(name, damaged), naming=name)
 
     def test_an_archive_must_hold_one_input(self):
-        self.assert_refused("info", self.zipped("a.zip", {"a": EDGES, "b": EDGES}), naming="2 files")
+        pair = self.zipped("a.zip", {"a": EDGES, "b": EDGES})
+        self.assert_refused("info", pair, naming="2 files")
         workbook = self.zipped("a.xlsx", {"docProps/app.xml": b"<", "xl/workbook.xml": b"<"})
         self.assert_refused("info", workbook, naming="Excel")
 
@@ -78,7 +79,8 @@ class StreamTest(CommandTest):
         self.launch("convert", self.save("a.csv", EDGES), "--output", self.folder / "a.skb")
         for data, ranks, entries in ((text, 3, 200_000), (gzip.compress(EDGES), 1, 2),
                                      ((self.folder / "a.skb").read_bytes(), 2, 2)):
-            self.assertEqual(json.loads(self.piped(data, ranks).stdout)["result"]["entries"], entries)
+            report = json.loads(self.piped(data, ranks).stdout)
+            self.assertEqual(report["result"]["entries"], entries)
         done = self.piped(text + b"1 x\n", 3)
         self.assertEqual(done.returncode, 2)
         self.assertIn(b"standard input, line 200001", done.stderr)

@@ -92,7 +92,7 @@ void FileTest::expect_refused(const std::string& name, const std::string& bytes,
   // The matcher would call again to explain a mismatch, on one rank alone.
   try {
     read(name, bytes, options);
-    ADD_FAILURE() << "read what should fail with: " << words;
+    ADD_FAILURE() << "read what should fail with: " << words << "\n" << bytes.substr(0, 200);
   } catch (const Error& error) {
     EXPECT_EQ(error.fault(), Fault::bad_input);
     EXPECT_THAT(error.what(), testing::HasSubstr(words));

@@ -9,8 +9,10 @@ namespace {
 void run_generate(Job& job) {
   const auto generator = Generator::from_spec(job.arguments().operand(0));
   const auto path = job.arguments().text("output");
-  const Entries entries = job.timed("run", [&] { return generate(job.context(), *generator); });
-  if (path) job.timed("write", [&] { write_entries(entries, *path); });
+  const Entries entries = job.timed("run", [&] {
+    return generate(job.context(), *generator, !job.arguments().has("unweighted"));
+  });
+  if (path) job.timed("write", [&] { write_entries(entries, *path, {.isolated = false}); });
 
   const std::size_t tuples = job.context().world().sum(entries.tuples.size());
   const bool undirected = entries.symmetry != Symmetry::general;
@@ -30,7 +32,8 @@ Command generate_command() {
           {"SPEC"},
           "Make a graph or matrix, such as kronecker:scale=20 or mesh:100x100",
           {file_to_write("output", OutputKind::entries,
-                         "write the raw tuples, in the format that the name says")},
+                         "write the raw tuples, in the format that the name says"),
+           {"unweighted", "", "leave the weights out"}},
           run_generate};
 }
 

@@ -6,6 +6,7 @@
 #include "input.hpp"
 #include "matrix_output.hpp"
 #include "options.hpp"
+#include "overflow_watch.hpp"
 #include "skerry/error.hpp"
 #include "skerry/matrix_product.hpp"
 
@@ -21,6 +22,11 @@ struct SpgemmTask {
 
   const Arguments& arguments() const { return job.arguments(); }
   const Entries& factor(std::size_t k) const { return inputs.at(names[k]); }
+  std::vector<const Entries*> factors() const {
+    std::vector<const Entries*> all(names.size());
+    for (std::size_t k = 0; k < all.size(); ++k) all[k] = &factor(k);
+    return all;
+  }
 };
 
 // Each list numbers its own vertices, so the same index could stand for two.
@@ -86,6 +92,7 @@ template <Semiring S, class T = typename S::Value>
 class Multiplication {
  public:
   explicit Multiplication(SpgemmTask& task) : job_(task.job), ids_(task.factor(0).ids) {
+    if (std::is_same_v<S, PlusTimes<T>>) watch_ = OverflowWatch<T>::over_product(task.factors());
     job_.timed("build", [&] {
       factors_ = build_factors<T>(task, options_);
       order_ = chain_order(factors_);
@@ -97,7 +104,7 @@ class Multiplication {
     const Arguments& arguments = job_.arguments();
     const bool may_stream = arguments.has("output") &&
                             job_.output().format == OutputFormat::matrix_market &&
-                            !arguments.has("check") && !arguments.has("repeat");
+                            !arguments.has("check") && !arguments.has("repeat") && !watch_.is_on();
     job_.timed("prepare", [&] { prepare(/*checks=*/false); });
     const bool fits = last_.value().fits();
     try {
@@ -166,6 +173,7 @@ class Multiplication {
       if (is_on_cpu()) last_->result();
     });
     const Matrix<T> result = job_.timed("fetch", [&] { return last_->result(); });
+    watch_.inspect(result);
     const Index terms = earlier_terms_ + last_->terms();
     if (arguments.has("check")) {
       job_.timed_check([&] {
@@ -197,6 +205,7 @@ class Multiplication {
 
   Job& job_;
   IdTable ids_;
+  OverflowWatch<T> watch_;
   std::vector<Matrix<T>> factors_;
   MatrixProductOptions options_;
   ChainOrder order_;
@@ -217,11 +226,8 @@ void run_spgemm(Job& job) {
     return task.inputs.at(name);
   };
   if (arguments.has("complement")) arguments.required("mask");
-  bool has_complex_input = false;
   for (std::size_t k = 0; k < arguments.operand_count(); ++k) {
     const Entries& next = read(task.names.emplace_back(arguments.operand(k)));
-    arithmetic.require_exact(next);
-    has_complex_input = has_complex_input || is_complex(next);
     if (k > 0)
       require_product_shapes({task.factor(k - 1).rows, task.factor(k - 1).columns},
                              {next.rows, next.columns});
@@ -232,7 +238,7 @@ void run_spgemm(Job& job) {
                        {task.factor(0).rows, task.factor(task.names.size() - 1).columns});
   }
   require_same_ids(task.inputs);
-  arithmetic.visit(has_complex_input, [&]<class S>(S) { Multiplication<S>(task).run(); });
+  arithmetic.visit(task.factors(), [&]<class S>(S) { Multiplication<S>(task).run(); });
 }
 
 }  // namespace

@@ -2,7 +2,9 @@
 
 #include "arithmetic.hpp"
 #include "input.hpp"
+#include "matrix_output.hpp"
 #include "options.hpp"
+#include "overflow_watch.hpp"
 #include "skerry/elementwise.hpp"
 #include "skerry/error.hpp"
 #include "skerry/tuned_product.hpp"
@@ -21,6 +23,7 @@ struct SpmvTask {
   const Arguments& arguments() const { return job.arguments(); }
   bool is_transposed() const { return wishes.workload.transposed; }
   bool is_sparse() const { return x && !x->from_array; }
+  std::vector<const Entries*> factors() const { return x ? std::vector{&a, &*x} : std::vector{&a}; }
 };
 
 template <class T>
@@ -38,7 +41,10 @@ Matrix<T> build(SpmvTask& task) {
     return Matrix<T>(task.a,
                      autotune::plan(task.job.context(), task.features, kernel, task.wishes));
   });
-  if (!task.arguments().has("check")) task.a = {task.a.context, task.a.rows, task.a.columns};
+  if (!task.arguments().has("check")) {
+    task.a.tuples = {};
+    task.a.values = {};
+  }
   return matrix;
 }
 
@@ -79,18 +85,23 @@ Json sum_of(const AnyVector<T>& y) {
 }
 
 template <Semiring S, class T = typename S::Value>
-void check_and_write(SpmvTask& task, const AnyVector<T>& x, const AnyVector<T>& y) {
+void check_and_write(SpmvTask& task, const AnyVector<T>& x, const AnyVector<T>& y,
+                     const OverflowWatch<T>& watch) {
   Job& job = task.job;
+  watch.inspect(y);
   if (task.arguments().has("check")) {
     job.timed_check([&] { return check_product<S>(task.a, x, y, task.is_transposed()); });
   }
-  if (const auto path = task.arguments().text("output"))
+  if (const auto path = task.arguments().text("output")) {
     job.timed("write", [&] { write_vector(y, *path); });
+    with_ids({job.context(), y.size(), y.size()}, task.a.ids, job.output());
+  }
   job.result()["sum"] = sum_of<S>(y);
 }
 
 template <Semiring S, class T = typename S::Value>
-void multiply_dense(SpmvTask& task, const Matrix<T>& a, Vector<T> x, Vector<T> y) {
+void multiply_dense(SpmvTask& task, const Matrix<T>& a, Vector<T> x, Vector<T> y,
+                    const OverflowWatch<T>& watch) {
   if (task.x) x.set(*task.x);
   Product<S> product = task.job.timed(
       "prepare", [&] { return autotune::tuned_product<S>(a, task.features, task.wishes); });
@@ -101,12 +112,13 @@ void multiply_dense(SpmvTask& task, const Matrix<T>& a, Vector<T> x, Vector<T> y
   // The first product with the transpose prepares for it.
   if (task.is_transposed()) task.job.timed("prepare", multiply);
   task.job.timed_runs(multiply);
-  check_and_write<S>(task, x, y);
+  check_and_write<S>(task, x, y, watch);
   report_product(task, product.plan(), a.grid().device_info().name, a.entries(), a.entries());
 }
 
 template <Semiring S, class T = typename S::Value>
-void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, SparseVector<T> y) {
+void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, SparseVector<T> y,
+                     const OverflowWatch<T>& watch) {
   x.set(task.x.value());
   SparseProduct<S> product = task.job.timed("prepare", [&] { return SparseProduct<S>(a); });
   Plan plan = a.grid().plan();
@@ -114,7 +126,7 @@ void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, Spar
                                      .direction = parse_direction(plan.variant)};
   Direction direction = Direction::push;
   task.job.timed_runs([&] { direction = product.multiply(x, y, options); });
-  check_and_write<S>(task, x, y);
+  check_and_write<S>(task, x, y, watch);
   task.job.result()["product_entries"] = y.entries();
   plan.variant = to_string(direction);
   report_product(task, plan, a.grid().device_info().name, a.entries(),
@@ -124,12 +136,15 @@ void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, Spar
 template <Semiring S, class T = typename S::Value>
 void multiply(SpmvTask& task) {
   task.wishes.workload.plain_real = std::is_same_v<S, PlusTimes<T>> && std::is_floating_point_v<T>;
+  const auto watch = std::is_same_v<S, PlusTimes<T>>
+                         ? OverflowWatch<T>::over_product(task.factors())
+                         : OverflowWatch<T>();
   const Matrix<T> a = build<T>(task);
   const auto& in = task.is_transposed() ? a.row_distribution() : a.column_distribution();
   const auto& out = task.is_transposed() ? a.column_distribution() : a.row_distribution();
   if (task.is_sparse())
-    return multiply_sparse<S>(task, a, SparseVector<T>(in), SparseVector<T>(out));
-  multiply_dense<S>(task, a, Vector<T>(in, task.x ? T{} : T(1)), Vector<T>(out));
+    return multiply_sparse<S>(task, a, SparseVector<T>(in), SparseVector<T>(out), watch);
+  multiply_dense<S>(task, a, Vector<T>(in, task.x ? T{} : T(1)), Vector<T>(out), watch);
 }
 
 void require_vector_fits(const SpmvTask& task) {
@@ -154,13 +169,10 @@ void run_spmv(Job& job) {
   autotune::require_feasible(job.context(), is_sparse ? Kernel::spmsv : Kernel::spmv, wishes);
   SpmvTask task{job, wishes, read_matrix(job, arguments.operand(0)), std::move(x)};
   if (task.x) require_vector_fits(task);
-  arithmetic.require_exact(task.a);
-  if (task.x) arithmetic.require_exact(*task.x);
   if (task.is_sparse() && wishes.tuning.group_size)
     throw Error(Fault::bad_input, "--group-size is for a dense vector");
 
-  arithmetic.visit(is_complex(task.a) || (task.x && is_complex(*task.x)),
-                   [&]<class S>(S) { multiply<S>(task); });
+  arithmetic.visit(task.factors(), [&]<class S>(S) { multiply<S>(task); });
 }
 
 }  // namespace

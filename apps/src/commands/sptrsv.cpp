@@ -2,6 +2,7 @@
 
 #include "input.hpp"
 #include "options.hpp"
+#include "overflow_watch.hpp"
 #include "plan_options.hpp"
 #include "skerry/elementwise.hpp"
 #include "skerry/error.hpp"
@@ -14,6 +15,8 @@ struct System {
   Entries a;
   std::optional<Entries> b;
   Triangle triangle;
+
+  std::vector<const Entries*> inputs() const { return b ? std::vector{&a, &*b} : std::vector{&a}; }
 };
 
 Triangle triangle_from(const Arguments& arguments) {
@@ -46,6 +49,7 @@ template <class T>
 void solve_as(Job& job, System system, autotune::Wishes wishes) {
   const Arguments& arguments = job.arguments();
   wishes.workload.value_bytes = sizeof(T);
+  const auto watch = OverflowWatch<T>::over(system.inputs());
   const Matrix<T> a = job.timed("build", [&] {
     return Matrix<T>(system.a, autotune::plan(system.a, Kernel::sptrsv, wishes));
   });
@@ -63,6 +67,7 @@ void solve_as(Job& job, System system, autotune::Wishes wishes) {
     a.grid().wait();
   });
 
+  for (const Vector<T>& solution : x) watch.inspect(solution);
   for (std::size_t side = 0; arguments.has("check") && side < b.size(); ++side)
     job.timed_check([&] { return check_solution(a, system.triangle, b[side], x[side], options); });
   if (const auto path = arguments.text("output"))
@@ -92,6 +97,7 @@ void run_sptrsv(Job& job) {
 
   System system{read_matrix(job, arguments.operand(0)), read_vector(job), triangle};
   if (system.b) require_sides_fit(system.a, *system.b);
+  for (const Entries* input : system.inputs()) require_unrounded(arguments, *input);
   if (precision == Precision::f32) return solve_as<float>(job, std::move(system), wishes);
   if (is_complex(system.a) || (system.b && is_complex(*system.b)))
     return solve_as<Complex>(job, std::move(system), wishes);

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "skerry/file_names.hpp"
 #include "skerry/generator.hpp"
 
 namespace skerry::app::study {
@@ -20,16 +21,13 @@ std::string input_name(const fs::path& path) {
   return is_the_same ? name : path.string();
 }
 
-// Hidden files, notes, the vertex list of an edge file, and what a study writes.
-bool is_beside_the_data(fs::path path, const fs::path& output) {
+// Hidden files, notes, and what a study writes.
+bool is_no_input(const fs::path& path, const fs::path& output) {
+  if (is_beside_the_data(path.string()) || path.extension() == ".md") return true;
   const std::string name = path.filename();
   std::error_code absent;
-  if (name.starts_with('.') || name.starts_with("README") || path.extension() == ".md") return true;
-  if (name == "study.csv" || name == "profile.json" || name == "report.html")
-    return fs::equivalent(path.parent_path(), output, absent);
-  if (path.extension() == ".gz") path.replace_extension();
-  return path.extension() == ".v" &&
-         (fs::exists(path.replace_extension(".e"), absent) || fs::exists(path += ".gz", absent));
+  return (name == "study.csv" || name == "profile.json" || name == "report.html") &&
+         fs::equivalent(path.parent_path(), output, absent);
 }
 
 // A folder that cannot be listed stays an input, whose failure is noted.
@@ -37,7 +35,7 @@ void add_files(const fs::path& folder, const fs::path& output, std::set<std::str
   std::error_code failure;
   for (fs::directory_iterator next(folder, failure); !failure && next != fs::directory_iterator();
        next.increment(failure)) {
-    if (is_beside_the_data(next->path(), output)) continue;
+    if (is_no_input(next->path(), output)) continue;
     std::error_code unknown;
     if (next->is_directory(unknown)) {
       if (!next->is_symlink(unknown)) add_files(next->path(), output, files);
@@ -54,6 +52,9 @@ std::set<std::string> inputs_in(const std::string& operand, const fs::path& outp
   if (!fs::is_directory(operand, absent)) return {input_name(operand)};
   std::set<std::string> files;
   add_files(operand, output, files);
+  for (const std::string& file : std::set(files)) {
+    for (const std::string& companion : Companions(file).all) files.erase(companion);
+  }
   return files;
 }
 

@@ -1,7 +1,6 @@
 #include "study/origins.hpp"
 
 #include <fmt/format.h>
-#include <glob.h>
 #include <sys/stat.h>
 
 #include <filesystem>
@@ -9,6 +8,7 @@
 #include <map>
 
 #include "skerry/error.hpp"
+#include "skerry/file_names.hpp"
 #include "skerry/io.hpp"
 
 namespace skerry::app::study {
@@ -17,13 +17,10 @@ namespace {
 // Nothing for a generator.
 std::string stamp_of_files(const std::string& input) {
   std::string stamp;
-  glob_t found{};
-  glob(input.c_str(), GLOB_NOCHECK, nullptr, &found);
-  for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) {
+  for (const std::string& path : is_glob(input) ? glob_matches(input) : std::vector{input}) {
     struct stat file {};
-    if (stat(path, &file) == 0) stamp += fmt::format(" {}@{}", file.st_size, file.st_mtime);
+    if (stat(path.c_str(), &file) == 0) stamp += fmt::format(" {}@{}", file.st_size, file.st_mtime);
   }
-  globfree(&found);
   return stamp;
 }
 

@@ -29,7 +29,7 @@ struct ApspSummary {
   Index bytes_copied = 0;
 };
 
-/// The distances between all pairs of vertices. A missing weight is 1, and a distance that
+/// The distances between all pairs of vertices. Without weights each is 1, and a distance that
 /// overflows is an Error. It shares the graph, which need not outlive it. Every call but `variant`
 /// is collective.
 class AllPairs {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "skerry/entries.hpp"
@@ -47,9 +46,5 @@ struct LocalCsr {
 /// values are an Error, as are an integer that a double would round, and a partition that does not
 /// fit the rows or the ranks.
 LocalCsr to_csr(const Entries& entries, const Partition& rows);
-
-/// Throws an Error that names an integer that a double would round, and ends with the `advice`. For
-/// the command; not promised.
-void require_exact_doubles(const Entries& entries, std::string_view advice);
 
 }  // namespace skerry

@@ -33,9 +33,13 @@ std::optional<std::string> loss_in_writing(const Entries& entries, const std::st
 // says a format which it does not write is an Error, and a further `.gz` packs any text. `-` is
 // standard output: like a pipe or a device, it gets the bytes of all ranks in order from rank 0.
 
+struct WriteOptions {
+  bool isolated = true;  ///< Whether an edge list ends with the vertices that have no edge.
+};
+
 /// Writes the raw tuples, in the format that the file's name says: `.mtx`, `.skb`, `.csv`, or
 /// `.tsv` and its like. A stream whose name says none gets tabs.
-void write_entries(const Entries& entries, const std::string& path);
+void write_entries(const Entries& entries, const std::string& path, WriteOptions options = {});
 
 /// Writes the ranks' texts one after the other.
 void write_text(const Context& context, std::string_view part, const std::string& path);

@@ -230,7 +230,7 @@ class AllPairs::State {
   ApspOptions options_;
   ApspVariant variant_;
   PairProblem problem_;
-  std::optional<Doubt> doubt_;
+  std::optional<RowDoubt> doubt_;
   std::unique_ptr<Waves> waves_;
   std::optional<TiledMatrix> tiles_;
   std::optional<Sssp> search_;

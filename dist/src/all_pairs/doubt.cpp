@@ -4,14 +4,14 @@
 
 namespace skerry::detail {
 
-Doubt::Doubt(const PairProblem& problem) : problem_(problem) {
+RowDoubt::RowDoubt(const PairProblem& problem) : problem_(problem) {
   const double deepest = problem.potentials.empty() ? 0 : -std::ranges::min(problem.potentials);
   longest_step_ = weight_range(problem.graph).heaviest + 2 * deepest;
   const double exact_below = problem.type == Type::f32 ? 0x1p22 : 0x1p51;
   shifts_round_ = deepest > 0 && (deepest >= exact_below || !has_whole_weights(problem.graph));
 }
 
-std::vector<Index> Doubt::sources_in(const DistanceRows& rows) const {
+std::vector<Index> RowDoubt::sources_in(const DistanceRows& rows) const {
   const double longest = longest_step_ * static_cast<double>(problem_.size());
   if (!shifts_round_ && !may_overflow(longest, problem_.type)) return {};
   const Communicator& world = problem_.grid().world();
@@ -25,7 +25,7 @@ std::vector<Index> Doubt::sources_in(const DistanceRows& rows) const {
   }));
 }
 
-bool Doubt::is_doubtful(const DistanceRows& rows, std::size_t row) const {
+bool RowDoubt::is_doubtful(const DistanceRows& rows, std::size_t row) const {
   const Index source = rows.sources[row];
   const auto depth = [&](Index vertex) { return -problem_.potentials[to_size(vertex)]; };
   for (Index target = 0; target < rows.vertices; ++target) {

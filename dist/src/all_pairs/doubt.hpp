@@ -11,10 +11,10 @@ inline constexpr double most_shift = 64;
 /// Picks the rows that need a search of their own, with the weights as they were given: those in
 /// which the potentials dwarf a distance, and those in which one may have overflowed. With whole
 /// weights of ordinary size, or with none that is negative or huge, there are none.
-class Doubt {
+class RowDoubt {
  public:
   /// Collective. The problem must outlive it.
-  explicit Doubt(const PairProblem& problem);
+  explicit RowDoubt(const PairProblem& problem);
 
   /// Collective. The sources of all ranks' such rows.
   std::vector<Index> sources_in(const DistanceRows& rows) const;

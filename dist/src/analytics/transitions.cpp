@@ -199,8 +199,6 @@ Transitions weighted_transitions(const Graph& graph, const LocalGraph& local,
   local.grid().world().together([&] {
     walk.incoming = scaled_with_repeats(local, std::move(walk.incoming), scales);
     walk.weights = type ? *type : fits_floats(walk.incoming, threads) ? Type::f32 : Type::f64;
-    if (!type && std::getenv("PR_WIDTH"))
-      walk.weights = std::atoi(std::getenv("PR_WIDTH")) == 4 ? Type::f32 : Type::f64;  // TEMP
     if (walk.weights == Type::f64) return;
     walk.incoming = reweighed<float>(
         std::move(walk.incoming), threads,

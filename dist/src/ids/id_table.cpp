@@ -126,7 +126,11 @@ Index IdTable::find(VertexId id) const {
 Index IdTable::find(std::string_view text) const {
   if (has_names()) {
     const auto name_at = [&](std::size_t position) { return piece_->names[position]; };
-    return search(*this, text, name_at, fmt::format("'{}'", text));
+    // The readers make no-break spaces plain.
+    std::string name(text);
+    for (std::size_t at = 0; (at = name.find("\xC2\xA0", at)) != name.npos;)
+      name.erase(at, 1)[at] = ' ';
+    return search(*this, std::string_view(name), name_at, fmt::format("'{}'", text));
   }
   using Limits = std::numeric_limits<VertexId>;
   if (!piece_ || piece_->kind == IdKind::signed_numbers) {

@@ -1,16 +1,12 @@
 // Whether an output would overwrite another, or an input.
 
 #include <fnmatch.h>
-#include <glob.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
-#include <memory>
-#include <span>
 
-#include "skerry/detail/io/file.hpp"
+#include "skerry/file_names.hpp"
 #include "skerry/output.hpp"
 
 namespace skerry {
@@ -39,23 +35,14 @@ bool is_at(const Output& output, const fs::path& path) {
   return !place.empty() && place == resolved(path);
 }
 
-bool is_passed_over(const fs::path& entry) {
-  const std::string name = detail::plain_name(entry.string());
-  return name.starts_with('.') || name.starts_with('_') || name.starts_with("readme");
-}
-
-// LDBC's files that are read with a `.e`.
-bool accompanies(const Output& output, fs::path edges) {
-  if (!detail::plain_name(edges.string()).ends_with(".e")) return false;
-  if (edges.extension() != ".e" && edges.extension() != ".E") edges.replace_extension();
-  return std::ranges::any_of(
-      std::array{".v", ".V", ".v.gz", ".properties"},
-      [&](const char* ending) { return is_at(output, fs::path(edges).replace_extension(ending)); });
-}
-
 bool lies_within(const Output& output, const fs::path& input) {
   std::error_code failure;
-  if (!fs::is_directory(input, failure)) return is_at(output, input) || accompanies(output, input);
+  const auto is_output = [&](const fs::path& path) { return is_at(output, path); };
+  const auto is_passed_over = [](const fs::path& path) {
+    return is_beside_the_data(path.string());
+  };
+  if (!fs::is_directory(input, failure))
+    return is_output(input) || std::ranges::any_of(Companions(input).all, is_output);
   // A way that leads out of the folder starts with a dot too.
   const fs::path way = resolved(output.place).lexically_relative(resolved(input));
   if (!way.empty() && std::none_of(way.begin(), way.end(), is_passed_over)) return true;
@@ -66,21 +53,13 @@ bool lies_within(const Output& output, const fs::path& input) {
   return false;
 }
 
-template <class Test>
-bool any_match(const fs::path& pattern, Test&& test) {
-  glob_t matches{};
-  const std::unique_ptr<glob_t, void (*)(glob_t*)> cleanup(&matches, globfree);
-  glob(pattern.c_str(), 0, nullptr, &matches);
-  return std::ranges::any_of(std::span(matches.gl_pathv, matches.gl_pathc), test);
-}
-
 bool matches_glob(const Output& output, const fs::path& pattern) {
   const fs::path name = fs::path(output.place).filename();
-  const auto holds_it = [&](const char* match) { return lies_within(output, match); };
-  const auto will_hold_it = [&](const char* folder) { return is_at(output, folder / name); };
-  return any_match(pattern, holds_it) ||
+  const auto holds_it = [&](const std::string& match) { return lies_within(output, match); };
+  const auto will_hold_it = [&](const std::string& folder) { return is_at(output, folder / name); };
+  return std::ranges::any_of(glob_matches(pattern), holds_it) ||
          (fnmatch(pattern.filename().c_str(), name.c_str(), FNM_PERIOD) == 0 &&
-          any_match(("." / pattern).parent_path(), will_hold_it));
+          std::ranges::any_of(glob_matches(("." / pattern).parent_path()), will_hold_it));
 }
 
 }  // namespace
@@ -91,9 +70,7 @@ bool collide(const Output& a, const Output& b) {
 
 bool is_part_of(const Output& output, const std::string& input) {
   if (!keeps_bytes(output)) return false;
-  std::error_code absent;
-  if (fs::exists(input, absent)) return lies_within(output, input);
-  return input.find_first_of("*?[") != input.npos && matches_glob(output, input);
+  return is_glob(input) ? matches_glob(output, input) : lies_within(output, input);
 }
 
 }  // namespace skerry

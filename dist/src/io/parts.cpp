@@ -1,19 +1,16 @@
 #include "io/parts.hpp"
 
-#include <glob.h>
-
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <set>
 #include <sstream>
 
 #include "skerry/detail/io/file.hpp"
 #include "skerry/detail/io/stream.hpp"
+#include "skerry/file_names.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -33,31 +30,12 @@ void add_files(const std::string& path, Paths& files) {
 
 Paths matching_files(const std::string& input) {
   Paths files;
-  std::error_code failure;
-  if (fs::exists(input, failure) || input.find_first_of("*?[") == input.npos) {
-    add_files(input, files);
-    if (files.empty()) throw content_error(input, "the folder holds no files");
-    return files;
-  }
-  glob_t matches{};
-  const std::unique_ptr<glob_t, void (*)(glob_t*)> cleanup(&matches, globfree);
-  const auto unless_absent = [](const char*, int code) {
-    return int{code != ENOENT && code != ENOTDIR};
-  };
-  if (glob(input.c_str(), 0, unless_absent, &matches) == GLOB_ABORTED) {
-    throw file_error("read", input, EACCES);
-  }
-  for (std::size_t i = 0; i < matches.gl_pathc; ++i) add_files(matches.gl_pathv[i], files);
-  if (files.empty()) throw content_error(input, "no file matches");
-  return files;
+  const bool matches = is_glob(input);
+  for (const std::string& path : matches ? glob_matches(input) : Paths{input})
+    add_files(path, files);
+  if (!files.empty()) return files;
+  throw content_error(input, matches ? "no file matches" : "the folder holds no files");
 }
-
-// What LDBC Graphalytics keeps beside NAME.e.
-struct Companions {
-  std::set<std::string> vertex_lists;
-  std::set<std::string> others;
-  std::set<std::string> undirected;  // The lists of edges that are.
-};
 
 bool declares_undirected(const std::string& properties) {
   std::ifstream lines(properties);
@@ -70,38 +48,25 @@ bool declares_undirected(const std::string& properties) {
   return false;
 }
 
-Companions companions_of(const Paths& files) {
-  Companions found;
-  for (const std::string& file : files) {
-    if (!plain_name(file).ends_with(".e")) continue;
-    fs::path path = file;
-    if (path.extension() != ".e" && path.extension() != ".E") path.replace_extension();
-    const std::string stem = path.replace_extension();
-    for (const char* ending : {".v", ".V", ".v.gz", ".v.xz", ".v.zst", ".v.bz2"}) {
-      std::error_code failure;
-      if (!fs::exists(stem + ending, failure)) continue;
-      found.vertex_lists.insert(stem + ending);
-      break;
-    }
-    if (declares_undirected(stem + ".properties")) found.undirected.insert(file);
-    for (const char* ending : {".properties", "-BFS", "-CDLP", "-LCC", "-PR", "-SSSP", "-WCC"}) {
-      found.others.insert(stem + ending);
-    }
-  }
-  return found;
-}
-
 std::vector<Part> find_parts(const Source& input) {
   Paths files = matching_files(input.path);
-  const Companions companions = companions_of(files);
-  std::erase_if(files, [&](const std::string& file) {
-    return companions.vertex_lists.contains(file) || companions.others.contains(file);
-  });
+  std::set<std::string> companions;
+  std::set<std::string> vertex_lists;
+  for (const std::string& file : files) {
+    const Companions beside(file);
+    companions.insert(beside.all.begin(), beside.all.end());
+    const auto list = std::ranges::find_if(beside.vertex_lists, [](const std::string& path) {
+      std::error_code absent;
+      return fs::exists(path, absent);
+    });
+    if (list != beside.vertex_lists.end()) vertex_lists.insert(*list);
+  }
+  std::erase_if(files, [&](const std::string& file) { return companions.contains(file); });
   std::sort(files.begin(), files.end(), [](const std::string& a, const std::string& b) {
     return strverscmp(a.c_str(), b.c_str()) < 0;
   });
   const std::size_t edge_lists = files.size();
-  files.insert(files.end(), companions.vertex_lists.begin(), companions.vertex_lists.end());
+  files.insert(files.end(), vertex_lists.begin(), vertex_lists.end());
 
   std::vector<Part> parts;
   for (std::size_t i = 0; i < files.size(); ++i) {
@@ -115,8 +80,8 @@ std::vector<Part> find_parts(const Source& input) {
     source.member = main_member(source);
     const Text text = open_text(source);
     if (parts.empty() && i + 1 < edge_lists && text.stream->peek(1).empty()) continue;
-    parts.push_back(
-        {source, bytes, text.decoded, i >= edge_lists, companions.undirected.contains(files[i])});
+    parts.push_back({source, bytes, text.decoded, i >= edge_lists,
+                     declares_undirected(Companions(files[i]).properties)});
   }
   return parts;
 }

@@ -11,7 +11,8 @@ namespace skerry::detail {
 inline constexpr double longest_detour = std::numeric_limits<double>::max();
 
 inline double add_detours(double a, double b) {
-  return std::max(a, b) > longest_detour ? highest<double> : std::min(a + b, longest_detour);
+  if (std::max(a, b) > longest_detour) return highest<double>;
+  return std::min(a + b, longest_detour);
 }
 
 /// Searches towards one target by A*, with each vertex's state on its owner. All is collective.

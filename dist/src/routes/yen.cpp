@@ -67,7 +67,8 @@ class Yen {
     auto [detour, spur] =
         search_.run(root, branch.banned, 2 * std::max(bound, rival) + search_.grain());
     branch.spur = std::move(spur);
-    wait(add_detours(detour, branch.root_detour), std::move(branch));
+    detour = add_detours(detour, branch.root_detour);
+    wait(detour, std::move(branch));
   }
 
   void accept(std::vector<Index> vertices, std::size_t shared, const std::vector<Index>& banned) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <clocale>
 #include <exception>
 #include <filesystem>
 #include <limits>
@@ -12,6 +13,7 @@
 #include "io/decoders.hpp"
 #include "io/fields.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/file_names.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -33,8 +35,11 @@ class Unpacker : public Stream {
   /// Moves on to the next regular file, and returns its name.
   std::optional<std::string> next_member() {
     for (archive_entry* entry = nullptr;;) {
+      // It drops, with a warning, a name that the thread's locale cannot spell.
+      static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+      const locale_t usual = uselocale(utf8);
       const int status = archive_read_next_header(reader_.get(), &entry);
-      // It warns of a name that the locale cannot spell.
+      uselocale(usual);
       if (checked(status == ARCHIVE_WARN ? ARCHIVE_OK : status) == ARCHIVE_EOF) break;
       const char* name = archive_entry_pathname(entry);
       if (archive_entry_filetype(entry) == AE_IFREG) return name == nullptr ? "unnamed" : name;
@@ -117,7 +122,9 @@ std::string main_member(const Source& source) {
     }
     // SuiteSparse's NAME/NAME.mtx and KONECT's NAME/out.NAME lie among files about them.
     const std::string folder = name.parent_path().filename();
-    if (name.filename() == folder + ".mtx" || name.filename() == "out." + folder) return *member;
+    const std::string file = name.filename();
+    if (file == folder + ".mtx" || (!folder.empty() && file.starts_with("out." + folder)))
+      return *member;
     if (!is_beside_the_data(*member)) candidates.push_back(*member);
   }
   if (!archive->has_members()) return "";

@@ -13,9 +13,11 @@ namespace {
 
 // Apostrophes of its own are looked past, so that the mark can be told from them.
 bool needs_mark(std::string_view name) {
+  const bool has_apostrophe = name.starts_with('\'');
   name.remove_prefix(std::min(name.find_first_not_of('\''), name.size()));
   if (name.find_first_of("=+-@") == 0) return true;
-  return name.find_first_not_of("0123456789") != name.npos && detail::whole_number(name);
+  return (has_apostrophe || name.find_first_not_of("0123456789") != name.npos) &&
+         detail::whole_number(name);
 }
 
 }  // namespace

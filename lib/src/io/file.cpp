@@ -12,7 +12,6 @@
 #include <system_error>
 #include <utility>
 
-#include "io/fields.hpp"
 #include "skerry/detail/arithmetic.hpp"
 
 namespace skerry::detail {
@@ -125,19 +124,6 @@ bool File::is_on_parallel_file_system() const {
 
 void File::flush() const {
   if (fdatasync(descriptor_) != 0 && errno != EINVAL) throw file_error("write", name_, errno);
-}
-
-std::string plain_name(std::string_view path) {
-  std::string name = lower_case(path.substr(path.rfind('/') + 1));
-  for (const std::string_view packing : {".gz", ".xz", ".zst", ".bz2"}) {
-    if (name.ends_with(packing)) return name.erase(name.size() - packing.size());
-  }
-  return name;
-}
-
-bool is_beside_the_data(std::string_view path) {
-  const std::string name = plain_name(path);
-  return name.starts_with('.') || name.starts_with('_') || name.starts_with("readme");
 }
 
 }  // namespace skerry::detail

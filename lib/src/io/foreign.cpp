@@ -6,6 +6,7 @@
 #include <array>
 
 #include "io/formats.hpp"
+#include "skerry/file_names.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -28,7 +29,7 @@ constexpr std::array<Foreign, 5> foreign_binaries{{
 }};
 
 // At the start of one of the first lines, without letter case and blanks.
-constexpr std::array<Foreign, 11> foreign_texts{{
+constexpr std::array<Foreign, 10> foreign_texts{{
     {"<graphml", "GraphML", "read_graphml"},
     {"<gexf", "GEXF", "read_gexf"},
     {"graph[", "GML", "read_gml"},
@@ -37,8 +38,7 @@ constexpr std::array<Foreign, 11> foreign_texts{{
     {"*network", "Pajek", "read_pajek"},
     {"digraph{", "DOT", "nx_pydot.read_dot"},
     {"graph{", "DOT", "nx_pydot.read_dot"},
-    {"{\"directed\"", "JSON", "node_link_graph"},
-    {"{\"nodes\"", "JSON", "node_link_graph"},
+    {"{\"", "JSON", "node_link_graph"},
     {"<?xml", "XML", "read_graphml"},
 }};
 
@@ -47,7 +47,7 @@ std::string squeezed(std::string_view line, std::string_view next) {
   constexpr std::size_t enough = 400;
   std::string text = lower_case(trim(line).substr(0, enough));
   if (text.starts_with("strict ")) text.erase(0, text.find(' ') + 1);
-  if (text.ends_with('{') && text.find(' ') != text.npos) text.replace(text.find(' '), enough, "{");
+  if (text.ends_with('{') && text.find(' ') != text.npos) text.erase(text.find(' ')) += '{';
   text += lower_case(trim(next).substr(0, enough));
   std::erase_if(text, is_blank);
   return text;
@@ -77,6 +77,14 @@ void refuse_foreign_text(const TextHead& head) {
     }
     return false;
   };
+  // These would pass for edge lists.
+  for (const std::string_view ending : {".sif", ".lgl", ".tgf"}) {
+    if (!plain_name(head.name()).ends_with(ending)) continue;
+    throw content_error(head.name(),
+                        fmt::format("is named {}, a format that is not read; export a table of its "
+                                    "edges, or give --format edges if it is one",
+                                    ending));
+  }
   for (const Foreign& format : foreign_texts) {
     if (!opens_with(format.sign)) continue;
     throw head.error(first,

@@ -8,6 +8,7 @@
 
 #include "io/formats.hpp"
 #include "skerry/detail/io/file.hpp"
+#include "skerry/file_names.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -41,7 +42,7 @@ Layout blank_layout(Format format, const ReadOptions& options) {
           .keep_values = options.values,
           .refuses_values = options.values && options.insists_on_values,
           .decimal = {options.decimal == "comma" ? ',' : '.', !options.decimal.empty()},
-          .numbered = options.ids == "numbers"};
+          .ids_are_stated = !options.ids.empty()};
 }
 
 }  // namespace
@@ -110,7 +111,7 @@ Layout read_vertices_layout(const Source& source, const Layout& edges) {
   Layout layout{.format = Format::vertices,
                 .separator = edges.separator,
                 .named = edges.named,
-                .numbered = edges.numbered};
+                .ids_are_stated = edges.ids_are_stated};
   std::size_t first = 0;
   while (first < head.size() && (trim(head[first]).empty() || is_plain_comment(head[first])))
     ++first;

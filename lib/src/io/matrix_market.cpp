@@ -53,6 +53,8 @@ void read_banner(const std::string& banner, Layout& layout) {
   if (layout.symmetry == Symmetry::hermitian && layout.value_kind != ValueKind::complex) {
     layout.symmetry = Symmetry::symmetric;
   }
+  // The banner has the last word: some published patterns still have their values.
+  layout.refuses_values = false;
   if (layout.value_kind == ValueKind::none &&
       (layout.format == Format::array || layout.symmetry == Symmetry::skew)) {
     throw BadLine("found 'pattern', but an array or a skew-symmetric matrix needs values");

@@ -10,10 +10,13 @@ QuotedLines::Place QuotedLines::after(char c) const {
   if (place_ == Place::quoted) return c == '"' ? Place::after_quote : Place::quoted;
   if (is_line_end(c)) return Place::line_start;
   if (place_ == Place::comment) return place_;
+  if (place_ == Place::quoted_word) return c == '"' ? Place::after_blank : place_;
   if (c == ',' || c == ';' || c == '\t' || c == '|') return Place::field_start;
-  if (place_ == Place::bare) return place_;
-  if (c == '"') return Place::quoted;
-  if (place_ == Place::after_quote) return Place::bare;
+  // A quote after a blank may be a field's or not, so it holds for its own line alone.
+  if (c == '"' && place_ == Place::after_blank) return Place::quoted_word;
+  if (c == '"' && place_ != Place::bare) return Place::quoted;
+  if (place_ != Place::line_start && place_ != Place::field_start)
+    return c == ' ' ? Place::after_blank : Place::bare;
   if (place_ == Place::line_start && has_comments_ && (c == '#' || c == '%')) return Place::comment;
   // Blanks and a byte-order mark may come before a field.
   const bool is_mark = place_ == Place::line_start && (c == '\xEF' || c == '\xBB' || c == '\xBF');

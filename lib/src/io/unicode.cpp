@@ -62,7 +62,7 @@ class Recoder : public Stream {
 }  // namespace
 
 Text as_utf8(Text text, const std::string& name) {
-  constexpr int no_evidence = 10;  // ICU gives any bytes this much chance of being UTF-16.
+  constexpr int no_evidence = 30;  // ICU gives a few stray NUL bytes this much for UTF-16.
   const std::string_view start = text.stream->peek(64);
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));

@@ -35,9 +35,6 @@ std::vector<Run> cut_into_runs(const Adjacency& incoming, LocalIndex first, Loca
   return runs;
 }
 
-const std::size_t temp_ahead =
-    std::getenv("PR_AHEAD") ? to_size(std::atoi(std::getenv("PR_AHEAD"))) : 256;  // TEMP
-
 // Adds up what the edges of a row bring: the shares of their sources, times their weights unless
 // Weight is void.
 template <class T, class Weight>
@@ -47,7 +44,9 @@ class RowSums {
       : shares_(shares),
         offsets_(run.rows.offsets.data()),
         sources_(run.rows.columns),
-        weights_(as<Weight>(run.weights)) {}
+        weights_(as<Weight>(run.weights)),
+        end_(offsets_[run.rows.height()]),
+        looks_ahead_(end_ - offsets_[0] >= 8 * to_size(run.rows.height())) {}
 
   [[gnu::always_inline]] T operator()(std::size_t row) const {
     const std::size_t first = offsets_[row];
@@ -72,15 +71,22 @@ class RowSums {
     T sum = 0;
     for (; at + 4 <= end; at += 4) {
       if constexpr (!std::is_void_v<Weight>) {
-        if (ahead_ != 0) {
-          prefetch(weights_ + at + ahead_);
-          prefetch(sources_ + at + ahead_);
-        }
+        if (looks_ahead_) look_ahead(at);
       }
       sum += (term(at) + term(at + 1)) + (term(at + 2) + term(at + 3));
     }
     for (; at < end; ++at) sum += term(at);
     return sum;
+  }
+
+  // With weights to read as well, the processor has fewer random reads under way on its own.
+  [[gnu::always_inline]] void look_ahead(std::size_t at) const {
+    constexpr std::size_t stream_lead = 256;
+    constexpr std::size_t share_lead = 32;
+    prefetch(sources_ + at + stream_lead);
+    prefetch(weights_ + at + stream_lead);
+    const LocalIndex* coming = sources_ + std::min(at + share_lead, end_ - 4);
+    for (std::size_t k = 0; k < 4; ++k) prefetch(shares_ + coming[k]);
   }
 
   [[gnu::always_inline]] T term(std::size_t at) const {
@@ -95,7 +101,8 @@ class RowSums {
   const LocalIndex* offsets_;
   const LocalIndex* sources_;
   const Weight* weights_;
-  std::size_t ahead_ = temp_ahead;
+  std::size_t end_;
+  bool looks_ahead_;  // Short rows do not repay it.
 };
 
 template <class T, class Weight>

@@ -156,7 +156,8 @@ TEST_F(Expressions, AnIntegerStepThatIsUndefinedIsRefusedOnEveryDevice) {
       x.set(1, a);
       y.set(1, b);
       EXPECT_THAT([&] { combine(x, x, y, steps, s); }, fails_with(Fault::bad_input, "overflow"));
-      EXPECT_EQ(x.at(1), a) << s++;
+      EXPECT_EQ(x.at(1), a) << s;
+      ++s;
     }
     Vector<Index> whole(lie);
     const auto copy = SKERRY_EXPRESSION(a);

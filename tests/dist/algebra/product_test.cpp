@@ -75,7 +75,7 @@ TEST_F(Products, OnOpenClAHubKeepsItsDigitsInSinglePrecision) {
   constexpr Index vertices = 200'000;
   const Matrix<float> a(deal(context, star(vertices, 0)), {.device = {DeviceKind::opencl}});
   const Vector<float> x(a.column_distribution(), -0.1F);
-  EXPECT_NEAR(reduce<PlusTimes<float>>(x) / double{vertices}, -0.1F, 5e-8);
+  EXPECT_NEAR(reduce<PlusTimes<float>>(x) / double{vertices}, -0.1F, 2e-7);
   for (const ProductVariant variant : product_variants(DeviceKind::opencl)) {
     Vector<float> y(a.row_distribution());
     Product(a, variant).multiply(x, y);

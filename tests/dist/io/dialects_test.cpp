@@ -18,14 +18,14 @@ enum class Header { none, known, unknown, commented };
 struct Dialect {
   std::string separator;
   std::string line_end;
-  Header header;
-  bool weighted;
-  bool quotes_all;
-  bool decimal_comma;
-  bool has_index;
-  bool has_notes;
-  bool is_shuffled;
-  bool has_title;
+  Header header{};
+  bool weighted{};
+  bool quotes_all{};
+  bool decimal_comma{};
+  bool has_index{};
+  bool has_notes{};
+  bool is_shuffled{};
+  bool has_title{};
 };
 
 // All ranks draw the same numbers.
@@ -97,10 +97,18 @@ class Dialects : public FileTest {
     }
     const auto turn = static_cast<std::ptrdiff_t>(dialect.is_shuffled ? below(rows[0].size()) : 0);
     std::string text = dialect.has_title ? any_of({"# Ferries", "Ferries"}) + dialect.line_end : "";
+    const bool is_at_top = dialect.header == Header::none;
     for (std::size_t i = dialect.header == Header::none ? 1 : 0; i < rows.size(); ++i) {
-      std::ranges::rotate(rows[i], rows[i].begin() + turn);
+      std::rotate(rows[i].begin(), rows[i].begin() + turn, rows[i].end());
       if (dialect.has_index) rows[i].insert(rows[i].begin(), i == 0 ? "" : std::to_string(i - 1));
       if (i == 0 && dialect.header == Header::commented) text += "# ";
+      // Above all other rows, a mark and a blank do start a comment.
+      if (i > 0 && is_at_top && rows[i][0].substr(1).starts_with(' ')) {
+        text += line_of(
+            rows[i],
+            {.separator = dialect.separator, .line_end = dialect.line_end, .quotes_all = true});
+        continue;
+      }
       text += line_of(rows[i], dialect);
     }
     return text;
@@ -127,7 +135,7 @@ TEST_F(Dialects, GiveTheSameGraphOrARefusal) {
       EXPECT_EQ(listed(read_edges(context, path(std::to_string(trial)))), edges)
           << fmt::format("{}", fmt::join(texts, "\n--\n"));
     } catch (const Error& error) {
-      EXPECT_THAT(error.what(), testing::HasSubstr(", line "));
+      EXPECT_THAT(error.what(), testing::HasSubstr(", line ")) << texts[0];
       ++refused;
     }
   }

@@ -65,8 +65,8 @@ TEST_F(Formats, MatrixMarketWithAnOddBannerOrNone) {
       listed(read("a", banner("matrix coordinate unsigned-integer general") + "2 2 1\n1 2 7\n")),
       Lines{"1>2=7"});
   const std::string pattern = banner("matrix coordinate pattern general") + "2 2 2\n1 2 7\n2 1 8\n";
-  expect_refused("a", pattern, "line 3: found the value '7'");
-  EXPECT_EQ(listed(read("a", pattern, {.values = false})), (Lines{"1>2", "2>1"}));
+  expect_refused("a.mtx", "2 2 2\n1 2\n2 1 8\n", "line 3: found the value '8'");
+  EXPECT_EQ(listed(read("a", pattern)), (Lines{"1>2", "2>1"}));
 }
 
 TEST_F(Formats, MatrixMarketFaults) {

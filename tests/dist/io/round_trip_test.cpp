@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -85,6 +86,25 @@ TEST_P(RoundTrip, Graphs) {
   }
 }
 
+TEST_P(RoundTrip, VerticesWithoutEdges) {
+  const unsigned kind = GetParam() % 4;
+  std::string text = below(2) == 0 ? "# Undirected graph\n" : "";
+  const std::uint64_t edges = below(3);
+  for (std::uint64_t line = 0; line < 6; ++line) {
+    text += any_id(kind);
+    text += line < edges ? '\t' + any_id(kind) + '\n' : "\t\n";
+  }
+  const Entries entries =
+      read("in.adj", text, {.ids = kind == 3 || below(3) == 0 ? "names" : "numbers"});
+  std::vector<Index> all(static_cast<std::size_t>(entries.rows));
+  std::iota(all.begin(), all.end(), 0);
+  for (const char* name : {"a.tsv", "a.csv", "a.el"}) {
+    expect_same_from(entries, name);
+    EXPECT_EQ(read_entries(context, path(name)).ids.labels_of(all), entries.ids.labels_of(all))
+        << contents(name);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Seeds, RoundTrip, testing::Range(0U, 12U));
 
 using ManyIds = FileTest;
@@ -94,7 +114,7 @@ TEST_F(ManyIds, KeepTheirOrderWhetherCloseScatteredOrNamed) {
   constexpr std::uint64_t vertices = 50'021;
   constexpr std::uint64_t edges = 150'000;
   for (const char* spelling :
-       {"{}7 {}7\n", "{}000000007 {}000000007\n", "v{:05} v{:05}\n", "vert{:05} vert{:05}\n",
+       {"1{}7 1{}7\n", "1{}000000007 1{}000000007\n", "v{:05} v{:05}\n", "vert{:05} vert{:05}\n",
         "ünïcode/and/long/{:05} ünïcode/and/long/{:05}\n"}) {
     std::string text = "from to\n";
     for (std::uint64_t e = 0; e < edges && world().rank() == 0; ++e) {

@@ -7,8 +7,6 @@
 namespace skerry::test {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
 using SavedFiles = FileTest;
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
@@ -110,8 +108,8 @@ TEST_F(SavedFiles, AnOptionSettlesWhatIsAmbiguous) {
   EXPECT_EQ(listed(read("a.txt", bare_matrix, {.format = "edges"})), (Lines{"3>3=1", "1>2=0.5"}));
   EXPECT_EQ(listed(read("a.txt", bare_matrix, {.format = "mtx"})), Lines{"1>2=0.5"});
 
-  expect_refused("a.txt", "1 2 x\n", "--columns");
-  EXPECT_EQ(listed(read("a.txt", "1 2 x\n", {.columns = "1,2"})), Lines{"1>2"});
+  expect_refused("a.txt", "1 2 x\n2 3 y\n3 4 5\n", "--columns");
+  EXPECT_EQ(listed(read("a.txt", "1 2 x\n")), Lines{"1>2"});
   EXPECT_EQ(listed(read("a.txt", "1 2 x 7\n", {.columns = "2,1,4"})), Lines{"2>1=7"});
 
   const std::string grouped = "1,2,\"1,234\"\n";

@@ -45,11 +45,52 @@ TEST_F(Tables, TheHeaderNamesTheEnds) {
                "end_station,start_station\nB,A\nC,B\n", "#node1\tnode2\nA\tB\nB\tC\n",
                "# to from\nB A\nC B\n", "source,target,start,end\nA,B,x,y\nB,C,x,y\n"},
               {"A>B", "B>C"});
-  for (const char* text : {"source,target,from,to\nA,B,C,D\n", "src_ip,dst\nA,B\n,\n1,2\n",
+  for (const char* text : {"source,target,from,to\nA,B,C,D\n", "owner,dst,note\nA,B,x\n",
                            "boss,worker,from,to\nA,B,2020-01-01,2021-01-01\n",
                            "head,relation,tail\nA,knows,B\n", "Ada knows Ben\nBen likes Cy\n"}) {
     expect_refused("a", text, "--columns", {.values = false});
   }
+}
+
+TEST_F(Tables, APairOfTitlesBeatsNumbersThatCoincide) {
+  expect_read(
+      {"month,day,from_city,to_city\n1,1,A,B\n1,2,B,C\n", "sender,to,source\nA,B,web\nB,C,app\n",
+       "user,item,rating\nA,B,1\nB,C,2\n", "date,boss,worker\n2020-01-01,A,B\n2020-01-02,B,C\n",
+       "boss,worker,from_year,to_year\nA,B,1999,2001\nB,C,2001,2002\n"},
+      {"A>B", "B>C"}, {.values = false});
+  expect_read({"user,item,stars\n7,x,7\n8,y,7\n"}, {"7>x", "8>y"},
+              {.values = false, .columns = "1,2"});
+  expect_read({"user,item,rating\nu1,1,2\nu2,2,1\n"}, {"u1>1", "u2>2"}, {.values = false});
+  expect_read({"child,parent,km\n2,1,1\n3,1,7\n4,2,1\n"}, {"2>1", "3>1", "4>2"}, {.values = false});
+  for (const char* text :
+       {"boss,worker,from,to\nA,B,2019,2021\nB,C,2018,2020\n", "line,stop,next\nRed,A,B\nRed,B,C\n",
+        "1 pp 2\n2 pp 3\n", "(1, 2)\n(2, 3)\n"})
+    expect_refused("a", text, "--columns", {.values = false});
+}
+
+TEST_F(Tables, AnEdgeThatLooksLikeAHeaderStays) {
+  expect_read({"TP53 MDM2\nMDM2 ATM\nBRCA1 BRCA2\n"}, {"TP53>MDM2", "MDM2>ATM", "BRCA1>BRCA2"});
+  expect_read({"a b\nb c\nu v\n"}, {"a>b", "b>c", "u>v"});
+  expect_read({"the cat 3\nfrom to 1\n"}, {"the>cat=3", "from>to=1"});
+  expect_refused("a", "BRCA1 BRCA2\nTP53 MDM2\nMDM2 ATM\n", "line 1");
+  expect_refused("a", "Ada Ben\nBen Cy\n" + many("{} {}\n"), "--ids names");
+}
+
+TEST_F(Tables, WhatProgramsAddIsNoEdge) {
+  expect_read(
+      {"0,1\nA,B\nB,C\n", "```csv\nA,B\nB,C\n```\n", "source,target\n------,------\nA,B\nB,C\n",
+       " source | target\n--------+--------\n A | B\n B | C\n(2 rows)\n",
+       "| from | to |\n| --- | --- |\n| A | B |\n| B | C |\n"},
+      {"A>B", "B>C"});
+  expect_read({"sp|A,sp|B\nsp|B,sp|C\n"}, {"sp|A>sp|B", "sp|B>sp|C"});
+}
+
+TEST_F(Tables, AGapIsNoVertex) {
+  for (const char* text :
+       {"\"from\",\"to\"\n\"A\",NA\n", "from,to\nA,NULL\n", "from\tto\n\\N\tA\n"})
+    expect_refused("a", text, "--ids names");
+  expect_read({"from,to\nA,NULL\n"}, {"A>NULL"}, {.ids = "names"});
+  expect_read({"from,to\nZA,NA\n"}, {"ZA>NA"});
 }
 
 TEST_F(Tables, RowNumbersAreNoEnd) {
@@ -57,18 +98,20 @@ TEST_F(Tables, RowNumbersAreNoEnd) {
       {",member,friend\n0,10,20\n1,20,30\n", "\"\",\"V1\",\"V2\"\n\"1\",10,20\n\"2\",20,30\n",
        "\"from\" \"to\"\n\"1\" 10 20\n\"2\" 20 30\n", "V1 V2\n1 10 20\n2 20 30\n",
        ",0,1\n0,10,20\n1,20,30\n", "Unnamed: 0,a,b\n0,10,20\n1,20,30\n",
-       "id,from,to\n7,10,20\n9,20,30\n"},
+       "id,from,to\n7,10,20\n9,20,30\n", "id,fan_id,star_id\n10,10,20\n12,20,30\n"},
       {"10>20", "20>30"});
   expect_read(
       {"link,tail,head,length\n1,10,20,3\n2,20,30,4\n", "link,a,b,length\n1,10,20,3\n2,20,30,4\n"},
       {"10>20=3", "20>30=4"});
   expect_refused("a", "link,a,b\n1,1,2\n2,3,1\n3,2,4\n", "--columns", {.values = false});
+  expect_refused("a", "\"1\" 10 20\n\"2\" 20 30\n", "--columns");
   expect_refused("a", "from to\n1 2 5\n2 3 7\n", "line 2: found 3 fields");
 }
 
 TEST_F(Tables, OnlyAKnownWordMakesAWeight) {
   expect_read({"from,to,weight_km\nA,B,5\n", "from,to,year,Edge Weight\nA,B,1999,5\n",
-               "from,to,Cost [EUR],note\nA,B,5,x\n", "A B 5\n"},
+               "from,to,Cost [EUR],note\nA,B,5,x\n", "A B 5\n", "from,to,weight,meta\nA,B,5,{}\n",
+               ":START_ID,:END_ID,weight:float\nA,B,5\n"},
               {"A>B=5"});
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
            {"from,to,km\nA,B,5\n", "whether 'km' holds the weights; give --columns from,to,km"},
@@ -76,6 +119,7 @@ TEST_F(Tables, OnlyAKnownWordMakesAWeight) {
            {"from,to,cost_centre\nA,B,5\n", "'cost_centre'"},
            {"from,to,cost,distance\nA,B,9,5\n", "which of 'cost', 'distance'"},
            {"# SRC DST UNIXTS\nA B 1082040961\n", "'UNIXTS'"},
+           {"# user friend year\nA B 1999\n", "'year'"},
            {"A B 900 5\n", "column 3, column 4"},
            {"A B {'km': 5}\n", "'km'"}}) {
     expect_refused("a", text, words);
@@ -83,7 +127,10 @@ TEST_F(Tables, OnlyAKnownWordMakesAWeight) {
     expect_read({text}, {"A>B"}, {.columns = "1,2"});
   }
   expect_read({"from,to,km\nA,B,5\n", "A B {'km': 5}\n"}, {"A>B=5"}, {.columns = "1,2,km"});
-  expect_refused("a", "1 2 1082040961\n2 3 1082155839\n", "--unweighted");
+  for (const char* text :
+       {"1 2 1082040961\n2 3 1082155839\n", "1 2 1082040961000\n2 3 1082155839123\n",
+        "1 2 20200101\n2 3 20200317\n", "from,to,km\nA,B,NA\nB,C,NA\nA,C,4\n"})
+    expect_refused("a", text, "--unweighted");
 }
 
 TEST_F(Tables, AMissingWeightIsAFault) {
@@ -93,6 +140,7 @@ TEST_F(Tables, AMissingWeightIsAFault) {
   expect_refused("a", "0 1 {'weight': 4}\n1 2 {}\n", "line 2: found nothing");
   expect_refused("a", many("{} {} {{}}\n") + "1 3 {'weight': 4}\n", "line 1501: found the weight");
   expect_refused("a", "from,to,weight\n" + many("{},{},\n") + "1,3,4\n", "line 1502");
+  expect_refused("a", "from,to,km\n" + many("{},{},\n") + "1,3,4\n", "line 1502");
   const std::string gap = "source,target,weight\n1,2,10\n1,3,\n";
   expect_refused("a", gap, "line 3: found nothing");
   expect_read({gap}, {"1>2", "1>3"}, {.values = false});
@@ -129,6 +177,7 @@ TEST_F(Tables, CountsAboveTheRowsAreNoEdge) {
 
 TEST_F(Tables, ADenseMatrixIsNoList) {
   for (const char* text : {",A,B,C\nA,0,5,0\nB,0,0,7\nC,0,0,0\n", "0 5 0\n0 0 7\n1 0 0\n",
+                           ",V1,V2,V3\n1,0,1,0\n2,0,0,1\n3,1,0,0\n",
                            "a,b,c,d\n1,1,0,0\n0,0,1,0\n0,0,0,1\n1,0,0,0\n"}) {
     expect_refused("a", text, "adjacency matrix", {.values = false});
   }
@@ -148,6 +197,7 @@ TEST_F(Tables, IdsStayAsTheyCame) {
   expect_read({"007 12\n"}, {"7>12"}, {.ids = "numbers"});
   expect_read({"from,to\n99999,1e+05\n100000,1.2e+07\n"}, {"99999>100000", "100000>12000000"});
   expect_refused("a", "from,to\n1,2\n2,1.23457e+06\n", "line 3");
+  expect_refused("a", "from,to\n1.23457E+11,5\n1.23457E+11,6\n", "line 2");
   expect_read({"user,tag\n1,cats\n2,cats\n"}, {"1>cats", "2>cats"});
   const Entries late = read("a", many("{} {}\n") + "01 1\n");
   EXPECT_EQ(late.rows, 1502);
@@ -183,6 +233,8 @@ TEST_F(Tables, EachPartHasItsOwnHead) {
             edges);
   EXPECT_EQ(listed(read_parts({"Source,Target,Type\nA,B,Undirected\n", "Source,Target\nB,C\n"})),
             (Lines{"A>B", "B>A", "B>C"}));
+  EXPECT_EQ(listed(read_parts({"A,B\nB,C\n", "Dee,Eve\n1,2\n2,3\n"})),
+            (Lines{"A>B", "B>C", "Dee>Eve", "1>2", "2>3"}));
   EXPECT_EQ(listed(read_parts({"1,2\n", "from,to\nA,B\n"})), (Lines{"1>2", "A>B"}));
   EXPECT_THAT(
       [&] {

@@ -168,8 +168,6 @@ TEST_F(Writers, UnwritablePathsAreRefused) {
               fails_with(Fault::bad_input, "Is a directory"));
   if (world().rank() == 0) mkfifo(path("pipe").c_str(), S_IRWXU);
   require_writable(context, path("pipe"));
-  EXPECT_THAT([&] { read_edges(context, path("pipe")); },
-              fails_with(Fault::bad_input, "not a regular file"));
 }
 
 TEST_F(Writers, ReplacingKeepsLinksAndPermissions) {

@@ -113,11 +113,7 @@ void parse_adjacency(std::string_view block, const Layout& layout, Chunk& chunk)
     if (!layout.named) fields.drop_comment();
     if (fields.empty()) return;
     const Field vertex = without_colon(fields.field(0));
-    if (layout.named) {
-      add_name(vertex, "a vertex", layout.separator, chunk.lone_names);
-    } else {
-      chunk.lone.push_back(read_id(vertex, "a vertex", layout, chunk.tally));
-    }
+    add_vertex(vertex, layout, chunk);
     for (std::size_t i = 1; has_neighbors && i < fields.size(); ++i) {
       add_ends(vertex, fields.field(i), layout, chunk);
       ++chunk.tally.edges;

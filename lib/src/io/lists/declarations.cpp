@@ -13,7 +13,8 @@ Declarations read_declarations(const TextHead& head, std::size_t end) {
   for (std::size_t i = 0; i < end; ++i) {
     const std::string line = lower_case(trim(head[i]));
     if (!starts_comment(line)) continue;
-    words.try_split(std::string_view(line).substr(1, line.find_first_of(",;") - 1));
+    const std::size_t start = std::min(line.find_first_not_of("#%"), line.size());
+    words.try_split(std::string_view(line).substr(start, line.find_first_of(",;") - start));
     const bool is_percent = line.front() == '%';
     const auto count = whole_number(words[said.konect ? 0 : 3]);
     if (is_percent && (words[0] == "sym" || words[0] == "asym" || words[0] == "bip")) {
@@ -23,7 +24,9 @@ Declarations read_declarations(const TextHead& head, std::size_t end) {
     } else if (is_percent && words.size() == 1 && words[0] == "names") {
       said.named = true;
     } else if (words[0] == "undirected" || words[0] == "directed") {
-      const bool is_of_graph = words.size() == 1 || words[1].starts_with("graph");
+      const std::string_view noun = words[words[1].find("weighted") != line.npos ? 2 : 1];
+      const bool is_of_graph =
+          noun.empty() || noun.starts_with("graph") || noun.starts_with("network");
       if (is_of_graph && !said.undirected) said.undirected = words[0] == "undirected";
     } else if (count && !said.claim && (said.konect ? words.size() == 3 : words[2] == "edges:")) {
       said.claim = {count->bits, head.number_of(i), said.konect};

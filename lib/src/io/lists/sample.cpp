@@ -38,6 +38,9 @@ CellKind kind_of(std::string_view cell) {
   if (cell.empty()) return CellKind::empty;
   if (whole_number(cell)) return CellKind::whole;
   if (is_real(cell)) return CellKind::real;
+  constexpr std::array gaps{"na", "n/a", "null", "none", "\\n"};
+  if (std::ranges::count(gaps, lower_case(cell)) > 0 || is_error_value(cell))
+    return CellKind::empty;
   const std::size_t digit = cell.find_first_of("0123456789");
   const auto is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
   if (digit == cell.npos || std::ranges::any_of(cell.substr(0, digit), is_letter))
@@ -45,6 +48,14 @@ CellKind kind_of(std::string_view cell) {
   const bool is_date = std::ranges::any_of(
       std::array{'-', '/', '.'}, [&](char mark) { return std::ranges::count(cell, mark) == 2; });
   return is_date ? CellKind::date : CellKind::amount;
+}
+
+bool is_decoration(std::string_view line) {
+  line = trim(line);
+  if (line.starts_with("```")) return line.find_first_of(" \t,;|") == line.npos;
+  if (line.starts_with('(') && line.ends_with(" rows)"))
+    return whole_number(line.substr(1, line.find(' ') - 1)).has_value();
+  return line.find_first_not_of("-+:|,; \t") == line.npos && line.find("---") != line.npos;
 }
 
 bool may_be_row(const Fields& cells) {
@@ -57,6 +68,7 @@ Sample::Sample(const TextHead& head, std::size_t first, char separator) : separa
   Fields cells(separator);
   for (std::size_t i = first; i < head.size(); ++i) {
     std::string_view line = head[i];
+    if (is_decoration(line) || line.starts_with(isolated_mark)) continue;
     const bool remark = is_remark(line);
     if (remark && (marked == most_marked || trim(line).empty())) continue;
     const std::string_view attributes = take_attributes(line);
@@ -149,7 +161,12 @@ Sample sample_from(const TextHead& head, std::size_t first) {
   if (blanks.mostly(has_numeric_ends)) {
     return tabs_keep_columns(tabs, blanks) ? std::move(tabs) : std::move(blanks);
   }
-  // Titles may outnumber the rows of a short table, but do not come last.
+  // Titles may outnumber the rows of a short table, but do not come last, nor match them in width.
+  const auto is_odd = [width = blanks.width()](const SampledRow& row) {
+    return row.cells.width() != width;
+  };
+  const bool may_have_titles =
+      blanks.rows().size() < 3 || blanks.width() < 2 || blanks.count(is_odd) > 0;
   const auto splits = [&](const Sample& sample) {
     const auto is_split = [](const SampledRow& row) { return row.cells.width() > 1; };
     const auto is_plainly_split = [&](const SampledRow& row) {
@@ -158,10 +175,15 @@ Sample sample_from(const TextHead& head, std::size_t first) {
     const std::size_t plain = sample.rows().size() - sample.count(is_marked);
     if (plain == 0) return !sample.empty() && head.skip_remarks(first) == head.size();
     return 2 * sample.count(is_plainly_split) > plain ||
-           (plain <= longest_title && is_plainly_split(sample.rows().back()));
+           (may_have_titles && plain <= longest_title && is_plainly_split(sample.rows().back()));
   };
   if (splits(tabs)) return tabs;
+  // UniProt's names, for one, have bars in them.
+  const auto has_bars_in_names = [](const SampledRow& row) {
+    return row[0].find('|') != std::string_view::npos && row[1].find('|') != std::string_view::npos;
+  };
   for (const char separator : {';', '|', ','}) {
+    if (separator == '|' && Sample(head, first, ',').mostly(has_bars_in_names)) continue;
     if (separator == ',' && blanks.count(ends_with_fraction) > 0) break;
     if (Sample sample(head, first, separator); splits(sample)) return sample;
   }

@@ -10,7 +10,8 @@
 
 namespace skerry::detail {
 
-/// What most cells of a column hold. An amount is a number with a unit or a currency.
+/// What most cells of a column hold. An amount is a number with a unit or a currency, and `NA`
+/// and its like are empty.
 enum class CellKind { empty, whole, real, amount, date, word };
 
 CellKind kind_of(std::string_view cell);
@@ -68,6 +69,10 @@ class Sample {
 
 /// The rows from the line `first` on, under the separator that suits them.
 Sample sample_from(const TextHead& head, std::size_t first);
+
+/// Whether it is a rule of dashes, a fence of Markdown, or the count that psql prints below a
+/// table.
+bool is_decoration(std::string_view line);
 
 /// Whether a line that starts like a comment has fields, of which the first is more than the mark.
 bool may_be_row(const Fields& cells);

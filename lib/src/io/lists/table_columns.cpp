@@ -41,63 +41,89 @@ std::string described(const Titles& titles, const Columns& columns) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-// Under a header of other words, the rows must show it: two columns of one kind that have vertices
-// in common.
-std::optional<Ends> ends_shown_by_rows(const TableTop& top, const Columns& free,
-                                       const std::vector<Ends>& opposites) {
-  const Sample& rows = top.rows;
-  const auto named = [&](std::size_t a, std::size_t b) {
-    return std::ranges::find_if(opposites, [&](const Ends& pair) {
-      return std::minmax(pair.source, pair.target) == std::minmax(a, b);
-    });
-  };
-  const auto ends = [&](std::size_t a, std::size_t b) {
-    return named(a, b) != opposites.end() ? *named(a, b) : Ends{a, b};
-  };
-  if (free.size() < 2) return std::nullopt;
-  const std::size_t a = free[0];
-  const std::size_t b = free[1];
-  if (free.size() == 2 || named(a, b) != opposites.end()) return ends(a, b);
-
-  const std::size_t c = free[2];
-  const auto columns_of = [&](CellKind kind) {
-    return std::ranges::count_if(free,
-                                 [&](std::size_t column) { return rows.kind(column) == kind; });
-  };
-  const CellKind kind = rows.kind(a);
-  const bool is_only_pair =
-      columns_of(kind) == 2 &&
-      columns_of(kind == CellKind::word ? CellKind::whole : CellKind::word) < 2;
-  const bool are_linked = rows.shared(a, b) >= std::max<std::size_t>(rows.shared(b, c), 1) &&
-                          (rows.kind(c) != kind || rows.rows().size() < 3 || !rows.counts_rows(a));
-  const bool may_be_ids = kind == CellKind::word || kind == CellKind::whole;
-  if (rows.kind(b) == kind && may_be_ids && (is_only_pair || are_linked)) return ends(a, b);
-
-  const bool next_are_linked = named(b, c) != opposites.end() || rows.shared(b, c) > 0;
-  const bool first_stands_apart =
-      (kind != rows.kind(b) || rows.counts_rows(a)) && rows.shared(a, b) == 0;
-  if (rows.kind(b) == rows.kind(c) && next_are_linked && first_stands_apart) return ends(b, c);
-  return std::nullopt;
+bool may_hold_ids(CellKind kind) {
+  return kind == CellKind::word || kind == CellKind::whole || kind == CellKind::amount;
 }
 
-Ends ends_under_header(const TextHead& head, const TableTop& top) {
+// Whether the rows bear out the first two of some columns: they have vertices in common, or no
+// other column could take the place of one.
+bool are_borne_out(const TableTop& top, const Columns& columns) {
+  const Sample& rows = top.rows;
+  const std::size_t a = columns[0];
+  const std::size_t b = columns[1];
+  Columns rivals(columns.begin() + 2, columns.end());
+  std::erase_if(rivals, [&](std::size_t c) {
+    return names_a_measure(top.titles[c]) || !may_hold_ids(rows.kind(c));
+  });
+  const auto rivals_of_kind = [&](CellKind kind) {
+    return std::ranges::count_if(rivals, [&](std::size_t c) { return rows.kind(c) == kind; });
+  };
+  if (!may_hold_ids(rows.kind(a)) || !may_hold_ids(rows.kind(b))) return rows.empty();
+  const bool has_others = rivals_of_kind(rows.kind(a)) + rivals_of_kind(rows.kind(b)) > 0;
+  if (!has_others && rivals_of_kind(CellKind::word) < 2) return true;
+  const bool numbers_rows = has_others && rows.rows().size() > 2 && rows.counts_rows(a);
+  return rows.shared(a, b) >= std::max<std::size_t>(rows.shared(b, rivals[0]), 1) && !numbers_rows;
+}
+
+// Under a header of other words they are the first two columns, after any of times or keys.
+std::optional<EndColumns> ends_shown_by_rows(const TableTop& top, Columns free) {
+  const Titles& titles = top.titles;
+  const Sample& rows = top.rows;
+  while (free.size() > 2 && (names_a_time(titles[free[0]]) || rows.kind(free[0]) == CellKind::date))
+    free.erase(free.begin());
+  if (free.size() > 2 && names_a_key(titles[free[0]]) && !names_a_measure(titles[free[2]])) {
+    // The key may be a vertex, as in `id,parent,name`.
+    const bool are_ids = ends_with_id(titles[free[1]]) && ends_with_id(titles[free[2]]);
+    const bool are_alike = rows.kind(free[1]) == rows.kind(free[2]);
+    if (are_alike && (are_ids || rows.shared(free[0], free[1]) == 0)) {
+      free.erase(free.begin());
+    } else if (are_alike) {
+      return std::nullopt;
+    }
+  }
+  if (free.size() < 2 || (free.size() > 2 && !are_borne_out(top, free))) return std::nullopt;
+  return EndColumns{free[0], free[1]};
+}
+
+// In `employee,manager,from,to`, the pair that is named may be years.
+bool has_rival(const TableTop& top, EndColumns named, const Columns& free) {
+  const Sample& rows = top.rows;
+  if (free.size() < 4 || std::min(named.source, named.target) <= free[1]) return false;
+  const CellKind kind = rows.kind(named.source);
+  if (kind == CellKind::date) return true;
+  const Titles leading{top.titles[free[0]], top.titles[free[1]]};
+  const bool is_weaker = rows.kind(free[0]) == CellKind::word
+                             ? kind != CellKind::word
+                             : kind == CellKind::whole && !named.is_certain();
+  return is_weaker && rows.shared(free[0], free[1]) > 0 && ends_named_by(leading).empty() &&
+         std::ranges::none_of(leading, names_a_measure);
+}
+
+EndColumns ends_under_header(const TextHead& head, const TableTop& top) {
   const Titles& titles = top.titles;
   if (titles.size() > 1 && is_same_title(titles[0], "id") && is_same_title(titles[1], "label") &&
       std::ranges::none_of(titles, names_an_end)) {
     throw head.error(top.line(), "found a table of nodes, expected edges; or give --columns");
   }
-  const std::vector<Ends> opposites = ends_named_by(titles);
+  const std::vector<EndColumns> opposites = ends_named_by(titles);
   Columns free;
   for (std::size_t column = 0; column < std::min(titles.size(), most_columns); ++column) {
     const bool is_index = titles.size() > 2 && names_an_index(titles[column]);
     const bool is_taken = names_a_weight(titles[column]) || is_same_title(titles[column], "type");
     if (!is_index && !is_taken) free.push_back(column);
   }
-  if (opposites.size() == 1 && opposites[0].is_certain) {
-    const bool are_dates = top.rows.kind(opposites[0].source) == CellKind::date;
-    if (!are_dates || free.size() < 4) return opposites[0];
-  } else if (std::ranges::none_of(titles, names_an_end)) {
-    if (const auto ends = ends_shown_by_rows(top, free, opposites)) return *ends;
+  const auto leads = [&](const EndColumns& pair) {
+    return free.size() > 1 &&
+           std::minmax(pair.source, pair.target) == std::minmax(free[0], free[1]);
+  };
+  const bool names_one_end = std::ranges::any_of(titles, names_an_end);
+  if (opposites.size() == 1 && opposites[0].evidence != EndColumns::Evidence::faint &&
+      (opposites[0].is_certain() || !names_one_end)) {
+    if (!has_rival(top, opposites[0], free)) return opposites[0];
+  } else if (!names_one_end) {
+    const auto leading = std::ranges::find_if(opposites, leads);
+    if (leading != opposites.end()) return *leading;
+    if (const auto ends = ends_shown_by_rows(top, free)) return *ends;
   }
   throw head.error(top.line(),
                    fmt::format("cannot tell the source and the target among the columns {}; give "
@@ -105,16 +131,35 @@ Ends ends_under_header(const TextHead& head, const TableTop& top) {
                                described(titles, free)));
 }
 
-// Seconds since 1970, from 1989 to 2033.
+// From 1989 to 2033: seconds or milliseconds since 1970, or dates such as 20200131.
+bool is_timestamp(std::string_view cell) {
+  const std::uint64_t number = whole_number(cell.substr(0, cell.find('.'))).value_or(Whole{}).bits;
+  const auto is_seconds = [](std::uint64_t n) { return n > 600'000'000 && n < 2'000'000'000; };
+  const bool is_date = number > 19'890'000 && number < 20'340'000 && number / 100 % 100 - 1 < 12 &&
+                       number % 100 - 1 < 31;
+  return is_seconds(number) || is_seconds(number / 1000) || is_date;
+}
+
+// Round or equal numbers of that size are more likely capacities.
 bool holds_times(const Sample& rows, std::size_t column) {
-  const auto time_in = [&](const SampledRow& row) {
-    const std::uint64_t number = whole_number(row[column]).value_or(Whole{}).bits;
-    return number > 600'000'000 && number < 2'000'000'000 ? number : 0;
-  };
   const auto is_odd = [&](const SampledRow& row) {
-    return time_in(row) % 100 != 0 && time_in(row) != time_in(rows.rows().front());
+    return !row[column].ends_with("00000") && row[column] != rows.rows().front()[column];
   };
-  return rows.count(time_in) == rows.rows().size() && rows.count(is_odd) > 0;
+  return rows.count([&](const SampledRow& row) { return is_timestamp(row[column]); }) ==
+             rows.rows().size() &&
+         rows.count(is_odd) > 0;
+}
+
+// Whether three columns without titles may be `Ada knows Ben`, `1 -> 2`, or R's `"1" 10 20`.
+bool may_end_in_third(const Sample& rows) {
+  if (rows.width() < 3) return false;
+  const SampledRow& first = rows.rows().front();
+  if (rows.kind(0) == CellKind::whole && rows.kind(1) == CellKind::whole)
+    return first.cells.field(0).quoted && !first.cells.field(1).quoted;
+  if (rows.kind(2) == CellKind::word)
+    return rows.shared(0, 1) == 0 || rows.shared(0, 2) + rows.shared(1, 2) > 0;
+  const auto has_other_middle = [&](const SampledRow& row) { return row[1] != first[1]; };
+  return rows.kind(0) == rows.kind(2) && rows.shared(0, 2) > 0 && rows.count(has_other_middle) == 0;
 }
 
 // The candidates for the weight, and whether it is certain that a single one is it.
@@ -181,6 +226,8 @@ void refuse_dense_matrix(const TextHead& head, const TableTop& top) {
   const auto is_zero = [](std::string_view cell) {
     return whole_number(cell).value_or(Whole{1}).bits == 0;
   };
+  const std::size_t index =
+      !top.titles.empty() && names_an_index(top.titles[0]) && width > 3 ? 1 : 0;
   const auto on_diagonal = [&](auto&& holds) {
     return top.rows.count([&](const SampledRow& row) {
       return holds(row, to_size(&row - rows.data()));
@@ -192,15 +239,15 @@ void refuse_dense_matrix(const TextHead& head, const TableTop& top) {
                              return row[0] == top.titles[i + 1];
                            });
   const auto is_binary = [&](const SampledRow& row, std::size_t /*i*/) {
-    for (std::size_t column = 0; column < width; ++column) {
+    for (std::size_t column = index; column < width; ++column) {
       if (whole_number(row[column]).value_or(Whole{2}).bits > 1) return false;
     }
     return true;
   };
   const bool is_bare =
-      is_square(width) && ends_named_by(top.titles).empty() &&
+      is_square(width - index) && std::ranges::none_of(top.titles, names_an_end) &&
       (on_diagonal(is_binary) || top.rows.kind(0) == CellKind::real ||
-       on_diagonal([&](const SampledRow& row, std::size_t i) { return is_zero(row[i]); }));
+       on_diagonal([&](const SampledRow& row, std::size_t i) { return is_zero(row[index + i]); }));
   if (!is_labelled && !is_bare) return;
   throw head.error(
       top.line(),
@@ -208,7 +255,7 @@ void refuse_dense_matrix(const TextHead& head, const TableTop& top) {
       "with scipy.io.mmwrite or as rows of source,target,weight, or give --columns");
 }
 
-Ends find_ends(const TextHead& head, const TableTop& top, const WantedColumns& wanted) {
+EndColumns find_ends(const TextHead& head, const TableTop& top, const WantedColumns& wanted) {
   if (!wanted.empty()) {
     const auto source = wanted.find(0, top.titles);
     const auto target = wanted.find(1, top.titles);
@@ -218,13 +265,9 @@ Ends find_ends(const TextHead& head, const TableTop& top, const WantedColumns& w
                                              wanted[0], wanted[1]));
   }
   if (top.header) return ends_under_header(head, top);
-  // A third column of names may be an end, as in `Ada knows Ben`.
-  const Sample& rows = top.rows;
-  const bool has_numeric_ends = rows.kind(0) == CellKind::whole && rows.kind(1) == CellKind::whole;
-  if (rows.width() < 3 || has_numeric_ends || rows.kind(2) != CellKind::word ||
-      (rows.shared(0, 1) > 0 && rows.shared(0, 2) + rows.shared(1, 2) == 0)) {
-    return {};
-  }
+  const std::string_view start = top.rows.empty() ? "" : top.rows.rows().front()[0];
+  const bool is_tuple = start.find_first_of("([") == 0 && start.find_first_of(")]") == start.npos;
+  if (!is_tuple && !may_end_in_third(top.rows)) return {};
   throw head.error(top.line(),
                    "cannot tell which two of these columns are the ends of an edge; give --columns "
                    "SOURCE,TARGET or --format adjacency, or quote names that hold a separator");
@@ -232,33 +275,41 @@ Ends find_ends(const TextHead& head, const TableTop& top, const WantedColumns& w
 
 void find_weight(const TextHead& head, const TableTop& top, const WantedColumns& wanted,
                  bool insists, Table& table) {
-  Titles titles = table.has_attributes ? Titles{} : table.titles;
+  const Sample& rows = top.rows;
   Columns others;
   for (std::size_t column = 0; column < std::min(table.most, most_columns); ++column) {
     if (column != table.source && column != table.target) others.push_back(column);
   }
-  Candidates found{others, others.size() == 1 && !holds_times(top.rows, 2)};
-  if (table.has_attributes) {
-    found = weights_among_keys(top.rows, titles);
+  const bool is_in_keys = table.has_attributes && others.empty();
+  Titles titles = is_in_keys ? Titles{} : table.titles;
+  Candidates found;
+  if (is_in_keys) {
+    found = weights_among_keys(rows, titles);
   } else if (!titles.empty()) {
     titles.resize(std::max(titles.size(), std::min(table.most, most_columns)));
     found = weights_among(titles, others,
-                          [&](std::size_t column) { return is_numeric(top.rows.kind(column)); });
-  } else if (const CellKind kind = top.rows.kind(2);
-             kind == CellKind::word || kind == CellKind::date) {
-    found.are_named = false;
+                          [&](std::size_t column) { return is_numeric(rows.kind(column)); });
+  } else {
+    const bool is_text = rows.kind(2) == CellKind::word || rows.kind(2) == CellKind::date;
+    const bool has_number = rows.count([](const SampledRow& row) { return is_real(row[2]); }) > 0;
+    if (others.size() > 1 || !is_text || has_number) found.columns = others;
+    found.are_named =
+        others.size() == 1 && !is_text && !holds_times(rows, 2) && !table.has_attributes;
   }
 
   if (wanted.size() == 3) {
-    const auto column =
-        table.has_attributes ? column_titled(titles, wanted[2]) : wanted.find(2, titles);
+    const auto column = is_in_keys ? column_titled(titles, wanted[2]) : wanted.find(2, titles);
     if (!column) throw head.error(top.line(), fmt::format("found no column '{}'", wanted[2]));
     found = {{*column}, true};
   }
-  if (wanted.size() == 2 || found.columns.empty()) return;
-  if (found.columns.size() == 1 && found.are_named) {
-    if (table.has_attributes) table.weight_key = titles[found.columns[0]];
-    if (!table.has_attributes) table.weight = found.columns[0];
+  if (wanted.size() == 2) return;
+  if (found.columns.empty()) {
+    std::ranges::copy_if(others, std::back_inserter(table.unfilled), [&](std::size_t column) {
+      return insists && rows.kind(column) == CellKind::empty;
+    });
+  } else if (found.columns.size() == 1 && found.are_named) {
+    if (is_in_keys) table.weight_key = titles[found.columns[0]];
+    if (!is_in_keys) table.weight = found.columns[0];
   } else if (insists) {
     throw head.error(
         top.line(),

@@ -35,7 +35,8 @@ void read_ends(const TextHead& head, const TableTop& top, const WantedColumns& w
                                    shown(trim(head[top.line()])), shown(first->table.header_row)));
     }
   }
-  const Ends ends = source && target ? Ends{*source, *target} : find_ends(head, top, wanted);
+  const EndColumns ends =
+      source && target ? EndColumns{*source, *target} : find_ends(head, top, wanted);
   table = {ends.source, ends.target};
   if (!top.header) return;
   table.header_row = trim(head[*top.header]);
@@ -61,10 +62,14 @@ void read_width(const Sample& rows, const WantedColumns& wanted, bool konect, Ta
 // A few words among numbers are more likely mistakes than names, and are then reported.
 void read_ids(const Sample& rows, const ReadOptions& options, bool declared, Layout& layout) {
   Table& table = layout.table;
-  table.quotes_names = table.header_row.starts_with("source,target") && !rows.empty() &&
-                       rows.rows().front().cells.field(0).quoted;
+  table.quotes_names =
+      table.is_like_ours() && !rows.empty() && rows.rows().front().cells.field(0).quoted;
   const auto has_names = [&](std::size_t column) {
-    return rows.kind(column) != CellKind::whole && rows.kind(column) != CellKind::empty;
+    const auto is_rounded = [&](const SampledRow& row) {
+      return is_real(row[column]) && row[column].find("E+") != std::string_view::npos;
+    };
+    return rows.kind(column) != CellKind::whole && rows.kind(column) != CellKind::empty &&
+           rows.count(is_rounded) == 0;
   };
   layout.named = options.ids.empty()
                      ? declared || has_names(table.source) || has_names(table.target)
@@ -101,7 +106,8 @@ void read_direction(const Sample& rows, Layout& layout) {
   };
   const bool directed = says("directed");
   const bool undirected = says("undirected") || says("mutual");
-  if (directed || undirected) table.direction = column;
+  if (directed || undirected || (column && rows.kind(*column) == CellKind::empty))
+    table.direction = column;
   if (!directed && (undirected || table.says_undirected)) layout.symmetry = Symmetry::symmetric;
 }
 
@@ -113,7 +119,9 @@ void describe_table(TextHead& head, const ReadOptions& options, const Layout* fi
   const WantedColumns wanted(options.columns);
   const TableTop top = find_top(head, wanted, options, first);
   const Sample& rows = top.rows;
-  const std::size_t body = !rows.empty() ? rows.rows().front().line : head.size();
+  const std::size_t first_row = rows.empty() ? head.size() : rows.rows().front().line;
+  std::size_t body = top.header ? *top.header + 1 : 0;
+  while (body < first_row && !head[body].starts_with(isolated_mark)) ++body;
   head.start_body(body, layout);
   layout.separator = rows.separator();
 
@@ -133,6 +141,7 @@ void describe_table(TextHead& head, const ReadOptions& options, const Layout* fi
   read_ids(rows, options, said.named, layout);
   table.has_rows = !rows.empty();
 
+  if (wanted.size() == 2) layout.refuses_values = false;
   // KONECT's fourth column is the time.
   if (layout.konect && wanted.empty() && table.titles.empty() && !table.has_attributes) {
     table.weight = 2;

@@ -26,13 +26,20 @@ class RowParser {
 
   void operator()(std::string_view line) {
     const std::string_view text = trim(line);
-    if (text.empty() || text == table_.header_row) return;
+    if (text.empty() || text == table_.header_row || is_decoration(text)) return;
+    if (text.starts_with(isolated_mark)) {
+      fields_.split(text.substr(isolated_mark.size()));
+      return add_vertex(fields_.field(0), layout_, chunk_);
+    }
     attributes_ = table_.has_attributes ? take_attributes(line) : "";
     if (starts_comment(text) && is_comment(line)) return;
     fields_.split(line);
     if (!layout_.named) fields_.drop_comment();
     if (fields_.empty() || repeats_header()) return;
     require_width();
+    if (table_.is_like_ours() && fields_[1].empty() && text.find(",\"\"") != text.npos)
+      return add_vertex(fields_.field(0), layout_, chunk_);
+    require_both_ends();
 
     const bool is_loop = add_edge(table_.source, table_.target);
     ++chunk_.tally.records;
@@ -88,10 +95,30 @@ class RowParser {
     }
   }
 
+  // Databases and R have words for a gap, which would all become one vertex.
+  void require_both_ends() const {
+    if (!layout_.named || layout_.ids_are_stated) return;
+    const Field source = fields_.field(table_.source);
+    const Field target = fields_.field(table_.target);
+    for (const Field end : {source, target}) {
+      const bool is_gap = end.text == "NULL" || end.text == "\\N" ||
+                          (end.text == "NA" && (source.quoted || target.quoted));
+      if (end.quoted || !is_gap) continue;
+      throw BadLine(
+          fmt::format("found {}, which may stand for a missing vertex; delete the row, "
+                      "or give --ids names if it is a name",
+                      shown(end.text)));
+    }
+  }
+
   std::string_view weight_cell() const {
     if (table_.weight) return fields_[*table_.weight];
+    for (const std::size_t column : table_.unfilled) {
+      if (is_numeric(kind_of(fields_[column]))) return fields_[column];
+    }
     for (const auto& [key, value] : attributes_in(attributes_)) {
-      if (table_.weight_key.empty() ? names_a_weight(key) : key == table_.weight_key) return value;
+      const bool may_be_it = names_a_weight(key) || (names_a_measure(key) && is_real(value));
+      if (table_.weight_key.empty() ? may_be_it : key == table_.weight_key) return value;
     }
     return {};
   }
@@ -181,10 +208,10 @@ class RowScanner {
       } else if (column == weight_column_) {
         found = keeps_weights_ && weight(line, row);
       } else if (column == direction_column_) {
-        undirected = line.literal("Undirected");
-        found = undirected || line.literal("Directed");
+        undirected = line.literal("Undirected") || (!line.literal("Directed") && undirected);
+        found = true;
       } else {
-        found = line.skip_field();
+        found = std::ranges::count(table_.unfilled, column) > 0 || line.skip_field();
       }
       if (!found) return false;
     }
@@ -238,7 +265,13 @@ class RowScanner {
       return source.size() == title.size() && (source[0] | ' ') == (title[0] | ' ') &&
              (source.back() | ' ') == (title.back() | ' ');
     };
-    if (may_be(header_ends_[0]) || may_be(header_ends_[1])) return false;
+    const auto may_be_gap = [](std::string_view name) {
+      return name[0] == 'N' ? name == "NA" || name == "NULL"
+                            : name[0] == '-' || name[0] == '\\' || name[0] == '(' || name[0] == ':';
+    };
+    if (may_be(header_ends_[0]) || may_be(header_ends_[1]) || may_be_gap(source) ||
+        may_be_gap(target))
+      return false;
     std::vector<char>& names = chunk_.end_names;
     const char* source_end = source.data() + source.size() + 1;
     const bool are_adjacent = source_end == target.data();

@@ -16,6 +16,11 @@ Titles titles_in(const Fields& cells) {
   return titles;
 }
 
+std::string_view without_marks(std::string_view comment) {
+  comment = trim(comment);
+  return comment.substr(std::min(comment.find_first_not_of("#% \t"), comment.size()));
+}
+
 bool has_two_fields(const SampledRow& row) {
   return row.cells.width() > 1;
 }
@@ -32,7 +37,7 @@ bool look_alike(std::string_view first, std::string_view second) {
          (without_digits(first) && without_digits(first) == without_digits(second));
 }
 
-bool looks_like_rows(const SampledRow& line, const Sample& rows, Ends ends) {
+bool looks_like_rows(const SampledRow& line, const Sample& rows, EndColumns ends) {
   const auto has_like = [&](std::string_view name) {
     return rows.count([&](const SampledRow& row) {
       return look_alike(name, row[ends.source]) || look_alike(name, row[ends.target]);
@@ -47,6 +52,16 @@ bool has_row_names(const Sample& rows) {
   const Fields& first = rows.rows().front().cells;
   return (first.field(0).quoted && !first.field(1).quoted) || rows.kind(1) == CellKind::word ||
          (rows.counts_rows(0) && rows.shared(1, 2) > rows.shared(0, 1));
+}
+
+// As pandas does without titles. Above numbers, the same line is an edge.
+bool numbers_the_columns(const Sample& rows) {
+  if (rows.rows().size() < 2) return false;
+  const SampledRow& line = rows.rows().front();
+  for (std::size_t column = 0; column < rows.width(); ++column) {
+    if (line[column] != std::to_string(column)) return false;
+  }
+  return rows.count([](const SampledRow& row) { return is_real(row[0]) || is_real(row[1]); }) == 1;
 }
 
 class TopFinder {
@@ -74,29 +89,43 @@ class TopFinder {
     const std::size_t opening = head_.skip_remarks(0);
     std::size_t i = opening;
     for (std::size_t title = 0; i < head_.size() && title <= longest_title; ++title) {
-      if (auto top = as_header(i)) {
+      if (auto top = as_header(i, i > opening)) {
         if (!stands_below_rows(*top)) return top;
         break;
       }
       i = head_.skip_remarks(i + 1);
     }
+    // The comment may follow a title.
+    if (auto top =
+            starts_comment(head_[opening + 1]) ? as_header(opening + 1, true) : std::nullopt) {
+      if (Fields(top->rows.separator()).try_split(head_[opening]).size() != top->titles.size())
+        return top;
+    }
     constexpr std::size_t longest_preamble = 1000;
     for (i = std::min(opening, longest_preamble); i-- > 0;) {
-      if (auto top = as_header(i)) return top;
+      if (auto top = as_header(i, false)) return top;
     }
-    return std::nullopt;
+    return opening > 0 ? as_caption(opening - 1) : std::nullopt;
   }
 
-  std::optional<TableTop> as_header(std::size_t i) const {
-    std::string_view text = trim(head_[i]);
-    const bool is_commented = starts_comment(text);
-    if (!is_commented) text = head_[i];
-    if (is_commented) text.remove_prefix(std::min(text.find_first_not_of("#% \t"), text.size()));
+  // A comment of other words is a header if it is as wide as the rows, and ends with a measure.
+  std::optional<TableTop> as_caption(std::size_t i) const {
+    Sample rows = sample_from(head_, i + 1);
+    const Titles titles = titles_in(Fields(rows.separator()).try_split(without_marks(head_[i])));
+    if (titles.size() < 3 || titles.size() != rows.width() || !names_a_measure(titles.back()) ||
+        !is_numeric(rows.kind(titles.size() - 1)))
+      return std::nullopt;
+    return TableTop{std::move(rows), i, titles};
+  }
+
+  std::optional<TableTop> as_header(std::size_t i, bool is_below_others) const {
+    const bool is_commented = starts_comment(trim(head_[i]));
+    const std::string_view text = is_commented ? without_marks(head_[i]) : head_[i];
     for (const char separator : {'\t', ';', ',', '|', ' '}) {
       const SampledRow line{i, Fields(separator).try_split(text), {}};
       const Titles titles = titles_in(line.cells);
-      const std::optional<Ends> ends = ends_in(titles);
-      if (!ends) continue;
+      const std::optional<EndColumns> ends = ends_in(titles);
+      if (!ends || ends->evidence == EndColumns::Evidence::faint) continue;
       Sample rows(head_, i + 1, separator);
       if (separator == ' ' || !rows.mostly(has_two_fields)) rows = sample_from(head_, i + 1);
       if (rows.empty()) rows = Sample(head_, head_.size(), separator);
@@ -107,37 +136,49 @@ class TopFinder {
           is_commented ? titles.size() == rows.width()
                        : separator != ' ' || leads || titles.size() <= rows.width() || rows.empty();
       const bool may_be_edge =
-          !ends->is_certain || ends->is_numbered ||
+          !ends->is_certain() || ends->is_numbered ||
           std::ranges::any_of(titles, [](auto& cell) { return is_real(cell); });
       const bool is_edge = may_be_edge && (rows.has_vertex_of(line, ends->source, ends->target) ||
-                                           looks_like_rows(line, rows, *ends));
-      if (fits && !is_edge && (leads || ends->is_certain))
+                                           looks_like_rows(line, rows, *ends) ||
+                                           (is_below_others && follows_its_like(line, separator)));
+      const bool has_measure = std::ranges::any_of(titles, names_a_measure);
+      if (fits && !is_edge && (leads || ends->is_certain() || has_measure))
         return TableTop{std::move(rows), i, titles};
     }
     return std::nullopt;
   }
 
-  std::optional<Ends> ends_in(const Titles& titles) const {
+  bool follows_its_like(const SampledRow& line, char separator) const {
+    const std::string_view above = head_[line.line - 1];
+    return !is_remark(above) && Fields(separator).try_split(above).size() == line.cells.size();
+  }
+
+  std::optional<EndColumns> ends_in(const Titles& titles) const {
     if (titles.size() < 2) return std::nullopt;
     const auto source = wanted_.names_the_ends() ? wanted_.find(0, titles) : std::nullopt;
     const auto target = wanted_.names_the_ends() ? wanted_.find(1, titles) : std::nullopt;
-    if (source && target) return Ends{*source, *target, true};
+    if (source && target) return EndColumns{*source, *target, EndColumns::Evidence::certain};
     if (carries_on_) {
       const Table& table = first_->table;
       const auto source_again = column_titled(titles, table.titles[table.source]);
       const auto target_again = column_titled(titles, table.titles[table.target]);
-      if (source_again && target_again) return Ends{*source_again, *target_again, true};
+      if (source_again && target_again)
+        return EndColumns{*source_again, *target_again, EndColumns::Evidence::certain};
     }
-    const std::vector<Ends> pairs = ends_named_by(titles);
+    const std::vector<EndColumns> pairs = ends_named_by(titles);
     return pairs.empty() ? std::nullopt : std::optional(pairs.front());
   }
 
   // Then what is above is no title. In a later part, the header may just be repeated.
   bool stands_below_rows(const TableTop& top) const {
+    if (top.line() <= head_.skip_remarks(0)) return false;
+    const Sample all(head_, head_.skip_remarks(0), top.rows.separator());
     for (std::size_t i = head_.skip_remarks(0); i < top.line(); i = head_.skip_remarks(i + 1)) {
       const SampledRow above{i, Fields(top.rows.separator()).try_split(head_[i]), {}};
-      const bool is_row = (whole_number(above[0]) && whole_number(above[1])) ||
-                          (above.cells.size() > 1 && top.rows.has_vertex_of(above, 0, 1));
+      const bool is_row =
+          (whole_number(above[0]) && whole_number(above[1])) ||
+          (above.cells.size() > 1 &&
+           (above.cells.size() == top.titles.size() ? all : top.rows).has_vertex_of(above, 0, 1));
       if (!is_row) continue;
       if (carries_on_ || (!wanted_.empty() && !wanted_.names_the_ends())) return true;
       throw head_.error(i,
@@ -164,12 +205,14 @@ class TopFinder {
       above = std::move(skipped);
       ++titles;
     }
-    if (above && is_as_wide(*above, top.rows)) {
+    if (!above && numbers_the_columns(top.rows)) {
+      top.rows.pop();
+    } else if (above && is_as_wide(*above, top.rows)) {
       top.header = above->line;
       top.titles = titles_in(above->cells);
     } else if (top.rows.kind(0) == CellKind::whole && top.rows.kind(1) == CellKind::whole) {
       if (!carries_on_) read_counts(top);
-    } else if (wanted_.empty()) {
+    } else if (wanted_.empty() && (first_ == nullptr || carries_on_)) {
       doubt_first_names(top);
     }
     return top;
@@ -185,19 +228,16 @@ class TopFinder {
   static bool has_word_above_numbers(const SampledRow& line, const Sample& lower) {
     constexpr std::size_t widest = 16;
     for (std::size_t column = 0; column < std::min(line.cells.size(), widest); ++column) {
-      const std::string cell = lower_case(line[column]);
-      const bool is_missing = cell == "na" || cell == "n/a" || cell == "null" || cell == "none" ||
-                              is_error_value(line[column]);
-      if (kind_of(cell) == CellKind::word && !is_missing && is_numeric(lower.kind(column)) &&
-          (column > 1 || lower.kind(column) == CellKind::whole)) {
-        return true;
-      }
+      const CellKind below = lower.kind(column);
+      const bool is_no_name =
+          below == CellKind::whole || below == CellKind::date || (column > 1 && is_numeric(below));
+      if (kind_of(line[column]) == CellKind::word && is_no_name) return true;
     }
     return false;
   }
 
   // A line that is only half right is a row, so that its mistake is reported.
-  static bool is_title(const SampledRow& line, const Sample& rows, const Sample& lower) {
+  bool is_title(const SampledRow& line, const Sample& rows, const Sample& lower) const {
     if (rows.rows().size() == 1) return false;
     if (line[0].empty() && line.cells.size() > 2 &&
         lower.count([](const SampledRow& row) { return row[0].empty(); }) == 0 &&
@@ -207,7 +247,11 @@ class TopFinder {
     for (const std::size_t end : {0U, 1U}) {
       if (lower.kind(end) == CellKind::whole && whole_number(line[end])) return false;
     }
-    if (lower.kind(0) == CellKind::whole && lower.kind(1) == CellKind::whole) return true;
+    if (lower.kind(0) == CellKind::whole && lower.kind(1) == CellKind::whole) {
+      const bool follows_names = first_ != nullptr && first_->named && !carries_on_;
+      return line.cells.size() != lower.width() ||
+             !(follows_names || rows.has_vertex_of(line, 0, 1));
+    }
     const bool is_odd = line.cells.size() == 1 || has_word_above_numbers(line, lower);
     return is_odd && !rows.has_vertex_of(line, 0, 1);
   }
@@ -232,10 +276,17 @@ class TopFinder {
     if (top.rows.empty()) return;
     Sample below = top.rows;
     const SampledRow line = below.pop();
-    const bool has_number = is_real(line[2]) || !line.attributes.empty();
-    if (has_number || line[1].empty() || line[0] == line[1] || below.has_vertex_of(line, 0, 1))
+    const EndColumns ends =
+        carries_on_ ? EndColumns{first_->table.source, first_->table.target} : EndColumns{};
+    bool has_number = !line.attributes.empty();
+    for (std::size_t column = 0; column < line.cells.size(); ++column)
+      has_number |= column != ends.source && column != ends.target && is_real(line[column]);
+    const std::string_view source = line[ends.source];
+    const std::string_view target = line[ends.target];
+    if (has_number || target.empty() || source == target ||
+        below.has_vertex_of(line, ends.source, ends.target))
       return;
-    if (looks_like_rows(line, below, {}) && ends_named_by(titles_in(line.cells)).empty()) return;
+    if (looks_like_rows(line, below, ends) && ends_named_by(titles_in(line.cells)).empty()) return;
     const auto name = [&](std::size_t end) {
       std::vector<char> text;
       head_.blame(line.line,
@@ -247,9 +298,9 @@ class TopFinder {
         fmt::format("{} may be {} or an edge, since no other line has these names; give --columns "
                     "'{},{}' if it is a header, or --columns 1,2 if it is an edge",
                     shown(trim(head_[line.line])),
-                    is_remark(head_[line.line]) ? "a comment, a header" : "a header", line[0],
-                    line[1]));
-    top.doubt = {refusal.what(), name(0), name(1)};
+                    is_remark(head_[line.line]) ? "a comment, a header" : "a header", source,
+                    target));
+    top.doubt = {refusal.what(), name(ends.source), name(ends.target)};
   }
 
   // Many programs open a list with the counts of its vertices and edges, on one line or two.

@@ -43,7 +43,7 @@ TableTop find_top(const TextHead& head, const WantedColumns& wanted, const ReadO
                   const Layout* first);
 
 void refuse_dense_matrix(const TextHead& head, const TableTop& top);
-Ends find_ends(const TextHead& head, const TableTop& top, const WantedColumns& wanted);
+EndColumns find_ends(const TextHead& head, const TableTop& top, const WantedColumns& wanted);
 /// Fills in the weight of a table whose ends are known.
 void find_weight(const TextHead& head, const TableTop& top, const WantedColumns& wanted,
                  bool insists, Table& table);

@@ -18,7 +18,7 @@ struct Opposites {
   bool is_suffix = false;
 };
 
-constexpr std::array<Opposites, 16> opposites{{
+constexpr std::array<Opposites, 18> opposites{{
     {"source", "target"},
     {"source", "destination"},
     {"source", "dest"},
@@ -29,6 +29,8 @@ constexpr std::array<Opposites, 16> opposites{{
     {"from", "to"},
     {"origin", "destination"},
     {"origin", "dest"},
+    {"sender", "recipient"},
+    {"sender", "receiver"},
     {"tail", "head"},
     {"start", "end", Certainty::with_a_word_for_vertex},
     {"1", "2", Certainty::with_a_word_for_vertex, true},
@@ -53,6 +55,17 @@ std::string without_unit(std::string_view title) {
   return normalized(title.substr(0, title.find_first_of("([")));
 }
 
+bool is_unit(std::string_view word) {
+  return is_one_of(word, {"mm", "cm",  "m",   "km",  "meters",  "metres",  "mi",   "miles",
+                          "ft", "g",   "kg",  "t",   "ms",      "s",       "sec",  "min",
+                          "h",  "usd", "eur", "gbp", "seconds", "minutes", "hours"});
+}
+
+bool is_time(std::string_view word) {
+  return is_one_of(word, {"time", "timestamp", "ts", "unixts", "unixtime", "datetime", "date",
+                          "year", "month", "day", "hour", "valid", "createdat"});
+}
+
 // A title that has one of two opposites, and what is left of it.
 struct EndTitle {
   std::size_t column;
@@ -64,6 +77,18 @@ struct EndTitle {
     if (stem.empty()) return words->certainty == Certainty::always;
     return words->certainty != Certainty::never &&
            is_one_of(stem, {"id", "node", "nodeid", "vertex", "vertexid"});
+  }
+
+  // One letter or digit says little, unless the rest is a word for a thing.
+  EndColumns::Evidence evidence() const {
+    if (is_certain()) return EndColumns::Evidence::certain;
+    const bool is_clear =
+        words->source.size() > 1 ||
+        is_one_of(stem,
+                  {"",     "v",    "x",       "var",    "col",    "column",  "name",      "item",
+                   "word", "user", "userid",  "person", "author", "actor",   "character", "player",
+                   "team", "gene", "protein", "entity", "city",   "country", "station",   "point"});
+    return is_clear ? EndColumns::Evidence::likely : EndColumns::Evidence::faint;
   }
 };
 
@@ -86,18 +111,18 @@ std::vector<EndTitle> end_titles(const Titles& titles) {
 }
 
 template <class Test>
-std::vector<Ends> pairs_where(const std::vector<EndTitle>& titles, Test&& test) {
-  std::vector<Ends> pairs;
+std::vector<EndColumns> pairs_where(const std::vector<EndTitle>& titles, Test&& test) {
+  std::vector<EndColumns> pairs;
   for (const EndTitle& source : titles) {
     for (const EndTitle& target : titles) {
       if (!source.is_source || target.is_source || !test(source, target)) continue;
       // In a knowledge graph, the head comes first and is the source.
       if (target.words->target == "head" && target.column < source.column) continue;
-      const auto is_same = [&](const Ends& pair) {
+      const auto is_same = [&](const EndColumns& pair) {
         return pair.source == source.column && pair.target == target.column;
       };
       if (std::ranges::any_of(pairs, is_same)) continue;
-      pairs.push_back({source.column, target.column, source.is_certain(), source.words->is_suffix});
+      pairs.push_back({source.column, target.column, source.evidence(), source.words->is_suffix});
     }
   }
   return pairs;
@@ -105,10 +130,10 @@ std::vector<Ends> pairs_where(const std::vector<EndTitle>& titles, Test&& test) 
 
 }  // namespace
 
-std::vector<Ends> ends_named_by(const Titles& titles) {
+std::vector<EndColumns> ends_named_by(const Titles& titles) {
   const std::vector<EndTitle> found = end_titles(titles);
   const auto match = [](const EndTitle& source, const EndTitle& target) {
-    return source.words == target.words && source.stem == target.stem;
+    return source.words == target.words && source.stem == target.stem && !is_time(source.stem);
   };
   const auto are_certain = [](const EndTitle& source, const EndTitle& target) {
     return source.is_certain() && target.is_certain();
@@ -120,10 +145,15 @@ std::vector<Ends> ends_named_by(const Titles& titles) {
              other.stem.size() < title.stem.size();
     });
   };
-  std::vector<Ends> pairs = pairs_where(found, [&](const EndTitle& source, const EndTitle& target) {
-    return match(source, target) && are_certain(source, target) && is_plainest(source);
+  std::vector<EndColumns> pairs =
+      pairs_where(found, [&](const EndTitle& source, const EndTitle& target) {
+        return match(source, target) && are_certain(source, target) && is_plainest(source);
+      });
+  if (!pairs.empty()) return pairs;
+  // In `user,to,source`, the last may tell where the row comes from.
+  pairs = pairs_where(found, [&](const EndTitle& source, const EndTitle& target) {
+    return are_certain(source, target) && (source.column < target.column || titles.size() == 2);
   });
-  if (pairs.empty()) pairs = pairs_where(found, are_certain);
   return pairs.empty() ? pairs_where(found, match) : pairs;
 }
 
@@ -132,7 +162,8 @@ bool names_an_end(std::string_view title) {
 }
 
 bool names_a_weight(std::string_view title) {
-  const std::string whole = without_unit(title);
+  // Neo4j adds a type, as in `weight:float`.
+  const std::string whole = without_unit(title.substr(0, title.find(':')));
   std::string_view rest = whole;
   if (rest.starts_with("edge")) rest.remove_prefix(4);
   if (is_one_of(rest, {"w", "wt", "weights"})) return true;
@@ -140,15 +171,35 @@ bool names_a_weight(std::string_view title) {
     if (!rest.starts_with(word)) continue;
     rest.remove_prefix(word.size());
     if (rest.starts_with("in")) rest.remove_prefix(2);
-    return is_one_of(rest, {"",      "mm", "cm",  "m",   "km",  "meters",  "metres",  "mi",
-                            "miles", "ft", "g",   "kg",  "t",   "ms",      "s",       "sec",
-                            "min",   "h",  "usd", "eur", "gbp", "seconds", "minutes", "hours"});
+    return rest.empty() || is_unit(rest);
   }
   return false;
 }
 
 bool names_an_index(std::string_view title) {
   return is_one_of(normalized(title), {"", "index", "unnamed0"});
+}
+
+bool names_a_key(std::string_view title) {
+  return is_one_of(normalized(title),
+                   {"id", "key", "no", "nr", "row", "rowid", "edge", "edgeid", "link", "linkid"});
+}
+
+bool names_a_time(std::string_view title) {
+  return is_time(without_unit(title));
+}
+
+bool names_a_measure(std::string_view title) {
+  const std::string word = without_unit(title);
+  return names_a_weight(title) || is_time(word) || (word.size() > 1 && is_unit(word)) ||
+         is_one_of(word, {"count",    "n",        "amount", "quantity", "qty",      "total",
+                          "size",     "bytes",    "score",  "rating",   "strength", "frequency",
+                          "freq",     "capacity", "flow",   "volume",   "price",    "fare",
+                          "duration", "days",     "years",  "depth",    "sign"});
+}
+
+bool ends_with_id(std::string_view title) {
+  return normalized(title).ends_with("id");
 }
 
 bool is_same_title(std::string_view title, std::string_view word) {

@@ -33,7 +33,7 @@ std::uint64_t read_id(Field field, std::string_view what, const Layout& layout, 
   const auto id = whole_number(field.text);
   const bool is_name =
       id ? has_leading_zero(field.text) : field.quoted && layout.table.quotes_names;
-  if (is_name && !layout.numbered) {
+  if (is_name && !layout.ids_are_stated) {
     throw BadLine(fmt::format("found {} among numbers", shown(field.text)), Surprise::names);
   }
   if (!id) {
@@ -46,6 +46,11 @@ std::uint64_t read_id(Field field, std::string_view what, const Layout& layout, 
   tally.negative_ids |= id->negative;
   tally.unsigned_ids |= id->needs_unsigned();
   return id->bits;
+}
+
+void add_vertex(Field vertex, const Layout& layout, Chunk& chunk) {
+  if (layout.named) return add_name(vertex, "a vertex", layout.separator, chunk.lone_names);
+  chunk.lone.push_back(read_id(vertex, "a vertex", layout, chunk.tally));
 }
 
 bool add_ends(Field source, Field target, const Layout& layout, Chunk& chunk) {

@@ -23,6 +23,9 @@ inline void add_ids(IdPair ids, Chunk& chunk) {
   chunk.high_bits.push_back(ids.high());
 }
 
+/// One that need not have an edge.
+void add_vertex(Field vertex, const Layout& layout, Chunk& chunk);
+
 /// Returns whether the two are one vertex.
 bool add_ends(Field source, Field target, const Layout& layout, Chunk& chunk);
 

@@ -38,6 +38,7 @@ Value value_from_above(Value own, uint apart) {
 #endif
 
 // All of a group call this. True for the first work-item of each run, which gets the run's sum.
+// Without PTX, a barrier must come before the next call.
 bool sum_run(uint row, Value* sum, local uint* rows, local Value* terms) {
   const uint id = get_local_id(0);
   const uint lane = id % SLICE;
@@ -57,7 +58,6 @@ bool sum_run(uint row, Value* sum, local uint* rows, local Value* terms) {
   Total total = {*sum};
   for (uint i = id + 1; is_first && i % SLICE != 0 && rows[i] == row; ++i) add_to(&total, terms[i]);
   *sum = total.sum;
-  barrier(CLK_LOCAL_MEM_FENCE);
   return is_first;
 #endif
 }
@@ -114,6 +114,10 @@ void add_chunk(PART_PARAMETERS, uint number, local uint* run_rows, local Value* 
 #endif
     if (sum_run(own_rows[k], &terms[k], run_rows, run_terms) && own_rows[k] != NO_ROW)
       add_to_entry(y, chunk.first_row + own_rows[k], terms[k], HUBS);
+#if !PTX
+    // Not earlier: PoCL 3 sends a whole group down the last branch of its first work-item.
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
   }
 }
 

@@ -60,11 +60,4 @@ class File {
   std::string name_;
 };
 
-/// The file's own name in lower case, without a `.gz` or its like: its extension then names the
-/// format.
-std::string plain_name(std::string_view path);
-
-/// Such as a README, or the `_SUCCESS` and `.part-0.crc` that Hadoop and Spark leave.
-bool is_beside_the_data(std::string_view path);
-
 }  // namespace skerry::detail

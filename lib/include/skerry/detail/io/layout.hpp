@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "skerry/detail/io/file.hpp"
@@ -38,6 +39,7 @@ struct Table {
   std::size_t target = 1;
   std::optional<std::size_t> weight{};
   std::optional<std::size_t> direction{};  ///< Gephi's `Type`.
+  std::vector<std::size_t> unfilled{};     ///< In the head, so that weights may yet turn up there.
   std::size_t fewest = 2;                  ///< The fields of a row.
   std::size_t most = 2;
   bool has_attributes = false;  ///< A dictionary of NetworkX follows the fields.
@@ -48,7 +50,13 @@ struct Table {
   bool has_rows = false;
   bool quotes_names = false;     ///< What is quoted is text, as in the tables that Skerry writes.
   bool says_undirected = false;  ///< Of the rows that have no `Type`.
+
+  /// Whether it has the header of the CSV files that Skerry writes.
+  bool is_like_ours() const { return header_row.starts_with("source,target"); }
 };
+
+/// Starts a line of an edge list that names a vertex without edges.
+inline constexpr std::string_view isolated_mark = "# isolated: ";
 
 /// A first line that is read as an edge, but may be a header or state counts. The whole input
 /// tells.
@@ -74,8 +82,8 @@ struct Layout {
   Symmetry symmetry = Symmetry::general;
   ValueKind value_kind = ValueKind::real;
   bool keep_values = true;
-  bool refuses_values =
-      false;  ///< Those that are unclear or not expected, since they would be lost.
+  /// Those that are unclear or not expected, since they would be lost.
+  bool refuses_values = false;
 
   char separator = ' ';  ///< A blank stands for any run of blanks and tabs.
   Decimal decimal{};
@@ -87,7 +95,7 @@ struct Layout {
   std::optional<Doubt> doubt{};
   bool has_quoted_lines = false;  ///< A quoted field may go on in the next line.
   bool named = false;             ///< The vertices have names, not numbers.
-  bool numbered = false;          ///< The user has said that they are numbers.
+  bool ids_are_stated = false;    ///< The user has said which they are.
   bool konect = false;
   bool bipartite = false;  ///< KONECT: sources and targets are numbered apart.
 

@@ -24,7 +24,16 @@ class QuotedLines {
 
  private:
   static constexpr char former_break = '\v';
-  enum class Place { line_start, field_start, bare, quoted, after_quote, comment };
+  enum class Place {
+    line_start,
+    field_start,
+    bare,
+    quoted,
+    after_quote,
+    after_blank,
+    quoted_word,
+    comment
+  };
 
   Place after(char c) const;
 
