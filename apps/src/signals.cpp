@@ -29,8 +29,8 @@ void handle_signals() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction inherited {};
     sigaction(number, nullptr, &inherited);
-    // What nohup has turned off stays off.
-    if (inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);
+    // What nohup has turned off stays off, even if UCX has since taken SIGHUP for its debugging.
+    if (inherited.sa_handler == SIG_DFL) sigaddset(&signals, number);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   static std::once_flag started;  // Simulated ranks share a process.

@@ -91,7 +91,8 @@ class Pipes(OutputTest):
             with self.subTest(line):
                 self.shell(f"skerry {line} --output {name}", ranks=3)
                 done = self.shell(f"skerry {line} --output - --json", ranks=3)
-                self.assertEqual(done.stdout, (self.folder / name).read_bytes())
+                saved = (self.folder / name).read_bytes()
+                self.assertEqual(done.stdout.removesuffix(b"\n"), saved.removesuffix(b"\n"))
                 report = json.loads(done.stderr.splitlines()[-1])
                 self.assertEqual(report["command"], line.split()[0])
 
@@ -186,7 +187,7 @@ class Signals(OutputTest):
     def test_a_signal_leaves_just_the_earlier_output(self):
         output = self.write("a.mtx.gz", "earlier")
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
-            self.assertEqual(self.interrupt(number), -number)
+            self.assertEqual(self.interrupt(number, "UCX_DEBUG_SIGNO=0"), -number)
             self.assertEqual((self.names(), output.read_text()), ({output.name}, "earlier"))
 
     def test_a_signal_to_the_launcher_leaves_no_temporary_file(self):

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/io/file.hpp"
@@ -59,7 +60,11 @@ OutputStream::OutputStream(Communicator world, Output output)
 }
 
 OutputStream::~OutputStream() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (descriptor_ < 0) return;
+  // Open MPI 5's launcher drops whatever follows the last line feed.
+  if (!ends_with_line_ && output_.is_standard_output() && std::getenv("PRTE_LAUNCHED") != nullptr)
+    write("\n");
+  close(descriptor_);
 }
 
 void OutputStream::append(std::string_view bytes) {
@@ -69,7 +74,12 @@ void OutputStream::append(std::string_view bytes) {
   if (failure != 0 && is_read_) throw file_error("write", output_.name, failure);
 }
 
-int OutputStream::relay(std::string_view bytes) const {
+int OutputStream::write(std::string_view bytes) {
+  if (!bytes.empty()) ends_with_line_ = bytes.back() == '\n';
+  return write_in_order(descriptor_, bytes);
+}
+
+int OutputStream::relay(std::string_view bytes) {
   constexpr std::size_t batch_bytes = 1 << 20;
   const std::vector<std::size_t> sizes = world_.allgather(bytes.size());
   Transfers transfers(world_);
@@ -80,7 +90,7 @@ int OutputStream::relay(std::string_view bytes) const {
     }
     return 0;
   }
-  int failure = write_in_order(descriptor_, bytes);
+  int failure = write(bytes);
   std::string batch;
   for (int rank = 1; rank < world_.size(); ++rank) {
     // After a failure the rest is still received, or its senders would wait for ever.
@@ -88,7 +98,7 @@ int OutputStream::relay(std::string_view bytes) const {
       batch.resize(std::min(left, batch_bytes));
       transfers.receive(rank, std::as_writable_bytes(std::span(batch)));
       transfers.wait();
-      if (failure == 0) failure = write_in_order(descriptor_, batch);
+      if (failure == 0) failure = write(batch);
     }
   }
   return failure;

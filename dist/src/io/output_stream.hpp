@@ -28,13 +28,15 @@ class OutputStream {
   bool is_read() const { return is_read_; }
 
  private:
-  /// Returns 0 or an error code, on rank 0.
-  int relay(std::string_view bytes) const;
+  // Each returns 0 or an error code, on rank 0.
+  int write(std::string_view bytes);
+  int relay(std::string_view bytes);
 
   Communicator world_;
   Output output_;
   int descriptor_ = -1;
   bool is_read_ = true;
+  bool ends_with_line_ = true;
 };
 
 }  // namespace skerry::detail
