@@ -7,6 +7,7 @@
 
 #include "skerry/detail/degrees.hpp"
 #include "skerry/detail/parallel.hpp"
+#include "skerry/error.hpp"
 #include "skerry/semiring.hpp"
 
 namespace skerry {
