@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "skerry/error.hpp"
 #include "skerry/magnitudes.hpp"
 #include "skerry/matrix.hpp"
 #include "skerry/vector.hpp"
