@@ -34,8 +34,7 @@ double longest_line_of(const Entries& entries) {
   return world.max(degrees.empty() ? 0.0 : std::ranges::max(degrees));
 }
 
-}  // namespace
-
+// It is 1 if there are no values.
 double largest_size(const Entries& entries) {
   const int threads = detail::threads_for(entries.tuples.size(), entries.context.threads());
   std::vector<double> parts(detail::to_size(threads), 1);
@@ -53,6 +52,8 @@ double largest_size(const Entries& entries) {
   std::visit(scan, entries.values);
   return entries.context.world().max(std::ranges::max(parts));
 }
+
+}  // namespace
 
 bool stays_below(double limit, const std::vector<const Entries*>& factors) {
   // The number of tuples is a cheap bound on a line, and mostly enough.

@@ -43,11 +43,14 @@ class Numbers(CommandTest):
         row = self.write("row.mtx", INTEGER + f"1 2 2\n1 1 {2**53}\n1 2 1\n")
         self.assertEqual(self.checked("spmv", row), [str(ODD)])
 
-    def test_reals_that_overflow_are_refused(self):
+    def test_the_check_accepts_reals_that_overflow(self):
         a = self.write("a.mtx", REAL + "2 2 4\n1 1 1e-308\n2 1 1e308\n2 1 1e308\n2 2 1e308\n")
-        for words in (["spmv", a], ["spgemm", a, a], ["transpose", a],
-                      ["sptrsv", a, "--triangle", "lower"]):
-            self.assert_refused(*words, naming="overflows double precision", ranks=2)
+        b = self.write("b.mtx", "%%MatrixMarket matrix array real general\n2 1\n4\n1\n")
+        self.assertEqual(self.checked("spmv", a)[1], "inf")
+        self.assertEqual(self.checked("spgemm", a, a)[2], "2 2 inf")
+        self.assertEqual(self.checked("transpose", a)[1], "1 2 inf")
+        found = self.checked("sptrsv", a, "--triangle", "lower", "--vector", b)
+        self.assertEqual(found, ["inf", "-inf"])
 
     def test_the_check_accepts_infinite_values(self):
         a = self.write("a.mtx", REAL + "2 2 3\n1 1 1\n2 1 inf\n2 2 1e308\n")

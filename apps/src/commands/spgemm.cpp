@@ -6,7 +6,6 @@
 #include "input.hpp"
 #include "matrix_output.hpp"
 #include "options.hpp"
-#include "overflow_watch.hpp"
 #include "skerry/error.hpp"
 #include "skerry/matrix_product.hpp"
 
@@ -92,7 +91,6 @@ template <Semiring S, class T = typename S::Value>
 class Multiplication {
  public:
   explicit Multiplication(SpgemmTask& task) : job_(task.job), ids_(task.factor(0).ids) {
-    if (std::is_same_v<S, PlusTimes<T>>) watch_ = OverflowWatch<T>::over_product(task.factors());
     job_.timed("build", [&] {
       factors_ = build_factors<T>(task, options_);
       order_ = chain_order(factors_);
@@ -104,7 +102,7 @@ class Multiplication {
     const Arguments& arguments = job_.arguments();
     const bool may_stream = arguments.has("output") &&
                             job_.output().format == OutputFormat::matrix_market &&
-                            !arguments.has("check") && !arguments.has("repeat") && !watch_.is_on();
+                            !arguments.has("check") && !arguments.has("repeat");
     job_.timed("prepare", [&] { prepare(/*checks=*/false); });
     const bool fits = last_.value().fits();
     try {
@@ -173,7 +171,6 @@ class Multiplication {
       if (is_on_cpu()) last_->result();
     });
     const Matrix<T> result = job_.timed("fetch", [&] { return last_->result(); });
-    watch_.inspect(result);
     const Index terms = earlier_terms_ + last_->terms();
     if (arguments.has("check")) {
       job_.timed_check([&] {
@@ -205,7 +202,6 @@ class Multiplication {
 
   Job& job_;
   IdTable ids_;
-  OverflowWatch<T> watch_;
   std::vector<Matrix<T>> factors_;
   MatrixProductOptions options_;
   ChainOrder order_;

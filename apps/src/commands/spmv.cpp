@@ -4,7 +4,6 @@
 #include "input.hpp"
 #include "matrix_output.hpp"
 #include "options.hpp"
-#include "overflow_watch.hpp"
 #include "skerry/elementwise.hpp"
 #include "skerry/error.hpp"
 #include "skerry/tuned_product.hpp"
@@ -85,10 +84,8 @@ Json sum_of(const AnyVector<T>& y) {
 }
 
 template <Semiring S, class T = typename S::Value>
-void check_and_write(SpmvTask& task, const AnyVector<T>& x, const AnyVector<T>& y,
-                     const OverflowWatch<T>& watch) {
+void check_and_write(SpmvTask& task, const AnyVector<T>& x, const AnyVector<T>& y) {
   Job& job = task.job;
-  watch.inspect(y);
   if (task.arguments().has("check")) {
     job.timed_check([&] { return check_product<S>(task.a, x, y, task.is_transposed()); });
   }
@@ -100,8 +97,7 @@ void check_and_write(SpmvTask& task, const AnyVector<T>& x, const AnyVector<T>& 
 }
 
 template <Semiring S, class T = typename S::Value>
-void multiply_dense(SpmvTask& task, const Matrix<T>& a, Vector<T> x, Vector<T> y,
-                    const OverflowWatch<T>& watch) {
+void multiply_dense(SpmvTask& task, const Matrix<T>& a, Vector<T> x, Vector<T> y) {
   if (task.x) x.set(*task.x);
   Product<S> product = task.job.timed(
       "prepare", [&] { return autotune::tuned_product<S>(a, task.features, task.wishes); });
@@ -112,13 +108,12 @@ void multiply_dense(SpmvTask& task, const Matrix<T>& a, Vector<T> x, Vector<T> y
   // The first product with the transpose prepares for it.
   if (task.is_transposed()) task.job.timed("prepare", multiply);
   task.job.timed_runs(multiply);
-  check_and_write<S>(task, x, y, watch);
+  check_and_write<S>(task, x, y);
   report_product(task, product.plan(), a.grid().device_info().name, a.entries(), a.entries());
 }
 
 template <Semiring S, class T = typename S::Value>
-void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, SparseVector<T> y,
-                     const OverflowWatch<T>& watch) {
+void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, SparseVector<T> y) {
   x.set(task.x.value());
   SparseProduct<S> product = task.job.timed("prepare", [&] { return SparseProduct<S>(a); });
   Plan plan = a.grid().plan();
@@ -126,7 +121,7 @@ void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, Spar
                                      .direction = parse_direction(plan.variant)};
   Direction direction = Direction::push;
   task.job.timed_runs([&] { direction = product.multiply(x, y, options); });
-  check_and_write<S>(task, x, y, watch);
+  check_and_write<S>(task, x, y);
   task.job.result()["product_entries"] = y.entries();
   plan.variant = to_string(direction);
   report_product(task, plan, a.grid().device_info().name, a.entries(),
@@ -136,15 +131,12 @@ void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, Spar
 template <Semiring S, class T = typename S::Value>
 void multiply(SpmvTask& task) {
   task.wishes.workload.plain_real = std::is_same_v<S, PlusTimes<T>> && std::is_floating_point_v<T>;
-  const auto watch = std::is_same_v<S, PlusTimes<T>>
-                         ? OverflowWatch<T>::over_product(task.factors())
-                         : OverflowWatch<T>();
   const Matrix<T> a = build<T>(task);
   const auto& in = task.is_transposed() ? a.row_distribution() : a.column_distribution();
   const auto& out = task.is_transposed() ? a.column_distribution() : a.row_distribution();
   if (task.is_sparse())
-    return multiply_sparse<S>(task, a, SparseVector<T>(in), SparseVector<T>(out), watch);
-  multiply_dense<S>(task, a, Vector<T>(in, task.x ? T{} : T(1)), Vector<T>(out), watch);
+    return multiply_sparse<S>(task, a, SparseVector<T>(in), SparseVector<T>(out));
+  multiply_dense<S>(task, a, Vector<T>(in, task.x ? T{} : T(1)), Vector<T>(out));
 }
 
 void require_vector_fits(const SpmvTask& task) {

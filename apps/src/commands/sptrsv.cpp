@@ -2,7 +2,6 @@
 
 #include "input.hpp"
 #include "options.hpp"
-#include "overflow_watch.hpp"
 #include "plan_options.hpp"
 #include "skerry/elementwise.hpp"
 #include "skerry/error.hpp"
@@ -49,7 +48,6 @@ template <class T>
 void solve_as(Job& job, System system, autotune::Wishes wishes) {
   const Arguments& arguments = job.arguments();
   wishes.workload.value_bytes = sizeof(T);
-  const auto watch = OverflowWatch<T>::over(system.inputs());
   const Matrix<T> a = job.timed("build", [&] {
     return Matrix<T>(system.a, autotune::plan(system.a, Kernel::sptrsv, wishes));
   });
@@ -67,7 +65,6 @@ void solve_as(Job& job, System system, autotune::Wishes wishes) {
     a.grid().wait();
   });
 
-  for (const Vector<T>& solution : x) watch.inspect(solution);
   for (std::size_t side = 0; arguments.has("check") && side < b.size(); ++side)
     job.timed_check([&] { return check_solution(a, system.triangle, b[side], x[side], options); });
   if (const auto path = arguments.text("output"))

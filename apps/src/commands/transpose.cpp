@@ -5,7 +5,6 @@
 #include "input.hpp"
 #include "matrix_output.hpp"
 #include "options.hpp"
-#include "overflow_watch.hpp"
 #include "plan_options.hpp"
 
 namespace skerry::app {
@@ -15,7 +14,6 @@ template <class T>
 void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
   const Arguments& arguments = job.arguments();
   wishes.workload.value_bytes = sizeof(T);
-  const auto watch = OverflowWatch<T>::over_product({&entries});
   const Matrix<T> a = job.timed("build", [&] {
     return Matrix<T>(entries, autotune::plan(entries, Kernel::transpose, wishes));
   });
@@ -26,7 +24,6 @@ void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
   auto transposition = job.timed("prepare", [&] { return Transposition<T>(a); });
   job.timed_runs([&] { transposition.run(); });
   const Matrix<T> result = job.timed("fetch", [&] { return transposition.result(); });
-  watch.inspect(result);
 
   if (arguments.has("check")) job.timed_check([&] { return check_transpose(entries, result); });
   write_result(job, result, entries.ids);

@@ -9,9 +9,6 @@
 // promised.
 namespace skerry {
 
-/// The largest size of a value: infinity for a NaN, and 1 if there are no values.
-double largest_size(const Entries& entries);
-
 /// Whether the entries of the product of some factors, and their partial sums, surely stay below
 /// a `limit`.
 bool stays_below(double limit, const std::vector<const Entries*>& factors);
