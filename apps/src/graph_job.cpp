@@ -28,9 +28,9 @@ bool wants_single(const Arguments& arguments) {
   return precision_from(arguments) == Precision::f32;
 }
 
-Graph build_graph(Job& job, Entries& edges, Kernel kernel, const autotune::Wishes& wishes) {
+Graph build_graph(Job& job, Entries& edges, Kernel kernel, const autotune::PlanOptions& requested) {
   Graph graph =
-      job.timed("build", [&] { return Graph(edges, autotune::plan(edges, kernel, wishes)); });
+      job.timed("build", [&] { return Graph(edges, autotune::plan(edges, kernel, requested)); });
   if (!job.arguments().has("check")) {
     edges.tuples = {};
     edges.values = {};

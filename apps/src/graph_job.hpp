@@ -17,7 +17,7 @@ std::vector<Option> analytics_options(const std::vector<Option>& own, const std:
 bool wants_single(const Arguments& arguments);
 
 /// Collective. Plans and builds, and lets go of the tuples unless `--check` needs them.
-Graph build_graph(Job& job, Entries& edges, Kernel kernel, const autotune::Wishes& wishes);
+Graph build_graph(Job& job, Entries& edges, Kernel kernel, const autotune::PlanOptions& requested);
 
 /// Collective. Writes `--output`, if that is given.
 void write_columns(Job& job, const Graph& graph, const Partition& partition,

@@ -44,38 +44,39 @@ Tuning tuning_from(const Arguments& arguments) {
 }
 
 // A setting implies the variant or the device that has it.
-void follow_tuning(autotune::Wishes& wishes) {
+void follow_tuning(autotune::PlanOptions& requested) {
   const auto require = [](bool holds, const char* otherwise) {
     if (!holds) throw Error(Fault::bad_input, otherwise);
   };
-  if (wishes.tuning.near_diagonals) {
-    wishes.variant = wishes.variant.value_or("symmetric");
-    require(wishes.variant == "symmetric", "--near-diagonals is for the variant symmetric");
+  if (requested.tuning.near_diagonals) {
+    requested.variant = requested.variant.value_or("symmetric");
+    require(requested.variant == "symmetric", "--near-diagonals is for the variant symmetric");
   }
-  if (wishes.tuning.block) {
-    wishes.variant = wishes.variant.value_or("bitmask");
-    require(wishes.variant == "bitmask" || wishes.variant == "symmetric",
+  if (requested.tuning.block) {
+    requested.variant = requested.variant.value_or("bitmask");
+    require(requested.variant == "bitmask" || requested.variant == "symmetric",
             "--block is for the variants bitmask and symmetric");
   }
-  if (wishes.tuning.growth) {
-    wishes.variant = wishes.variant.value_or("progressive");
-    require(wishes.variant == "progressive", "--growth is for the variant progressive");
+  if (requested.tuning.growth) {
+    requested.variant = requested.variant.value_or("progressive");
+    require(requested.variant == "progressive", "--growth is for the variant progressive");
   }
-  if (wishes.tuning.sharing.cpu_share || wishes.tuning.sharing.turn_length) {
-    wishes.device = wishes.device.value_or(DeviceChoice{DeviceKind::hybrid});
-    require(wishes.device->kind == DeviceKind::hybrid,
+  if (requested.tuning.sharing.cpu_share || requested.tuning.sharing.turn_length) {
+    requested.device = requested.device.value_or(DeviceChoice{DeviceKind::hybrid});
+    require(requested.device->kind == DeviceKind::hybrid,
             "--cpu-share and --turn-length are for --device hybrid");
   }
-  if (wishes.tuning.group_size) {
-    wishes.device = wishes.device.value_or(DeviceChoice{DeviceKind::opencl});
-    require(wishes.device->kind != DeviceKind::cpu && wishes.device->kind != DeviceKind::hybrid,
-            "--group-size is for OpenCL alone");
+  if (requested.tuning.group_size) {
+    requested.device = requested.device.value_or(DeviceChoice{DeviceKind::opencl});
+    require(
+        requested.device->kind != DeviceKind::cpu && requested.device->kind != DeviceKind::hybrid,
+        "--group-size is for OpenCL alone");
   }
 }
 
-void follow_schedule(autotune::Wishes& wishes, const char* scheduled_variant) {
-  std::optional<Schedule>& schedule = wishes.tuning.schedule;
-  if (wishes.tuning.partitioner || wishes.tuning.part_capacity) {
+void follow_schedule(autotune::PlanOptions& requested, const char* scheduled_variant) {
+  std::optional<Schedule>& schedule = requested.tuning.schedule;
+  if (requested.tuning.partitioner || requested.tuning.part_capacity) {
     schedule = schedule.value_or(Schedule::cache_fit_queue);
     if (schedule == Schedule::none)
       throw Error(Fault::bad_input, "--partitioner and --part-capacity are for a schedule");
@@ -86,10 +87,10 @@ void follow_schedule(autotune::Wishes& wishes, const char* scheduled_variant) {
                 fmt::format("this command has no schedule '{}'; only spmv, pagerank and sssp have",
                             to_string(*schedule)));
   }
-  wishes.variant = wishes.variant.value_or(scheduled_variant);
-  if (wishes.variant == scheduled_variant) return;
+  requested.variant = requested.variant.value_or(scheduled_variant);
+  if (requested.variant == scheduled_variant) return;
   throw Error(Fault::bad_input, fmt::format("a schedule is for the variant {}, not {}",
-                                            scheduled_variant, *wishes.variant));
+                                            scheduled_variant, *requested.variant));
 }
 
 }  // namespace
@@ -147,34 +148,34 @@ std::optional<Precision> precision_from(const Arguments& arguments) {
               fmt::format("there is no precision '{}'; choose double, single or integer", *name));
 }
 
-autotune::Wishes wishes_from(const Job& job, const char* scheduled_variant) {
+autotune::PlanOptions plan_options_from(const Job& job, const char* scheduled_variant) {
   const Arguments& arguments = job.arguments();
-  autotune::Wishes wishes{.may_probe = true};
-  if (arguments.choice("threads")) wishes.threads = job.context().threads();
-  if (const auto grid = arguments.choice("grid")) wishes.grid = parse_grid(*grid);
-  if (const auto device = arguments.choice("device")) wishes.device = parse_device(*device);
-  if (const auto order = arguments.choice("order")) wishes.order = parse_order(*order);
-  wishes.variant = arguments.choice("variant");
+  autotune::PlanOptions requested{.may_probe = true};
+  if (arguments.choice("threads")) requested.threads = job.context().threads();
+  if (const auto grid = arguments.choice("grid")) requested.grid = parse_grid(*grid);
+  if (const auto device = arguments.choice("device")) requested.device = parse_device(*device);
+  if (const auto order = arguments.choice("order")) requested.order = parse_order(*order);
+  requested.variant = arguments.choice("variant");
   if (const auto size = arguments.choice("device-memory")) {
-    wishes.limits.memory = parse_bytes("--device-memory", *size);
+    requested.limits.memory = parse_bytes("--device-memory", *size);
   }
 
   precision_from(arguments);
-  wishes.tuning = tuning_from(arguments);
-  follow_tuning(wishes);
-  follow_schedule(wishes, scheduled_variant);
-  wishes.workload.transposed = arguments.has("transpose");
-  wishes.workload.runs = parse_count(
+  requested.tuning = tuning_from(arguments);
+  follow_tuning(requested);
+  follow_schedule(requested, scheduled_variant);
+  requested.workload.transposed = arguments.has("transpose");
+  requested.workload.runs = parse_count(
       "the number of products",
       arguments.text("products").value_or(arguments.text("repeat").value_or("1")), 0x1p62);
   if (const auto path = arguments.text("profile")) {
-    wishes.profile = autotune::read_profile(job.context(), *path);
+    requested.profile = autotune::read_profile(job.context(), *path);
   }
-  return wishes;
+  return requested;
 }
 
-void require_order_for_triangles(const autotune::Wishes& wishes) {
-  if (wishes.order.value_or(Order::degree) != Order::degree)
+void require_order_for_triangles(const autotune::PlanOptions& requested) {
+  if (requested.order.value_or(Order::degree) != Order::degree)
     throw Error(Fault::bad_input, "triangles are counted in degree order alone");
 }
 

@@ -24,10 +24,10 @@ std::optional<Precision> precision_from(const Arguments& arguments);
 
 /// Collective, since it reads `--profile`. A schedule implies the `scheduled_variant`, and is
 /// refused if the command has none.
-autotune::Wishes wishes_from(const Job& job, const char* scheduled_variant = nullptr);
+autotune::PlanOptions plan_options_from(const Job& job, const char* scheduled_variant = nullptr);
 
 /// Refuses any but `degree`.
-void require_order_for_triangles(const autotune::Wishes& wishes);
+void require_order_for_triangles(const autotune::PlanOptions& requested);
 
 /// So many that no preparation counts.
 inline constexpr double many_runs = 1e12;

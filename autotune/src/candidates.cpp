@@ -18,21 +18,21 @@ struct DeviceOption {
   int count;                     // On a node.
 };
 
-std::vector<GridShape> grids_for(int ranks, const Wishes& wishes) {
+std::vector<GridShape> grids_for(int ranks, const PlanOptions& requested) {
   std::vector<GridShape> grids;
   for (int columns = 1; columns <= ranks; ++columns) {
     const GridShape grid{ranks / columns, columns};
-    if (ranks % columns == 0 && wishes.grid.value_or(grid) == grid) grids.push_back(grid);
+    if (ranks % columns == 0 && requested.grid.value_or(grid) == grid) grids.push_back(grid);
   }
   return grids;
 }
 
 // The most first, so that they win a tie: they also build the graph. A device needs none.
 std::vector<int> threads_for(const Launch& launch, const DeviceOption& device,
-                             const Wishes& wishes) {
-  std::vector<int> counts{wishes.threads.value_or(launch.threads)};
+                             const PlanOptions& requested) {
+  std::vector<int> counts{requested.threads.value_or(launch.threads)};
   const bool uses_cpu = device.profile == nullptr || device.choice.kind == DeviceKind::hybrid;
-  while (!wishes.threads && uses_cpu && counts.back() > 1) {
+  while (!requested.threads && uses_cpu && counts.back() > 1) {
     counts.push_back(counts.back() / 2);
   }
   return counts;
@@ -40,15 +40,15 @@ std::vector<int> threads_for(const Launch& launch, const DeviceOption& device,
 
 // Unasked, a device is used only if it is a GPU and each rank can have its own.
 std::vector<DeviceOption> devices_for(const Profile& profile, const Launch& launch,
-                                      std::optional<DeviceChoice> wished) {
+                                      std::optional<DeviceChoice> asked) {
   const std::vector<DeviceProfile>& devices = profile.devices;
   const int gpus = profile.gpus();
   const DeviceOption cpu{{}, nullptr, 1};
-  if (!wished) {
+  if (!asked) {
     if (gpus < launch.ranks_per_node) return {cpu};
     return {cpu, {{DeviceKind::gpu}, devices.data(), gpus}};
   }
-  const DeviceChoice choice = *wished;
+  const DeviceChoice choice = *asked;
   if (choice.kind == DeviceKind::cpu) return {cpu};
   const int number = choice.number.value_or(0);
   if (number >= (choice.kind == DeviceKind::gpu ? gpus : std::ssize(devices))) {
@@ -98,33 +98,35 @@ std::vector<Launch> Launch::all_on(int nodes, int cores_per_node, double node_me
 }
 
 std::vector<Candidate> candidates(const Profile& profile, const std::vector<Launch>& launches,
-                                  const Features& features, Kernel kernel, const Wishes& wishes) {
-  const std::unique_ptr<KernelModel> model = model_of(kernel, features, wishes.workload);
-  const std::vector<Order> orders = wishes.order ? std::vector{*wishes.order} : model->orders();
-  const std::optional<DeviceChoice> wished = device_wished(kernel, wishes);
+                                  const Features& features, Kernel kernel,
+                                  const PlanOptions& requested) {
+  const std::unique_ptr<KernelModel> model = model_of(kernel, features, requested.workload);
+  const std::vector<Order> orders =
+      requested.order ? std::vector{*requested.order} : model->orders();
+  const std::optional<DeviceChoice> asked = requested_device(kernel, requested);
   std::vector<Candidate> all;
   const auto add = [&](const Launch& launch, const DeviceOption& device, GridShape grid,
                        int threads) {
     Plan plan{.grid = grid,
               .threads = threads,
               .device = device.choice,
-              .limits = wishes.limits,
-              .tuning = wishes.tuning};
+              .limits = requested.limits,
+              .tuning = requested.tuning};
     const Offer offer(*model, kernel, profile, device.profile, device.count, launch, plan);
     offer.fill_in(plan.tuning);
     for (const Order order : orders) {
-      for (const std::string& variant : offer.variants(wishes)) {
-        const bool has_choice = !wishes.variant || !wished;
+      for (const std::string& variant : offer.variants(requested)) {
+        const bool has_choice = !requested.variant || !asked;
         if (has_choice && device.profile != nullptr &&
             !model->variant_runs_on(variant, device.profile->info))
           continue;
         plan.order = order;
         plan.variant = variant;
-        for (const std::optional<Schedule> schedule : offer.schedules(plan, wishes)) {
+        for (const std::optional<Schedule> schedule : offer.schedules(plan, requested)) {
           plan.tuning.schedule = schedule;
           const Prediction prediction = offer.predict(plan);
           const bool fits = model->is_addressable(plan) && prediction.memory <= launch.memory &&
-                            fits_device(prediction, device, launch, wishes.limits,
+                            fits_device(prediction, device, launch, requested.limits,
                                         features.vertices / launch.ranks);
           all.push_back({launch, plan, prediction, fits});
         }
@@ -132,10 +134,10 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
     }
   };
   for (const Launch& launch : launches) {
-    for (const DeviceOption& device : devices_for(profile, launch, wished)) {
-      if (!wished && device.profile != nullptr && !model->runs_on(device.profile->info)) continue;
-      for (const GridShape grid : grids_for(launch.ranks, wishes)) {
-        for (const int threads : threads_for(launch, device, wishes))
+    for (const DeviceOption& device : devices_for(profile, launch, asked)) {
+      if (!asked && device.profile != nullptr && !model->runs_on(device.profile->info)) continue;
+      for (const GridShape grid : grids_for(launch.ranks, requested)) {
+        for (const int threads : threads_for(launch, device, requested))
           add(launch, device, grid, threads);
       }
     }
@@ -144,7 +146,7 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
     const Prediction& predicted = candidate.prediction;
     return std::tuple(!candidate.fits, !model->is_addressable(candidate.plan),
                       candidate.fits
-                          ? predicted.seconds() + predicted.preparation / wishes.workload.runs
+                          ? predicted.seconds() + predicted.preparation / requested.workload.runs
                           : predicted.memory + predicted.device_memory);
   });
   return all;

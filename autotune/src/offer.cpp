@@ -40,27 +40,27 @@ void Offer::fill_in(Tuning& tuning) const {
   sharing.device = figures_of(device, sharing.hand_over_latency + device.launch(1));
 }
 
-std::vector<std::string> Offer::variants(const Wishes& wishes) const {
+std::vector<std::string> Offer::variants(const PlanOptions& requested) const {
   if (const auto scheduled = model_.scheduled_variant();
-      scheduled && detail::is_scheduled(wishes.tuning) && !wishes.variant)
+      scheduled && detail::is_scheduled(requested.tuning) && !requested.variant)
     return {*scheduled};
-  if (!cpu_) return model_.variants(wishes.variant, kind_);
-  std::vector<std::string> names = model_.variants(wishes.variant, DeviceKind::opencl);
-  if (wishes.tuning.sharing.cpu_share && !wishes.variant) {
+  if (!cpu_) return model_.variants(requested.variant, kind_);
+  std::vector<std::string> names = model_.variants(requested.variant, DeviceKind::opencl);
+  if (requested.tuning.sharing.cpu_share && !requested.variant) {
     std::erase_if(names, [&](const std::string& name) { return !has(name, DeviceKind::cpu); });
     return names;
   }
-  for (const std::string& name : model_.variants(wishes.variant, DeviceKind::cpu)) {
+  for (const std::string& name : model_.variants(requested.variant, DeviceKind::cpu)) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
   return names;
 }
 
 std::vector<std::optional<Schedule>> Offer::schedules(const Plan& plan,
-                                                      const Wishes& wishes) const {
+                                                      const PlanOptions& requested) const {
   const std::optional<std::string> scheduled = model_.scheduled_variant();
-  if (!scheduled || wishes.tuning.schedule) return {wishes.tuning.schedule};
-  if (wishes.variant || plan.variant != scheduled || !model_.may_gain_by_schedule(plan))
+  if (!scheduled || requested.tuning.schedule) return {requested.tuning.schedule};
+  if (requested.variant || plan.variant != scheduled || !model_.may_gain_by_schedule(plan))
     return {Schedule::none};
   return {Schedule::none, Schedule::cache_fit_queue};
 }

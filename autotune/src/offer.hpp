@@ -13,9 +13,10 @@ class Offer {
 
   /// With the figures that the kernels go by.
   void fill_in(Tuning& tuning) const;
-  std::vector<std::string> variants(const Wishes& wishes) const;
-  /// For the plan's variant and order. A variant that is wished gets no schedule unasked.
-  std::vector<std::optional<Schedule>> schedules(const Plan& plan, const Wishes& wishes) const;
+  std::vector<std::string> variants(const PlanOptions& requested) const;
+  /// For the plan's variant and order. A variant that is asked for gets no schedule unasked.
+  std::vector<std::optional<Schedule>> schedules(const Plan& plan,
+                                                 const PlanOptions& requested) const;
   Prediction predict(const Plan& plan) const;
 
  private:

@@ -8,6 +8,6 @@ namespace skerry::autotune {
 
 /// Collective. The candidates for the present job, on rank 0 alone.
 std::vector<Candidate> present_candidates(const Context& context, const Features& features,
-                                          Kernel kernel, const Wishes& given);
+                                          Kernel kernel, const PlanOptions& given);
 
 }  // namespace skerry::autotune

@@ -24,21 +24,22 @@ struct Contender {
 };
 
 // The others that the model leaves a chance, in this layout.
-std::vector<Contender> contenders(const Grid& grid, const Features& features, Wishes wishes) {
+std::vector<Contender> contenders(const Grid& grid, const Features& features,
+                                  PlanOptions requested) {
   constexpr double doubt = 1.7;
   const Plan& plan = grid.plan();
-  wishes.grid = plan.grid;
-  wishes.threads = plan.threads;
-  wishes.device = plan.device;
-  wishes.order = plan.order;
-  wishes.may_probe = false;
+  requested.grid = plan.grid;
+  requested.threads = plan.threads;
+  requested.device = plan.device;
+  requested.order = plan.order;
+  requested.may_probe = false;
   const std::vector<Candidate> ranking =
-      present_candidates(grid.context(), features, Kernel::spmv, wishes);
+      present_candidates(grid.context(), features, Kernel::spmv, requested);
   std::vector<Contender> others;
   for (const Candidate& candidate : ranking) {
     const Prediction& best = ranking.front().prediction;
     const double extra = candidate.prediction.preparation - best.preparation;
-    if (extra > trial_share * wishes.workload.runs * best.seconds()) continue;
+    if (extra > trial_share * requested.workload.runs * best.seconds()) continue;
     if (candidate.fits && Contender::of(candidate.plan) != Contender::of(plan) &&
         candidate.prediction.seconds() <= doubt * best.seconds()) {
       others.push_back(Contender::of(candidate.plan));
@@ -106,11 +107,11 @@ class Contest {
 
 Engine try_products(const std::shared_ptr<detail::MatrixData>& matrix,
                     const detail::SemiringCode& code, const Features& features,
-                    const Wishes& wishes) {
+                    const PlanOptions& requested) {
   const Grid& grid = matrix->grid();
-  Contest contest(matrix, code, wishes.workload);
-  if (!wishes.variant && contest.can_afford_another()) {
-    for (const auto [variant, schedule] : contenders(grid, features, wishes)) {
+  Contest contest(matrix, code, requested.workload);
+  if (!requested.variant && contest.can_afford_another()) {
+    for (const auto [variant, schedule] : contenders(grid, features, requested)) {
       Tuning tuning = grid.plan().tuning;
       tuning.schedule = schedule;
       if (contest.can_afford_another()) contest.enter(variant, tuning);

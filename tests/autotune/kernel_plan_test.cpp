@@ -7,7 +7,7 @@ namespace skerry::test {
 namespace {
 
 using autotune::Features;
-using autotune::Wishes;
+using autotune::PlanOptions;
 
 constexpr std::array kernels{Kernel::spgemm,     Kernel::sptrsv, Kernel::sssp, Kernel::pagerank,
                              Kernel::components, Kernel::color,  Kernel::mis};
@@ -16,10 +16,10 @@ class KernelPlans : public AnalyticsTest {
  protected:
   KernelPlans() { profile.devices.clear(); }
 
-  autotune::Candidate best(Kernel kernel, const Features& features, const Wishes& wishes = {},
-                           int ranks = 1) const {
+  autotune::Candidate best(Kernel kernel, const Features& features,
+                           const PlanOptions& requested = {}, int ranks = 1) const {
     const autotune::Launch launch{.ranks = ranks, .threads = 2, .cores = 2, .memory = 1e13};
-    return autotune::candidates(profile, {launch}, features, kernel, wishes).front();
+    return autotune::candidates(profile, {launch}, features, kernel, requested).front();
   }
 
   autotune::Profile profile = autotune::typical_profile(context);
@@ -57,8 +57,8 @@ TEST_F(KernelPlans, NoVariantGoesToADeviceThatLacksWhatItNeeds) {
 
 TEST_F(KernelPlans, ALargerInputTakesLongerAndOnlyItIsWorthAGpu) {
   profile.devices = {autotune::typical_device(card)};
-  const Wishes on_cpu{.device = DeviceChoice{}};
-  const Wishes often{.workload = {.runs = 1e4}};
+  const PlanOptions on_cpu{.device = DeviceChoice{}};
+  const PlanOptions often{.workload = {.runs = 1e4}};
   for (const Kernel kernel : kernels) {
     SCOPED_TRACE(static_cast<int>(kernel));
     EXPECT_GT(best(kernel, large, on_cpu).prediction.seconds(),
@@ -79,7 +79,7 @@ TEST_F(KernelPlans, AGpuGetsASmallColouringButOnlyAWideSolve) {
   EXPECT_EQ(device(Kernel::sptrsv, {.vertices = 1e5, .entries = 1e6}), DeviceKind::gpu);
 }
 
-TEST_F(KernelPlans, TheVariantSuitsTheInputAndTheWishes) {
+TEST_F(KernelPlans, TheVariantSuitsTheInputAndTheOptions) {
   EXPECT_EQ(best(Kernel::sssp, large).plan.variant, "delta-stepping");
   EXPECT_EQ(best(Kernel::components, large).plan.variant, "union-find");
   EXPECT_EQ(best(Kernel::pagerank, large).plan.variant, "gauss-seidel");
@@ -90,7 +90,7 @@ TEST_F(KernelPlans, TheVariantSuitsTheInputAndTheWishes) {
 
 TEST_F(KernelPlans, AGpuTakesBucketsAtEverySize) {
   profile.devices = {autotune::typical_device(card)};
-  const Wishes on_gpu{.device = DeviceChoice{DeviceKind::gpu}};
+  const PlanOptions on_gpu{.device = DeviceChoice{DeviceKind::gpu}};
   for (const double vertices : {1e4, 1e5, 1e6, 1e7}) {
     const Features skewed{.vertices = vertices, .entries = 30 * vertices};
     EXPECT_EQ(best(Kernel::sssp, skewed, on_gpu).plan.variant, "delta-stepping") << vertices;

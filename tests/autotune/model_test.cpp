@@ -52,9 +52,9 @@ Profile cluster(Network network) {
   return cluster(network, network);
 }
 
-Candidate best(const Profile& profile, const Features& features, const Wishes& wishes,
+Candidate best(const Profile& profile, const Features& features, const PlanOptions& requested,
                Launch launch = {.ranks = ranks, .memory = 1e12}) {
-  return candidates(profile, {launch}, features, Kernel::bfs, wishes).at(0);
+  return candidates(profile, {launch}, features, Kernel::bfs, requested).at(0);
 }
 
 std::string best_grid(const Profile& profile, const Features& features = kronecker) {
@@ -134,8 +134,8 @@ TEST(Model, AGpuMustRepayItsLaunchesAndHoldTheGraph) {
                         .largest_allocation = 1UL << 32};
   profile.devices = {{info, fast, constant(20e-6)}};
   const Launch alone{.memory = 1e12};
-  const auto device = [&](const Features& features, const Wishes& wishes, Launch launch) {
-    return to_string(best(profile, features, wishes, launch).plan.device);
+  const auto device = [&](const Features& features, const PlanOptions& requested, Launch launch) {
+    return to_string(best(profile, features, requested, launch).plan.device);
   };
   EXPECT_EQ(device(kronecker, {}, alone), "gpu");
   EXPECT_EQ(device(features_of(256, 4096), {}, alone), "cpu");
@@ -163,10 +163,10 @@ TEST(Model, PlansThatDoNotFitComeLast) {
 
 TEST(Model, SaysWhenItExtrapolates) {
   const Profile profile = cluster({1e-6, 1e-9, 1e-9});
-  const Wishes wishes{.variant = "top-down"};
-  const Prediction measured = best(profile, kronecker, wishes).prediction;
+  const PlanOptions requested{.variant = "top-down"};
+  const Prediction measured = best(profile, kronecker, requested).prediction;
   const Prediction larger =
-      best(profile, kronecker, wishes, {.ranks = 1 << 16, .memory = 1e12}).prediction;
+      best(profile, kronecker, requested, {.ranks = 1 << 16, .memory = 1e12}).prediction;
   EXPECT_FALSE(measured.extrapolated);
   EXPECT_TRUE(larger.extrapolated);
   EXPECT_LT(larger.memory, measured.memory / 100);

@@ -38,7 +38,7 @@ TEST(Auto, SuitsTheGraph) {
   EXPECT_EQ(for_hubs.device.kind, DeviceKind::cpu);
 }
 
-TEST(Auto, KeepsWishes) {
+TEST(Auto, KeepsWhatIsRequested) {
   const Entries entries = entries_of("mesh:40x40");
   const GridShape wide{1, entries.context.world().size()};
   const Plan plan =

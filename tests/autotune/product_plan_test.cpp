@@ -9,7 +9,7 @@ namespace skerry::test {
 namespace {
 
 using autotune::Features;
-using autotune::Wishes;
+using autotune::PlanOptions;
 
 class ProductPlans : public AlgebraTest {
  protected:
@@ -21,9 +21,9 @@ class ProductPlans : public AlgebraTest {
     return features;
   }
 
-  Plan best(const Features& features, const Wishes& wishes, int ranks = 1) const {
+  Plan best(const Features& features, const PlanOptions& requested, int ranks = 1) const {
     const autotune::Launch launch{.ranks = ranks, .threads = 2, .cores = 2, .memory = 1e12};
-    return autotune::candidates(profile, {launch}, features, Kernel::spmv, wishes).front().plan;
+    return autotune::candidates(profile, {launch}, features, Kernel::spmv, requested).front().plan;
   }
 
   autotune::Profile profile = [&] {
@@ -31,7 +31,7 @@ class ProductPlans : public AlgebraTest {
     typical.devices.clear();
     return typical;
   }();
-  Wishes often{.workload = {.runs = 1e6}};
+  PlanOptions often{.workload = {.runs = 1e6}};
 };
 
 TEST_F(ProductPlans, FeaturesTellMeshesFromRandomMatrices) {
@@ -83,8 +83,8 @@ TEST_F(ProductPlans, AScheduleNeedsAVastScatteredVectorAndManyProducts) {
                                                .largest_allocation = 1UL << 34,
                                                .unified_memory = false})};
   often.device = DeviceChoice{DeviceKind::gpu};
-  const auto schedule = [&](const Features& features, const Wishes& wishes) {
-    return best(features, wishes).tuning.schedule;
+  const auto schedule = [&](const Features& features, const PlanOptions& requested) {
+    return best(features, requested).tuning.schedule;
   };
   const Features vast = features_of("uniform:scale=12,degree=16,directed=1", 8192);
   EXPECT_EQ(schedule(vast, often), Schedule::cache_fit_queue);

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "neighbor_exchange.hpp"
+#include "communication/neighbor_exchange.hpp"
 #include "skerry/detail/relay.hpp"
 #include "skerry/detail/router.hpp"
 #include "support/errors.hpp"

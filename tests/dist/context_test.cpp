@@ -1,6 +1,6 @@
 #include "skerry/context.hpp"
 
-#include "binding.hpp"
+#include "communication/binding.hpp"
 #include "support/errors.hpp"
 
 namespace skerry::test {

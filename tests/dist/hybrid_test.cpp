@@ -109,7 +109,7 @@ TEST_F(Hybrid, ASolverStaysWhereItsProductsRun) {
   }
 }
 
-TEST_F(Hybrid, WithoutWishesItTimesItsProductsAndIsRight) {
+TEST_F(Hybrid, WithoutAShareItTimesItsProductsAndIsRight) {
   const Entries edges = read_edges(context, "kronecker:scale=9");
   const Sharing alike{.cpu = {1e9, 1e-8, 0}, .device = {1e9, 1e-8, 0}, .hand_over_latency = 0};
   const Graph graph(edges, plan_with(alike));

@@ -84,24 +84,25 @@ void run_apsp(Job& job) {
   const Arguments& arguments = job.arguments();
   const ApspOptions options{.single_precision = wants_single(arguments),
                             .predecessors = arguments.has("predecessors")};
-  autotune::Wishes wishes = wishes_from(job);
-  wishes.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
-  if (options.predecessors) wishes.variant = wishes.variant.value_or(to_string(ApspVariant::sssp));
-  autotune::require_feasible(job.context(), Kernel::apsp, wishes);
+  autotune::PlanOptions requested = plan_options_from(job);
+  requested.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
+  if (options.predecessors)
+    requested.variant = requested.variant.value_or(to_string(ApspVariant::sssp));
+  autotune::require_feasible(job.context(), Kernel::apsp, requested);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::apsp);
   Destination destination(job, edges, options.single_precision);
   const bool may_stream = destination.takes_waves() && !arguments.has("repeat") &&
-                          wishes.variant.value_or("sssp") == "sssp";
+                          requested.variant.value_or("sssp") == "sssp";
   if (!may_stream) {
     const double bytes =
-        std::pow(edges.rows, 2) * (wishes.workload.value_bytes + (options.predecessors ? 4 : 0));
+        std::pow(edges.rows, 2) * (requested.workload.value_bytes + (options.predecessors ? 4 : 0));
     job.context().require_memory(
         bytes / job.context().world().size(),
         fmt::format("a result of {}, unless the variant sssp streams it to a file,",
                     format_bytes(bytes)));
   }
-  const Graph graph = build_graph(job, edges, Kernel::apsp, wishes);
+  const Graph graph = build_graph(job, edges, Kernel::apsp, requested);
   AllPairs pairs = job.timed("prepare", [&] { return AllPairs(graph, options); });
   const bool streams = may_stream && pairs.variant() == ApspVariant::sssp && !pairs.fits();
   const ApspSummary summary = (streams ? stream : keep)(job, pairs, destination);

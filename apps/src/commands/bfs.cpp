@@ -11,14 +11,14 @@ namespace {
 void run_bfs(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::string source_id = arguments.required("source");
-  const autotune::Wishes wishes = wishes_from(job);
-  autotune::require_feasible(job.context(), Kernel::bfs, wishes);
+  const autotune::PlanOptions requested = plan_options_from(job);
+  autotune::require_feasible(job.context(), Kernel::bfs, requested);
 
   Entries edges = read_pattern(job, arguments.operand(0));
   const Index source = edges.ids.find(source_id);
   const std::optional<Index> target = target_from(job, edges.ids);
 
-  const Graph graph = build_graph(job, edges, Kernel::bfs, wishes);
+  const Graph graph = build_graph(job, edges, Kernel::bfs, requested);
   Bfs bfs = job.timed("build", [&] { return Bfs(graph); });
 
   BfsSummary summary;

@@ -23,7 +23,7 @@ void run_chain(Job& job) {
   const std::vector<Index> dimensions = dimensions_from(arguments);
   const Plan plan =
       autotune::plan(context, {.vertices = static_cast<double>(dimensions.size() - 1)},
-                     Kernel::chain, wishes_from(job));
+                     Kernel::chain, plan_options_from(job));
   const Grid grid = job.timed("build", [&] { return Grid(context, plan); });
 
   ChainOrder order;

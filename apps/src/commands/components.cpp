@@ -10,11 +10,11 @@ namespace {
 void run_components(Job& job) {
   const Arguments& arguments = job.arguments();
   top_count(arguments);
-  const autotune::Wishes wishes = wishes_from(job);
-  autotune::require_feasible(job.context(), Kernel::components, wishes);
+  const autotune::PlanOptions requested = plan_options_from(job);
+  autotune::require_feasible(job.context(), Kernel::components, requested);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::components);
-  const Graph graph = build_graph(job, edges, Kernel::components, wishes);
+  const Graph graph = build_graph(job, edges, Kernel::components, requested);
   Components search = job.timed("prepare", [&] { return Components(graph); });
   int rounds = 0;
   job.timed_runs([&] { rounds = search.run(); });

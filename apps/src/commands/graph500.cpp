@@ -49,10 +49,10 @@ Json json_of_series(const graph500::Series& series, bool validated) {
 
 void run_graph500(Job& job) {
   const graph500::Problem problem = problem_from(job.arguments());
-  autotune::Wishes wishes = wishes_from(job);
-  wishes.workload = {.runs = 64, .value_bytes = sizeof(float)};
+  autotune::PlanOptions requested = plan_options_from(job);
+  requested.workload = {.runs = 64, .value_bytes = sizeof(float)};
   const Plan plan = autotune::plan(job.context(), autotune::features_of(problem),
-                                   problem.bfs ? Kernel::bfs : Kernel::sssp, wishes);
+                                   problem.bfs ? Kernel::bfs : Kernel::sssp, requested);
   const Grid open_device(job.context(), plan);  // So that the report can say how it was used.
   const graph500::Result result = graph500::run(job.context(), problem, plan);
 

@@ -16,11 +16,11 @@ void run_greedy(Job& job, GreedyGoal goal) {
   const Arguments& arguments = job.arguments();
   const std::int64_t seed =
       arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1);
-  const autotune::Wishes wishes = wishes_from(job);
-  autotune::require_feasible(job.context(), kernel, wishes);
+  const autotune::PlanOptions requested = plan_options_from(job);
+  autotune::require_feasible(job.context(), kernel, requested);
 
   Entries edges = read_graph(job, arguments.operand(0), kernel);
-  const Graph graph = build_graph(job, edges, kernel, wishes);
+  const Graph graph = build_graph(job, edges, kernel, requested);
   Greedy greedy = job.timed("prepare", [&] { return Greedy(graph, goal); });
   int rounds = 0;
   job.timed_runs([&] { rounds = greedy.run(seed); });

@@ -26,15 +26,15 @@ void run_pagerank(Job& job) {
   const Arguments& arguments = job.arguments();
   PageRankOptions options = options_from(arguments);
   top_count(arguments);
-  autotune::Wishes wishes = wishes_from(job, "power");
-  wishes.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
-  wishes.workload.iterations = options.iterations;
-  autotune::require_feasible(job.context(), Kernel::pagerank, wishes);
+  autotune::PlanOptions requested = plan_options_from(job, "power");
+  requested.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
+  requested.workload.iterations = options.iterations;
+  autotune::require_feasible(job.context(), Kernel::pagerank, requested);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::pagerank);
   if (const auto list = arguments.text("personalize"))
     options.personal = parse_personal(*list, edges.ids);
-  const Graph graph = build_graph(job, edges, Kernel::pagerank, wishes);
+  const Graph graph = build_graph(job, edges, Kernel::pagerank, requested);
   PageRank ranking = job.timed("prepare", [&] { return PageRank(graph, options); });
   PageRankSummary summary;
   job.timed_runs([&] { summary = ranking.run(); });

@@ -23,36 +23,36 @@ std::optional<std::string> check_first(const Entries& edges, const Graph& graph,
   return fmt::format("a path of length {} is missing", least);
 }
 
-autotune::Wishes wishes_for_paths(const Job& job) {
-  autotune::Wishes wishes = wishes_from(job);
-  if (std::exchange(wishes.variant, std::nullopt).value_or("yen") != "yen")
+autotune::PlanOptions options_for_paths(const Job& job) {
+  autotune::PlanOptions requested = plan_options_from(job);
+  if (std::exchange(requested.variant, std::nullopt).value_or("yen") != "yen")
     throw Error(Fault::bad_input, "paths has no such variant; the only one is yen");
   if (wants_single(job.arguments()))
     throw Error(Fault::bad_input, "paths has no precision single; choose double");
-  wishes.device = wishes.device.value_or(DeviceChoice{});
+  requested.device = requested.device.value_or(DeviceChoice{});
   // On any other grid it would work on a copy.
-  wishes.grid = wishes.grid.value_or(GridShape{job.context().world().size(), 1});
-  autotune::require_feasible(job.context(), Kernel::sssp, wishes);
-  const DeviceInfo device =
-      Graph::require_feasible(job.context(), {.device = *wishes.device, .limits = wishes.limits});
+  requested.grid = requested.grid.value_or(GridShape{job.context().world().size(), 1});
+  autotune::require_feasible(job.context(), Kernel::sssp, requested);
+  const DeviceInfo device = Graph::require_feasible(
+      job.context(), {.device = *requested.device, .limits = requested.limits});
   if (job.context().world().any(!device.has_doubles())) {
     job.context().warn("the device has no double precision, so paths runs on the CPU alone");
-    wishes.device = DeviceChoice{};
-    wishes.tuning.sharing = {};
+    requested.device = DeviceChoice{};
+    requested.tuning.sharing = {};
   }
-  return wishes;
+  return requested;
 }
 
 void run_paths(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::array ends{arguments.required("source"), arguments.required("target")};
   const auto count = static_cast<std::size_t>(arguments.integer("count", 1, 100'000'000, 1));
-  const autotune::Wishes wishes = wishes_for_paths(job);
+  const autotune::PlanOptions requested = options_for_paths(job);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::sssp);
   const Index source = edges.ids.find(ends[0]);
   const Index target = edges.ids.find(ends[1]);
-  const Graph graph = build_graph(job, edges, Kernel::sssp, wishes);
+  const Graph graph = build_graph(job, edges, Kernel::sssp, requested);
   std::vector<Path> paths;
   job.timed_runs([&] { paths = PathFinder(graph).run(source, target, count); });
 

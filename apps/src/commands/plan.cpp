@@ -125,13 +125,13 @@ void report_ranking(Job& job, const PlanSubject& subject, const autotune::Profil
 void run_plan(Job& job) {
   const Arguments& arguments = job.arguments();
   const Kernel kernel = kernel_named(arguments.operand(0));
-  autotune::Wishes wishes = wishes_from(job);
-  if (kernel == Kernel::triangles) require_order_for_triangles(wishes);
-  if (!arguments.has("products")) wishes.workload.runs = many_runs;
-  wishes.device = autotune::device_wished(kernel, wishes);
+  autotune::PlanOptions requested = plan_options_from(job);
+  if (kernel == Kernel::triangles) require_order_for_triangles(requested);
+  if (!arguments.has("products")) requested.workload.runs = many_runs;
+  requested.device = autotune::requested_device(kernel, requested);
   const PlanSubject subject = subject_of(job);
   const autotune::Profile profile = job.timed(
-      "profile", [&] { return autotune::profile_for(job.context(), subject.features, wishes); });
+      "profile", [&] { return autotune::profile_for(job.context(), subject.features, requested); });
 
   // Rank 0 alone ranks and reports.
   const Communicator& world = job.context().world();
@@ -139,10 +139,10 @@ void run_plan(Job& job) {
   std::vector<Ranked> ranking = world.together([&] {
     if (world.rank() != 0) return std::vector<Ranked>();
     return those_that_fit(autotune::candidates(profile, launches_for(arguments, profile, present),
-                                               subject.features, kernel, wishes));
+                                               subject.features, kernel, requested));
   });
   if (arguments.has("measure"))
-    measure(job, subject.entries.value(), present, wishes.workload, ranking);
+    measure(job, subject.entries.value(), present, requested.workload, ranking);
   if (world.rank() == 0) report_ranking(job, subject, profile, ranking);
 }
 

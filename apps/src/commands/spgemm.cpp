@@ -15,7 +15,7 @@ namespace {
 // What is to be multiplied, and how. An input that is named twice is read and built once.
 struct SpgemmTask {
   Job& job;
-  autotune::Wishes wishes;
+  autotune::PlanOptions requested;
   std::vector<std::string> names{};
   std::map<std::string, Entries> inputs{};
 
@@ -43,15 +43,15 @@ void require_same_ids(const std::map<std::string, Entries>& inputs) {
 }
 
 Plan plan_for(SpgemmTask& task, std::size_t value_bytes) {
-  task.wishes.workload.value_bytes = static_cast<double>(value_bytes);
+  task.requested.workload.value_bytes = static_cast<double>(value_bytes);
   if (task.names[0] != task.names[1]) {
     const Entries& b = task.factor(1);
     const std::size_t entries =
         b.context.world().sum(b.tuples.size()) * (b.symmetry == Symmetry::general ? 1 : 2);
-    task.wishes.workload.factor_row_length =
+    task.requested.workload.factor_row_length =
         static_cast<double>(entries) / static_cast<double>(b.rows + 1);
   }
-  return autotune::plan(task.factor(0), Kernel::spgemm, task.wishes);
+  return autotune::plan(task.factor(0), Kernel::spgemm, task.requested);
 }
 
 // Uses up the inputs, and fills in the `options` of the last product.
@@ -214,8 +214,8 @@ class Multiplication {
 void run_spgemm(Job& job) {
   const Arguments& arguments = job.arguments();
   const Arithmetic arithmetic(arguments);
-  SpgemmTask task{job, wishes_from(job)};
-  autotune::require_feasible(job.context(), Kernel::spgemm, task.wishes);
+  SpgemmTask task{job, plan_options_from(job)};
+  autotune::require_feasible(job.context(), Kernel::spgemm, task.requested);
 
   const auto read = [&](const std::string& name) -> const Entries& {
     if (!task.inputs.contains(name)) task.inputs.emplace(name, read_matrix(job, name));

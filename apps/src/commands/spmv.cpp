@@ -14,13 +14,13 @@ namespace {
 // What is to be multiplied, and how.
 struct SpmvTask {
   Job& job;
-  autotune::Wishes wishes;
+  autotune::PlanOptions requested;
   Entries a;
   std::optional<Entries> x;
   autotune::Features features{};
 
   const Arguments& arguments() const { return job.arguments(); }
-  bool is_transposed() const { return wishes.workload.transposed; }
+  bool is_transposed() const { return requested.workload.transposed; }
   bool is_sparse() const { return x && !x->from_array; }
   std::vector<const Entries*> factors() const { return x ? std::vector{&a, &*x} : std::vector{&a}; }
 };
@@ -28,7 +28,7 @@ struct SpmvTask {
 template <class T>
 Matrix<T> build(SpmvTask& task) {
   const Kernel kernel = task.is_sparse() ? Kernel::spmsv : Kernel::spmv;
-  autotune::Workload& workload = task.wishes.workload;
+  autotune::Workload& workload = task.requested.workload;
   workload.value_bytes = sizeof(T);
   if (task.is_sparse()) {
     const auto entries = static_cast<double>(task.job.context().world().sum(task.x->tuples.size()));
@@ -38,7 +38,7 @@ Matrix<T> build(SpmvTask& task) {
   Matrix<T> matrix = task.job.timed("build", [&] {
     task.features = autotune::features_of(task.a, kernel);
     return Matrix<T>(task.a,
-                     autotune::plan(task.job.context(), task.features, kernel, task.wishes));
+                     autotune::plan(task.job.context(), task.features, kernel, task.requested));
   });
   if (!task.arguments().has("check")) {
     task.a.tuples = {};
@@ -50,7 +50,7 @@ Matrix<T> build(SpmvTask& task) {
 void report_product(SpmvTask& task, const Plan& plan, const std::string& device, Index entries,
                     Index terms) {
   Job& job = task.job;
-  const bool is_complex = task.wishes.workload.value_bytes == sizeof(Complex);
+  const bool is_complex = task.requested.workload.value_bytes == sizeof(Complex);
   const double gflops =
       (is_complex ? flops_per_term<Complex> : flops_per_term<double>)*static_cast<double>(terms) /
       std::max(job.seconds("run"), 1e-9) / 1e9;
@@ -100,7 +100,7 @@ template <Semiring S, class T = typename S::Value>
 void multiply_dense(SpmvTask& task, const Matrix<T>& a, Vector<T> x, Vector<T> y) {
   if (task.x) x.set(*task.x);
   Product<S> product = task.job.timed(
-      "prepare", [&] { return autotune::tuned_product<S>(a, task.features, task.wishes); });
+      "prepare", [&] { return autotune::tuned_product<S>(a, task.features, task.requested); });
   const auto multiply = [&] {
     product.multiply(x, y, {.transposed = task.is_transposed()});
     a.grid().wait();
@@ -130,7 +130,8 @@ void multiply_sparse(SpmvTask& task, const Matrix<T>& a, SparseVector<T> x, Spar
 
 template <Semiring S, class T = typename S::Value>
 void multiply(SpmvTask& task) {
-  task.wishes.workload.plain_real = std::is_same_v<S, PlusTimes<T>> && std::is_floating_point_v<T>;
+  task.requested.workload.plain_real =
+      std::is_same_v<S, PlusTimes<T>> && std::is_floating_point_v<T>;
   const Matrix<T> a = build<T>(task);
   const auto& in = task.is_transposed() ? a.row_distribution() : a.column_distribution();
   const auto& out = task.is_transposed() ? a.column_distribution() : a.row_distribution();
@@ -152,16 +153,16 @@ void require_vector_fits(const SpmvTask& task) {
 void run_spmv(Job& job) {
   const Arguments& arguments = job.arguments();
   const Arithmetic arithmetic(arguments);
-  const autotune::Wishes wishes = wishes_from(job, "csr");
-  const bool scheduled = wishes.tuning.schedule.value_or(Schedule::none) != Schedule::none;
+  const autotune::PlanOptions requested = plan_options_from(job, "csr");
+  const bool scheduled = requested.tuning.schedule.value_or(Schedule::none) != Schedule::none;
 
   std::optional<Entries> x = read_vector(job);
   const bool is_sparse = x && !x->from_array;
   if (scheduled && is_sparse) throw Error(Fault::bad_input, "a schedule is for a dense vector");
-  autotune::require_feasible(job.context(), is_sparse ? Kernel::spmsv : Kernel::spmv, wishes);
-  SpmvTask task{job, wishes, read_matrix(job, arguments.operand(0)), std::move(x)};
+  autotune::require_feasible(job.context(), is_sparse ? Kernel::spmsv : Kernel::spmv, requested);
+  SpmvTask task{job, requested, read_matrix(job, arguments.operand(0)), std::move(x)};
   if (task.x) require_vector_fits(task);
-  if (task.is_sparse() && wishes.tuning.group_size)
+  if (task.is_sparse() && requested.tuning.group_size)
     throw Error(Fault::bad_input, "--group-size is for a dense vector");
 
   arithmetic.visit(task.factors(), [&]<class S>(S) { multiply<S>(task); });

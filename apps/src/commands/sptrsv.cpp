@@ -45,11 +45,11 @@ std::vector<Vector<T>> sides_of(const std::optional<Entries>& b, const Matrix<T>
 }
 
 template <class T>
-void solve_as(Job& job, System system, autotune::Wishes wishes) {
+void solve_as(Job& job, System system, autotune::PlanOptions requested) {
   const Arguments& arguments = job.arguments();
-  wishes.workload.value_bytes = sizeof(T);
+  requested.workload.value_bytes = sizeof(T);
   const Matrix<T> a = job.timed("build", [&] {
-    return Matrix<T>(system.a, autotune::plan(system.a, Kernel::sptrsv, wishes));
+    return Matrix<T>(system.a, autotune::plan(system.a, Kernel::sptrsv, requested));
   });
   system.a.tuples = {};
   system.a.values = {};
@@ -89,16 +89,16 @@ void run_sptrsv(Job& job) {
   const Precision precision = precision_from(arguments).value_or(Precision::f64);
   if (precision == Precision::i64)
     throw Error(Fault::bad_input, "a solve divides, so its precision is double or single");
-  const autotune::Wishes wishes = wishes_from(job);
-  autotune::require_feasible(job.context(), Kernel::sptrsv, wishes);
+  const autotune::PlanOptions requested = plan_options_from(job);
+  autotune::require_feasible(job.context(), Kernel::sptrsv, requested);
 
   System system{read_matrix(job, arguments.operand(0)), read_vector(job), triangle};
   if (system.b) require_sides_fit(system.a, *system.b);
   for (const Entries* input : system.inputs()) require_unrounded(arguments, *input);
-  if (precision == Precision::f32) return solve_as<float>(job, std::move(system), wishes);
+  if (precision == Precision::f32) return solve_as<float>(job, std::move(system), requested);
   if (is_complex(system.a) || (system.b && is_complex(*system.b)))
-    return solve_as<Complex>(job, std::move(system), wishes);
-  solve_as<double>(job, std::move(system), wishes);
+    return solve_as<Complex>(job, std::move(system), requested);
+  solve_as<double>(job, std::move(system), requested);
 }
 
 }  // namespace

@@ -17,18 +17,18 @@ void run_sssp(Job& job) {
   SsspOptions options{
       .single_precision = wants_single(arguments),
       .expected_runs = arguments.integer("repeat", 1, std::numeric_limits<std::int64_t>::max(), 1)};
-  autotune::Wishes wishes = wishes_from(job, "bellman-ford");
-  wishes.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
+  autotune::PlanOptions requested = plan_options_from(job, "bellman-ford");
+  requested.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
   if (const auto width = arguments.choice("delta")) {
     options.bucket_width = parse_real("--delta", *width);
-    wishes.variant = wishes.variant.value_or(to_string(SsspVariant::delta_stepping));
+    requested.variant = requested.variant.value_or(to_string(SsspVariant::delta_stepping));
   }
-  autotune::require_feasible(job.context(), Kernel::sssp, wishes);
+  autotune::require_feasible(job.context(), Kernel::sssp, requested);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::sssp);
   const Index source = edges.ids.find(source_id);
   const std::optional<Index> target = target_from(job, edges.ids);
-  const Graph graph = build_graph(job, edges, Kernel::sssp, wishes);
+  const Graph graph = build_graph(job, edges, Kernel::sssp, requested);
   Sssp search = job.timed("prepare", [&] { return Sssp(graph, options); });
   int rounds = 0;
   job.timed_runs([&] { rounds = search.run(source); });

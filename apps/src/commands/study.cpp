@@ -38,11 +38,11 @@ std::vector<StudiedKernel> kernels_from(const Arguments& arguments) {
   return kernels;
 }
 
-std::vector<DeviceChoice> devices_from(const Job& job, const autotune::Wishes& wishes) {
+std::vector<DeviceChoice> devices_from(const Job& job, const autotune::PlanOptions& requested) {
   const bool listed = job.arguments().choice("devices").has_value();
-  if (listed && wishes.device)
+  if (listed && requested.device)
     throw Error(Fault::bad_input, "give --device or --devices, not both");
-  if (wishes.device) return {*wishes.device};
+  if (requested.device) return {*requested.device};
   if (!listed) return sensible_devices(job.context());
   std::vector<DeviceChoice> devices;
   for (const std::string& name : job.arguments().list("devices"))
@@ -50,16 +50,16 @@ std::vector<DeviceChoice> devices_from(const Job& job, const autotune::Wishes& w
   return devices;
 }
 
-Programme programme_from(const Job& job, const autotune::Wishes& wishes) {
+Programme programme_from(const Job& job, const autotune::PlanOptions& requested) {
   const Arguments& arguments = job.arguments();
   Programme programme{kernels_from(arguments), {}, read_options_from(arguments), {}};
   if (arguments.has("repeat"))
     programme.options.repeats = arguments.integer("repeat", 1, 1'000'000);
   if (const auto terms = arguments.text("max-terms"))
     programme.options.most_terms = parse_count("--max-terms", *terms, 0x1p62);
-  Grid::completed({.grid = wishes.grid}, job.context());
-  for (const DeviceChoice device : devices_from(job, wishes)) {
-    Processor processor(job.context(), device, wishes.limits);
+  Grid::completed({.grid = requested.grid}, job.context());
+  for (const DeviceChoice device : devices_from(job, requested)) {
+    Processor processor(job.context(), device, requested.limits);
     if (std::ranges::count(programme.processors, processor.choice(), &Processor::choice) == 0)
       programme.processors.push_back(std::move(processor));
   }
@@ -126,15 +126,15 @@ std::string folder_from(const Job& job) {
 
 void run_study(Job& job) {
   const std::string folder = folder_from(job);
-  autotune::Wishes wishes = wishes_from(job);
-  Programme programme = programme_from(job, wishes);
+  autotune::PlanOptions requested = plan_options_from(job);
+  Programme programme = programme_from(job, requested);
   const std::vector<std::string> inputs = inputs_from(job, folder);
 
   Journal journal(job.context(), folder);
   note_origins(job.context(), journal, folder, inputs, telling_options(job.arguments()));
-  if (!wishes.profile)
-    wishes.profile = job.timed("profile", [&] { return profile_in(job.context(), folder); });
-  Survey survey(job.context(), std::move(programme), Planner(job.context(), wishes), journal);
+  if (!requested.profile)
+    requested.profile = job.timed("profile", [&] { return profile_in(job.context(), folder); });
+  Survey survey(job.context(), std::move(programme), Planner(job.context(), requested), journal);
   journal.take_up([&](const Step& step) {
     return job.arguments().has("retry") && survey.covers(step) &&
            std::ranges::count(inputs, step.input) > 0;

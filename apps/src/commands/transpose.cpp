@@ -11,11 +11,11 @@ namespace skerry::app {
 namespace {
 
 template <class T>
-void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
+void transpose_as(Job& job, Entries entries, autotune::PlanOptions requested) {
   const Arguments& arguments = job.arguments();
-  wishes.workload.value_bytes = sizeof(T);
+  requested.workload.value_bytes = sizeof(T);
   const Matrix<T> a = job.timed("build", [&] {
-    return Matrix<T>(entries, autotune::plan(entries, Kernel::transpose, wishes));
+    return Matrix<T>(entries, autotune::plan(entries, Kernel::transpose, requested));
   });
   if (!arguments.has("check"))
     entries = {entries.context, entries.rows, entries.columns, entries.symmetry, {}, {},
@@ -38,8 +38,8 @@ void transpose_as(Job& job, Entries entries, autotune::Wishes wishes) {
 
 void run_transpose(Job& job) {
   const Arguments& arguments = job.arguments();
-  const autotune::Wishes wishes = wishes_from(job);
-  autotune::require_feasible(job.context(), Kernel::transpose, wishes);
+  const autotune::PlanOptions requested = plan_options_from(job);
+  autotune::require_feasible(job.context(), Kernel::transpose, requested);
   Entries entries = read_matrix(job, arguments.operand(0));
 
   // Unless a precision is named, the values stay as they are.
@@ -47,11 +47,11 @@ void run_transpose(Job& job) {
       std::holds_alternative<Buffer<double>>(entries.values) || is_complex(entries);
   const Precision precision =
       precision_from(arguments).value_or(has_reals ? Precision::f64 : Precision::i64);
-  if (precision == Precision::f32) return transpose_as<float>(job, std::move(entries), wishes);
+  if (precision == Precision::f32) return transpose_as<float>(job, std::move(entries), requested);
   if (precision == Precision::i64)
-    return transpose_as<std::int64_t>(job, std::move(entries), wishes);
-  if (is_complex(entries)) return transpose_as<Complex>(job, std::move(entries), wishes);
-  transpose_as<double>(job, std::move(entries), wishes);
+    return transpose_as<std::int64_t>(job, std::move(entries), requested);
+  if (is_complex(entries)) return transpose_as<Complex>(job, std::move(entries), requested);
+  transpose_as<double>(job, std::move(entries), requested);
 }
 
 }  // namespace

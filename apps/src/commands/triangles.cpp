@@ -9,11 +9,11 @@ namespace {
 
 void run_triangles(Job& job) {
   const Arguments& arguments = job.arguments();
-  const autotune::Wishes wishes = wishes_from(job);
-  require_order_for_triangles(wishes);
-  autotune::require_feasible(job.context(), Kernel::triangles, wishes);
+  const autotune::PlanOptions requested = plan_options_from(job);
+  require_order_for_triangles(requested);
+  autotune::require_feasible(job.context(), Kernel::triangles, requested);
   Entries edges = read_graph(job, arguments.operand(0), Kernel::triangles);
-  const Graph graph = build_graph(job, edges, Kernel::triangles, wishes);
+  const Graph graph = build_graph(job, edges, Kernel::triangles, requested);
   edges.tuples = {};
 
   Index triangles = 0;

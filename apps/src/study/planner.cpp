@@ -8,12 +8,12 @@
 
 namespace skerry::app::study {
 
-Planner::Planner(const Context& context, autotune::Wishes wishes)
+Planner::Planner(const Context& context, autotune::PlanOptions requested)
     : world_(context.world()),
       launch_(autotune::Launch::of(context)),
-      wishes_(std::move(wishes)),
-      only_variant_(std::exchange(wishes_.variant, std::nullopt)) {
-  wishes_.workload.runs = many_runs;
+      requested_(std::move(requested)),
+      only_variant_(std::exchange(requested_.variant, std::nullopt)) {
+  requested_.workload.runs = many_runs;
 }
 
 std::vector<std::string> Planner::variants(Kernel kernel, DeviceChoice device) const {
@@ -42,10 +42,10 @@ std::optional<Planner::Choice> Planner::best(Kernel kernel, const autotune::Feat
 
 std::vector<autotune::Candidate> Planner::ranking(Kernel kernel, const autotune::Features& features,
                                                   std::optional<DeviceChoice> device) const {
-  autotune::Wishes wishes = wishes_;
-  wishes.device = device;
+  autotune::PlanOptions requested = requested_;
+  requested.device = device;
   return world_.together(
-      [&] { return autotune::candidates(profile(), {launch_}, features, kernel, wishes); });
+      [&] { return autotune::candidates(profile(), {launch_}, features, kernel, requested); });
 }
 
 // Unlike processors round the model's times differently, and so may rank differently.

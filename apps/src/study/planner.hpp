@@ -12,12 +12,12 @@ namespace skerry::app::study {
 /// collective.
 class Planner {
  public:
-  /// The wishes hold the profile.
-  Planner(const Context& context, autotune::Wishes wishes);
+  /// The options hold the profile.
+  Planner(const Context& context, autotune::PlanOptions requested);
 
-  const autotune::Profile& profile() const { return wishes_.profile.value(); }
+  const autotune::Profile& profile() const { return requested_.profile.value(); }
 
-  /// All that the kernel has on the device, for any input; or just the wished one.
+  /// All that the kernel has on the device, for any input; or just the asked one.
   std::vector<std::string> variants(Kernel kernel, DeviceChoice device) const;
 
   struct Choice {
@@ -38,7 +38,7 @@ class Planner {
 
   Communicator world_;
   autotune::Launch launch_;
-  autotune::Wishes wishes_;
+  autotune::PlanOptions requested_;
   std::optional<std::string> only_variant_;
 };
 

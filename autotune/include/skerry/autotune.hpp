@@ -24,7 +24,7 @@ struct Workload {
 };
 
 /// The settings that the caller has chosen. They are kept, and the rest are chosen to suit.
-struct Wishes {
+struct PlanOptions {
   std::optional<GridShape> grid{};
   std::optional<int> threads{};
   std::optional<DeviceChoice> device{};
@@ -40,16 +40,17 @@ struct Wishes {
   Tuning tuning{};
 };
 
-/// Collective. Throws an Error if a wish cannot be met, which is worth knowing before a long read.
-void require_feasible(const Context& context, Kernel kernel, const Wishes& wishes);
+/// Collective. Throws an Error if an option cannot be met, which is worth knowing before a long
+/// read.
+void require_feasible(const Context& context, Kernel kernel, const PlanOptions& requested);
 
 /// Collective. The plan with the lowest predicted time, with every setting filled in and the same
-/// on all ranks; or the smallest, if none seems to fit the memory. Throws an Error if a wish cannot
-/// be met. Later releases may choose otherwise.
-Plan plan(const Entries& entries, Kernel kernel, const Wishes& wishes = {});
+/// on all ranks; or the smallest, if none seems to fit the memory. Throws an Error if an option
+/// cannot be met. Later releases may choose otherwise.
+Plan plan(const Entries& entries, Kernel kernel, const PlanOptions& requested = {});
 
 /// The same from an input's features, which spares going through its tuples again.
 Plan plan(const Context& context, const Features& features, Kernel kernel,
-          const Wishes& wishes = {});
+          const PlanOptions& requested = {});
 
 }  // namespace skerry::autotune

@@ -14,12 +14,12 @@ constexpr bool is_analytics(Kernel kernel) {
   return kernel >= Kernel::sssp && kernel <= Kernel::apsp;
 }
 
-/// The device that is wished, or else the one that the wished variant needs. Throws an Error if
+/// The device that is asked for, or else the one that the asked variant needs. Throws an Error if
 /// there is no such variant on that device.
-std::optional<DeviceChoice> device_wished(Kernel kernel, const Wishes& wishes);
+std::optional<DeviceChoice> requested_device(Kernel kernel, const PlanOptions& requested);
 
 /// Collective. The figures that `plan` goes by.
-Profile profile_for(const Context& context, const Features& features, const Wishes& wishes);
+Profile profile_for(const Context& context, const Features& features, const PlanOptions& requested);
 
 /// How a job is launched.
 struct Launch {
@@ -57,11 +57,11 @@ struct Candidate {
   bool fits;  ///< The memory, the device and 32-bit local indices.
 };
 
-/// Every plan that keeps the wishes under any of the launches: those that fit, fastest first with
+/// Every plan that keeps the options under any of the launches: those that fit, fastest first with
 /// their share of the preparation, and then the others, smallest first. It does not communicate.
 std::vector<Candidate> candidates(const Profile& profile, const std::vector<Launch>& launches,
                                   const Features& features, Kernel kernel,
-                                  const Wishes& wishes = {});
+                                  const PlanOptions& requested = {});
 
 /// Means over the runs of one plan.
 struct Measurement {

@@ -5,7 +5,7 @@
 
 #include "model/schedule_model.hpp"
 #include "model/small_work.hpp"
-#include "skerry/detail/horizon_cost.hpp"
+#include "skerry/detail/cutoff_cost.hpp"
 #include "skerry/detail/schedule/settings.hpp"
 #include "skerry/variants.hpp"
 
@@ -18,9 +18,9 @@ Prediction AnalyticsModel::predict(const Plan& given, const Hardware& hardware) 
   const Processor& processor = hardware.processor;
   const bool on_device = processor.device() != nullptr;
   const Effort run = effort(plan, on_device);
-  const double mirrors = block.expanded + block.folded;
+  const double ghosts = block.expanded + block.folded;
   const double edges = run.edge_passes * block.entries;
-  const double visits = run.vertex_passes * (block.piece + mirrors);
+  const double visits = run.vertex_passes * (block.piece + ghosts);
   const WorkingSets sets{0, workload_.value_bytes * block.hot_columns,
                          run.edge_bytes * block.entries};
   // A thin round is not worth all threads.
@@ -56,9 +56,9 @@ Prediction AnalyticsModel::predict(const Plan& given, const Hardware& hardware) 
   if (block.ranks == 1) return prediction;
 
   const double partners = std::max(block.expand_partners + block.fold_partners, 1.0);
-  const double sent = run.mirror_bytes * mirrors / run.exchanges;
+  const double sent = run.ghost_bytes * ghosts / run.exchanges;
   prediction.compute +=
-      mirrors * hardware.host.seconds({.operations = run.mirror_operations}, sets, 1) +
+      ghosts * hardware.host.seconds({.operations = run.ghost_operations}, sets, 1) +
       run.exchanges * 2 * processor.hand_over(sent);
   prediction.communication = run.exchanges * (hardware.world.reduce() +
                                               hardware.world.all_to_all(sent / partners, partners));
@@ -70,9 +70,9 @@ Prediction AnalyticsModel::predict(const Plan& given, const Hardware& hardware) 
   return prediction;
 }
 
-std::vector<std::string> SsspModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> SsspModel::variants(const std::optional<std::string>& asked,
                                              DeviceKind /*device*/) const {
-  if (wished) return {to_string(parse_sssp_variant(*wished))};
+  if (asked) return {to_string(parse_sssp_variant(*asked))};
   if (features().negative_weights) return {to_string(SsspVariant::bellman_ford)};
   return {to_string(SsspVariant::delta_stepping), to_string(SsspVariant::bellman_ford)};
 }
@@ -88,30 +88,29 @@ AnalyticsModel::Effort SsspModel::effort(const Plan& plan, bool on_device) const
                                    : has_buckets                 ? 30
                                                                  : 3);
   const double passes = has_buckets ? 1.2 : sweeps ? rounds : (on_device ? 12 : 4) + depth() / 20;
-  // Only long rows are spared enough work by a horizon to miss it.
-  const bool lacks_horizon =
-      has_buckets && features().entries >= 25 * features().vertices &&
-      !detail::affords_horizon(plan.grid.value().columns == 1, workload_.runs);
-  return {.edge_passes = passes * (on_device ? 2 : 1) * (lacks_horizon ? 2 : 1),
+  // Only long rows are spared enough work by a cutoff to miss it.
+  const bool lacks_cutoff = has_buckets && features().entries >= 25 * features().vertices &&
+                            !detail::affords_cutoff(plan.grid.value().columns == 1, workload_.runs);
+  return {.edge_passes = passes * (on_device ? 2 : 1) * (lacks_cutoff ? 2 : 1),
           .edge_bytes = sizeof(LocalIndex) + workload_.value_bytes,
           .vertex_passes = passes,
           .per_vertex = {.operations = 40, .atomics = 2},
           .row_jumps = 1,
           .rounds = rounds,
           .exchanges = 2 * rounds,
-          .mirror_bytes = 24 * passes,
-          // A mirror of a target does not know how near its owner has come.
-          .mirror_operations = passes * (plan.grid.value().columns > 1 ? 120 : 40)};
+          .ghost_bytes = 24 * passes,
+          // A ghost of a target does not know how near its owner has come.
+          .ghost_operations = passes * (plan.grid.value().columns > 1 ? 120 : 40)};
 }
 
-std::vector<std::string> PageRankModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> PageRankModel::variants(const std::optional<std::string>& asked,
                                                  DeviceKind device) const {
   const bool may_be_in_place = device == DeviceKind::cpu && !workload_.iterations;
   std::vector<std::string> names{to_string(PageRankVariant::power)};
   if (may_be_in_place) names.push_back(to_string(PageRankVariant::gauss_seidel));
-  if (wished)
+  if (asked)
     std::erase_if(names, [&](const std::string& name) {
-      return name != to_string(parse_pagerank_variant(*wished));
+      return name != to_string(parse_pagerank_variant(*asked));
     });
   return names;
 }
@@ -140,14 +139,14 @@ AnalyticsModel::Effort PageRankModel::effort(const Plan& plan, bool /*on_device*
           .row_jumps = 0,
           .rounds = iterations,
           .exchanges = iterations,
-          .mirror_bytes = workload_.value_bytes * iterations,
-          .mirror_operations = (plan.grid.value().columns > 1 ? 8 : 4) * iterations,
+          .ghost_bytes = workload_.value_bytes * iterations,
+          .ghost_operations = (plan.grid.value().columns > 1 ? 8 : 4) * iterations,
           .launches = 3};
 }
 
-std::vector<std::string> ComponentsModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> ComponentsModel::variants(const std::optional<std::string>& asked,
                                                    DeviceKind /*device*/) const {
-  if (wished) return {to_string(parse_components_variant(*wished))};
+  if (asked) return {to_string(parse_components_variant(*asked))};
   return {to_string(ComponentsVariant::union_find),
           to_string(ComponentsVariant::label_propagation)};
 }
@@ -168,9 +167,9 @@ AnalyticsModel::Effort ComponentsModel::effort(const Plan& plan, bool on_device)
             .row_jumps = 0,
             .rounds = on_device && plan.grid == GridShape{} ? 1.1 : 5,
             .exchanges = 15,
-            .mirror_bytes = 4,
-            // A mirror of a target has a row to sample, and is more often left in a small set.
-            .mirror_operations = plan.grid.value().columns > 1 ? 16.0 : 4.0,
+            .ghost_bytes = 4,
+            // A ghost of a target has a row to sample, and is more often left in a small set.
+            .ghost_operations = plan.grid.value().columns > 1 ? 16.0 : 4.0,
             .most_threads = share_under(plan).piece / 16384};
   }
   // The depth is a guess, and a wrong one costs this variant far more than it can gain.
@@ -182,13 +181,13 @@ AnalyticsModel::Effort ComponentsModel::effort(const Plan& plan, bool on_device)
           .row_jumps = 1,
           .rounds = 8 + depth(),
           .exchanges = 2 * (8 + depth()),
-          .mirror_bytes = 24 * passes,
-          .mirror_operations = 40 * passes};
+          .ghost_bytes = 24 * passes,
+          .ghost_operations = 40 * passes};
 }
 
-std::vector<std::string> GreedyModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> GreedyModel::variants(const std::optional<std::string>& asked,
                                                DeviceKind /*device*/) const {
-  return only_variant(colors_ ? "jones-plassmann" : "luby", wished);
+  return only_variant(colors_ ? "jones-plassmann" : "luby", asked);
 }
 
 GridShape GreedyModel::grid_of(const Plan& plan) const {
@@ -209,8 +208,8 @@ AnalyticsModel::Effort GreedyModel::effort(const Plan& plan, bool on_device) con
           .row_jumps = colors_ ? 1 : 0.3,
           .rounds = is_alone ? rounds_alone : chain,
           .exchanges = chain,
-          .mirror_bytes = 8,
-          .mirror_operations = 20,
+          .ghost_bytes = 8,
+          .ghost_operations = 20,
           .most_threads = colors_ ? 2 : Effort{}.most_threads};
 }
 

@@ -20,13 +20,13 @@ class AnalyticsModel : public MatrixModel {
   struct Effort {
     double edge_passes;  ///< Over the block's entries, each with a look at the far end.
     double edge_bytes;
-    double vertex_passes;  ///< Over the rank's vertices and mirrors.
+    double vertex_passes;  ///< Over the rank's vertices and ghosts.
     Demand per_vertex;     ///< Beyond what finding a row in no order costs.
     double row_jumps;      ///< The share of those visits that come in no order.
     double rounds;         ///< In which the threads, or the host and the device, meet.
     double exchanges;      ///< With the other ranks.
-    double mirror_bytes;   ///< For each mirror.
-    double mirror_operations;
+    double ghost_bytes;    ///< For each ghost.
+    double ghost_operations;
     double launches = 6;  ///< Of a device's kernels, in a round.
     /// More threads gain nothing.
     double most_threads = std::numeric_limits<double>::infinity();
@@ -41,7 +41,7 @@ class SsspModel final : public AnalyticsModel {
  public:
   using AnalyticsModel::AnalyticsModel;
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   std::optional<std::string> scheduled_variant() const override { return "bellman-ford"; }
 
@@ -53,7 +53,7 @@ class PageRankModel final : public AnalyticsModel {
  public:
   using AnalyticsModel::AnalyticsModel;
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   std::optional<std::string> scheduled_variant() const override { return "power"; }
   bool may_gain_by_schedule(const Plan& plan) const override;
@@ -66,7 +66,7 @@ class ComponentsModel final : public AnalyticsModel {
  public:
   using AnalyticsModel::AnalyticsModel;
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   bool runs_on(const DeviceInfo& /*device*/) const override { return true; }
   bool variant_runs_on(const std::string& variant, const DeviceInfo& device) const override;
@@ -80,7 +80,7 @@ class GreedyModel final : public AnalyticsModel {
   GreedyModel(const Features& features, const Workload& workload, bool colors)
       : AnalyticsModel(features, workload), colors_(colors) {}
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   bool runs_on(const DeviceInfo& /*device*/) const override { return true; }
 

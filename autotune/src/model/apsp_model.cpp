@@ -10,10 +10,10 @@ namespace skerry::autotune {
 using detail::batch_lanes;
 using detail::tile_side;
 
-std::vector<std::string> ApspModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> ApspModel::variants(const std::optional<std::string>& asked,
                                              DeviceKind /*device*/) const {
   using enum ApspVariant;
-  if (wished) return {to_string(parse_apsp_variant(*wished))};
+  if (asked) return {to_string(parse_apsp_variant(*asked))};
   return {to_string(sssp), to_string(floyd_warshall), to_string(recursive), to_string(min_plus)};
 }
 

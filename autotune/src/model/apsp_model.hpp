@@ -8,7 +8,7 @@ class ApspModel final : public MatrixModel {
  public:
   using MatrixModel::MatrixModel;
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   /// Sources are clustered within a rank, which needs neighbours to stay together.
   std::vector<Order> orders() const override { return {Order::natural}; }

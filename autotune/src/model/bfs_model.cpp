@@ -7,9 +7,9 @@
 
 namespace skerry::autotune {
 
-std::vector<std::string> BfsModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> BfsModel::variants(const std::optional<std::string>& asked,
                                             DeviceKind /*device*/) const {
-  if (wished) return {to_string(parse_bfs_variant(*wished))};
+  if (asked) return {to_string(parse_bfs_variant(*asked))};
   return {to_string(BfsVariant::lockstep), to_string(BfsVariant::direction_optimizing),
           to_string(BfsVariant::top_down)};
 }

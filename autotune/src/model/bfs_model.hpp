@@ -9,7 +9,7 @@ class BfsModel final : public KernelModel {
  public:
   explicit BfsModel(const Features& features) : graph_(features) {}
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   bool is_addressable(const Plan& plan) const override;
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;

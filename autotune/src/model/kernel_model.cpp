@@ -22,10 +22,10 @@ Hardware::Hardware(const Profile& profile, const DeviceProfile* device, int coun
       row(profile, launch, Side::row, plan.grid.value().columns),
       column(profile, launch, Side::column, plan.grid.value().rows) {}
 
-std::vector<std::string> only_variant(const char* name, const std::optional<std::string>& wished) {
+std::vector<std::string> only_variant(const char* name, const std::optional<std::string>& asked) {
   detail::require(
-      wished.value_or(name) == name,
-      fmt::format("there is no variant '{}'; the only one is {}", wished.value_or(""), name));
+      asked.value_or(name) == name,
+      fmt::format("there is no variant '{}'; the only one is {}", asked.value_or(""), name));
   return {name};
 }
 
@@ -47,29 +47,29 @@ std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
   return std::make_unique<BfsModel>(features);
 }
 
-std::optional<DeviceChoice> device_wished(Kernel kernel, const Wishes& wishes) {
+std::optional<DeviceChoice> requested_device(Kernel kernel, const PlanOptions& requested) {
   constexpr std::array on_one_processor{Kernel::transpose, Kernel::sptrsv, Kernel::triangles,
                                         Kernel::chain, Kernel::apsp};
-  detail::require(wishes.device.value_or(DeviceChoice{}).kind != DeviceKind::hybrid ||
+  detail::require(requested.device.value_or(DeviceChoice{}).kind != DeviceKind::hybrid ||
                       std::ranges::count(on_one_processor, kernel) == 0,
                   "this runs on one processor at a time; choose --device cpu, gpu or opencl");
-  const Sharing& sharing = wishes.tuning.sharing;
+  const Sharing& sharing = requested.tuning.sharing;
   detail::require(!sharing.cpu_share || splits_rows(kernel),
                   "this has no rows to share out; a hybrid picks a processor for each iteration");
   detail::require(!sharing.turn_length || !splits_rows(kernel),
                   "this takes no turns; a hybrid shares out its rows");
-  if (kernel == Kernel::pagerank && wishes.variant) {
-    detail::require_variant_for(parse_pagerank_variant(*wishes.variant),
-                                wishes.device.value_or(DeviceChoice{}).kind,
-                                wishes.workload.iterations.has_value());
+  if (kernel == Kernel::pagerank && requested.variant) {
+    detail::require_variant_for(parse_pagerank_variant(*requested.variant),
+                                requested.device.value_or(DeviceChoice{}).kind,
+                                requested.workload.iterations.has_value());
   }
   const bool runs_on_cpu =
-      !model_of(kernel, {}, {})->variants(wishes.variant, DeviceKind::cpu).empty();
-  if (!wishes.device)
+      !model_of(kernel, {}, {})->variants(requested.variant, DeviceKind::cpu).empty();
+  if (!requested.device)
     return runs_on_cpu ? std::nullopt : std::optional(DeviceChoice{DeviceKind::opencl});
-  if (kernel == Kernel::spmv && wishes.variant)
-    detail::require_variant_on(parse_product_variant(*wishes.variant), wishes.device->kind);
-  return wishes.device;
+  if (kernel == Kernel::spmv && requested.variant)
+    detail::require_variant_on(parse_product_variant(*requested.variant), requested.device->kind);
+  return requested.device;
 }
 
 }  // namespace skerry::autotune

@@ -32,8 +32,8 @@ class KernelModel {
  public:
   virtual ~KernelModel() = default;
 
-  /// The variants to choose from on a device; all unless one is `wished`, which must exist.
-  virtual std::vector<std::string> variants(const std::optional<std::string>& wished,
+  /// The variants to choose from on a device; all unless one is `asked` for, which must exist.
+  virtual std::vector<std::string> variants(const std::optional<std::string>& asked,
                                             DeviceKind device) const = 0;
   /// Those that are worth a thought, of which the first wins a tie.
   virtual std::vector<Order> orders() const { return {Order::degree, Order::natural}; }
@@ -50,8 +50,8 @@ class KernelModel {
   virtual Prediction predict(const Plan& plan, const Hardware& hardware) const = 0;
 };
 
-/// The variants of a kernel that has one. Throws an Error if another is wished.
-std::vector<std::string> only_variant(const char* name, const std::optional<std::string>& wished);
+/// The variants of a kernel that has one. Throws an Error if another is asked for.
+std::vector<std::string> only_variant(const char* name, const std::optional<std::string>& asked);
 
 std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
                                       const Workload& workload);

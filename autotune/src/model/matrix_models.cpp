@@ -89,10 +89,10 @@ Prediction MatrixModel::start(const Plan& plan, const Hardware& hardware, double
   return prediction;
 }
 
-std::vector<std::string> SparseProductModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> SparseProductModel::variants(const std::optional<std::string>& asked,
                                                       DeviceKind /*device*/) const {
-  parse_direction(wished.value_or(""));
-  return {wished.value_or("")};
+  parse_direction(asked.value_or(""));
+  return {asked.value_or("")};
 }
 
 Prediction SparseProductModel::predict(const Plan& plan, const Hardware& hardware) const {
@@ -129,9 +129,9 @@ Prediction SparseProductModel::predict(const Plan& plan, const Hardware& hardwar
   return prediction;
 }
 
-std::vector<std::string> TransposeModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> TransposeModel::variants(const std::optional<std::string>& asked,
                                                   DeviceKind /*device*/) const {
-  if (wished) return {to_string(parse_transpose_variant(*wished))};
+  if (asked) return {to_string(parse_transpose_variant(*asked))};
   return {to_string(TransposeVariant::scan), to_string(TransposeVariant::atomic)};
 }
 

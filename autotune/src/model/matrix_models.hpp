@@ -47,7 +47,7 @@ class ProductModel final : public MatrixModel {
  public:
   using MatrixModel::MatrixModel;
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   std::optional<std::string> scheduled_variant() const override { return "csr"; }
   bool may_gain_by_schedule(const Plan& plan) const override;
@@ -58,7 +58,7 @@ class SparseProductModel final : public MatrixModel {
  public:
   using MatrixModel::MatrixModel;
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
 };
@@ -67,7 +67,7 @@ class TransposeModel final : public MatrixModel {
  public:
   using MatrixModel::MatrixModel;
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
 };
@@ -76,7 +76,7 @@ class SolveModel final : public MatrixModel {
  public:
   using MatrixModel::MatrixModel;
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   std::vector<Order> orders() const override { return {Order::natural, Order::degree}; }
   bool variant_runs_on(const std::string& variant, const DeviceInfo& device) const override;

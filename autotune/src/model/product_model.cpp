@@ -180,12 +180,12 @@ double layout_effort(ProductVariant variant, double run_fill) {
 
 }  // namespace
 
-std::vector<std::string> ProductModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> ProductModel::variants(const std::optional<std::string>& asked,
                                                 DeviceKind device) const {
-  const ProductVariant chosen = wished ? parse_product_variant(*wished) : ProductVariant{};
+  const ProductVariant chosen = asked ? parse_product_variant(*asked) : ProductVariant{};
   std::vector<std::string> names;
   for (const ProductVariant variant : product_variants(device)) {
-    if (wished ? variant == chosen : variant != ProductVariant::symmetric || features().symmetric)
+    if (asked ? variant == chosen : variant != ProductVariant::symmetric || features().symmetric)
       names.push_back(to_string(variant));
   }
   return names;

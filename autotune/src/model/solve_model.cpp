@@ -9,9 +9,9 @@
 
 namespace skerry::autotune {
 
-std::vector<std::string> SolveModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> SolveModel::variants(const std::optional<std::string>& asked,
                                               DeviceKind /*device*/) const {
-  if (wished) return {to_string(parse_solve_variant(*wished))};
+  if (asked) return {to_string(parse_solve_variant(*asked))};
   return {to_string(SolveVariant::sync_free), to_string(SolveVariant::level)};
 }
 

@@ -34,9 +34,9 @@ struct Stages {
 
 }  // namespace
 
-std::vector<std::string> SpgemmModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> SpgemmModel::variants(const std::optional<std::string>& asked,
                                                DeviceKind /*device*/) const {
-  if (wished) return {to_string(parse_spgemm_variant(*wished))};
+  if (asked) return {to_string(parse_spgemm_variant(*asked))};
   return {to_string(SpgemmVariant::two_pass), to_string(SpgemmVariant::progressive)};
 }
 
@@ -99,9 +99,9 @@ Prediction SpgemmModel::predict(const Plan& plan, const Hardware& hardware) cons
   return prediction;
 }
 
-std::vector<std::string> TrianglesModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> TrianglesModel::variants(const std::optional<std::string>& asked,
                                                   DeviceKind /*device*/) const {
-  return only_variant("masked", wished);
+  return only_variant("masked", asked);
 }
 
 Prediction TrianglesModel::predict(const Plan& plan, const Hardware& hardware) const {
@@ -126,9 +126,9 @@ Prediction TrianglesModel::predict(const Plan& plan, const Hardware& hardware) c
   return prediction;
 }
 
-std::vector<std::string> ChainModel::variants(const std::optional<std::string>& wished,
+std::vector<std::string> ChainModel::variants(const std::optional<std::string>& asked,
                                               DeviceKind /*device*/) const {
-  return only_variant("diagonals", wished);
+  return only_variant("diagonals", asked);
 }
 
 Prediction ChainModel::predict(const Plan& /*plan*/, const Hardware& hardware) const {

@@ -8,7 +8,7 @@ class SpgemmModel final : public MatrixModel {
  public:
   using MatrixModel::MatrixModel;
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   std::vector<Order> orders() const override { return {Order::natural, Order::degree}; }
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
@@ -19,7 +19,7 @@ class TrianglesModel final : public MatrixModel {
   TrianglesModel(const Features& features, const Workload& workload)
       : MatrixModel(features, {.runs = workload.runs, .value_bytes = 0}) {}
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   std::vector<Order> orders() const override { return {Order::degree}; }
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
@@ -29,7 +29,7 @@ class ChainModel final : public KernelModel {
  public:
   explicit ChainModel(const Features& features) : factors_(features.vertices) {}
 
-  std::vector<std::string> variants(const std::optional<std::string>& wished,
+  std::vector<std::string> variants(const std::optional<std::string>& asked,
                                     DeviceKind device) const override;
   std::vector<Order> orders() const override { return {Order::natural}; }
   bool is_addressable(const Plan& /*plan*/) const override { return true; }

@@ -35,8 +35,8 @@ class Greedy {
   VertexValues<Index> choices() const;
 
  private:
-  class Turns;
-  std::unique_ptr<Turns> turns_;
+  class Pass;
+  std::unique_ptr<Pass> pass_;
 };
 
 /// One run of each.

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "assembly.hpp"
+#include "layout/assembly.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
 

@@ -1,5 +1,5 @@
 #include "algebra/overflow.hpp"
-#include "in_turns.hpp"
+#include "communication/leader_first.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/vector_data.hpp"
 #include "skerry/error.hpp"
@@ -12,7 +12,7 @@ VectorKernels& prepared(const Grid& grid, const Code& code) {
   VectorKernels& kernels = grid.device().vector_kernels();
   if (kernels.is_prepared(&code)) return kernels;
   try {
-    compile_in_turns(grid, [&] { kernels.prepare(code); });
+    compile_leader_first(grid, [&] { kernels.prepare(code); });
   } catch (const Error&) {
     // Ranks that did succeed must not skip the next try, which the others will join.
     kernels.forget(&code);

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "communication/transfers.hpp"
 #include "skerry/detail/vector_data.hpp"
-#include "transfers.hpp"
 
 namespace skerry::detail {
 

@@ -3,9 +3,9 @@
 #include <array>
 #include <optional>
 
+#include "layout/sorted_rows.hpp"
 #include "skerry/detail/matrix_data.hpp"
 #include "skerry/detail/vector_data.hpp"
-#include "sorted_rows.hpp"
 
 // Refuses an operation on integers, before it starts, if its result would overflow. All of it is
 // collective, and for a code that `can_overflow`.

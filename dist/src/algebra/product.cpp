@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "algebra/halo.hpp"
-#include "in_turns.hpp"
+#include "communication/leader_first.hpp"
 #include "skerry/detail/product_engines.hpp"
 #include "skerry/detail/product_kernels.hpp"
 #include "skerry/detail/require.hpp"
@@ -106,7 +106,7 @@ class DenseProduct final : public ProductEngine {
     const Submatrix part = grid_.world().together(
         [&] { return extract(pattern_, region, excluded, grid_.threads()); });
     std::unique_ptr<LocalProduct> product;
-    compile_in_turns(grid_, [&] {
+    compile_leader_first(grid_, [&] {
       product = grid_.device().product(part, {code_, variant, plan_.tuning, grid_.threads()});
     });
     return product;
@@ -121,7 +121,7 @@ class DenseProduct final : public ProductEngine {
   }
 
   void prepare_transposed() {
-    compile_in_turns(grid_, [&] {
+    compile_leader_first(grid_, [&] {
       inner_->prepare_transposed();
       if (border_) border_->prepare_transposed();
     });

@@ -4,9 +4,9 @@
 
 #include "algebra/block_panels.hpp"
 #include "algebra/overflow.hpp"
-#include "in_turns.hpp"
+#include "communication/leader_first.hpp"
+#include "communication/transfers.hpp"
 #include "skerry/detail/product_engines.hpp"
-#include "transfers.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -121,8 +121,8 @@ class SparseVectorProduct final : public SparseProductEngine {
       staged_ = std::make_unique<SparseArrays>(SparseArrays::with_room(
           grid_.device(), code_.type, grid_.world().size() > 1 ? longest : 0));
     });
-    compile_in_turns(grid_,
-                     [&] { kernels_ = grid_.device().sparse_kernels(panels_, code_, longest); });
+    compile_leader_first(
+        grid_, [&] { kernels_ = grid_.device().sparse_kernels(panels_, code_, longest); });
     version_ = matrix_->version;
   }
 

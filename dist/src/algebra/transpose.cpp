@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "algebra/block_panels.hpp"
-#include "in_turns.hpp"
+#include "communication/leader_first.hpp"
 #include "skerry/detail/block_builder.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/product_kernels.hpp"
@@ -96,7 +96,7 @@ class Exchange {
   }
 
   void sort_row(std::span<Entry> row) const {
-    const auto key = [&](const Entry& entry) { return columns_.turn_of(entry.column); };
+    const auto key = [&](const Entry& entry) { return columns_.cyclic_index(entry.column); };
     if (!std::ranges::is_sorted(row, {}, key)) std::ranges::sort(row, {}, key);
   }
 
@@ -147,7 +147,7 @@ class GridTransposition final : public TransposeEngine {
         "the transpose");
     block_ = grid_.world().together(
         [&] { return std::make_unique<BlockPanels>(BlockPanels::of(*matrix_)); });
-    compile_in_turns(grid_, [&] {
+    compile_leader_first(grid_, [&] {
       for (const Panel& panel : block_->panels)
         kernels_.push_back(grid_.device().transpose_kernels(panel, matrix_->type, variant_));
     });

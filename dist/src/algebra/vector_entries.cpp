@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "entry_values.hpp"
+#include "layout/entry_values.hpp"
+#include "layout/sound_entries.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/vector_data.hpp"
 #include "skerry/error.hpp"
 #include "skerry/matrix.hpp"
-#include "sound_entries.hpp"
 
 namespace skerry::detail {
 namespace {

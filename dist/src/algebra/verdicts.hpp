@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "algebra/real_sum.hpp"
+#include "layout/sorted_rows.hpp"
 #include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/product_engines.hpp"
 #include "skerry/detail/router.hpp"
-#include "sorted_rows.hpp"
 
 // What the verifiers of the matrix operations share.
 namespace skerry::detail {
@@ -152,7 +152,7 @@ void add_terms(const Context& context, const std::vector<Triple<T>>& entries, co
 }
 
 inline bool has_sorted_rows(const Pattern& pattern) {
-  const auto key = [&](LocalIndex column) { return pattern.columns.turn_of(column); };
+  const auto key = [&](LocalIndex column) { return pattern.columns.cyclic_index(column); };
   for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot) {
     if (!std::ranges::is_sorted(pattern.row_at(slot), {}, key)) return false;
   }

@@ -114,10 +114,10 @@ namespace detail {
 template <class Variant>
 std::optional<Variant> planned_variant(const Plan& plan);
 
-/// The `wished` one, or else the plan's, or else the first.
+/// The one that is `asked` for, or else the plan's, or else the first.
 template <class Variant>
-Variant variant_for(const Plan& plan, std::optional<Variant> wished = {}) {
-  return wished ? *wished : planned_variant<Variant>(plan).value_or(Variant{});
+Variant variant_for(const Plan& plan, std::optional<Variant> asked = {}) {
+  return asked ? *asked : planned_variant<Variant>(plan).value_or(Variant{});
 }
 
 /// Throws an Error that says why, unless the variant is among those.

@@ -55,12 +55,12 @@ void RecordReader::read(const Source& source, ByteRange range, const Layout& lay
                     layout.has_quoted_lines);
   std::vector<std::string> storage(to_size(threads_));
   std::vector<Slot> slots(to_size(threads_) * blocks_per_thread);
-  std::mutex turn;
+  std::mutex mutex;
   for (bool ended = false; !ended;) {
     std::size_t used = 0;
     // One thread at a time fetches or inflates a block, while the others parse theirs.
     parallel_tasks(threads_, storage.size(), [&](std::size_t thread) {
-      for (std::unique_lock lock(turn); !ended && used < slots.size();) {
+      for (std::unique_lock lock(mutex); !ended && used < slots.size();) {
         Slot& slot = slots[used++];
         slot.chunk.pair_with(slot.chunk, [](auto& array, auto&) { array.clear(); });
         slot.chunk.tally = {};

@@ -2,9 +2,9 @@
 // bucket of the least distance that has fallen. Sources that lie close together reach it at about
 // the same time, so it is relaxed far less often than once for each.
 
-#include "cpu/buckets.hpp"
 #include "cpu/wide_vectors.hpp"
 #include "skerry/detail/all_pairs_kernels.hpp"
+#include "skerry/detail/cpu/buckets.hpp"
 #include "skerry/detail/parallel.hpp"
 
 namespace skerry::detail::cpu {

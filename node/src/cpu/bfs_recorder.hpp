@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 
-#include "cpu/relaxed.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
+#include "skerry/detail/cpu/relaxed.hpp"
 #include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail::cpu {

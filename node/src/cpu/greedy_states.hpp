@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "cpu/relaxed.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/cpu/relaxed.hpp"
 
 namespace skerry::detail::cpu {
 
@@ -13,7 +13,7 @@ namespace skerry::detail::cpu {
 /// several would keep taking those lines from each other.
 template <bool is_brief>
 struct GreedyStates {
-  /// The state of those with a brief of zero, whose turns are not yet near.
+  /// The state of those with a brief of zero, whose priorities are not yet near.
   static constexpr LocalIndex later = std::numeric_limits<LocalIndex>::max();
   static constexpr std::uint8_t see_in_full = 255;
 

@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "cpu/buckets.hpp"
 #include "cpu/cpu_device.hpp"
-#include "cpu/relaxed.hpp"
 #include "cpu/ways_within.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/cpu/buckets.hpp"
+#include "skerry/detail/cpu/relaxed.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/prefetch.hpp"
 
@@ -50,12 +50,12 @@ class CpuPathKernels final : public PathKernels {
       first = number;
       distance = lane.waiting.any_of(number).distance;
     }
-    return std::min<double>(distance, horizon_.distance());
+    return std::min<double>(distance, cutoff_.distance());
   }
 
   void relax(double nearest) override {
     shared_.clear();
-    if (nearest >= horizon_.distance()) return cross_horizon();
+    if (nearest >= cutoff_.distance()) return cross_cutoff();
     current_ = bucket_of(static_cast<T>(nearest));
     do {
       std::size_t work = 0;
@@ -65,7 +65,7 @@ class CpuPathKernels final : public PathKernels {
         work += work_of(lane.taken);
       }
       if (work == 0) break;
-      horizon_.note(work, nearest);
+      cutoff_.note(work, nearest);
       const int team =
           static_cast<int>(std::clamp<std::size_t>(work / work_per_thread, 1, to_size(threads_)));
       if (team == 1) {
@@ -267,7 +267,7 @@ class CpuPathKernels final : public PathKernels {
         fresh[count++] = &step;
         prefetch_edges(outgoing_.neighbors(step.vertex), outgoing_.template weights<T>(step.vertex),
                        0);
-        // A mirror of a source has no one to tell, and any parent shows that it has been reached.
+        // A ghost of a source has no one to tell, and any parent shows that it has been reached.
         if (step.vertex >= setup_.vertices.targets) return poke(parents_[step.vertex], step.parent);
         lane.relaxed.push_back(step);
         prefetch(&parents_[step.vertex]);
@@ -307,8 +307,8 @@ class CpuPathKernels final : public PathKernels {
         stretch.promising = 2 * stretch.promising + is_shorter;
       }
     };
-    if (horizon_.is_drawn()) {
-      stretch.promising = ways_within<T>(horizon_.distance(), distance, {stretch.weights, count});
+    if (cutoff_.is_drawn()) {
+      stretch.promising = ways_within<T>(cutoff_.distance(), distance, {stretch.weights, count});
       for_each_bit(stretch.promising,
                    [&](LocalIndex at) { prefetch(&distances[stretch.neighbors[at]]); });
     } else if (stretch.weights != nullptr) {
@@ -343,19 +343,19 @@ class CpuPathKernels final : public PathKernels {
     lane.waiting.add(bucket_of(step.distance), step);
   }
 
-  void cross_horizon() {
+  void cross_cutoff() {
     constexpr std::size_t chunk = 1024;
     for (Lane& lane : lanes_) note_parents(lane);
     const std::size_t targets = setup_.vertices.targets;
     const auto pull_chunk = [&](std::size_t lane, std::size_t t) {
       for (std::size_t vertex = t * chunk; vertex < std::min((t + 1) * chunk, targets); ++vertex) {
-        if (distances_[vertex] >= horizon_.distance())
+        if (distances_[vertex] >= cutoff_.distance())
           pull(lanes_[lane], static_cast<LocalIndex>(vertex));
       }
     };
     parallel_lanes(threads_, to_size(threads_for(targets, threads_)), divide_up(targets, chunk),
                    pull_chunk);
-    horizon_.lift();
+    cutoff_.lift();
   }
 
   // A vertex that could shorten no neighbour's way need not wait for its bucket.
@@ -403,7 +403,7 @@ class CpuPathKernels final : public PathKernels {
   double per_width_ = 1 / setup_.width.value_or(1);
   std::span<T> distances_{as<T>(setup_.state.distances.data()), setup_.vertices.all};
   LocalIndex* parents_ = setup_.state.parents.data();
-  Horizon& horizon_ = setup_.state.horizon;
+  Cutoff& cutoff_ = setup_.state.cutoff;
   std::vector<Lane> lanes_;
   std::vector<Way> shared_;
   Number current_ = 0;

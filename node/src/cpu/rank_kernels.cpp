@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "cpu/cpu_device.hpp"
-#include "cpu/relaxed.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/cpu/relaxed.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/prefetch.hpp"
 

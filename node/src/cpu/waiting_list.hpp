@@ -14,15 +14,16 @@ class WaitingList {
  public:
   using Numbers = std::span<const LocalIndex>;
 
-  /// Turns must rise.
-  void add(LocalIndex turn, Numbers awaited, Numbers options) {
-    waiters_.push_back({notes_.size(), turn, static_cast<LocalIndex>(awaited.size()),
+  /// Priorities must rise.
+  void add(LocalIndex priority, Numbers awaited, Numbers options) {
+    waiters_.push_back({notes_.size(), priority, static_cast<LocalIndex>(awaited.size()),
                         static_cast<LocalIndex>(options.size())});
     notes_.insert(notes_.end(), awaited.begin(), awaited.end());
     notes_.insert(notes_.end(), options.begin(), options.end());
   }
 
-  /// Calls `choose(turn, awaited, options)` for each whose neighbours have chosen, and drops it.
+  /// Calls `choose(priority, awaited, options)` for each whose neighbours have chosen, and drops
+  /// it.
   template <class States, class Choose>
   void release(States states, Choose&& choose) {
     std::size_t kept = 0;
@@ -32,7 +33,7 @@ class WaitingList {
       if (waiter.heard < waiter.awaited) {
         waiters_[kept++] = waiter;
       } else {
-        choose(waiter.turn, notes.first(waiter.awaited), notes.subspan(waiter.awaited));
+        choose(waiter.priority, notes.first(waiter.awaited), notes.subspan(waiter.awaited));
       }
     }
     waiters_.resize(kept);
@@ -49,14 +50,14 @@ class WaitingList {
     notes_.resize(used);
   }
 
-  std::size_t first_turn_or(std::size_t none) const {
-    return waiters_.empty() ? none : waiters_.front().turn;
+  std::size_t first_priority_or(std::size_t none) const {
+    return waiters_.empty() ? none : waiters_.front().priority;
   }
 
  private:
   struct Waiter {
     std::size_t first;  // Its first note.
-    LocalIndex turn;
+    LocalIndex priority;
     LocalIndex awaited;
     LocalIndex options;
     LocalIndex heard = 0;

@@ -6,9 +6,9 @@
 
 #include <cmath>
 
-#include "hybrid/courier.hpp"
 #include "hybrid/dispatcher.hpp"
 #include "hybrid/kernels.hpp"
+#include "hybrid/sparse_copy.hpp"
 #include "skerry/semiring.hpp"
 
 namespace skerry::detail::hybrid {
@@ -25,7 +25,7 @@ class HybridBfs final : public BfsKernels {
     kernels_.device = processors.device().bfs_kernels(graph, state);
     // A search on a stencil knows by the parents where it has been, so both sides need them all.
     if (processors.is_unified() || graph.stencil) return;
-    courier_.emplace(processors.device(), graph.places());
+    sparse_copy_.emplace(processors.device(), graph.places());
     known_to_device_ = Buffer<Word>(graph.places() / word_bits);
   }
 
@@ -57,10 +57,11 @@ class HybridBfs final : public BfsKernels {
     level_ = {};
     const auto vertices = static_cast<double>(state_.tree_parents.size());
     Seconds seconds = seconds_for({0, vertices * (with_levels_ ? 28 : 16), 0.5});
-    if (courier_) seconds.cpu += seconds_to_carry(is_on_cpu() ? found_by_device_ : graph_.places());
+    if (sparse_copy_)
+      seconds.cpu += seconds_to_carry(is_on_cpu() ? found_by_device_ : graph_.places());
     dispatcher_.pick_last(seconds, price(), [&](Side to) { hand_over(to); });
-    if (is_on_cpu() && courier_ && found_by_device_ > 0) {
-      courier_->choose(1, [&](std::size_t word) { return known_to_device_[word]; });
+    if (is_on_cpu() && sparse_copy_ && found_by_device_ > 0) {
+      sparse_copy_->choose(1, [&](std::size_t word) { return known_to_device_[word]; });
       carry_finds(Side::cpu);
     }
     give_blank(dispatcher_.side(), state_.tree_parents, state_.tree_levels);
@@ -136,7 +137,7 @@ class HybridBfs final : public BfsKernels {
     const double one_way = processors_.seconds_to_hand_over(
         static_cast<double>(sizeof(Word) * words + (graph_.stencil ? tree : 0)));
     if (!is_on_cpu()) return 2 * one_way;
-    return one_way + (courier_ ? seconds_to_carry(found() - found_by_device_) : 0);
+    return one_way + (sparse_copy_ ? seconds_to_carry(found() - found_by_device_) : 0);
   }
 
   // These two need the state on the CPU.
@@ -152,8 +153,8 @@ class HybridBfs final : public BfsKernels {
   }
 
   void hand_over(Side to) {
-    if (courier_ && to == Side::device) {
-      courier_->choose(
+    if (sparse_copy_ && to == Side::device) {
+      sparse_copy_->choose(
           1, [&](std::size_t word) { return own_visited()[word] & ~known_to_device_[word]; });
       carry_finds(to);
     }
@@ -163,7 +164,7 @@ class HybridBfs final : public BfsKernels {
     if (graph_.stencil) give(to, state_.parents);
     if (graph_.stencil && with_levels_) give(to, state_.levels);
     give_all_blank(to);
-    if (courier_ && to == Side::cpu) {
+    if (sparse_copy_ && to == Side::cpu) {
       std::copy_n(own_visited(), known_to_device_.size(), known_to_device_.data());
       found_by_device_ = found();
     }
@@ -172,8 +173,8 @@ class HybridBfs final : public BfsKernels {
   }
 
   void carry_finds(Side to) {
-    courier_.value().carry(to, state_.parents, graph_.label_bytes);
-    if (with_levels_) courier_.value().carry(to, state_.levels);
+    sparse_copy_.value().carry(to, state_.parents, graph_.label_bytes);
+    if (with_levels_) sparse_copy_.value().carry(to, state_.levels);
   }
 
   Processors& processors_;
@@ -182,7 +183,7 @@ class HybridBfs final : public BfsKernels {
   Both<std::unique_ptr<BfsKernels>> kernels_;
   bool is_alone_ = graph_.incoming->rows.pieces * graph_.incoming->columns.pieces == 1;
   Dispatcher dispatcher_{processors_, is_alone_};
-  std::optional<Courier> courier_;
+  std::optional<SparseCopy> sparse_copy_;
   Buffer<Word> known_to_device_;  // The own vertices that were visited when the CPU took over.
   LocalIndex found_by_device_ = 0;
   BfsLevel level_{};

@@ -19,7 +19,7 @@ void Dispatcher::begin(const Seconds& whole) {
   side_ = turn_length_ ? Side::cpu : faster_of(has_run ? by_start : whole);
   const bool changing_has_paid = least_of(by_start) < 0.8 * least_of(alone_);
   patience_ = !has_run ? 1 : changing_has_paid ? 0.25 : 4;
-  side_ = audition_.soloist().value_or(side_);
+  side_ = trials_.pinned_side().value_or(side_);
 
   has_changed_sides_ = false;
   regret_ = 0;
@@ -46,7 +46,7 @@ void Dispatcher::end() {
     if (has_stayed) least_[side][side] = alone_[side];
   }
   const auto all_on = has_changed_sides_ ? std::nullopt : std::optional(side_);
-  if (!turn_length_) audition_.hear(seconds_since(run_start_), all_on, alone_);
+  if (!turn_length_) trials_.hear(seconds_since(run_start_), all_on, alone_);
 }
 
 bool Dispatcher::should_change(const Seconds& predicted, double price) {
@@ -60,7 +60,7 @@ bool Dispatcher::should_change(const Seconds& predicted, double price) {
   regret_ = std::max(regret_ + seconds[side_] - seconds[opposite(side_)], 0.0);
   // What a device leaves when it fails is no state to go on from. It runs out by itself.
   if (processors_.device().failed()) return false;
-  if (audition_.soloist()) return false;
+  if (trials_.pinned_side()) return false;
   return turn_length_ ? iterations_ >= *turn_length_ : regret_ > patience_ * price;
 }
 

@@ -3,8 +3,8 @@
 #include <chrono>
 #include <limits>
 
-#include "hybrid/audition.hpp"
 #include "hybrid/processors.hpp"
+#include "hybrid/trial_runs.hpp"
 
 namespace skerry::detail::hybrid {
 
@@ -54,7 +54,7 @@ class Dispatcher {
 
   /// How many iterations like this one it would wait for, if they were free on the other side.
   double iterations_to_wait(const Seconds& predicted, double price) const {
-    if (audition_.soloist()) return std::numeric_limits<double>::infinity();
+    if (trials_.pinned_side()) return std::numeric_limits<double>::infinity();
     return patience_ * price / (bias_[side_] * predicted[side_]);
   }
 
@@ -73,7 +73,7 @@ class Dispatcher {
   Seconds bias_{1, 1};  // Measured over predicted.
   Both<bool> is_warm_;
   double patience_ = 1;  // How many times a price it waits out.
-  Audition audition_;
+  TrialRuns trials_;
 
   // Of the present run.
   double regret_ = 0;

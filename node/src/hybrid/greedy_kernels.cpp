@@ -1,4 +1,4 @@
-// An iteration is a window of turns. A rank that is alone has just one, so it goes by bands of
+// An iteration is a window of priorities. A rank that is alone has just one, so it goes by bands of
 // degrees instead: the few hubs, which wait for each other, may suit another processor than the
 // many leaves.
 
@@ -24,35 +24,35 @@ class HybridGreedyKernels final : public GreedyKernels {
       const int octave = static_cast<int>(std::bit_width(kind.degree));
       if (bands_.empty() || bands_.back().octave != octave)
         bands_.push_back({{kind.first, 0}, octave});
-      bands_.back().turns.count += kind.count;
+      bands_.back().priorities.count += kind.count;
       bands_.back().edges += static_cast<double>(kind.count) * kind.degree;
     }
   }
 
-  void draw_turns(std::uint64_t salt) override {
+  void assign_priorities(std::uint64_t salt) override {
     Work whole = work_in({0, setup_.order.size()});
     whole.references += 8 * static_cast<double>(setup_.order.size());
     whole.steps += 3;
     dispatcher_.begin(seconds_for(whole));
     give_blank(dispatcher_.side(), setup_.order, setup_.states);
-    active().draw_turns(salt);
+    active().assign_priorities(salt);
     std::ranges::fill(reported_, 0);
   }
 
-  GreedyProgress choose(Extent turns) override {
+  GreedyProgress choose(Extent priorities) override {
     if (!setup_.vertices.is_alone) {
-      pick(turns, [] {});
-      return news_in(active().choose(turns));
+      pick(priorities, [] {});
+      return news_in(active().choose(priorities));
     }
     // Bands that stay on one side run together.
-    std::size_t first = turns.offset;
+    std::size_t first = priorities.offset;
     for (const Band& band : bands_) {
-      const Extent next = overlap(band.turns, turns);
+      const Extent next = overlap(band.priorities, priorities);
       if (next.count > 0)
         pick(next, [&] { choose_all(std::exchange(first, next.offset), next.offset); });
     }
-    choose_all(first, turns.end());
-    return {turns.end(), {}};
+    choose_all(first, priorities.end());
+    return {priorities.end(), {}};
   }
 
   void hear(std::span<const Choice> choices) override { active().hear(choices); }
@@ -65,7 +65,7 @@ class HybridGreedyKernels final : public GreedyKernels {
 
  private:
   struct Band {
-    Extent turns;
+    Extent priorities;
     int octave;
     double edges = 0;
   };
@@ -81,28 +81,29 @@ class HybridGreedyKernels final : public GreedyKernels {
     return processors_.seconds_for(work, 4.0 * setup_.vertices.all);
   }
 
-  Work work_in(Extent turns) const {
+  Work work_in(Extent priorities) const {
     // Most vertices soon meet a member, and read no further.
     const double read = setup_.rule == GreedyRule::color ? 1 : 0.1;
     Work work{0, 0, setup_.vertices.is_alone ? 0.0 : 2.0};
     for (const Band& band : bands_) {
-      const auto count = static_cast<double>(overlap(band.turns, turns).count);
+      const auto count = static_cast<double>(overlap(band.priorities, priorities).count);
       if (count == 0) continue;
-      work.references += count * (2 + read * band.edges / static_cast<double>(band.turns.count));
+      work.references +=
+          count * (2 + read * band.edges / static_cast<double>(band.priorities.count));
       work.steps += 0.5;
     }
     return work;
   }
 
   template <class Conclude>
-  void pick(Extent turns, Conclude conclude) {
-    const Extent left{turns.offset, setup_.order.size() - turns.offset};
+  void pick(Extent priorities, Conclude conclude) {
+    const Extent left{priorities.offset, setup_.order.size() - priorities.offset};
     const double price = processors_.seconds_to_hand_over(
         4 * static_cast<double>(setup_.states.size() + left.count));
-    dispatcher_.pick(seconds_for(work_in(turns)), price, conclude, [&](Side to) {
+    dispatcher_.pick(seconds_for(work_in(priorities)), price, conclude, [&](Side to) {
       give(to, setup_.states);
       give_part(to, setup_.order, left);
-      kernels_[to]->resume(turns.offset);
+      kernels_[to]->resume(priorities.offset);
     });
   }
 

@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "hybrid/courier.hpp"
 #include "hybrid/dispatcher.hpp"
 #include "hybrid/kernels.hpp"
+#include "hybrid/sparse_copy.hpp"
 #include "skerry/detail/analytics_kernels.hpp"
 
 namespace skerry::detail::hybrid {
@@ -15,7 +15,7 @@ class HybridPathKernels final : public PathKernels {
  public:
   HybridPathKernels(Processors& processors, const PathSetup& setup)
       : processors_(processors), setup_(setup) {
-    if (!processors.is_unified()) courier_.emplace(processors.device(), all_);
+    if (!processors.is_unified()) sparse_copy_.emplace(processors.device(), all_);
   }
 
   void clear() override {
@@ -30,7 +30,7 @@ class HybridPathKernels final : public PathKernels {
   }
 
   void relax(double nearest) override {
-    const bool crosses = nearest >= state_.horizon.distance();
+    const bool crosses = nearest >= state_.cutoff.distance();
     const ActiveSet set = crosses ? ActiveSet{vertices_, vertices_} : active().active_set();
     const Seconds seconds = seconds_for({4 * set.vertices + 2 * set.edges, 0, steps_per_round});
     dispatcher_.pick(seconds, price(set.vertices), [&](Side to) { hand_over(to); });
@@ -40,11 +40,11 @@ class HybridPathKernels final : public PathKernels {
 
   void finish() override {
     Seconds seconds = seconds_for({2 * vertices_, 20 * vertices_, 0.5});
-    if (courier_ && device_has_run_) seconds.cpu += seconds_to_carry(vertices_);
+    if (sparse_copy_ && device_has_run_) seconds.cpu += seconds_to_carry(vertices_);
     dispatcher_.pick_last(seconds, price(0), [&](Side to) { hand_over(to); });
-    if (is_on_cpu() && courier_ && device_has_run_) {
+    if (is_on_cpu() && sparse_copy_ && device_has_run_) {
       choose([&](std::size_t vertex) { return !has_parent(vertex) && is_reached(vertex); });
-      courier_->carry(Side::cpu, state_.parents);
+      sparse_copy_->carry(Side::cpu, state_.parents);
     }
     give_blank(dispatcher_.side(), setup_.distances, setup_.parents);
     const Frozen labels(setup_.labels);
@@ -74,7 +74,7 @@ class HybridPathKernels final : public PathKernels {
   double price(double waiting) const {
     constexpr double seconds_per_way = 20e-9;
     const auto bytes = static_cast<double>(state_.distances.size());
-    const double scan = courier_ ? seconds_for({0, 4 * vertices_}).cpu : 0;
+    const double scan = sparse_copy_ ? seconds_for({0, 4 * vertices_}).cpu : 0;
     return waiting * seconds_per_way + scan +
            (is_on_cpu() ? seconds_to_carry(found_by_cpu_)
                         : processors_.seconds_to_hand_over(bytes));
@@ -82,12 +82,12 @@ class HybridPathKernels final : public PathKernels {
 
   void hand_over(Side to) {
     const std::span<const Way> waiting = kernels_[opposite(to)]->surrender();
-    if (courier_ && to == Side::device) {
+    if (sparse_copy_ && to == Side::device) {
       choose([&](std::size_t vertex) { return has_parent(vertex); });
       give_blank(to, state_.distances);
       if (!device_has_run_) kernels_.device->clear();
-      courier_->carry(to, state_.distances, bytes_of(setup_.type));
-      courier_->carry(to, state_.parents);
+      sparse_copy_->carry(to, state_.distances, bytes_of(setup_.type));
+      sparse_copy_->carry(to, state_.parents);
     }
     give(to, state_.distances);
     give_blank(to, state_.parents);
@@ -98,7 +98,7 @@ class HybridPathKernels final : public PathKernels {
 
   void forget_parents() {
     found_by_cpu_ = 0;
-    if (!courier_) return;
+    if (!sparse_copy_) return;
     LocalIndex* parents = state_.parents.data();
     parallel_for(processors_.threads(), all_, [=](std::size_t i) { parents[i] = no_parent; });
   }
@@ -113,7 +113,7 @@ class HybridPathKernels final : public PathKernels {
 
   template <class Holds>
   void choose(Holds holds) {
-    courier_.value().choose(processors_.threads(), [&](std::size_t word) {
+    sparse_copy_.value().choose(processors_.threads(), [&](std::size_t word) {
       const std::size_t first = word * word_bits;
       Word bits = 0;
       for (std::size_t bit = 0; bit < std::min<std::size_t>(word_bits, all_ - first); ++bit)
@@ -130,7 +130,7 @@ class HybridPathKernels final : public PathKernels {
   Both<std::unique_ptr<PathKernels>> kernels_{processors_.cpu().path_kernels(setup_),
                                               processors_.device().path_kernels(setup_)};
   Dispatcher dispatcher_{processors_, setup_.vertices.is_alone};
-  std::optional<Courier> courier_;
+  std::optional<SparseCopy> sparse_copy_;
   bool device_has_run_ = false;  // In this search.
   double found_by_cpu_ = 0;      // About so many, in its present turn.
 };

@@ -19,43 +19,44 @@ class OpenClGreedyKernels final : public GreedyKernels {
       const LocalIndex lanes = lanes_for(kind.degree);
       if (bands_.empty() || bands_.back().lanes != lanes)
         bands_.push_back({{kind.first, 0}, lanes});
-      bands_.back().turns.count += kind.count;
+      bands_.back().priorities.count += kind.count;
     }
     zero(states_, setup.vertices.all);
     zero(counters_, counter_words);
   }
 
-  void draw_turns(std::uint64_t salt) override {
+  void assign_priorities(std::uint64_t salt) override {
     resume(0);
     zero(starts_, count_ + 1);
     for (const cl_uint stage : {0U, 1U, 2U}) {
       if (stage == 1) scan_.run(starts_, count_ + 1);
       launch_over(device_, draw_, count_, by_class_, count_, class_starts_,
                   to_uint(setup_.classes.size()), indices_, cl_ulong{salt}, stage, starts_,
-                  arrivals_, lots_, order_, states_);
+                  arrivals_, keys_, order_, states_);
     }
   }
 
   void resume(std::size_t /*first_open*/) override { zero(reported_, waits_ ? 0 : count_); }
 
-  GreedyProgress choose(Extent turns) override {
+  GreedyProgress choose(Extent priorities) override {
     for (const Band& band : bands_) {
-      const std::size_t first = std::max(band.turns.offset, turns.offset);
-      const std::size_t count = std::max(first, std::min(band.turns.end(), turns.end())) - first;
+      const std::size_t first = std::max(band.priorities.offset, priorities.offset);
+      const std::size_t count =
+          std::max(first, std::min(band.priorities.end(), priorities.end())) - first;
       for (const ResidentPanel& panel : panels_) {
         launch_over(device_, choose_, count * band.lanes, panel.arguments(), order_, to_uint(first),
                     to_uint(count), band.lanes, own_, states_, counters_);
       }
     }
-    if (waits_) return {turns.end(), {}};
+    if (waits_) return {priorities.end(), {}};
 
     zero(counters_, counter_words);
-    launch_over(device_, report_, turns.count, order_, to_uint(turns.offset), to_uint(turns.count),
-                own_, states_, reported_, counters_, choices_);
+    launch_over(device_, report_, priorities.count, order_, to_uint(priorities.offset),
+                to_uint(priorities.count), own_, states_, reported_, counters_, choices_);
     const Counters counters = counters_.read({0, 1}).front();
     const auto made = choices_.read({0, counters.made});
     made_.assign(made.begin(), made.end());
-    return {std::min<std::size_t>(~counters.not_first_open, turns.end()), made_};
+    return {std::min<std::size_t>(~counters.not_first_open, priorities.end()), made_};
   }
 
   void hear(std::span<const Choice> choices) override {
@@ -69,7 +70,7 @@ class OpenClGreedyKernels final : public GreedyKernels {
 
  private:
   struct Band {
-    Extent turns;
+    Extent priorities;
     cl_uint lanes;
   };
 
@@ -102,7 +103,7 @@ class OpenClGreedyKernels final : public GreedyKernels {
       build_graph_program(device_, Type::f32, false, {"device_scope.cl", "greedy.cl"},
                           fmt::format("{} -DCOLORS={:d}", device_.waiting_options(waits_),
                                       setup_.rule == GreedyRule::color));
-  Kernel draw_ = device_.kernel(program_, "draw_turns");
+  Kernel draw_ = device_.kernel(program_, "assign_priorities");
   Kernel choose_ = device_.kernel(program_, "choose");
   Kernel report_ = device_.kernel(program_, "report");
   Kernel hear_ = device_.kernel(program_, "hear");
@@ -115,10 +116,10 @@ class OpenClGreedyKernels final : public GreedyKernels {
   Array<LocalIndex> class_starts_{device_, setup_.classes.size() + 1};
   Resident starts_ = device_.allocate((count_ + 1) * sizeof(cl_uint));
   Resident arrivals_ = device_.allocate(count_ * sizeof(cl_uint));
-  Resident lots_ = device_.allocate(count_ * sizeof(cl_ulong));
+  Resident keys_ = device_.allocate(count_ * sizeof(cl_ulong));
   const Array<LocalIndex>& order_ = setup_.order;
   const Array<LocalIndex>& states_ = setup_.states;
-  Resident reported_ = device_.allocate(waits_ ? 0 : count_ * sizeof(cl_uint));  // By turn.
+  Resident reported_ = device_.allocate(waits_ ? 0 : count_ * sizeof(cl_uint));  // By priority.
   Array<Counters> counters_{device_, 1};
   Array<Choice> choices_{device_, waits_ ? 0 : count_};  // Those made, or those heard.
   std::vector<Band> bands_;

@@ -15,7 +15,7 @@ class OpenClPathKernels final : public PathKernels {
     if (&setup.incoming != &setup.outgoing)
       own_pull_.emplace(device, program_, setup.incoming, setup.type);
     const bool may_be_counted = setup.outgoing.edges() <= std::numeric_limits<cl_uint>::max();
-    if (const auto reach = horizon_.reach(); reach && may_be_counted)
+    if (const auto reach = cutoff_.reach(); reach && may_be_counted)
       light_ = LightEdges::of(device, advance_, setup.type, setup.vertices.all, 1.1 * *reach);
   }
 
@@ -35,24 +35,24 @@ class OpenClPathKernels final : public PathKernels {
   }
 
   double nearest() override {
-    if (counters().waiting == 0) return horizon_.distance();
-    return std::min(horizon_.distance(), std::bit_cast<float>(counters().nearest));
+    if (counters().waiting == 0) return cutoff_.distance();
+    return std::min(cutoff_.distance(), std::bit_cast<float>(counters().nearest));
   }
 
   void relax(double nearest) override {
-    const bool crosses = nearest >= horizon_.distance();
-    if (crosses) cross_horizon();
-    const double room = double{horizon_.distance()} - std::bit_cast<float>(counters().nearest);
-    // Few of those beyond the horizon have anything to offer, so they need no order.
+    const bool crosses = nearest >= cutoff_.distance();
+    if (crosses) cross_cutoff();
+    const double room = double{cutoff_.distance()} - std::bit_cast<float>(counters().nearest);
+    // Few of those beyond the cutoff have anything to offer, so they need no order.
     const std::size_t waited = select_frontier(crosses ? every_key : last_key(nearest));
     in_two_passes(0, [&](const auto& arguments) {
-      // No other edge leads to this side of the horizon.
+      // No other edge leads to this side of the cutoff.
       if (light_ && 1.01 * room < light_->limit)
         return advance_.run_on(advance_.kernels(), light_->arguments(), waited, arguments);
       advance_.run(waited, arguments);
     });
     edges_ = advance_.edges();
-    horizon_.note(edges_, nearest);
+    cutoff_.note(edges_, nearest);
     fuse();
   }
 
@@ -140,19 +140,19 @@ class OpenClPathKernels final : public PathKernels {
     next_step();
     for (const bool names_parents : {false, true}) {
       pass(std::tuple(&std::as_const(ends_), &std::as_const(lengths_),
-                      static_cast<T>(setup_.weight), T{horizon_.distance()}, pulling,
+                      static_cast<T>(setup_.weight), T{cutoff_.distance()}, pulling,
                       state(names_parents)));
     }
     known_.reset();
   }
 
-  void cross_horizon() {
+  void cross_cutoff() {
     const LocalIndex targets = setup_.vertices.targets;
     device_.copy(*distances_.memory(), distances_.size(), *lengths_.memory());
     Advance& incoming = own_pull_ ? *own_pull_ : advance_;
     if (targets > 0)
       in_two_passes(targets, [&](const auto& arguments) { incoming.run(targets, arguments); });
-    horizon_.lift();
+    cutoff_.lift();
   }
 
   void next_step() { step_ = step_ % std::numeric_limits<cl_uint>::max() + 1; }
@@ -197,7 +197,7 @@ class OpenClPathKernels final : public PathKernels {
   Resident places_ = device_.upload(setup_.vertices.places);
   const Bytes& distances_ = setup_.state.distances;
   const Array<LocalIndex>& parents_ = setup_.state.parents;
-  Horizon& horizon_ = setup_.state.horizon;
+  Cutoff& cutoff_ = setup_.state.cutoff;
   Resident stamps_ = device_.allocate(all_ * sizeof(cl_uint));
   Resident waiting_ = device_.allocate(all_ * sizeof(cl_uint));
   Resident waited_ = device_.allocate(all_ * sizeof(cl_uint));

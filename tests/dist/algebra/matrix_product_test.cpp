@@ -48,7 +48,7 @@ std::string matrix_difference(const Matrix<T>& matrix, const Cells<T>& right) {
   const detail::Pattern& pattern = matrix.block().pattern;
   for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot) {
     const auto out_of_order = [&](LocalIndex a, LocalIndex b) {
-      return pattern.columns.turn_of(a) >= pattern.columns.turn_of(b);
+      return pattern.columns.cyclic_index(a) >= pattern.columns.cyclic_index(b);
     };
     const auto row = pattern.row_at(slot);
     if (std::ranges::adjacent_find(row, out_of_order) != row.end()) return "a row is out of order";

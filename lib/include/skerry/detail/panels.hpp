@@ -40,7 +40,7 @@ struct Panel {
 std::vector<Extent> ranges_within(std::span<const LocalIndex> lengths, std::size_t limit);
 
 /// Makes each panel a shard, without its empty rows. Row number i is `rows_at[i]` on its axis, or
-/// else i. A column's number is its turn.
+/// else i. A column's number is its cyclic index.
 Block<std::byte> block_of(std::vector<Panel> panels, Axis rows, Axis columns,
                           const LocalIndex* rows_at, int threads);
 

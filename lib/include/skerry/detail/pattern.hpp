@@ -29,14 +29,14 @@ struct Axis {
   LocalIndex place_of(LocalIndex index) const { return index & ((LocalIndex{1} << shift) - 1); }
 
   /// An index's number in the order of a row's entries, which is by place and then by piece.
-  LocalIndex turn_of(LocalIndex index) const {
+  LocalIndex cyclic_index(LocalIndex index) const {
     return place_of(index) * static_cast<LocalIndex>(pieces) + piece_of(index);
   }
-  LocalIndex index_at(LocalIndex turn) const {
+  LocalIndex index_at(LocalIndex cyclic) const {
     const auto count = static_cast<LocalIndex>(pieces);
-    return (turn % count << shift) + turn / count;
+    return (cyclic % count << shift) + cyclic / count;
   }
-  LocalIndex turns() const { return places * static_cast<LocalIndex>(pieces); }
+  LocalIndex cyclic_size() const { return places * static_cast<LocalIndex>(pieces); }
 
   std::size_t words() const { return size() / word_bits; }
   Extent words_of(int piece) const { return {start(piece) / word_bits, places / word_bits}; }

@@ -9,11 +9,11 @@
 // One rank's block as a graph of its own, which is all that the kernels of the analytics see.
 namespace skerry::detail {
 
-/// The rank's own vertices come first, by place. Then come its mirrors of other ranks' vertices:
+/// The rank's own vertices come first, by place. Then come its ghosts of other ranks' vertices:
 /// those that the block's edges lead to, and those that they come from.
 struct LocalVertices {
   LocalIndex own = 0;
-  LocalIndex targets = 0;  ///< With the first kind of mirror.
+  LocalIndex targets = 0;  ///< With the first kind of ghost.
   LocalIndex all = 0;
   bool is_alone = true;          ///< Whether there is no other rank.
   Buffer<Index> indices;         ///< Each one's index in the whole graph.

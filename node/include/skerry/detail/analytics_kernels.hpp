@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "skerry/detail/adjacency.hpp"
-#include "skerry/detail/horizon.hpp"
+#include "skerry/detail/operators/cutoff.hpp"
 #include "skerry/detail/product_kernels.hpp"
 
 // One rank's kernels of the graph analytics. All that a setup refers to must outlive its kernels.
@@ -24,7 +24,7 @@ struct PathState {
 
   Bytes distances;
   Array<LocalIndex> parents;
-  Horizon horizon;
+  Cutoff cutoff;
 };
 
 /// About how much an iteration has to look at.
@@ -47,7 +47,7 @@ struct PathSetup {
   Bytes& distances;            ///< The result.
   Array<Index>& parents;
   PathState& state;
-  const Adjacency& incoming;  ///< With weights, if a horizon may be drawn. It may be `outgoing`.
+  const Adjacency& incoming;  ///< With weights, if a cutoff may be drawn. It may be `outgoing`.
   /// Whether a row of `incoming` also has every edge that leaves its vertex, on any rank.
   bool has_all_neighbors = false;
 };
@@ -119,7 +119,7 @@ class RankKernels {
   virtual ~RankKernels() = default;
 
   virtual void start() = 0;
-  /// Fills the sums of all targets; in place, of the mirrors alone.
+  /// Fills the sums of all targets; in place, of the ghosts alone.
   virtual void add_up() = 0;
   /// Gives the own vertices new ranks and shares. In place, it adds up their rows as it goes.
   virtual RankTotals update(const RankStep& step) = 0;
@@ -165,9 +165,9 @@ struct DegreeClass {
   LocalIndex count;
   LocalIndex degree;
 
-  /// Lots are spread evenly, so this is close to a lot's turn and never falls as lots rise.
-  LocalIndex guess_turn(std::uint64_t lot) const {
-    return static_cast<LocalIndex>((lot >> 32) * count >> 32);
+  /// Keys are spread evenly, so this is close to a key's priority and never falls as keys rise.
+  LocalIndex guess_priority(std::uint64_t key) const {
+    return static_cast<LocalIndex>((key >> 32) * count >> 32);
   }
 };
 
@@ -177,7 +177,7 @@ struct GreedySetup {
   GreedyRule rule;
   const Buffer<LocalIndex>& by_class;  ///< The local vertices that have a neighbour.
   std::span<const DegreeClass> classes;
-  Array<LocalIndex>& order;    ///< The vertex of each turn.
+  Array<LocalIndex>& order;    ///< The vertex of each priority.
   Array<LocalIndex>& states;   ///< By local vertex.
   Array<LocalIndex>& choices;  ///< The result.
   bool shares_states = false;  ///< Whether another processor's kernels work on them too.
@@ -189,24 +189,24 @@ struct Choice {
 };
 
 struct GreedyProgress {
-  std::size_t first_open;        ///< The turn of the first own vertex that has yet to choose.
+  std::size_t first_open;        ///< The priority of the first own vertex that has yet to choose.
   std::span<const Choice> made;  ///< Only for a rank that is not alone.
 };
 
-/// The vertices take turns by class, and within a class by a lot: mix(salt + index). One can choose
-/// as soon as its earlier neighbours have.
+/// The vertices take priorities by class, and within a class by a key: mix(salt + index). One can
+/// choose as soon as its earlier neighbours have.
 class GreedyKernels {
  public:
-  /// A vertex's state is its choice, or this plus its turn.
+  /// A vertex's state is its choice, or this plus its priority.
   static constexpr LocalIndex open = LocalIndex{1} << 31;
 
   virtual ~GreedyKernels() = default;
 
-  virtual void draw_turns(std::uint64_t salt) = 0;
-  /// Lets those choose that can, of some turns from the last `first_open` on. The first of all open
-  /// vertices always can.
-  virtual GreedyProgress choose(Extent turns) = 0;
-  /// Takes note of the choices of mirrors.
+  virtual void assign_priorities(std::uint64_t salt) = 0;
+  /// Lets those choose that can, of some priorities from the last `first_open` on. The first of all
+  /// open vertices always can.
+  virtual GreedyProgress choose(Extent priorities) = 0;
+  /// Takes note of the choices of ghosts.
   virtual void hear(std::span<const Choice> choices) = 0;
   virtual void finish() = 0;
 

@@ -28,16 +28,16 @@ uint first_edge_from(global const uint* rows, uint2 edges, uint place_mask, uint
   return edges.x;
 }
 
-// Launches take turns with the two `run_counts`, so that each can clear the next one's.
+// Launches alternate between the two `run_counts`, so that each can clear the next one's.
 GROUP_KERNEL push_columns(SEARCH_PARAMETERS, SHARD_PARAMETERS, global const uint* list, uint first,
                           uint count, uint lanes, uint first_place, global Run* runs,
-                          global uint* run_counts, uint turn) {
+                          global uint* run_counts, uint parity) {
   const Search search = SEARCH;
   const Shard shard = SHARD;
   local Stage stage;
   local uint first_runs[GROUP];
   open_stage(&stage);
-  if (get_global_id(0) == 0) run_counts[turn ^ 1] = 0;
+  if (get_global_id(0) == 0) run_counts[parity ^ 1] = 0;
 
   const uint team = get_local_id(0) / lanes;
   const uint lane = get_local_id(0) % lanes;
@@ -53,7 +53,7 @@ GROUP_KERNEL push_columns(SEARCH_PARAMETERS, SHARD_PARAMETERS, global const uint
   }
   const uint length = edges.y - edges.x;
   const uint run_count = length > max((uint)SHORT_ROW, 4 * lanes) ? (length + RUN - 1) / RUN : 0;
-  if (run_count > 0 && lane == 0) first_runs[team] = atomic_add(&run_counts[turn], run_count);
+  if (run_count > 0 && lane == 0) first_runs[team] = atomic_add(&run_counts[parity], run_count);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   Tally tally = {0, 0};
@@ -68,12 +68,12 @@ GROUP_KERNEL push_columns(SEARCH_PARAMETERS, SHARD_PARAMETERS, global const uint
 }
 
 GROUP_KERNEL push_runs(SEARCH_PARAMETERS, global const uint* rows, global const Run* runs,
-                       global const uint* run_counts, uint turn) {
+                       global const uint* run_counts, uint parity) {
   const Search search = SEARCH;
   local Stage stage;
   open_stage(&stage);
   const uint lanes = min(GROUP, 32);
-  const uint count = run_counts[turn];
+  const uint count = run_counts[parity];
   Tally tally = {0, 0};
   for (uint r = get_global_id(0) / lanes; r < count; r += get_global_size(0) / lanes) {
     const Run run = runs[r];

@@ -5,36 +5,37 @@
 #define MADE 1
 #define FIRST_OPEN 2
 
-// Turns come from a counting sort by the guessed turn, after which each lot counts the smaller
-// ones with the same guess.
-#define LOT_PARAMETERS                                                                    \
+// Priorities come from a counting sort by the guessed priority, after which each key counts the
+// smaller ones with the same guess.
+#define KEY_PARAMETERS                                                                    \
   global const uint *by_class, uint count, global const uint *class_starts, uint classes, \
       global const long *indices, ulong salt
 
-ulong lot_of(uint i, LOT_PARAMETERS, uint* guess) {
-  const ulong lot = mix_bits(salt + (ulong)indices[by_class[i]]);
+ulong key_of(uint i, KEY_PARAMETERS, uint* guess) {
+  const ulong key = mix_bits(salt + (ulong)indices[by_class[i]]);
   const uint kind = last_at_most(class_starts, 0, classes, i);
   *guess =
-      class_starts[kind] + mul_hi((uint)(lot >> 32), class_starts[kind + 1] - class_starts[kind]);
-  return lot;
+      class_starts[kind] + mul_hi((uint)(key >> 32), class_starts[kind + 1] - class_starts[kind]);
+  return key;
 }
 
-// Stage 0 counts, stage 1 sorts once the counts are scanned, and stage 2 gives out the turns.
-kernel void draw_turns(LOT_PARAMETERS, uint stage, global uint* starts, global uint* arrivals,
-                       global ulong* lots, global uint* order, global uint* states) {
+// Stage 0 counts, stage 1 sorts once the counts are scanned, and stage 2 gives out the priorities.
+kernel void assign_priorities(KEY_PARAMETERS, uint stage, global uint* starts,
+                              global uint* arrivals, global ulong* keys, global uint* order,
+                              global uint* states) {
   const uint i = get_global_id(0);
   if (i >= count) return;
   uint guess;
-  const ulong lot = lot_of(i, by_class, count, class_starts, classes, indices, salt, &guess);
+  const ulong key = key_of(i, by_class, count, class_starts, classes, indices, salt, &guess);
   if (stage == 0) {
     arrivals[i] = atomic_inc(&starts[guess]);
   } else if (stage == 1) {
-    lots[starts[guess] + arrivals[i]] = lot;
+    keys[starts[guess] + arrivals[i]] = key;
   } else {
-    uint turn = starts[guess];
-    for (uint at = starts[guess]; at < starts[guess + 1]; ++at) turn += lots[at] < lot;
-    order[turn] = by_class[i];
-    states[by_class[i]] = OPEN + turn;
+    uint priority = starts[guess];
+    for (uint at = starts[guess]; at < starts[guess + 1]; ++at) priority += keys[at] < key;
+    order[priority] = by_class[i];
+    states[by_class[i]] = OPEN + priority;
   }
 }
 
@@ -46,12 +47,12 @@ kernel void draw_turns(LOT_PARAMETERS, uint stage, global uint* starts, global u
 #define publish_state atomic_xchg
 #endif
 
-// A team of `lanes` serves each turn, and marks the colours that it meets in 64 bits for each lane.
-// A lane reads again only the stretch in which it has met earlier neighbours that were open.
+// A team of `lanes` serves each priority, and marks the colours that it meets in 64 bits for each
+// lane. A lane reads again only the stretch in which it has met earlier neighbours that were open.
 //
-// If it WAITS, a group takes its turns from a ticket counter, so that all it waits for have
+// If it WAITS, a group takes its priorities from a ticket counter, so that all it waits for have
 // started. Otherwise a vertex that is held up is left for the next launch.
-GROUP_KERNEL choose(PANEL_PARAMETERS, global const uint* order, uint first_turn, uint count,
+GROUP_KERNEL choose(PANEL_PARAMETERS, global const uint* order, uint first_priority, uint count,
                     uint lanes, uint own, global uint* states, global uint* counters) {
   local uint marks[2 * GROUP];
   local uint held[GROUP];
@@ -65,8 +66,8 @@ GROUP_KERNEL choose(PANEL_PARAMETERS, global const uint* order, uint first_turn,
   const uint lane = id & (lanes - 1);
   const uint team = id - lane;
   const uint item = ticket * (GROUP / lanes) + id / lanes;
-  const uint turn = first_turn + item;
-  const uint vertex = item < count ? order[turn] : NO_VERTEX;
+  const uint priority = first_priority + item;
+  const uint vertex = item < count ? order[priority] : NO_VERTEX;
   const uint row = vertex - first_row;
   bool is_open = vertex < own && row < height && peek(&states[vertex]) >= OPEN;
   const uint first = is_open ? offsets[row] + lane : 0;
@@ -90,7 +91,7 @@ GROUP_KERNEL choose(PANEL_PARAMETERS, global const uint* order, uint first_turn,
       if (color < (COLORS ? 64 * lanes : 1)) {
         atomic_or(&marks[2 * team + color / 32], bit_of(color));
         if (!COLORS) break;
-      } else if (state - OPEN < turn) {
+      } else if (state - OPEN < priority) {
         next_from = min(next_from, at);
         next_to = at + 1;
         if (!WAITS) break;
@@ -123,18 +124,18 @@ GROUP_KERNEL choose(PANEL_PARAMETERS, global const uint* order, uint first_turn,
 }
 
 // Lists the choices that are new.
-kernel void report(global const uint* order, uint first_turn, uint count, uint own,
+kernel void report(global const uint* order, uint first_priority, uint count, uint own,
                    global const uint* states, global uint* reported, global uint* counters,
                    global uint2* made) {
-  const uint turn = first_turn + get_global_id(0);
-  if (get_global_id(0) >= count || order[turn] >= own || reported[turn]) return;
-  const uint vertex = order[turn];
+  const uint priority = first_priority + get_global_id(0);
+  if (get_global_id(0) >= count || order[priority] >= own || reported[priority]) return;
+  const uint vertex = order[priority];
   if (states[vertex] >= OPEN) {
-    atomic_max(&counters[FIRST_OPEN], ~turn);
+    atomic_max(&counters[FIRST_OPEN], ~priority);
     return;
   }
   made[atomic_inc(&counters[MADE])] = (uint2)(vertex, states[vertex]);
-  reported[turn] = 1;
+  reported[priority] = 1;
 }
 
 kernel void hear(global const uint2* choices, uint count, global uint* states) {

@@ -110,10 +110,10 @@ kernel void finish_paths(global const uint* places, uint count, global const Val
 }
 
 // A step pushes from the frontier, or else so many vertices are `pulling` if they lie beyond the
-// horizon. `lengths` is then a copy of the distances, which stays the same for both passes.
-#define ADVANCE_PARAMETERS                                                            \
-  global const uint2 *ways, global const Value *lengths, Value weight, Value horizon, \
-      uint pulling, STATE_PARAMETERS
+// cutoff. `lengths` is then a copy of the distances, which stays the same for both passes.
+#define ADVANCE_PARAMETERS                                                                         \
+  global const uint2 *ways, global const Value *lengths, Value weight, Value cutoff, uint pulling, \
+      STATE_PARAMETERS
 
 void visit(uint item, global const uint* neighbor, Value edge, ADVANCE_PARAMETERS) {
   if (pulling) {
@@ -121,12 +121,12 @@ void visit(uint item, global const uint* neighbor, Value edge, ADVANCE_PARAMETER
     if (through < lengths[item]) try_way(item, *neighbor, through, STATE);
   } else {
     const Value through = extended(lengths[item], edge);
-    if (through < horizon) try_way(*neighbor, ways[item].x, through, STATE);
+    if (through < cutoff) try_way(*neighbor, ways[item].x, through, STATE);
   }
 }
 
 #define ITEMS (pulling ? pulling : peek(&counters[FRONTIER]))
-#define VERTEX_OF(item) (!pulling ? ways[item].x : lengths[item] >= horizon ? item : NO_VERTEX)
-#define VISIT(item, neighbor, entry)                                                        \
-  visit(item, &neighbor, weights ? weights[entry] : weight, ways, lengths, weight, horizon, \
+#define VERTEX_OF(item) (!pulling ? ways[item].x : lengths[item] >= cutoff ? item : NO_VERTEX)
+#define VISIT(item, neighbor, entry)                                                       \
+  visit(item, &neighbor, weights ? weights[entry] : weight, ways, lengths, weight, cutoff, \
         pulling, STATE)

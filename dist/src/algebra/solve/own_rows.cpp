@@ -1,0 +1,119 @@
+#include "algebra/solve/own_rows.hpp"
+
+#include <numeric>
+
+#include "algebra/blocks.hpp"
+#include "communication/transfers.hpp"
+#include "skerry/detail/parallel_sort.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry::detail {
+namespace {
+
+// The block's entries as they lie, each as its row's place and its column's index.
+Buffer<Tuple> cells_of(const MatrixData& matrix, std::vector<Extent>& by_owner) {
+  const Grid& grid = matrix.grid();
+  const Pattern& pattern = matrix.block.pattern;
+  const Numbering used =
+      grid.world().together([&] { return number_used(pattern, nullptr, grid.threads()).second; });
+  const Buffer<Index> indices = global_columns(matrix, used);
+  auto cells = grid.world().together([&] { return Buffer<Tuple>(pattern.entries()); });
+  std::vector<std::size_t> counts(to_size(pattern.rows.pieces));
+  Tuple* next = cells.data();
+  pattern.stored.for_each([&](LocalIndex row, LocalIndex slot) {
+    counts[pattern.rows.piece_of(row)] += pattern.row_at(slot).size();
+    for (const LocalIndex column : pattern.row_at(slot))
+      *next++ = Tuple(pattern.rows.place_of(row), indices[used(column)]);
+  });
+  by_owner = Communicator::back_to_back(counts);
+  return cells;
+}
+
+}  // namespace
+
+OwnRows::OwnRows(const MatrixData& matrix, Triangle triangle) {
+  const Grid& grid = matrix.grid();
+  const Communicator& world = grid.world();
+  const Distribution& distribution = *matrix.rows;
+  const Partition& partition = distribution.partition();
+  const std::size_t piece = distribution.piece_size();
+  grid.context().require_memory(
+      static_cast<double>(matrix.block.pattern.entries() * 2 * sizeof(Tuple) + 32 * piece),
+      "analysing the triangle");
+  Buffer<Tuple> cells = cells_of(matrix, sent_);
+  received_ = grid.along_row().announce(sent_);
+  if (grid.shape().columns > 1) {
+    auto arrived = world.together([&] { return Buffer<Tuple>(received_.back().end()); });
+    grid.along_row().all_to_all(cells.data(), sent_, arrived.data(), received_);
+    cells = std::move(arrived);
+  }
+
+  world.together([&] {
+    if (cells.size() + piece >= padding) {
+      throw Error(Fault::resources,
+                  "a triangular solve takes under 2^32 entries on a rank; use more ranks");
+    }
+    const auto row_of = [&](Tuple cell) {
+      return distribution.index_at(static_cast<LocalIndex>(cell.row()));
+    };
+    const auto is_inside = [&](Tuple cell) {
+      return triangle == Triangle::lower ? cell.column() < row_of(cell)
+                                         : cell.column() > row_of(cell);
+    };
+    offsets = Buffer<LocalIndex>(piece + 1);
+    pivots = Buffer<LocalIndex>(piece);
+    std::ranges::fill(pivots, padding);
+    for (LocalIndex source = 0; source < cells.size(); ++source) {
+      const Tuple cell = cells[source];
+      if (cell.column() == row_of(cell)) pivots[to_size(cell.row())] = source;
+      if (!is_inside(cell)) continue;
+      ++offsets[to_size(cell.row()) + 1];
+      if (partition.owner(cell.column()) != world.rank()) ghosts.push_back(cell.column());
+    }
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    parallel_sort(grid.threads(), std::span(ghosts));
+    ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
+    ghosts.shrink_to_fit();
+
+    // The entries next to the diagonal come last, since their unknowns are the last to be ready.
+    columns = Buffer<LocalIndex>(offsets[piece]);
+    sources = Buffer<LocalIndex>(columns.size());
+    Buffer<LocalIndex> next{std::span<const LocalIndex>(offsets)};
+    for (std::size_t k = 0; k < cells.size(); ++k) {
+      const std::size_t source = triangle == Triangle::lower ? k : cells.size() - 1 - k;
+      if (is_inside(cells[source]))
+        sources[next[to_size(cells[source].row())]++] = static_cast<LocalIndex>(source);
+    }
+    parallel_for(grid.threads(), columns.size(), [&](std::size_t at) {
+      const Index column = cells[sources[at]].column();
+      columns[at] =
+          partition.owner(column) == world.rank()
+              ? distribution.place_of(partition.position(column, world.rank()))
+              : static_cast<LocalIndex>(
+                    piece + to_size(std::ranges::lower_bound(ghosts, column) - ghosts.begin()));
+    });
+  });
+}
+
+const std::byte* OwnRows::values_of(const MatrixData& matrix, Buffer<std::byte>& room) const {
+  const Grid& grid = matrix.grid();
+  const std::size_t bytes = bytes_of(matrix.type);
+  const std::byte* own = grid.world().together([&] {
+    if (matrix.block.values.size() == 1) return matrix.block.values.front().data();
+    room = Buffer<std::byte>(matrix.block.pattern.entries() * bytes);
+    std::byte* next = room.data();
+    for (const Buffer<std::byte>& part : matrix.block.values)
+      next = std::ranges::copy(part, next).out;
+    if (!matrix.options.values) copy_values({}, {0, room.size() / bytes}, matrix.type, room.data());
+    return std::as_const(room).data();
+  });
+  if (grid.shape().columns == 1) return own;
+  auto arrived =
+      grid.world().together([&] { return Buffer<std::byte>(received_.back().end() * bytes); });
+  grid.along_row().all_to_all(own, in_bytes(sent_, bytes), arrived.data(),
+                              in_bytes(received_, bytes));
+  room = std::move(arrived);
+  return room.data();
+}
+
+}  // namespace skerry::detail

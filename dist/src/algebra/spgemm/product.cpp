@@ -1,0 +1,205 @@
+// A product of two matrices as its user sees it: operands of any layout, an estimate, and a result
+// that is held, refilled or streamed.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "algebra/spgemm/estimate.hpp"
+#include "algebra/spgemm/exact_product.hpp"
+#include "algebra/spgemm/summa.hpp"
+#include "files/row_batches.hpp"
+#include "skerry/detail/require.hpp"
+#include "skerry/text.hpp"
+
+namespace skerry::detail {
+namespace {
+
+void require_fit(const Factors& given) {
+  const MatrixData& a = *given.a;
+  require_product_shapes({a.rows->size(), a.columns->size()},
+                         {given.b->rows->size(), given.b->columns->size()});
+  for (const auto& other : {given.b, given.mask}) {
+    if (!other || other->grid().is_like(a.grid())) continue;
+    throw Error(Fault::bad_input, fmt::format("A lies on {}, but {} on {}", a.grid().description(),
+                                              other == given.b ? "B" : "the mask",
+                                              other->grid().description_after(a.grid())));
+  }
+  if (!given.mask) return require(!given.complement, "there is no mask to complement");
+  require_mask_shape({given.mask->rows->size(), given.mask->columns->size()},
+                     {a.rows->size(), given.b->columns->size()});
+}
+
+SpgemmSetup setup_for(const Grid& grid, const SemiringCode& code,
+                      const MatrixProductOptions& options) {
+  const bool on_cpu = grid.plan().device.kind == DeviceKind::cpu;
+  const bool shares_memory = !grid.world().any(!on_cpu && !grid.device_info().unified_memory);
+  const Growth growth =
+      grid.plan().tuning.growth.value_or(shares_memory ? Growth::in_place : Growth::by_copy);
+  if (growth == Growth::in_place && !shares_memory) {
+    throw Error(Fault::resources,
+                "memory can grow in place only on a device that shares it with the host");
+  }
+  const SpgemmVariant usual = on_cpu ? SpgemmVariant::progressive : SpgemmVariant::two_pass;
+  return {code,
+          options.variant.value_or(planned_variant<SpgemmVariant>(grid.plan()).value_or(usual)),
+          growth};
+}
+
+class GridMatrixProduct final : public MatrixProductEngine {
+ public:
+  GridMatrixProduct(Factors given, const SpgemmSetup& setup)
+      : given_(std::move(given)), setup_(setup) {
+    Factors factors = aligned();
+    own_ = estimate_block(*factors.a, *factors.b);
+    if (factors.mask && !factors.complement) {
+      own_.entries =
+          std::min(own_.entries, static_cast<double>(factors.mask->block.pattern.entries()));
+    }
+    size_ = world_.broadcast(ProductSize{world_.sum(own_.terms), world_.sum(own_.entries)}, 0);
+    prepare(std::move(factors));
+  }
+
+  ProductSize estimate() const override { return size_; }
+  SpgemmVariant variant() const override { return setup_.variant; }
+  Index terms() const override { return terms_; }
+
+  bool fits() const override {
+    return !world_.any(bytes_needed() > static_cast<double>(context_.free_memory()));
+  }
+
+  void run() override {
+    follow_operands();
+    // Whatever was prepared for that matrix would never hear of another.
+    if (world_.any(result_.use_count() > 1)) return refill();
+    result_.reset();
+    prepare_if_stale();
+    const std::string purpose = fmt::format("a product of about {:.3g} entries", size_.entries);
+    // What an earlier run holds counts as taken, but is about to go.
+    if (!std::exchange(has_run_, false)) context_.require_memory(bytes_needed(), purpose);
+    require_exact();
+    try {
+      terms_ = static_cast<Index>(world_.sum(summa_->run()));
+    } catch (const Error& error) {
+      summa_.reset();
+      if (error.fault() != Fault::resources) throw;
+      throw Error(Fault::resources, fmt::format("in {}: {}", purpose, error.what()));
+    }
+    has_run_ = true;
+  }
+
+  std::shared_ptr<MatrixData> result() override {
+    follow_operands();
+    if (result_) {
+      if (result_versions_ != versions()) refill();
+      return result_;
+    }
+    prepare_if_stale();
+    if (!has_run_) run();
+    has_run_ = false;
+    result_ = std::make_shared<MatrixData>(summa_->take());
+    result_->renewal = renewal_;
+    result_versions_ = versions();
+    return result_;
+  }
+
+  Index stream(const std::string& path) override {
+    follow_operands();
+    require_exact();
+    summa_.reset();
+    const Factors all = aligned();
+    const Buffer<Index> rows = global_rows(*all.a);
+    std::map<Index, std::size_t> terms;  // By the first row of a batch.
+    const auto make = [&](Index first, Index end, std::size_t room) {
+      Factors some = all;
+      some.a = std::make_shared<MatrixData>(rows_between(*all.a, rows, first, end, room));
+      const double share =
+          static_cast<double>(some.a->entries) / static_cast<double>(all.a->entries + 1);
+      Summa summa(std::move(some), setup_, share * own_.entries);
+      terms[first] = summa.run(room);
+      return summa.take();
+    };
+    const Index entries = write_in_batches(context_, all.a->rows->size(), all.b->columns->size(),
+                                           size_.entries, make, path);
+    std::size_t own = 0;
+    for (const auto& [first, count] : terms) own += count;
+    terms_ = static_cast<Index>(world_.sum(own));
+    return entries;
+  }
+
+ private:
+  double bytes_needed() const {
+    return 1.15 * own_.entries *
+           static_cast<double>(bytes_of(setup_.code.type) + sizeof(LocalIndex));
+  }
+
+  Factors aligned() const {
+    Factors factors = given_;
+    factors.b = laid_as(given_.b, given_.a->columns, given_.b->columns);
+    if (given_.mask) factors.mask = laid_as(given_.mask, given_.a->rows, given_.b->columns);
+    return factors;
+  }
+
+  std::pair<std::uint64_t, std::uint64_t> versions() const {
+    return {given_.a->version, given_.b->version};
+  }
+
+  void follow_operands() const {
+    given_.a->bring_up_to_date();
+    given_.b->bring_up_to_date();
+  }
+
+  void require_exact() {
+    if (!setup_.code.can_overflow() || exact_versions_ == versions()) return;
+    require_exact_product(given_, setup_.code);
+    exact_versions_ = versions();
+  }
+
+  void refill() {
+    require_exact();
+    prepare_if_stale();
+    summa_->refill(*result_);
+    result_versions_ = versions();
+  }
+
+  void prepare_if_stale() {
+    if (!summa_ || versions() != versions_) prepare(aligned());
+  }
+
+  void prepare(Factors factors) {
+    has_run_ = false;
+    summa_.reset();
+    summa_ = std::make_unique<Summa>(std::move(factors), setup_, own_.entries);
+    versions_ = versions();
+  }
+
+  Factors given_;
+  const Context& context_ = given_.a->grid().context();
+  const Communicator& world_ = context_.world();
+  SpgemmSetup setup_;
+  ProductSize own_;
+  ProductSize size_;
+  std::pair<std::uint64_t, std::uint64_t> versions_;
+  std::unique_ptr<Summa> summa_;
+  bool has_run_ = false;
+  Index terms_ = 0;
+  std::shared_ptr<MatrixData> result_;
+  std::pair<std::uint64_t, std::uint64_t> result_versions_;
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> exact_versions_;
+  std::shared_ptr<std::function<void()>> renewal_ =
+      std::make_shared<std::function<void()>>([this] { result(); });
+};
+
+}  // namespace
+
+std::unique_ptr<MatrixProductEngine> prepare_matrix_product(std::shared_ptr<const MatrixData> a,
+                                                            std::shared_ptr<const MatrixData> b,
+                                                            const SemiringCode& code,
+                                                            const MatrixProductOptions& options) {
+  Factors given{std::move(a), std::move(b), options.mask.data(), options.complement};
+  require_fit(given);
+  const SpgemmSetup setup = setup_for(given.a->grid(), code, options);
+  return std::make_unique<GridMatrixProduct>(std::move(given), setup);
+}
+
+}  // namespace skerry::detail

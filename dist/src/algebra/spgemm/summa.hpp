@@ -1,0 +1,54 @@
+#pragma once
+
+#include "algebra/spgemm/stages.hpp"
+#include "skerry/detail/spgemm_kernels.hpp"
+
+namespace skerry::detail {
+
+/// Operands that lie as a product needs them.
+struct Factors {
+  std::shared_ptr<const MatrixData> a;
+  std::shared_ptr<const MatrixData> b;
+  std::shared_ptr<const MatrixData> mask;
+  bool complement;
+};
+
+/// One product on a grid. Every call is collective.
+class Summa {
+ public:
+  /// This rank's block is `expected` to have about so many entries.
+  Summa(Factors factors, const SpgemmSetup& setup, double expected);
+  Summa(const Summa&) = delete;
+  Summa& operator=(const Summa&) = delete;
+
+  /// Throws an Error rather than hold more than `room` entries, or more than the memory does.
+  /// Returns this rank's terms.
+  std::size_t run(std::size_t room = std::numeric_limits<std::size_t>::max());
+  /// The result of the last run, once.
+  MatrixData take();
+
+  /// Replaces the values of a result for operands of the same structure.
+  void refill(MatrixData& result);
+
+ private:
+  RowsMade multiply(Extent rows, std::size_t room, std::size_t limit);
+  void add_stage(std::size_t room);
+  void merge(const Panel& old, const Panel& partial, std::vector<Panel>& into);
+  std::size_t free_entries() const;
+
+  Factors factors_;
+  const Grid& grid_ = factors_.a->grid();
+  SpgemmSetup setup_;
+  std::size_t bytes_ = bytes_of(setup_.code.type);
+  double expected_;
+  Stages stages_;
+  std::vector<Extent> ranges_;
+  std::unique_ptr<SpgemmKernels> kernels_;
+  std::unique_ptr<SpgemmKernels> merger_;
+  bool is_resident_ = false;  // The operands stay on the device, and so does a result.
+  std::vector<Panel> strips_;
+  std::size_t strip_limit_ = 0;
+  std::size_t terms_ = 0;
+};
+
+}  // namespace skerry::detail

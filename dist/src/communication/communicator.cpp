@@ -1,0 +1,231 @@
+#include "skerry/communicator.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <new>
+
+#include "communication/transfers.hpp"
+#include "skerry/detail/arithmetic.hpp"
+#include "skerry/error.hpp"
+
+namespace skerry {
+namespace {
+
+using detail::to_size;
+
+Error as_error(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {Fault::resources, "out of memory"};
+  } catch (const std::exception& error) {
+    return {Fault::resources, error.what()};
+  } catch (...) {
+    return {Fault::resources, "an exception of unknown type"};
+  }
+}
+
+template <class Byte>
+std::span<Byte> bytes_of(Byte* items, Extent part, std::size_t item_bytes) {
+  return {items + part.offset * item_bytes, part.count * item_bytes};
+}
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm ranks, std::size_t message_limit)
+    : traffic_(std::make_shared<Traffic>()),
+      message_limit_(std::clamp<std::size_t>(message_limit, 1, default_message_limit)) {
+  MPI_Comm duplicate = MPI_COMM_NULL;
+  MPI_Comm_dup(ranks, &duplicate);
+  // No call checks MPI's return codes, so a broken network must end the job.
+  MPI_Comm_set_errhandler(duplicate, MPI_ERRORS_ARE_FATAL);
+  adopt(duplicate);
+}
+
+void Communicator::adopt(MPI_Comm handle) {
+  handle_.reset(new MPI_Comm(handle), [](MPI_Comm* owned) {
+    int finished = 0;
+    MPI_Finalized(&finished);
+    if (finished == 0) MPI_Comm_free(owned);
+    delete owned;
+  });
+  MPI_Comm_rank(handle, &rank_);
+  MPI_Comm_size(handle, &size_);
+}
+
+Communicator Communicator::split(int group) const {
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(handle(), group, rank_, &part);
+  Communicator result = *this;
+  result.adopt(part);
+  return result;
+}
+
+Communicator Communicator::split_by_node() const {
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split_type(handle(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part);
+  Communicator result = *this;
+  result.adopt(part);
+  return result;
+}
+
+void Communicator::barrier() const {
+  if (size_ > 1) MPI_Barrier(handle());
+}
+
+void Communicator::count_to_each(std::size_t bytes) const {
+  if (bytes == 0) return;
+  traffic_->bytes += bytes * to_size(size_ - 1);
+  traffic_->messages += to_size(size_ - 1);
+}
+
+void Communicator::run_together(FunctionRef<void()> work) const {
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  const int first_failed = min(failure ? rank_ : size_);
+  if (first_failed == size_) return;
+  const Error mine = failure ? as_error(failure) : Error(Fault::resources, "");
+  const Fault fault = broadcast(mine.fault(), first_failed);
+  throw Error(fault, broadcast(std::string(mine.what()), first_failed));
+}
+
+void Communicator::reduce(void* values, std::size_t count, MPI_Datatype type,
+                          MPI_Op operation) const {
+  if (size_ == 1) return;
+  MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, operation, handle());
+  int item_bytes = 0;
+  MPI_Type_size(type, &item_bytes);
+  const std::size_t rounds = to_size(std::bit_width(to_size(size_ - 1)));
+  traffic_->bytes += rounds * count * to_size(item_bytes);
+  traffic_->messages += rounds;
+}
+
+void Communicator::broadcast_bytes(void* data, std::size_t bytes, int root) const {
+  if (size_ == 1) return;
+  for (std::size_t done = 0; done < bytes; done += message_limit_) {
+    const auto length = static_cast<int>(std::min(message_limit_, bytes - done));
+    MPI_Bcast(static_cast<std::byte*>(data) + done, length, MPI_BYTE, root, handle());
+    if (rank_ == root) count_to_each(to_size(length));
+  }
+}
+
+std::string Communicator::broadcast(std::string text, int root) const {
+  text.resize(broadcast(text.size(), root));
+  broadcast_bytes(text.data(), text.size(), root);
+  return text;
+}
+
+void Communicator::allgather_one(const void* mine, void* all, std::size_t bytes) const {
+  const auto length = static_cast<int>(bytes);
+  MPI_Allgather(mine, length, MPI_BYTE, all, length, MPI_BYTE, handle());
+  count_to_each(bytes);
+}
+
+std::vector<std::string> Communicator::allgather(const std::string& text) const {
+  const std::vector<char> joined = concatenate<char>(text);
+  std::vector<std::string> texts;
+  for (const Extent part : back_to_back(allgather(text.size()))) {
+    texts.emplace_back(joined.data() + part.offset, joined.data() + part.end());
+  }
+  return texts;
+}
+
+// MPI libraries tend to pass uneven parts around a ring, in P steps, but equal ones in log P. So
+// where latency matters more than bytes, the parts are padded. Returns whether that was so.
+bool Communicator::allgather_padded(std::byte* items, std::span<const Extent> parts,
+                                    std::size_t item_bytes) const {
+  constexpr std::size_t negligible = 16 << 10;
+  constexpr std::size_t largest = 256 << 10;
+  std::size_t longest = 0;
+  std::size_t total = 0;
+  for (const Extent part : parts) {
+    longest = std::max(longest, part.count * item_bytes);
+    total += part.count * item_bytes;
+  }
+  if (total == 0) return true;
+  const std::size_t padded = longest * parts.size();
+  if (size_ == 2 || padded > std::min({2 * total + negligible, largest, message_limit_}))
+    return false;
+
+  // The part to send lies behind those that arrive.
+  std::vector<std::byte> all(padded + longest);
+  std::ranges::copy(bytes_of(items, parts[to_size(rank_)], item_bytes), &all[padded]);
+  allgather_one(&all[padded], all.data(), longest);
+  for (std::size_t rank = 0; rank < parts.size(); ++rank) {
+    const std::span<std::byte> part = bytes_of(items, parts[rank], item_bytes);
+    std::copy_n(&all[rank * longest], part.size(), part.begin());
+  }
+  return true;
+}
+
+void Communicator::allgather_parts(void* items, std::span<const Extent> parts,
+                                   std::size_t item_bytes) const {
+  if (size_ == 1 || allgather_padded(static_cast<std::byte*>(items), parts, item_bytes)) return;
+  const bool fits = std::all_of(parts.begin(), parts.end(), [&](Extent part) {
+    return part.end() * item_bytes <= message_limit_;
+  });
+  if (fits) {
+    std::vector<int> counts;
+    std::vector<int> offsets;
+    for (const Extent part : parts) {
+      counts.push_back(static_cast<int>(part.count * item_bytes));
+      offsets.push_back(static_cast<int>(part.offset * item_bytes));
+    }
+    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, items, counts.data(), offsets.data(), MPI_BYTE,
+                   handle());
+    count_to_each(parts[to_size(rank_)].count * item_bytes);
+    return;
+  }
+  // Past what an int can address, the parts go around the ring.
+  const auto part_from = [&](int ranks_back) {
+    const Extent part = parts[to_size((rank_ + size_ - ranks_back) % size_)];
+    return bytes_of(static_cast<std::byte*>(items), part, item_bytes);
+  };
+  for (int step = 0; step + 1 < size_; ++step) rotate_bytes(part_from(step), part_from(step + 1));
+}
+
+std::vector<Extent> Communicator::announce(std::span<const Extent> sent) const {
+  std::vector<std::size_t> mine;
+  for (const Extent part : sent) mine.push_back(part.count);
+  std::vector<std::size_t> theirs(mine.size());
+  constexpr int length = sizeof(std::size_t);
+  MPI_Alltoall(mine.data(), length, MPI_BYTE, theirs.data(), length, MPI_BYTE, handle());
+  count_to_each(length);
+  return back_to_back(theirs);
+}
+
+void Communicator::all_to_all_parts(const void* outgoing, std::span<const Extent> sent,
+                                    void* incoming, std::span<const Extent> received,
+                                    std::size_t item_bytes) const {
+  detail::Transfers transfers(*this);
+  transfers.all_to_all(outgoing, sent, incoming, received, item_bytes, /*paced=*/true);
+  transfers.wait();
+}
+
+void Communicator::rotate_bytes(std::span<const std::byte> outgoing,
+                                std::span<std::byte> incoming) const {
+  detail::Transfers transfers(*this);
+  transfers.receive((rank_ + size_ - 1) % size_, incoming);
+  transfers.send((rank_ + 1) % size_, outgoing);
+  transfers.wait();
+}
+
+std::vector<Extent> Communicator::back_to_back(std::span<const std::size_t> counts) {
+  std::vector<Extent> parts;
+  parts.reserve(counts.size());
+  std::size_t offset = 0;
+  for (const std::size_t count : counts) {
+    parts.push_back({offset, count});
+    offset += count;
+  }
+  return parts;
+}
+
+}  // namespace skerry

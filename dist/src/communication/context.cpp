@@ -1,0 +1,139 @@
+#include "skerry/context.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "communication/binding.hpp"
+#include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/device.hpp"
+#include "skerry/detail/host.hpp"
+#include "skerry/error.hpp"
+#include "skerry/text.hpp"
+
+namespace skerry {
+
+struct Context::State {
+  ContextOptions options;
+  Communicator world;
+  Communicator node = world.split_by_node();
+  Trace trace{options.trace};
+  int threads = 1;
+  std::size_t budget = 0;
+  std::size_t resident_at_start = detail::resident_memory();
+
+  struct OpenDevice {
+    DeviceChoice choice;
+    DeviceLimits limits;
+    int threads;
+    Sharing sharing;
+    std::weak_ptr<detail::Device> device;
+  };
+  std::vector<OpenDevice> devices{};
+};
+
+Context::Context(MPI_Comm ranks, ContextOptions options) {
+  const Communicator world(ranks, options.message_limit);
+  state_ = std::make_shared<State>(State{std::move(options), world});
+  state_->budget =
+      state_->options.memory.value_or(detail::available_memory() / detail::to_size(node().size()));
+
+  std::optional<int> chosen = state_->options.threads;
+  if (!chosen && std::getenv("OMP_NUM_THREADS") != nullptr) chosen = omp_get_max_threads();
+  const detail::Binding binding = detail::survey_binding(node());
+  state_->threads = world.min(chosen.value_or(binding.share));
+  if (threads() < 1) throw Error(Fault::bad_input, "each rank needs at least one thread");
+  if (const auto advice = binding_advice(binding, threads(), chosen.has_value())) warn(*advice);
+}
+
+const Communicator& Context::world() const {
+  return state_->world;
+}
+
+const Communicator& Context::node() const {
+  return state_->node;
+}
+
+int Context::threads() const {
+  return state_->threads;
+}
+
+Trace& Context::trace() const {
+  return state_->trace;
+}
+
+void Context::warn(std::string_view message) const {
+  if (world().rank() == 0 && state_->options.on_warning) state_->options.on_warning(message);
+}
+
+void Context::progress(std::string_view task, double fraction_done) const {
+  if (world().rank() == 0 && state_->options.on_progress) {
+    state_->options.on_progress(task, fraction_done);
+  }
+}
+
+double Context::time(const char* phase, const std::function<void()>& work) const {
+  world().barrier();
+  const Trace::Span span(trace(), phase);
+  const double start = Communicator::clock();
+  work();
+  return world().max(Communicator::clock() - start);
+}
+
+std::size_t Context::memory_budget() const {
+  return state_->budget;
+}
+
+std::size_t Context::free_memory() const {
+  const std::size_t ceiling = state_->resident_at_start + state_->budget;
+  return std::min(state_->budget, ceiling - std::min(ceiling, detail::resident_memory()));
+}
+
+void Context::require_memory(double bytes, std::string_view purpose) const {
+  world().together([&] {
+    const auto free = static_cast<double>(free_memory());
+    if (bytes <= free) return;
+    throw Error(Fault::resources,
+                fmt::format("not enough memory: {} needs about {} on a rank that has {} free; {}",
+                            purpose, format_bytes(bytes), format_bytes(free),
+                            state_->options.memory ? "raise --memory" : "use more nodes"));
+  });
+}
+
+std::size_t Context::peak_memory() const {
+  return world().sum(detail::peak_resident_memory());
+}
+
+DeviceUsage Context::device_usage() const {
+  DeviceUsage own;
+  for (const State::OpenDevice& open : state_->devices) {
+    if (const auto device = open.device.lock()) own += device->usage();
+  }
+  DeviceUsage all;
+  for (const DeviceUsage& part : world().allgather(own)) all += part;
+  return all;
+}
+
+std::shared_ptr<detail::Device> Context::device(const Plan& plan) const {
+  const DeviceChoice choice = plan.device;
+  const DeviceLimits& limits = plan.limits;
+  const int threads = plan.threads.value_or(this->threads());
+  const Sharing sharing = choice.kind == DeviceKind::hybrid ? plan.tuning.sharing : Sharing{};
+  std::erase_if(state_->devices,
+                [](const State::OpenDevice& open) { return open.device.expired(); });
+  return world().together([&] {
+    for (const State::OpenDevice& open : state_->devices) {
+      if (open.choice == choice && open.limits == limits && open.threads == threads &&
+          open.sharing == sharing)
+        return open.device.lock();
+    }
+    std::shared_ptr<detail::Device> device =
+        detail::Device::open(choice, limits, threads, node().rank(), sharing);
+    state_->devices.push_back({choice, limits, threads, sharing, device});
+    return device;
+  });
+}
+
+}  // namespace skerry

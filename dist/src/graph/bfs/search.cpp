@@ -1,0 +1,349 @@
+// Breadth-first search on an R × C grid.
+//
+// A level expands the frontier along the grid column, runs a kernel on each block, and folds what
+// the blocks found along the grid row to the owners. A step over a single rank is left out.
+//
+// Invariant: between levels, an owner's piece of `visited` is exact, and no other rank's copy of
+// it has a bit that the owner lacks. So a rank offers each row at most once in a search.
+
+#include "graph/bfs/search.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <limits>
+
+#include "communication/leader_first.hpp"
+#include "skerry/detail/require.hpp"
+
+namespace skerry {
+
+using detail::BfsCounters;
+using detail::BfsRoot;
+using detail::Split;
+
+namespace {
+
+std::unique_ptr<detail::BfsKernels> load_kernels(const Graph& graph, const detail::BfsGraph& block,
+                                                 detail::BfsState& state) {
+  std::unique_ptr<detail::BfsKernels> kernels;
+  detail::compile_leader_first(graph.matrix().grid(),
+                               [&] { kernels = graph.device().bfs_kernels(block, state); });
+  return kernels;
+}
+
+}  // namespace
+
+Bfs::Search::Search(const Graph& graph, BfsVariant variant, bool wide_labels)
+    : graph_(graph),
+      grid_(graph.matrix().grid()),
+      trace_(graph.context().trace()),
+      variant_(variant),
+      prepared_(detail::prepare_bfs(graph, variant, wide_labels)),
+      block_(prepared_.graph),
+      state_(grid_.world().together(
+          [&] { return detail::BfsState(graph.device(), block_, prepared_.arrivals); })),
+      kernels_(load_kernels(graph, block_, state_)),
+      column_gather_(grid_.world().together(
+          [&] { return detail::FrontierGather(grid_.along_column(), *block_.outgoing); })),
+      row_gather_(grid_.world().together(
+          [&] { return detail::FrontierGather(grid_.along_row(), *block_.incoming); })),
+      fold_(grid_, block_, state_,
+            variant == BfsVariant::lockstep ? detail::Fold::Reach::neighbors
+                                            : detail::Fold::Reach::all_to_all) {
+  if (variant == BfsVariant::lockstep) neighbor_expand_.emplace(grid_, prepared_);
+  if (variant == BfsVariant::direction_optimizing) {
+    model_.emplace(grid_, *block_.incoming, *block_.outgoing,
+                   graph.matrix().row_distribution()->active_places(),
+                   detail::step_costs(graph.device_info()));
+  }
+}
+
+// Kernels run behind their calls, so a trace waits for them.
+template <class Work>
+void Bfs::Search::compute(const char* name, Work&& work) {
+  const Trace::Span span(trace_, name, Trace::Activity::compute, depth_);
+  work();
+  if (trace_.enabled()) graph_.device().drain();
+}
+
+Trace::Span Bfs::Search::communication(const char* name) const {
+  return {trace_, name, Trace::Activity::communication, depth_};
+}
+
+BfsSummary Bfs::Search::run(Index source, bool with_levels) {
+  const BfsRoot root = root_of(source);
+  const Traffic before = grid_.world().traffic();
+  start(root, with_levels);
+  while (frontier_.vertices > 0) advance();
+  compute("reorder", [&] { kernels_->finish(root); });
+
+  grid_.world().together([&] { graph_.device().wait(); });
+  source_ = source;
+  with_levels_ = with_levels;
+  summary_.reached = std::max<Index>(summary_.reached, 1);
+  summary_.depth = std::max(depth_ - 1, 0);
+  const Traffic& now = grid_.world().traffic();
+  std::array totals{counters_.examined, now.bytes - before.bytes, now.messages - before.messages};
+  grid_.world().sum_each<std::uint64_t>(totals);
+  summary_.edges_examined = totals[0];
+  summary_.sent = {totals[1], totals[2]};
+  return summary_;
+}
+
+void Bfs::Search::advance() {
+  const auto ranks = static_cast<std::uint64_t>(grid_.world().size());
+  kernels_->begin({depth_, frontier_.edges / ranks, own_.listed ? own_.queued : Extent{},
+                   !own_.listed || ranks > 1 || variant_ == BfsVariant::top_down});
+  if (variant_ == BfsVariant::top_down) return top_down_level();
+  if (variant_ == BfsVariant::direction_optimizing && !model_->is_thin(frontier_)) {
+    return split_level(model_->choose(frontier_));
+  }
+  list_frontier();
+  if (run_thin_levels()) return;
+  variant_ == BfsVariant::lockstep ? lockstep_level() : sparse_level();
+}
+
+// A product with the sparse frontier. The bitmap tells which rows are new, and only those then
+// look for their smallest parent, so nothing is accumulated for the others.
+void Bfs::Search::top_down_level() {
+  const Sources sources = expand();
+  compute("settle", [&] {
+    kernels_->mark(state_.settled, state_.queue, own_.queued, block_.first_own_column());
+    if (grid_.shape().rows > 1) kernels_->mark(state_.settled, sources.columns, sources.range, 0);
+  });
+  push(sources, {}, true);
+  compute("choose parents", [&] {
+    const std::size_t end = std::max<std::size_t>(read_counters().queued, own_.queued.end());
+    kernels_->minimize_own_parents({own_.queued.end(), end - own_.queued.end()});
+    for (const Extent range : fold_.unsent()) {
+      if (range.count > 0) kernels_->minimize_posted_parents(range);
+    }
+  });
+  fold(true);
+  take_stock(true, read_counters());
+}
+
+void Bfs::Search::sparse_level() {
+  const Sources sources = expand();
+  replicate_visited();
+  push(sources, {}, true);
+  fold(true);
+  take_stock(true, read_counters());
+}
+
+// The rows before the split go bottom-up, and the others top-down.
+void Bfs::Search::split_level(Split split) {
+  const bool pushes = split.place < block_.places();
+  const bool expands_list = pushes || (grid_.shape().rows > 1 && !is_frontier_wide());
+  if (expands_list) list_frontier();
+  compute("settle", [&] { kernels_->settle_own(); });
+  if (expands_list) {
+    const Sources sources = expand();
+    if (grid_.shape().rows > 1) {
+      compute("settle", [&] { kernels_->mark(state_.settled, sources.columns, sources.range, 0); });
+    }
+    if (pushes) {
+      replicate_visited();
+      push(sources, split, false);
+    }
+  } else if (grid_.shape().rows > 1) {
+    const auto span = communication("expand");
+    gather_bitmap(grid_.along_column(), block_.incoming->columns, state_.settled);
+  }
+  if (split.place > 0) pull_around_row(split.place);
+  fold(false);
+  compute("count", [&] { kernels_->tally(); });
+  if (grid_.world().size() == 1 && kernels_->runs_behind() && model_->will_pull_next(frontier_)) {
+    return pull_unseen_level();
+  }
+  take_stock(false, read_counters());
+}
+
+// A pull is right whatever the frontier is. Where it is also sure to be the best choice, it is
+// queued behind the level before, so that the device need not wait for the host between them.
+void Bfs::Search::pull_unseen_level() {
+  ++depth_;
+  compute("settle", [&] { kernels_->settle_own(); });
+  pull_around_row(block_.places());
+  compute("count", [&] { kernels_->tally(); });
+  const BfsCounters now = read_counters();
+  if (now.settled <= counters_.found) return agree_on_frontier(0, 0);
+  agree_on_frontier(now.settled - counters_.found, now.settled_edges - counters_.found_edges);
+  counters_.found = now.settled;
+  counters_.found_edges = now.settled_edges;
+  take_stock(false, now);
+}
+
+void Bfs::Search::lockstep_level() {
+  if (block_.stencil) {
+    compute("stencil", [&] { kernels_->advance_stencil(own_.queued, depth_ + 1); });
+  } else {
+    push(expand(), {}, true);
+    fold(true);
+  }
+  take_stock(true, read_counters());
+}
+
+// On one rank nothing happens between levels, so a device can run many in one launch.
+bool Bfs::Search::run_thin_levels() {
+  if (grid_.world().size() > 1) return false;
+  const std::int32_t most_levels = trace_.enabled() ? 1 : std::numeric_limits<std::int32_t>::max();
+  if (!kernels_->runs_thin_levels(own_.edges)) return false;
+  compute("thin level",
+          [&] { kernels_->advance_thin_levels(own_.queued, own_.edges, depth_ + 1, most_levels); });
+  const BfsCounters now = read_counters();
+  summary_.reached = now.found;
+  depth_ = now.depth;
+  own_ = {{now.frontier_begin, now.queued - now.frontier_begin}, true, now.frontier_edges};
+  frontier_ = {own_.queued.count, own_.edges, now.found_edges - own_.edges,
+               now.found - own_.queued.count};
+  counters_ = now;
+  return true;
+}
+
+BfsRoot Bfs::Search::root_of(Index source) const {
+  detail::require_vertex(source, graph_.vertices());
+  const Partition& partition = graph_.matrix().row_distribution()->partition();
+  const int owner = partition.owner(source);
+  if (owner != grid_.world().rank()) return {source};
+  const LocalIndex position = partition.position(source, owner);
+  const LocalIndex place = block_.place_by_position[position];
+  return {source, position, place < block_.places() ? place : BfsRoot::elsewhere};
+}
+
+// The host knows what the device will count for the root, and need not wait to read it.
+void Bfs::Search::start(const BfsRoot& root, bool with_levels) {
+  depth_ = 0;
+  frontier_ = {};
+  summary_ = {};
+  counters_ = {};
+  fold_.restart();
+  compute("reset", [&] { kernels_->start(root, with_levels); });
+  if (root.place != BfsRoot::elsewhere) {
+    counters_.found = counters_.queued = 1;
+    counters_.found_edges = block_.degrees[root.place];
+  }
+  own_ = {{0, counters_.found}, true, counters_.found_edges};
+  agree_on_frontier(own_.queued.count, own_.edges);
+}
+
+void Bfs::Search::list_frontier() {
+  if (std::exchange(own_.listed, true)) return;
+  compute("list", [&] { kernels_->list_frontier(); });
+}
+
+Bfs::Search::Sources Bfs::Search::expand() {
+  if (grid_.shape().rows == 1) return {state_.queue, own_.queued};
+  const auto span = communication("expand");
+  const auto places = state_.queue.read(own_.queued);
+  return {state_.sources,
+          {0, neighbor_expand_ ? neighbor_expand_->exchange(places, state_.sources)
+                               : column_gather_.gather(places, state_.sources)}};
+}
+
+// A rank that knows which rows of its grid row are visited need not offer them to their owners.
+void Bfs::Search::replicate_visited() {
+  if (grid_.shape().columns == 1) return;
+  const auto span = communication("replicate");
+  if (is_frontier_wide()) {
+    return gather_bitmap(grid_.along_row(), block_.incoming->rows, state_.visited);
+  }
+  const std::size_t count = row_gather_.gather(state_.queue.read(own_.queued), state_.replicas);
+  kernels_->mark(state_.visited, state_.replicas, {0, count}, 0);
+}
+
+void Bfs::Search::push(const Sources& sources, Split split, bool listed) {
+  if (sources.range.count == 0) return;
+  const double edges =
+      static_cast<double>(frontier_.edges) * split.pushed_share / grid_.world().size();
+  compute("push", [&] {
+    kernels_->push(sources.columns, sources.range, static_cast<std::uint64_t>(edges), split.place,
+                   {depth_ + 1, listed});
+  });
+}
+
+// A row's entries are spread over the C ranks of its grid row. Its piece of the bitmap goes round
+// them from the owner on, so that a row that has found a parent is not scanned again.
+void Bfs::Search::pull_around_row(LocalIndex end_place) {
+  const Communicator& row = grid_.along_row();
+  const auto piece_at = [&](int step) { return (row.rank() + row.size() - step) % row.size(); };
+  const auto words_at = [&](int step) {
+    return Extent{block_.incoming->rows.words_of(piece_at(step)).offset,
+                  end_place / detail::word_bits};
+  };
+  for (int step = 0; step < row.size(); ++step) {
+    if (step > 0) {
+      const auto span = communication("rotate");
+      row.rotate<detail::Word>(state_.visited.read(words_at(step - 1)),
+                               state_.visited.write(words_at(step)));
+    }
+    compute("pull", [&] { kernels_->pull(piece_at(step), end_place, depth_ + 1); });
+  }
+}
+
+void Bfs::Search::fold(bool listed) {
+  if (grid_.shape().columns == 1) return;
+  std::vector<Extent> arrived;
+  {
+    const auto span = communication("fold");
+    arrived = fold_.deliver();
+  }
+  // Parents can be compared without atomics only one sender at a time.
+  const bool keep_smallest = variant_ == BfsVariant::top_down;
+  if (!keep_smallest) arrived = {{0, arrived.back().end()}};
+  compute("accept", [&] {
+    for (const Extent range : arrived) {
+      if (range.count > 0) kernels_->accept(range, {depth_ + 1, listed}, keep_smallest);
+    }
+  });
+}
+
+// What the level found becomes the frontier.
+void Bfs::Search::take_stock(bool listed, const BfsCounters& now) {
+  const BfsCounters before = std::exchange(counters_, now);
+  // A device that has failed reads as zeros, and finds nothing more.
+  const std::size_t found = counters_.found - std::min(counters_.found, before.found);
+  own_ = {{counters_.queued - (listed ? found : 0), found},
+          listed,
+          found > 0 ? counters_.found_edges - before.found_edges : 0};
+  agree_on_frontier(found, own_.edges);
+  ++depth_;
+}
+
+void Bfs::Search::agree_on_frontier(std::uint64_t vertices, std::uint64_t edges) {
+  std::array sums{vertices, edges};
+  if (grid_.world().size() > 1) {
+    const auto span = communication("agree");
+    grid_.world().sum_each<std::uint64_t>(sums);
+  }
+  frontier_ = {sums[0], sums[1], frontier_.earlier_edges + frontier_.edges,
+               frontier_.earlier_vertices + frontier_.vertices};
+  summary_.reached += static_cast<Index>(frontier_.vertices);
+}
+
+// Whether the frontier takes more room as a list than as a bitmap.
+bool Bfs::Search::is_frontier_wide() const {
+  const auto ranks = static_cast<std::uint64_t>(grid_.world().size());
+  return frontier_.vertices * 32 >= ranks * block_.places();
+}
+
+BfsCounters Bfs::Search::read_counters() const {
+  return state_.counters.read({0, 1}).front();
+}
+
+BfsTree Bfs::Search::tree() const {
+  if (!source_) throw Error(Fault::bad_input, "there is no tree before the first search");
+  return grid_.world().together([&] {
+    const auto copy_of = [](const detail::Array<Index>& array) {
+      return Buffer<Index>(array.read({0, array.size()}));
+    };
+    BfsTree tree{graph_.matrix().row_distribution()->partition(), *source_,
+                 copy_of(state_.tree_parents),
+                 with_levels_ ? copy_of(state_.tree_levels) : Buffer<Index>()};
+    graph_.device().wait();
+    return tree;
+  });
+}
+
+}  // namespace skerry

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "algebra/verdicts.hpp"
+#include "skerry/detail/require.hpp"
+#include "skerry/vertex_values.hpp"
+
+namespace skerry::detail {
+
+/// What the verifiers of the analytics share. The tuples stay where they are, and each rank asks
+/// the owners what it needs to know of their ends. All but `complain` is collective.
+class Verifier {
+ public:
+  /// Throws an Error unless a result with pieces of these sizes fits the graph.
+  Verifier(const Entries& edges, const Partition& partition,
+           std::initializer_list<std::size_t> sizes)
+      : context_(edges.context), partition_(partition) {
+    world().together([&] {
+      const bool fits = partition.pieces() == world().size() && partition.size() == edges.rows &&
+                        edges.rows == edges.columns;
+      require(fits && std::min(sizes) == size() && std::max(sizes) == size(),
+              "a result to check needs a value for each of the graph's vertices");
+    });
+  }
+
+  const Communicator& world() const { return context_.world(); }
+  std::size_t size() const { return partition_.piece_size(world().rank()); }
+  Index vertex_at(std::size_t position) const { return partition_.index(world().rank(), position); }
+
+  /// Zeros for this rank's vertices.
+  template <class T>
+  Buffer<T> piece() const {
+    return world().together([&] { return Buffer<T>(size()); });
+  }
+
+  template <class... Facts>
+  [[gnu::cold]] void complain(fmt::format_string<Facts&...> reason, Facts... facts) {
+    if (!complaint_) complaint_ = fmt::format(reason, facts...);
+  }
+  Verdict verdict() const { return agree(world(), complaint_); }
+
+  /// The values of `count` vertices.
+  template <class T, class VertexOf>
+  Buffer<T> fetch(const Buffer<T>& values, std::size_t count, VertexOf&& vertex) {
+    auto fetched = world().together([&] { return Buffer<T>(count); });
+    in_batches(world(), context_.threads(), count, [&](std::size_t first, std::size_t length) {
+      router_.fetch(
+          partition_, values.data(), [&](std::size_t i) { return vertex(first + i); },
+          std::span(&fetched[first], length));
+    });
+    return fetched;
+  }
+
+  /// Calls `visit(i, at_row, at_column, tell)` for each tuple, with the values of its ends. Where
+  /// that calls `tell(vertex, news)`, the vertex's owner calls `hear(position, news)`.
+  template <class News = Index, class T, class Visit, class Hear>
+  void for_each(std::span<const Tuple> tuples, const Buffer<T>& values, Visit&& visit,
+                Hear&& hear) {
+    std::vector<T> ends;
+    std::vector<VertexValue<News>> told;
+    const auto tell = [&](Index vertex, News news) { told.push_back({vertex, news}); };
+    in_batches(world(), context_.threads(), tuples.size(),
+               [&](std::size_t first, std::size_t count) {
+                 world().together([&] { ends.resize(2 * count); });
+                 const auto end_at = [&](std::size_t i) {
+                   return i % 2 == 0 ? tuples[first + i / 2].row() : tuples[first + i / 2].column();
+                 };
+                 router_.fetch(partition_, values.data(), end_at, std::span(ends));
+                 told.clear();
+                 world().together([&] {
+                   for (std::size_t i = 0; i < count; ++i)
+                     visit(first + i, ends[2 * i], ends[2 * i + 1], tell);
+                 });
+                 const auto arrived = router_.send(
+                     told.size(), [&](std::size_t i) { return partition_.owner(told[i].vertex); },
+                     [&](std::size_t i, int) { return told[i]; });
+                 for (const auto& [vertex, news] : arrived)
+                   hear(partition_.position(vertex, world().rank()), news);
+               });
+  }
+
+  /// The same without any news.
+  template <class T, class Visit>
+  void for_each(std::span<const Tuple> tuples, const Buffer<T>& values, Visit&& visit) {
+    for_each(
+        tuples, values, [&](std::size_t i, T row, T column, auto&) { visit(i, row, column); },
+        [](LocalIndex, Index) {});
+  }
+
+ private:
+  const Context& context_;
+  const Partition& partition_;
+  Router router_{world(), context_.threads()};
+  Verdict complaint_;
+};
+
+}  // namespace skerry::detail

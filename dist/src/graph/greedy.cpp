@@ -1,0 +1,198 @@
+// Colouring (Jones and Plassmann) and maximal independent sets (Luby).
+//
+// Both give the vertices priorities, by degree and then by a random key, and let a vertex choose
+// once its earlier neighbours have. A colour is the least that none of those has, and a vertex is a
+// member if none of those is. No choice is ever taken back, so the answer is that of a serial pass
+// in the order of the priorities, whoever chooses when.
+//
+// Each rank has the whole rows of its vertices, and so knows the priorities of all their
+// neighbours. It works on a window that begins at its first open vertex, and passes the choices on
+// to the ghosts. The windows move on together, once no rank can choose in its own: so all read
+// their rows at the same time, and the rounds in between are cheap.
+
+#include "skerry/greedy.hpp"
+
+#include <numeric>
+
+#include "communication/leader_first.hpp"
+#include "operators/ghost_exchange.hpp"
+#include "operators/rounds.hpp"
+#include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/parallel.hpp"
+
+namespace skerry {
+
+using namespace detail;
+
+namespace {
+
+Plan with_whole_rows(Plan plan) {
+  plan.grid = {plan.grid.value().rows * plan.grid.value().columns, 1};
+  return plan;
+}
+
+}  // namespace
+
+class Greedy::Pass {
+ public:
+  Pass(const Graph& graph, GreedyGoal goal)
+      : rule_(goal == GreedyGoal::coloring ? GreedyRule::color : GreedyRule::member),
+        local_(undirected(graph, with_whole_rows(graph.plan()))) {
+    if (graph.plan().grid != grid_.shape()) {
+      grid_.context().warn(
+          "this needs whole rows, so it works on a copy of the graph on the grid " +
+          to_string(grid_.shape()));
+    }
+    Buffer<LocalIndex> degrees = grid_.world().together([&] { return own_degrees(); });
+    local_.spread(degrees);
+    compile_leader_first(grid_, [&] {
+      sort_into_classes(degrees);
+      heard_ = Buffer<Choice>(exchange_.channels());
+      order_ = std::make_unique<Array<LocalIndex>>(grid_.device(), by_class_.size());
+      states_ = std::make_unique<Array<LocalIndex>>(grid_.device(), vertices_.all);
+      choices_ = std::make_unique<Array<LocalIndex>>(grid_.device(), vertices_.own);
+      kernels_ = grid_.device().greedy_kernels(
+          {vertices_, neighbors_, rule_, by_class_, classes_, *order_, *states_, *choices_});
+    });
+  }
+
+  int run(std::int64_t seed) {
+    Rounds rounds(grid_);
+    rounds.compute("prioritize",
+                   [&] { kernels_->assign_priorities(mix(static_cast<std::uint64_t>(seed))); });
+    std::size_t window = vertices_.is_alone ? by_class_.size() : least_window;
+    Round round{.first_open = 0, .is_any_open = true};
+    while (round.is_any_open) {
+      const std::size_t end = std::min(round.first_open + window, by_class_.size());
+      round = play(rounds, round.first_open, end);
+      const std::size_t at_once = round.made;
+      std::size_t later = 0;
+      while (round.is_any_open && round.made > 0) {
+        round = play(rounds, round.first_open, std::max(end, round.first_open));
+        later += round.made;
+      }
+      window = next_window(window, at_once, later);
+    }
+    rounds.compute("reorder", [&] { kernels_->finish(); });
+    rounds.wait();
+    has_run_ = true;
+    return rounds.count();
+  }
+
+  VertexValues<Index> choices() const {
+    Buffer<Index> piece = copy_result<Index, LocalIndex>(grid_, *choices_, has_run_);
+    if (rule_ == GreedyRule::member) {
+      for (Index& choice : piece) choice = 1 - choice;
+    }
+    return {local_.partition(), std::move(piece)};
+  }
+
+ private:
+  static constexpr std::size_t least_window = 256;
+
+  struct Round {
+    std::size_t first_open;  // On this rank.
+    bool is_any_open;
+    std::size_t made = 0;  // On all ranks.
+  };
+
+  Buffer<LocalIndex> own_degrees() const {
+    Buffer<LocalIndex> degrees(vertices_.all);
+    parallel_chunks(grid_.threads(), vertices_.own, 4096, [&](std::size_t begin, std::size_t end) {
+      for (auto vertex = static_cast<LocalIndex>(begin); vertex < end; ++vertex) {
+        const auto row = neighbors_.neighbors(vertex);
+        const bool has_loop = vertices_.is_alone ? std::ranges::binary_search(row, vertex)
+                                                 : std::ranges::count(row, vertex) > 0;
+        degrees[vertex] = static_cast<LocalIndex>(row.size() - has_loop);
+      }
+    });
+    return degrees;
+  }
+
+  // Hubs need the first colours, and would keep many out of a set.
+  void sort_into_classes(const Buffer<LocalIndex>& degrees) {
+    Buffer<LocalIndex> starts(degrees.empty() ? 1 : std::ranges::max(degrees) + 1);
+    for (const LocalIndex degree : degrees) ++starts[degree];
+    LocalIndex priorities = 0;
+    for (LocalIndex i = 1; i < starts.size(); ++i) {
+      const auto degree =
+          static_cast<LocalIndex>(rule_ == GreedyRule::color ? starts.size() - i : i);
+      if (starts[degree] > 0) classes_.push_back({priorities, starts[degree], degree});
+      priorities += std::exchange(starts[degree], priorities);
+    }
+    by_class_ = Buffer<LocalIndex>(priorities);
+    for (LocalIndex vertex = 0; vertex < degrees.size(); ++vertex) {
+      if (degrees[vertex] > 0) by_class_[starts[degrees[vertex]]++] = vertex;
+    }
+  }
+
+  void pass_on(Rounds& rounds, std::span<const Choice> made) {
+    std::size_t count = 0;
+    rounds.communicate("exchange", [&] {
+      exchange_.prepare_each(made, [&](const Choice& choice) { exchange_.post(choice); });
+      exchange_.exchange<Choice>(
+          [&](const Choice& choice, LocalIndex) { heard_[count++] = choice; });
+    });
+    rounds.compute("hear", [&] { kernels_->hear({heard_.data(), count}); });
+  }
+
+  Round play(Rounds& rounds, std::size_t first, std::size_t end) {
+    GreedyProgress progress{by_class_.size(), {}};
+    rounds.compute("choose", [&] { progress = kernels_->choose({first, end - first}); });
+    if (!vertices_.is_alone) pass_on(rounds, progress.made);
+    std::array<std::size_t, 2> sums{progress.first_open < by_class_.size(), progress.made.size()};
+    rounds.communicate("agree", [&] { grid_.world().sum_each<std::size_t>(sums); });
+    // A rank that has failed makes no more choices, and the others would wait for them for ever.
+    if (sums[1] == 0) rounds.wait();
+    rounds.next();
+    return {progress.first_open, sums[0] > 0, sums[1]};
+  }
+
+  // A wide window needs fewer rounds, but more of its vertices must wait.
+  std::size_t next_window(std::size_t window, std::size_t at_once, std::size_t later) const {
+    if (at_once >= 8 * later) return std::min(2 * window, by_class_.size() + least_window);
+    return at_once < 2 * later ? std::max(window / 2, least_window) : window;
+  }
+
+  GreedyRule rule_;
+  LocalGraph local_;
+  const Grid& grid_ = local_.grid();
+  const LocalVertices& vertices_ = local_.vertices();
+  Adjacency neighbors_ = local_.incoming();
+  GhostExchange exchange_{local_, sizeof(Choice)};
+  Buffer<LocalIndex> by_class_;
+  std::vector<DegreeClass> classes_;
+  Buffer<Choice> heard_;
+  std::unique_ptr<Array<LocalIndex>> order_;
+  std::unique_ptr<Array<LocalIndex>> states_;
+  std::unique_ptr<Array<LocalIndex>> choices_;
+  std::unique_ptr<GreedyKernels> kernels_;
+  bool has_run_ = false;
+};
+
+Greedy::Greedy(const Graph& graph, GreedyGoal goal) : pass_(std::make_unique<Pass>(graph, goal)) {}
+Greedy::Greedy(Greedy&&) noexcept = default;
+Greedy& Greedy::operator=(Greedy&&) noexcept = default;
+Greedy::~Greedy() = default;
+
+int Greedy::run(std::int64_t seed) {
+  return pass_->run(seed);
+}
+
+VertexValues<Index> Greedy::choices() const {
+  return pass_->choices();
+}
+
+VertexValues<Index> color(const Graph& graph, std::int64_t seed) {
+  Greedy greedy(graph, GreedyGoal::coloring);
+  greedy.run(seed);
+  return greedy.choices();
+}
+
+VertexValues<Index> mis(const Graph& graph, std::int64_t seed) {
+  Greedy greedy(graph, GreedyGoal::independent_set);
+  greedy.run(seed);
+  return greedy.choices();
+}
+
+}  // namespace skerry

@@ -1,0 +1,210 @@
+// A vertex's strength is the sum of the weights that leave it, and may lie beyond the range of a
+// double. So those weights are counted in a unit of their own, a power of two near the strength.
+// That changes none of their digits, and brings all that matter within the range of a float.
+
+#include "graph/pagerank/transitions.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "graph/weights.hpp"
+#include "skerry/detail/require.hpp"
+
+namespace skerry::detail {
+namespace {
+
+using Strength = long double;
+
+[[noreturn]] void refuse_strength(const std::string& finding) {
+  throw Error(Fault::bad_input,
+              finding +
+                  ", but PageRank takes none that is negative, infinite, NaN or complex; "
+                  "--unweighted leaves the weights out");
+}
+
+template <class Test>
+bool any_weight(const std::byte* values, std::size_t count, int threads, Test test) {
+  const double* weights = as<double>(values);
+  std::atomic<bool> found = false;
+  parallel_chunks(threads, count, 1 << 16, [&](std::size_t begin, std::size_t end) {
+    if (!found && std::any_of(weights + begin, weights + end, test)) found = true;
+  });
+  return found;
+}
+
+// Equal weights say nothing, unless they are 0 or their edges repeat.
+bool weights_matter(const LocalGraph& local) {
+  const Block<std::byte>& block = local.matrix().block;
+  const Communicator& world = local.grid().world();
+  const bool has_own = !block.values.empty() && !block.values.front().empty();
+  const double usual = world.max(has_own ? *as<double>(block.values.front().data()) : 0.0);
+  const auto differs = [&](const Buffer<std::byte>& shard) {
+    return any_weight(shard.data(), shard.size() / sizeof(double), local.grid().threads(),
+                      [usual](double weight) { return weight != usual || weight == 0; });
+  };
+  return world.any(!block.surplus.empty() || std::ranges::any_of(block.values, differs));
+}
+
+bool fits_floats(const Adjacency& edges, int threads) {
+  return std::ranges::none_of(edges.panels, [&](const Panel& panel) {
+    return any_weight(panel.values, panel.rows().entries(), threads,
+                      [](double weight) { return static_cast<float>(weight) != weight; });
+  });
+}
+
+// The sum of `weight(panel, at)` over the block's edges that leave each local vertex. In an
+// undirected graph, those that enter it do as well once the ranks have added theirs up.
+template <class Sum, class Weight>
+Buffer<Sum> sums_by_source(const LocalGraph& local, const Adjacency& incoming, bool is_directed,
+                           Weight weight) {
+  constexpr std::size_t run = 256;
+  const LocalVertices& vertices = local.vertices();
+  const int threads = local.grid().threads();
+  // To scatter, a part needs sums of its own, so few edges get few parts.
+  const std::size_t affordable = incoming.edges() / (4 * to_size(vertices.all) + 1) + 1;
+  const std::size_t parts = is_directed ? std::min(affordable, to_size(threads)) : to_size(threads);
+  std::vector<Buffer<Sum>> sums(is_directed ? parts : 1);
+  for (Buffer<Sum>& part : sums) part = Buffer<Sum>(vertices.all);
+  const auto add_row = [&](std::size_t part, LocalIndex target) {
+    const Panel& panel = incoming.panel_of(target);
+    const LocalIndex first = incoming.bounds_of(target)[0];
+    const LocalIndex end = incoming.bounds_of(target)[1];
+    if (is_directed) {
+      Sum* own = sums[part].data();
+      for (LocalIndex at = first; at < end; ++at) own[panel.columns[at]] += weight(panel, at);
+    } else {
+      Sum sum = 0;
+      for (LocalIndex at = first; at < end; ++at) sum += weight(panel, at);
+      sums[0][target] = sum;
+    }
+  };
+  parallel_tasks(threads, parts, [&](std::size_t part) {
+    for (std::size_t first = part * run; first < vertices.targets; first += parts * run) {
+      for (std::size_t v = first; v < std::min(first + run, to_size(vertices.targets)); ++v)
+        add_row(part, static_cast<LocalIndex>(v));
+    }
+  });
+  for (const Buffer<Sum>& part : std::span(sums).subspan(1))
+    parallel_for(threads, vertices.all, [&](std::size_t v) { sums[0][v] += part[v]; });
+  return std::move(sums[0]);
+}
+
+Buffer<Strength> strengths_of(const Graph& graph, const LocalGraph& local,
+                              const Adjacency& incoming) {
+  Buffer<Strength> strengths = local.grid().world().together([&] {
+    return sums_by_source<Strength>(
+        local, incoming, graph.is_directed(),
+        [](const Panel& panel, LocalIndex at) { return as<double>(panel.values)[at]; });
+  });
+  for (const std::vector<Surplus>& band : local.matrix().block.surplus) {
+    for (const auto& [row, at, value] : band)
+      strengths[incoming.neighbors(local.targets().number_of(row))[at]] += value;
+  }
+  local.collect(strengths);
+
+  // A lighter repeat may have hidden an infinite weight.
+  Index infinite = graph.vertices();
+  for (LocalIndex i = 0; i < local.vertices().own; ++i) {
+    if (std::isinf(strengths[i])) infinite = std::min(infinite, local.vertices().indices[i]);
+  }
+  infinite = local.grid().world().min(infinite);
+  if (infinite < graph.vertices()) {
+    refuse_strength(fmt::format("an edge from {} has the weight inf",
+                                graph.ids().labels_of(std::array{infinite}).front()));
+  }
+  return strengths;
+}
+
+// The inverse of each local vertex's unit.
+Buffer<double> scales_of(const LocalGraph& local, const Buffer<Strength>& strengths) {
+  constexpr int widest = std::numeric_limits<double>::max_exponent - 2;
+  auto scales = local.grid().world().together([&] { return Buffer<double>(strengths.size()); });
+  parallel_for(local.grid().threads(), local.vertices().own, [&](std::size_t i) {
+    scales[i] = std::ldexp(1.0, -std::clamp(std::ilogb(strengths[i]), -widest, widest));
+  });
+  local.spread(scales);
+  return scales;
+}
+
+Adjacency scaled_with_repeats(const LocalGraph& local, Adjacency lightest,
+                              const Buffer<double>& scales) {
+  const int threads = local.grid().threads();
+  Adjacency edges = reweighed<double>(
+      std::move(lightest), threads,
+      [&](std::size_t, LocalIndex source, double weight) { return weight * scales[source]; });
+  const std::vector<std::vector<Surplus>>& bands = local.matrix().block.surplus;
+  parallel_tasks(threads, bands.size(), [&](std::size_t band) {
+    for (const auto& [row, at, value] : bands[band]) {
+      const LocalIndex target = local.targets().number_of(row);
+      Panel& panel = edges.panel_of(target);
+      const std::size_t entry = *edges.bounds_of(target) + at;
+      as<double>(panel.own_values.data())[entry] += value * scales[panel.columns[entry]];
+    }
+  });
+  return edges;
+}
+
+// `scale(i)` is what the weights that leave own vertex i have been multiplied by.
+template <class Sum, class Scale>
+void share_out(const LocalGraph& local, const Buffer<Sum>& sums, Scale scale, Transitions& walk) {
+  const Communicator& world = local.grid().world();
+  const LocalIndex own = local.vertices().own;
+  const std::vector<Strength> parts =
+      world.allgather(std::accumulate(sums.begin(), sums.begin() + own, Strength{0}));
+  const Strength total = std::accumulate(parts.begin(), parts.end(), Strength{0});
+  world.together([&] {
+    walk.fractions = Buffer<double>(own);
+    walk.strengths = Buffer<double>(own);
+  });
+  parallel_for(local.grid().threads(), own, [&](std::size_t i) {
+    const Strength strength = sums[i];
+    if (strength == 0) return;
+    walk.fractions[i] = 1 / static_cast<double>(strength * scale(i));
+    walk.strengths[i] = static_cast<double>(strength / total);
+  });
+}
+
+}  // namespace
+
+Transitions plain_transitions(const Graph& graph, const LocalGraph& local) {
+  Transitions walk{local.incoming()};
+  Buffer<LocalIndex> degrees = local.grid().world().together([&] {
+    return sums_by_source<LocalIndex>(local, walk.incoming, graph.is_directed(),
+                                      [](const Panel&, LocalIndex) { return 1U; });
+  });
+  local.collect(degrees);
+  share_out(
+      local, degrees, [](std::size_t) { return 1.0; }, walk);
+  return walk;
+}
+
+Transitions weighted_transitions(const Graph& graph, const LocalGraph& local,
+                                 std::optional<Type> type) {
+  if (graph.has_complex_weights()) refuse_strength("the graph has a complex weight");
+  const auto is_bad = [](double weight) { return !(weight >= 0) || std::isinf(weight); };
+  if (const auto edge = find_weight(local, graph.ids(), is_bad)) refuse_strength(*edge);
+  if (!weights_matter(local)) return plain_transitions(graph, local);
+
+  const int threads = local.grid().threads();
+  Transitions walk{local.incoming(Type::f64)};
+  graph.context().require_memory(
+      static_cast<double>(walk.incoming.edges() * (sizeof(double) + sizeof(float))),
+      "weighing the edges");
+  const Buffer<Strength> strengths = strengths_of(graph, local, walk.incoming);
+  const Buffer<double> scales = scales_of(local, strengths);
+  share_out(
+      local, strengths, [&](std::size_t i) { return scales[i]; }, walk);
+  local.grid().world().together([&] {
+    walk.incoming = scaled_with_repeats(local, std::move(walk.incoming), scales);
+    walk.weights = type ? *type : fits_floats(walk.incoming, threads) ? Type::f32 : Type::f64;
+    if (walk.weights == Type::f64) return;
+    walk.incoming = reweighed<float>(
+        std::move(walk.incoming), threads,
+        [](std::size_t, LocalIndex, double weight) { return static_cast<float>(weight); });
+  });
+  return walk;
+}
+
+}  // namespace skerry::detail

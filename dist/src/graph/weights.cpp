@@ -1,0 +1,197 @@
+#include "graph/weights.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "algebra/blocks.hpp"
+#include "skerry/detail/parallel.hpp"
+#include "skerry/detail/require.hpp"
+#include "skerry/semiring.hpp"
+
+namespace skerry::detail {
+namespace {
+
+struct WeightedEdge {
+  std::array<Index, 2> ends;
+  double weight;
+};
+
+std::span<const double> weights_in(const Buffer<std::byte>& shard) {
+  return {as<double>(shard.data()), shard.size() / sizeof(double)};
+}
+
+std::optional<WeightedEdge> find_own(const LocalGraph& graph, bool (*is_of_kind)(double)) {
+  const MatrixData& matrix = graph.matrix();
+  const Pattern& pattern = matrix.block.pattern;
+  for (std::size_t i = 0; i < matrix.block.values.size(); ++i) {
+    const auto weights = weights_in(matrix.block.values[i]);
+    std::atomic<bool> has_one = false;
+    parallel_for(graph.grid().threads(), weights.size(), [&](std::size_t at) {
+      if (is_of_kind(weights[at])) has_one = true;
+    });
+    if (!has_one) continue;
+    const Shard& shard = pattern.shards[i];
+    const auto at = to_size(std::ranges::find_if(weights, is_of_kind) - weights.begin());
+    const auto after = to_size(std::ranges::upper_bound(shard.offsets, at) - shard.offsets.begin());
+    const LocalIndex row = pattern.stored.list()[shard.first_slot + after - 1];
+    const Buffer<Index>& indices = graph.vertices().indices;
+    return WeightedEdge{{indices[graph.sources().number_of(shard.columns[at])],
+                         indices[graph.targets().number_of(row)]},
+                        weights[at]};
+  }
+  return std::nullopt;
+}
+
+// Of a sample of the weights above 0. No few huge ones can sway it.
+double weight_quantile(const LocalGraph& graph, double share) {
+  std::vector<double> sample;
+  for (const Buffer<std::byte>& shard : graph.matrix().block.values) {
+    const auto weights = weights_in(shard);
+    for (std::uint64_t i = 0; i < std::min<std::size_t>(weights.size(), 1024); ++i) {
+      const double weight = weights[mix(i) % weights.size()];
+      if (weight > 0 && std::isfinite(weight)) sample.push_back(weight);
+    }
+  }
+  std::ranges::sort(sample);
+  const auto at = static_cast<std::size_t>(share * static_cast<double>(sample.size()));
+  const double quantile = graph.grid().world().max(sample.empty() ? 0 : sample[at]);
+  return quantile > 0 ? quantile : 1;
+}
+
+struct Degrees {
+  double mean;
+  double root_mean_square;
+};
+
+// Of the vertices that have an edge. The same on all ranks.
+Degrees degrees_of(const LocalGraph& graph) {
+  const Pattern& pattern = graph.matrix().block.pattern;
+  const Communicator& world = graph.grid().world();
+  double squares = 0;
+  for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot)
+    squares += std::pow(static_cast<double>(pattern.row_at(slot).size()), 2);
+  const auto vertices = static_cast<double>(world.sum(graph.matrix().rows->active_places()) + 1);
+  const Degrees degrees{static_cast<double>(world.sum(pattern.entries())) / vertices,
+                        std::sqrt(graph.grid().shape().columns * world.sum(squares) / vertices)};
+  return world.broadcast(degrees, 0);
+}
+
+// A bucket should be about as wide as the lightest edge of a vertex. Where degrees are skewed, most
+// edges lie at hubs but most vertices are none, so it goes by a degree between the two.
+double bucket_width_for(const Degrees& degrees, double median) {
+  const double degree = degrees.root_mean_square;
+  // With few edges, few paths can overtake each other, and narrow buckets would be nearly empty.
+  const double slack = std::clamp(16 / (degree + 1e-9), 1.0, 6.0);
+  return std::clamp(2 * slack * median / std::clamp(degree, 1.0, 2048.0), 1e-300, 1e300);
+}
+
+// With the ten lightest edges of each vertex, a search fills a random graph; hubs need fewer. That
+// helps only if most edges are heavier.
+std::optional<double> reach_for(const LocalGraph& graph, const Degrees& degrees, double median) {
+  const double share = 10 / std::sqrt(degrees.mean * degrees.root_mean_square + 1);
+  if (share > 0.4) return std::nullopt;
+  const double reach = weight_quantile(graph, share);
+  return reach < median ? std::optional(reach) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
+                                       bool (*is_of_kind)(double)) {
+  const Communicator& world = graph.grid().world();
+  const auto own = world.together([&] { return find_own(graph, is_of_kind); });
+  const int finder = world.min(own ? world.rank() : world.size());
+  if (finder == world.size()) return std::nullopt;
+  const WeightedEdge edge = world.broadcast(own.value_or(WeightedEdge{}), finder);
+  const std::vector<std::string> ends = ids.labels_of(edge.ends);
+  return fmt::format("the edge from {} to {} has the weight {}", ends[0], ends[1], edge.weight);
+}
+
+std::optional<std::string> require_path_weights(const Graph& graph, const LocalGraph& local,
+                                                bool single_precision) {
+  const auto refuse = [&](bool (*is_bad)(double), const char* reason) {
+    if (const auto edge = find_weight(local, graph.ids(), is_bad))
+      throw Error(Fault::bad_input, fmt::format("{}, {}", *edge, reason));
+  };
+  require(!graph.has_complex_weights(), "shortest paths need real weights, not complex ones");
+  refuse([](double weight) { return !(weight > lowest<double>); }, "which no path can have");
+  if (single_precision) {
+    refuse(
+        [](double weight) { return std::isinf(static_cast<float>(weight)) != std::isinf(weight); },
+        "which is too large for single precision, and overflows it");
+  }
+  return find_weight(local, graph.ids(), [](double weight) { return weight < 0; });
+}
+
+WeightRange weight_range(const LocalGraph& graph) {
+  const int threads = graph.grid().threads();
+  std::vector<WeightRange> parts(to_size(threads), {highest<double>, 0});
+  for (const Buffer<std::byte>& shard : graph.matrix().block.values) {
+    const auto weights = weights_in(shard);
+    parallel_shares(threads_for(weights.size(), threads), weights.size(),
+                    [&](std::size_t part, std::size_t begin, std::size_t end) {
+                      WeightRange range = parts[part];
+                      for (const double weight : weights.subspan(begin, end - begin)) {
+                        const double size = std::abs(weight);
+                        if (size == 0 || size == highest<double>) continue;
+                        range = {std::min(range.lightest, size), std::max(range.heaviest, size)};
+                      }
+                      parts[part] = range;
+                    });
+  }
+  const Communicator& world = graph.grid().world();
+  const WeightRange range{world.min(std::ranges::min(parts, {}, &WeightRange::lightest).lightest),
+                          world.max(std::ranges::max(parts, {}, &WeightRange::heaviest).heaviest)};
+  return range.heaviest > 0 ? range : WeightRange{1, 1};
+}
+
+bool has_whole_weights(const LocalGraph& graph) {
+  const auto has_fraction = [](double weight) { return weight != std::trunc(weight); };
+  const Communicator& world = graph.grid().world();
+  return !world.any(world.together([&] { return find_own(graph, has_fraction).has_value(); }));
+}
+
+void require_finite_distances(const LocalGraph& graph, const IdTable& ids,
+                              std::span<const double> distances, Type type) {
+  const Communicator& world = graph.grid().world();
+  const LocalVertices& vertices = graph.vertices();
+  Index witness = unreached;
+  auto is_reached = world.together([&] { return Buffer<LocalIndex>(vertices.all); });
+  for (std::size_t position = 0; position < distances.size(); ++position) {
+    const LocalIndex place = vertices.places[position];
+    is_reached[place] = distances[position] < highest<double> ? 1 : 0;
+    if (distances[position] == lowest<double>) witness = std::max(witness, vertices.indices[place]);
+  }
+  graph.spread(is_reached);
+  const Adjacency incoming = graph.incoming(Type::f64);
+  for (LocalIndex vertex = 0; vertex < vertices.targets; ++vertex) {
+    if (is_reached[vertex] != 0) continue;
+    const auto* weights = incoming.weights<double>(vertex);
+    for (const LocalIndex from : incoming.neighbors(vertex)) {
+      const double weight = weights != nullptr ? *weights++ : 1;
+      if (is_reached[from] != 0 && weight < highest<double>)
+        witness = std::max(witness, vertices.indices[vertex]);
+    }
+  }
+  witness = world.max(witness);
+  if (witness == unreached) return;
+  throw Error(
+      Fault::bad_input,
+      fmt::format("the distance of the vertex {} overflows {} precision; scale the weights down",
+                  ids.labels_of({&witness, 1}).front(), type == Type::f32 ? "single" : "double"));
+}
+
+double choose_bucket_width(const LocalGraph& graph) {
+  const Degrees degrees = degrees_of(graph);
+  return bucket_width_for(degrees, weight_quantile(graph, 0.5));
+}
+
+DistanceScales choose_scales(const LocalGraph& graph) {
+  const Degrees degrees = degrees_of(graph);
+  const double median = weight_quantile(graph, 0.5);
+  return {bucket_width_for(degrees, median), reach_for(graph, degrees, median)};
+}
+
+}  // namespace skerry::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "skerry/detail/adjacency.hpp"
+#include "skerry/detail/arithmetic.hpp"
+#include "skerry/graph.hpp"
+
+namespace skerry::detail {
+
+/// The ghosts on one side of a block. They are numbered in the order of the axis.
+struct GhostSide {
+  const Communicator& owners;
+  const Axis& axis;
+  Numbering touched;
+  LocalIndex first;  ///< The local number of the first.
+
+  LocalIndex number_of(LocalIndex index) const {
+    // Under degree order the pieces alternate at random, so a branch would be mispredicted.
+    const std::array<LocalIndex, 2> numbers{first + touched(index), axis.place_of(index)};
+    return numbers[axis.piece_of(index) == to_size(owners.rank()) ? 1 : 0];
+  }
+};
+
+/// A rank's block, with local numbers for its vertices. All but the accessors is collective.
+class LocalGraph {
+ public:
+  /// Row v of the matrix holds the edges into v.
+  explicit LocalGraph(std::shared_ptr<const MatrixData> matrix);
+
+  const MatrixData& matrix() const { return *matrix_; }
+  const Grid& grid() const { return matrix_->grid(); }
+  const Partition& partition() const { return matrix_->rows->partition(); }
+  const LocalVertices& vertices() const { return vertices_; }
+  /// Whether a rank has all the edges into its vertices, and no others.
+  bool has_whole_rows() const { return grid().shape().columns == 1; }
+  const GhostSide& targets() const { return targets_; }
+  const GhostSide& sources() const { return sources_; }
+
+  /// With weights of a type, if that is given and the matrix has any. They may refer to its arrays.
+  Adjacency incoming(std::optional<Type> weights = {}) const;
+  Adjacency outgoing(std::optional<Type> weights = {}) const;
+
+  /// The local number of an own vertex.
+  std::optional<LocalIndex> find(Index index) const;
+
+  /// Gives each ghost its owner's value.
+  template <class T>
+  void spread(Buffer<T>& by_vertex) const;
+  /// Adds each ghost's value to its owner's.
+  template <class T>
+  void collect(Buffer<T>& by_vertex) const;
+
+ private:
+  void name_vertices();
+
+  std::shared_ptr<const MatrixData> matrix_;
+  GhostSide targets_;
+  GhostSide sources_;
+  LocalVertices vertices_;
+};
+
+/// Collective. The graph's matrix if it is undirected and lies as `plan` says, and otherwise a copy
+/// that does, without weights.
+std::shared_ptr<const MatrixData> undirected(const Graph& graph, const Plan& plan);
+
+}  // namespace skerry::detail

@@ -1,0 +1,196 @@
+#include "skerry/sssp.hpp"
+
+#include <cmath>
+
+#include "support/analytics_test.hpp"
+#include "support/hybrid.hpp"
+
+namespace skerry::test {
+namespace {
+
+constexpr std::array all_sssp_variants{SsspVariant::delta_stepping, SsspVariant::bellman_ford};
+
+class ShortestPaths : public AnalyticsTest {
+ protected:
+  void expect_right(const WeightedGraph& plain, const Plan& plan, const SsspOptions& options,
+                    const std::vector<Index>& sources) const {
+    const Entries edges = deal(context, plain);
+    Sssp search(Graph(edges, plan), options);
+    for (const Index source : sources) {
+      SCOPED_TRACE(
+          fmt::format("{} {} from {}", describe(plan), to_string(search.variant()), source));
+      search.run(source);
+      const PathTree tree = search.tree();
+      EXPECT_EQ(whole_of(tree.partition, tree.distances), serial_distances(plain, source));
+      EXPECT_EQ(check_sssp(edges, tree).fault, std::nullopt);
+    }
+  }
+
+  void expect_no_race(const char* spec) const {
+    const Entries edges = generate(context, *Generator::from_spec(spec));
+    for (const Plan& plan : racing_plans()) {
+      const Graph graph(edges, plan);
+      for (const SsspVariant variant : all_sssp_variants) {
+        Sssp search(graph, {.variant = variant, .single_precision = true, .expected_runs = 64});
+        for (const Index source : {0, 1, 2}) {
+          search.run(source);
+          EXPECT_EQ(check_sssp(edges, search.tree()).fault, std::nullopt);
+        }
+      }
+    }
+  }
+
+  std::string fault_of(const std::vector<double>& distances,
+                       const std::vector<Index>& parents) const {
+    const WeightedGraph plain{5, true, {{0, 1, 1}, {0, 2, 5}, {1, 2, 2}, {2, 3, 0}, {3, 2, 0}}};
+    const PathTree tree{dealt(parents).partition, 0, dealt(distances).piece, dealt(parents).piece};
+    return check_sssp(deal(context, plain), tree).fault.value_or("");
+  }
+};
+
+TEST_F(ShortestPaths, EveryVariantGridAndDeviceFindsThem) {
+  for (const PlainGraph& plain : awkward_graphs()) {
+    SCOPED_TRACE(plain.name);
+    const Index source = plain.edges.empty() ? 1 : plain.edges.back().row();
+    for (const Plan& plan : plans_for(plain)) {
+      for (const SsspVariant variant : all_sssp_variants)
+        expect_right(weighted(plain), plan, {.variant = variant}, {0, source});
+    }
+  }
+}
+
+TEST_F(ShortestPaths, NeitherWidthNorPrecisionNorShardsChangeThem) {
+  const WeightedGraph plain = weighted(generated("uniform:scale=8,degree=12"));
+  for (const Plan& plan : plans_with_small_shards()) {
+    expect_right(plain, plan, {.bucket_width = 1e-9}, {3});
+    expect_right(plain, plan, {.single_precision = true, .bucket_width = 1e9}, {3});
+  }
+}
+
+// These are dense enough for a cutoff, and the tail lies beyond it.
+TEST_F(ShortestPaths, VerticesBeyondTheCutoffFindTheirOwnWays) {
+  for (const char* spec :
+       {"kronecker:scale=9,edgefactor=24", "uniform:scale=8,degree=40,directed=1"}) {
+    WeightedGraph plain = weighted(generated(spec));
+    for (std::size_t i = 0; i < plain.edges.size(); ++i)
+      plain.edges[i].weight = static_cast<double>(detail::mix(i) % 1000);
+    const Index hub = plain.edges.front().from;
+    plain.edges.push_back({hub, plain.vertices, 900});
+    for (int i = 0; i < 5; ++i, ++plain.vertices)
+      plain.edges.push_back({plain.vertices, plain.vertices + 1, 400});
+    ++plain.vertices;
+    for (const Plan& plan : all_plans()) {
+      expect_right(plain, plan, {.expected_runs = 64}, {hub, plain.vertices - 1});
+      expect_right(plain, plan,
+                   {.single_precision = true, .bucket_width = 500, .expected_runs = 64}, {hub});
+    }
+  }
+}
+
+TEST_F(ShortestPaths, AHybridMayChangeSidesAfterAnyRound) {
+  const ForcedHybrids hybrids(context);
+  WeightedGraph dense = weighted(generated("kronecker:scale=8,edgefactor=32,tail=2x5"));
+  for (std::size_t i = 0; i < dense.edges.size(); ++i)
+    dense.edges[i].weight = static_cast<double>(detail::mix(i) % 1000);
+  const WeightedGraph negative = tilted(weighted(generated("mesh:22x3")));
+  for (const Plan& plan : hybrids.plans()) {
+    expect_right(dense, plan, {.bucket_width = 40, .expected_runs = 64},
+                 {dense.edges.front().from, 260});
+    expect_right(negative, plan, {}, {0, 44});
+  }
+  hybrids.expect_both_have_worked();
+}
+
+// Each pendant is beyond the cutoff, and finds its way by the distance of one mirror.
+TEST_F(ShortestPaths, AHybridHandsOverWhatItHasHeardFromOtherRanks) {
+  if (!built_with_opencl() || context.world().size() > 4) GTEST_SKIP();
+  WeightedGraph plain = weighted(generated("kronecker:scale=9,edgefactor=48"));
+  for (std::size_t i = 0; i < plain.edges.size(); ++i)
+    plain.edges[i].weight = static_cast<double>(detail::mix(i) % 1000);
+  for (Index i = 0; i < plain.vertices; ++i)
+    plain.edges.push_back({i, plain.vertices + (i ^ 1), 900});
+  plain.vertices *= 2;
+  for (const int turn_length : {3, 5}) {
+    const Plan plan{.grid = GridShape{context.world().size(), 1},
+                    .device = {DeviceKind::hybrid},
+                    .limits = {.unified_memory = false},
+                    .tuning = {.sharing = {.turn_length = turn_length}}};
+    expect_right(plain, plan, {}, {plain.edges.front().from});
+  }
+}
+
+TEST_F(ShortestPaths, ThreadsDoNotRace) {
+  expect_no_race("uniform:scale=13,degree=8");
+}
+
+TEST_F(ShortestPaths, ThreadsDoNotRaceAcrossACutoff) {
+  expect_no_race("kronecker:scale=14,edgefactor=8");
+}
+
+TEST_F(ShortestPaths, ParentsFormATreeAmongCyclesThatWeighNothing) {
+  WeightedGraph plain = weighted(generated("mesh:6x6,points=9"));
+  for (WeightedEdge& edge : plain.edges) edge.weight = 0;
+  for (const Plan& plan : all_plans()) {
+    expect_right(plain, plan, {}, {14});
+    expect_right(tilted(plain), plan, {}, {14});
+  }
+}
+
+TEST_F(ShortestPaths, NegativeWeightsTakeBellmanFord) {
+  const WeightedGraph plain = tilted(weighted(generated("mesh:30x3")));
+  for (const Plan& plan : all_plans()) expect_right(plain, plan, {}, {0, 44});
+  const Graph graph(deal(context, WeightedGraph{3, true, {{0, 1, 2}, {1, 2, -1.5}}}), {});
+  EXPECT_EQ(Sssp(graph).variant(), SsspVariant::bellman_ford);
+  EXPECT_THAT([&] { Sssp(graph, {.variant = SsspVariant::delta_stepping}); },
+              fails_with(Fault::bad_input, "the edge from 1 to 2 has the weight -1.5"));
+}
+
+TEST_F(ShortestPaths, ANegativeCycleIsAnErrorOnlyWithinReach) {
+  const WeightedGraph plain{
+      7, true, {{0, 1, 1}, {1, 2, 1}, {2, 3, -2}, {3, 2, 1}, {3, 6, 1}, {4, 5, 1}, {5, 6, 1}}};
+  for (const Plan& plan : all_plans()) {
+    const Graph graph(deal(context, plain), plan);
+    EXPECT_THAT([&] { sssp(graph, 0); },
+                testing::AnyOf(fails_with(Fault::bad_input, "cycle, through the vertex 2"),
+                               fails_with(Fault::bad_input, "cycle, through the vertex 3")));
+    expect_right(plain, plan, {}, {4});
+    const Graph loop(deal(context, WeightedGraph{2, true, {{1, 1, -1}}}), plan);
+    EXPECT_THAT([&] { sssp(loop, 1); }, fails_with(Fault::bad_input, "through the vertex 1"));
+  }
+}
+
+TEST_F(ShortestPaths, SinglePrecisionMakesNoCycleNegative) {
+  const WeightedGraph plain{3, true, {{0, 1, 0.70000001}, {1, 2, -0.6}, {2, 0, -0.1}}};
+  for (const Plan& plan : some_plans()) {
+    const PathTree tree =
+        tree_from(Graph(deal(context, plain), plan), 0, {.single_precision = true});
+    EXPECT_NEAR(whole_of(tree.partition, tree.distances)[2], 0.1, 1e-6);
+  }
+}
+
+TEST_F(ShortestPaths, AHubMayHaveSeveralPiecesOfEdges) {
+  for (const Plan& plan : some_plans()) expect_right(weighted(star(5000, 7)), plan, {}, {3});
+}
+
+TEST_F(ShortestPaths, ANanIsRefusedEvenAmongRepeats) {
+  for (const std::size_t place : {0U, 1U, 2U}) {
+    WeightedGraph plain{3, true, {{1, 2, 1}, {1, 2, 2}, {1, 2, 3}}};
+    plain.edges[place].weight = std::nan("");
+    EXPECT_THAT([&] { sssp(Graph(deal(context, plain), {}), 0); },
+                fails_with(Fault::bad_input, "the edge from 1 to 2 has the weight nan"));
+  }
+}
+
+TEST_F(ShortestPaths, TheCheckRejectsEachKindOfWrongTree) {
+  using testing::HasSubstr;
+  EXPECT_EQ(fault_of({0, 1, 3, 3, far}, {0, 0, 1, 2, -1}), "");
+  EXPECT_THAT(fault_of({0, 1, 5, 5, far}, {0, 0, 0, 2, -1}), HasSubstr("by way of index 1"));
+  EXPECT_THAT(fault_of({0, 1, 2, 2, far}, {0, 0, 1, 2, -1}), HasSubstr("no edge from its parent"));
+  EXPECT_THAT(fault_of({0, 1, 3, 3, far}, {0, 0, 3, 2, -1}), HasSubstr("never lead"));
+  EXPECT_THAT(fault_of({0, 1, 3, far, far}, {0, 0, 1, -1, -1}), HasSubstr("index 3"));
+  EXPECT_THAT(fault_of({0, 1, 3, 3, 4}, {0, 0, 1, 2, 3}), HasSubstr("index 4"));
+  EXPECT_THAT(fault_of({1, 2, 4, 4, far}, {0, 0, 1, 2, -1}), HasSubstr("index 0 cannot"));
+}
+
+}  // namespace
+}  // namespace skerry::test
