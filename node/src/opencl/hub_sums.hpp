@@ -2,6 +2,7 @@
 
 #include "opencl/opencl_device.hpp"
 #include "skerry/detail/pattern.hpp"
+#include "skerry/detail/product_kernels.hpp"
 
 namespace skerry::detail::opencl {
 
