@@ -2,6 +2,9 @@
 add_executable(peer_loops EXCLUDE_FROM_ALL peer_loops.cpp)
 target_link_libraries(peer_loops PRIVATE skerry::skerry)
 
+add_executable(on_operators EXCLUDE_FROM_ALL on_operators.cpp)
+target_link_libraries(on_operators PRIVATE skerry::skerry)
+
 find_package(OpenCL)
 if(OpenCL_FOUND)
   add_executable(min_plus_peak EXCLUDE_FROM_ALL min_plus_peak.cpp)

@@ -14,6 +14,7 @@ import files
 import hybrid
 import matrices
 import matrix_contest
+import operators
 import schedules
 import simulated
 import solves
@@ -23,13 +24,13 @@ import study
 from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, analytics, all_pairs,
-          hybrid, autotune, study, simulated]
+          operators, hybrid, autotune, study, simulated]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
-    **study.PEERS,
+    **operators.PEERS, **study.PEERS,
 }
 
 
@@ -61,7 +62,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    peers = {name: path.resolve() for name in PEERS if (path := getattr(arguments, name))}
+    peers = {name: path.absolute() for name in PEERS if (path := getattr(arguments, name))}
     failed = False
     print(Row.HEADER)
     for name in arguments.benchmarks or BENCHMARKS:

@@ -45,6 +45,7 @@ Command chain_command();
 Command color_command();
 Command components_command();
 Command convert_command();
+Command cores_command();
 Command devices_command();
 Command generate_command();
 Command graph500_command();

@@ -22,6 +22,12 @@ std::vector<Option> analytics_options(const std::vector<Option>& own, const std:
   return own + shared + input_options() + plan_options(variants);
 }
 
+void take_only_variant(autotune::PlanOptions& requested, const char* command, const char* only) {
+  if (std::exchange(requested.variant, std::nullopt).value_or(only) == only) return;
+  throw Error(Fault::bad_input,
+              fmt::format("{} has no such variant; the only one is {}", command, only));
+}
+
 bool wants_single(const Arguments& arguments) {
   if (precision_from(arguments) == Precision::i64)
     throw Error(Fault::bad_input, "this command has no precision integer; choose double or single");

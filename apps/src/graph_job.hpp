@@ -13,6 +13,9 @@ namespace skerry::app {
 std::vector<Option> analytics_options(const std::vector<Option>& own, const std::string& result,
                                       const std::string& variants);
 
+/// For a command whose `only` variant is none of its plan's. Any other is refused.
+void take_only_variant(autotune::PlanOptions& requested, const char* command, const char* only);
+
 /// Whether `--precision` asks for single. Integers are refused.
 bool wants_single(const Arguments& arguments);
 

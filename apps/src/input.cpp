@@ -18,6 +18,12 @@ Entries read_pattern(Job& job, const std::string& input) {
   return job.timed("read", [&] { return read_edges(job.context(), input, options); });
 }
 
+Entries read_undirected(Job& job, const std::string& input) {
+  Entries edges = read_pattern(job, input);
+  edges.symmetry = Symmetry::symmetric;
+  return edges;
+}
+
 Entries read_graph(Job& job, const std::string& input, Kernel kernel) {
   if (kernel == Kernel::sssp || kernel == Kernel::apsp || kernel == Kernel::pagerank) {
     Entries edges = job.timed("read", [&] {
@@ -26,9 +32,7 @@ Entries read_graph(Job& job, const std::string& input, Kernel kernel) {
     if (kernel != Kernel::pagerank) require_unrounded(job.arguments(), edges);
     return edges;
   }
-  Entries edges = read_pattern(job, input);
-  edges.symmetry = Symmetry::symmetric;
-  return edges;
+  return read_undirected(job, input);
 }
 
 std::optional<Entries> read_vector(Job& job) {

@@ -13,6 +13,8 @@ namespace skerry::app {
 Entries read_matrix(Job& job, const std::string& input);
 /// A graph's edges without their weights.
 Entries read_pattern(Job& job, const std::string& input);
+/// The same with each edge both ways.
+Entries read_undirected(Job& job, const std::string& input);
 /// With or without weights and direction, as the kernel needs it.
 Entries read_graph(Job& job, const std::string& input, Kernel kernel);
 

@@ -66,7 +66,12 @@ void Job::timed_runs(FunctionRef<void()> work, const std::function<void()>& rese
   double reset_seconds = 0;
   const auto run_as = [&](const char* phase) {
     if (reset) reset_seconds = context_.time("prepare", reset);
-    return context_.time(phase, work);
+    // Kernels and lists that are made at first need are preparation too.
+    const double before = context_.seconds_preparing();
+    const double seconds = context_.time(phase, work);
+    const double preparing = context_.world().max(context_.seconds_preparing() - before);
+    if (preparing > 0) add_seconds("prepare", preparing);
+    return std::max(seconds - preparing, 0.0);
   };
   if (arguments_.has("repeat")) run_as("warm-up");
   const auto runs = static_cast<std::size_t>(arguments_.integer("repeat", 1, most_repeats, 1));

@@ -13,12 +13,12 @@ namespace {
 
 std::vector<Command> all_commands() {
   return {
-      graph500_command(), bfs_command(),       sssp_command(),       paths_command(),
-      apsp_command(),     pagerank_command(),  components_command(), color_command(),
-      mis_command(),      triangles_command(), spmv_command(),       spgemm_command(),
-      sptrsv_command(),   transpose_command(), chain_command(),      info_command(),
-      convert_command(),  generate_command(),  devices_command(),    tune_command(),
-      plan_command(),     study_command(),
+      graph500_command(), bfs_command(),      sssp_command(),       paths_command(),
+      apsp_command(),     pagerank_command(), components_command(), cores_command(),
+      color_command(),    mis_command(),      triangles_command(),  spmv_command(),
+      spgemm_command(),   sptrsv_command(),   transpose_command(),  chain_command(),
+      info_command(),     convert_command(),  generate_command(),   devices_command(),
+      tune_command(),     plan_command(),     study_command(),
   };
 }
 

@@ -83,7 +83,7 @@ Error two_readings(const PersonalItem& one, const PersonalItem& other) {
 
 }  // namespace
 
-std::vector<VertexValue<double>> parse_personal(std::string_view list, const IdTable& ids) {
+std::vector<Jump> parse_personal(std::string_view list, const IdTable& ids) {
   const std::string whole = std::string(list) + ',';
   const std::string_view text = whole;
   // The items that end at each place that some reading reaches.
@@ -98,7 +98,7 @@ std::vector<VertexValue<double>> parse_personal(std::string_view list, const IdT
     for (const PersonalItem& item : items) ending_at[place->first + item.length].push_back(item);
   }
 
-  std::vector<VertexValue<double>> personal;
+  std::vector<Jump> personal;
   for (std::size_t end = text.size(); end > 0; end -= ending_at[end].front().length) {
     const std::vector<PersonalItem>& items = ending_at[end];
     if (items.size() > 1) throw two_readings(items[0], items[1]);

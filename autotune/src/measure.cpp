@@ -197,7 +197,7 @@ std::vector<Measurement> measure_all(const Entries& entries, const std::vector<P
 std::vector<Measurement> measure(const Entries& entries, Kernel kernel, std::vector<Plan> plans,
                                  int runs, const Workload& workload) {
   if (runs < 1) throw Error(Fault::bad_input, "a measurement needs at least one run");
-  if (kernel == Kernel::spmsv || kernel == Kernel::chain)
+  if (kernel == Kernel::spmsv || kernel == Kernel::chain || kernel == Kernel::operators)
     throw Error(Fault::bad_input, "this kernel cannot be measured on a matrix alone");
   const Communicator& world = entries.context.world();
   plans.resize(world.broadcast(plans.size(), 0));

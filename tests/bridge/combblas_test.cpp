@@ -135,9 +135,7 @@ TEST_F(Bridge, SearchesAgree) {
   for (const Plan& plan : plans()) {
     Bfs search(Graph(from_combblas(edges, context), plan));
     search.run(source);
-    BfsTree tree = search.tree();
-    const VertexValues<Index> levels{tree.partition, std::move(tree.levels)};
-    EXPECT_EQ(piece_of(to_combblas<Levels>(context, levels, grid)), piece_of(right));
+    EXPECT_EQ(piece_of(to_combblas<Levels>(context, search.tree().levels, grid)), piece_of(right));
   }
 }
 

@@ -11,15 +11,23 @@ namespace {
 const PlainGraph ring{
     "ring", 8, false, {{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 0}, {2, 5}, {1, 1}, {1, 0}, {6, 7}}};
 
+SearchTree<> dealt_out(const Context& context, const PlainTree& whole) {
+  const Grid grid(context, GridShape{context.world().size(), 1});
+  const IdTable ids = IdTable::numbered(context, std::ssize(whole.parents), 0);
+  const Partition partition = Partition::dealt(ids.size(), context.world().size());
+  const auto dealt = [&](const std::vector<Index>& values) {
+    return VertexValues<Index>(grid, ids, partition,
+                               piece_of(values, partition, context.world().rank()));
+  };
+  return {partition, 0, dealt(whole.parents), dealt(whole.levels),
+          VertexValues<double>::none(grid, ids)};
+}
+
 BfsVerdict check(const PlainGraph& graph, const std::function<void(PlainTree&)>& damage) {
   const Context context(MPI_COMM_WORLD);
   PlainTree whole = serial_bfs(graph, 0);
   damage(whole);
-  const Partition partition = Partition::dealt(graph.vertices, context.world().size());
-  const int rank = context.world().rank();
-  const BfsTree tree{partition, 0, Buffer<Index>(piece_of(whole.parents, partition, rank)),
-                     Buffer<Index>(piece_of(whole.levels, partition, rank))};
-  return check_bfs(deal(context, graph), tree);
+  return check_bfs(deal(context, graph), dealt_out(context, whole));
 }
 
 int broken_rule(const std::function<void(PlainTree&)>& damage) {
@@ -73,15 +81,12 @@ TEST(BfsCheck, TellsApartParentsAndLevelsThatShareTheirLowBits) {
 
 TEST(BfsCheck, FindsTheSameFaultsWhereEveryRankHasManyTuples) {
   const Context context(MPI_COMM_WORLD);
-  const Partition partition = Partition::dealt(ring.vertices, context.world().size());
   const auto rule_broken_by = [&](std::size_t vertex, Index parent, Index level) {
     PlainTree whole = serial_bfs(ring, 0);
     whole.parents[vertex] = parent;
     whole.levels[vertex] = level;
-    const int rank = context.world().rank();
     return check_bfs({context, 8, 8, Symmetry::symmetric, Buffer<Tuple>(ring.edges)},
-                     {partition, 0, Buffer<Index>(piece_of(whole.parents, partition, rank)),
-                      Buffer<Index>(piece_of(whole.levels, partition, rank))})
+                     dealt_out(context, whole))
         .broken_rule;
   };
   EXPECT_EQ(rule_broken_by(5, 2, 3), 0);
@@ -98,7 +103,7 @@ TEST(BfsCheck, HoldsADirectedGraphToItsDirections) {
 
 TEST(BfsCheck, RefusesATreeOfAnotherGraph) {
   const Context context(MPI_COMM_WORLD);
-  const BfsTree tree{Partition::dealt(3, context.world().size()), 0, {}, {}};
+  const SearchTree<> tree = dealt_out(context, serial_bfs(path(3, false), 0));
   EXPECT_THAT([&] { check_bfs(deal(context, ring), tree); },
               fails_with(Fault::bad_input, "a parent and a level"));
 }

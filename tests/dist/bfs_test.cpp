@@ -19,12 +19,12 @@ using detail::to_size;
 constexpr std::array variants{BfsVariant::top_down, BfsVariant::direction_optimizing,
                               BfsVariant::lockstep};
 
-std::vector<Index> listed(const Buffer<Index>& items) {
+std::vector<Index> listed(const VertexValues<Index>& items) {
   return {items.begin(), items.end()};
 }
 
-void expect_parents_are_valid(const PlainGraph& graph, const PlainTree& right, const BfsTree& tree,
-                              int rank) {
+void expect_parents_are_valid(const PlainGraph& graph, const PlainTree& right,
+                              const SearchTree<>& tree, int rank) {
   std::vector<bool> joined(tree.parents.size());
   const auto note = [&](Index from, Index to) {
     if (tree.partition.owner(to) != rank) return;
@@ -50,7 +50,7 @@ void expect_right_search(Bfs& search, const PlainGraph& graph, Index source, int
   SCOPED_TRACE(fmt::format("{} from {}", to_string(search.variant()), source));
   const PlainTree right = serial_bfs(graph, source);
   const BfsSummary summary = search.run(source);
-  const BfsTree tree = search.tree();
+  const SearchTree<> tree = search.tree();
   EXPECT_EQ(summary.reached, graph.vertices - std::ranges::count(right.levels, unreached));
   EXPECT_EQ(summary.depth, std::ranges::max(right.levels));
   EXPECT_EQ(listed(tree.levels), piece_of(right.levels, tree.partition, rank));
@@ -199,7 +199,7 @@ TEST_P(Search, TwoSubCommunicatorsAtOnce) {
 TEST_P(Search, ParentsAloneGiveTheSameTree) {
   Bfs search(Graph(deal(context, scale_free), on_squarest_grid(plan())), {BfsVariant::top_down});
   search.run(roots[0], Bfs::Record::parents);
-  const BfsTree tree = search.tree();
+  const SearchTree<> tree = search.tree();
   EXPECT_TRUE(tree.levels.empty());
   EXPECT_EQ(listed(tree.parents), piece_of(serial_bfs(scale_free, roots[0]).parents, tree.partition,
                                            context.world().rank()));
@@ -282,12 +282,12 @@ TEST(Bfs, TheSimpleCallSpeaksInTheInputsIds) {
   const Context context(MPI_COMM_WORLD);
   Entries edges = deal(context, path(5, true));
   edges.ids = IdTable::numbered(context, 5, 100);
-  const BfsResult result = bfs(Graph(edges, {}), 101);
+  const SearchTree<VertexId> result = bfs(Graph(edges, {}), 101);
   EXPECT_EQ(context.world().sum(result.vertices.size()), 5);
   for (std::size_t i = 0; i < result.vertices.size(); ++i) {
     const VertexId id = result.vertices[i];
     EXPECT_EQ(result.levels[i], id - 101);
-    EXPECT_EQ(result.parents[i], id == 100 ? unreached : std::max<VertexId>(id - 1, 101));
+    EXPECT_EQ(result.parents[i], id == 100 ? unreached : std::max<Index>(id - 1, 101));
   }
 }
 

@@ -28,7 +28,7 @@ class Hybrid : public AnalyticsTest {
   }
 
   Entries tailed() const { return read_edges(context, "kronecker:scale=10,tail=3x100"); }
-  static constexpr Index end_of_tail = 1024 + 299;
+  static constexpr int end_of_tail = 1024 + 299;
 };
 
 TEST_F(Hybrid, NothingIsCopiedOnUnifiedMemory) {

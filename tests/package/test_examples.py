@@ -44,6 +44,10 @@ class Examples(InScratch):
         text = run(PROGRAMS / "widest_paths", FERRIES, "Harbour", "Gannet", DEVICE, ranks=2)
         self.assertRegex(text, "^250 wide")
 
+    def test_a_search_on_the_operators_counts_its_levels(self):
+        text = run(PROGRAMS / "levels", "mesh:3x2", "0", ranks=2)
+        self.assertEqual([line.split()[0] for line in text.splitlines()], ["1", "2", "2", "1"])
+
     def test_betweenness_counts_each_pair_both_ways(self):
         text = run(PROGRAMS / "betweenness", FERRIES, ranks=4)
         self.assertEqual(text.splitlines(), ["Gannet 18", "Puffin 18", "Skua 4"])

@@ -7,7 +7,7 @@
 
 namespace skerry::test {
 
-inline PathTree tree_from(const Graph& graph, Index source, const SsspOptions& options = {}) {
+inline SearchTree<> tree_from(const Graph& graph, Index source, const SsspOptions& options = {}) {
   Sssp search(graph, options);
   search.run(source);
   return search.tree();
@@ -47,28 +47,30 @@ class AnalyticsTest : public AlgebraTest {
   template <class T>
   VertexValues<T> dealt(const std::vector<T>& whole) const {
     const Partition partition = Partition::even(std::ssize(whole), size);
-    return {partition, Buffer<T>(piece_of(whole, partition, rank))};
+    return {Grid(context, GridShape{size, 1}), IdTable::numbered(context, partition.size(), 0),
+            partition, piece_of(whole, partition, rank)};
+  }
+
+  SearchTree<> dealt_tree(const std::vector<double>& distances,
+                          const std::vector<Index>& parents) const {
+    return {dealt(parents).partition, 0, dealt(parents), dealt<Index>({}), dealt(distances)};
   }
 
   template <class T>
-  static std::vector<T> listed(const Buffer<T>& piece) {
+  static std::vector<T> listed(const VertexValues<T>& piece) {
     return {piece.begin(), piece.end()};
   }
 
   /// Collective.
   template <class T>
-  std::vector<T> whole_of(const Partition& partition, const Buffer<T>& piece) const {
+  std::vector<T> whole_of(const VertexValues<T>& piece) const {
+    const Partition& partition = piece.partition;
     std::vector<T> whole(detail::to_size(partition.size()));
     for (std::size_t i = 0; i < piece.size(); ++i)
       whole[detail::to_size(partition.index(rank, i))] = piece[i];
     MPI_Allreduce(MPI_IN_PLACE, whole.data(), static_cast<int>(whole.size() * sizeof(T)), MPI_BYTE,
                   MPI_BOR, MPI_COMM_WORLD);
     return whole;
-  }
-
-  template <class T>
-  std::vector<T> whole_of(const VertexValues<T>& values) const {
-    return whole_of(values.partition, values.piece);
   }
 };
 

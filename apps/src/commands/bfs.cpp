@@ -29,7 +29,7 @@ void run_bfs(Job& job) {
   }
   if (const auto path = arguments.text("output")) {
     job.timed("write", [&] {
-      const BfsTree tree = bfs.tree();
+      const SearchTree<> tree = bfs.tree();
       write_vertex_table(graph.ids(), tree.partition,
                          {{"level", VertexColumn::Numbers{tree.levels}},
                           {"parent", VertexColumn::Vertices{tree.parents}}},

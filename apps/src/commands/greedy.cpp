@@ -26,7 +26,7 @@ void run_greedy(Job& job, GreedyGoal goal) {
   job.timed_runs([&] { rounds = greedy.run(seed); });
 
   const VertexValues<Index> choices = greedy.choices();
-  const Buffer<Index>& piece = choices.piece;
+  const std::span<const Index> piece = choices.piece;
   if (arguments.has("check"))
     job.timed_check([&] { return (colors ? check_coloring : check_mis)(edges, choices); });
   write_columns(job, graph, choices.partition,

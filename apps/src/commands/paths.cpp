@@ -15,7 +15,7 @@ std::optional<std::string> check_first(const Entries& edges, const Graph& graph,
                                        const std::vector<Path>& paths) {
   Sssp search(graph);
   search.run(ends.first);
-  const PathTree tree = search.tree();
+  const SearchTree<> tree = search.tree();
   if (auto fault = check_sssp(edges, tree).fault) return fault;
   const double least = distance_to(graph.context(), tree, ends.second);
   if (paths.empty() ? std::isinf(least) : paths.front().length <= least + 1e-12 * std::abs(least))
@@ -25,8 +25,7 @@ std::optional<std::string> check_first(const Entries& edges, const Graph& graph,
 
 autotune::PlanOptions options_for_paths(const Job& job) {
   autotune::PlanOptions requested = plan_options_from(job);
-  if (std::exchange(requested.variant, std::nullopt).value_or("yen") != "yen")
-    throw Error(Fault::bad_input, "paths has no such variant; the only one is yen");
+  take_only_variant(requested, "paths", "yen");
   if (wants_single(job.arguments()))
     throw Error(Fault::bad_input, "paths has no precision single; choose double");
   requested.device = requested.device.value_or(DeviceChoice{});

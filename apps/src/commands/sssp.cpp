@@ -33,7 +33,7 @@ void run_sssp(Job& job) {
   int rounds = 0;
   job.timed_runs([&] { rounds = search.run(source); });
 
-  const PathTree tree = search.tree();
+  const SearchTree<> tree = search.tree();
   if (arguments.has("check")) job.timed_check([&] { return check_sssp(edges, tree).fault; });
   write_columns(job, graph, tree.partition,
                 {{"distance", VertexColumn::Reals{tree.distances}},

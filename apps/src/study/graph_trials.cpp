@@ -98,7 +98,7 @@ class BfsTrial final : public GraphTrial {
     for (const Index source : sources_) {
       // The parents come from the kind of search that was timed.
       bfs.run(source, Bfs::Record::parents);
-      BfsTree tree = bfs.tree();
+      SearchTree<> tree = bfs.tree();
       depth = std::max(depth, bfs.run(source).depth);
       tree.levels = bfs.tree().levels;
       const BfsVerdict of_tree = check_bfs(edges_, tree);

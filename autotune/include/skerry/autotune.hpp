@@ -2,8 +2,10 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "skerry/features.hpp"
+#include "skerry/operator_use.hpp"
 #include "skerry/plan.hpp"
 #include "skerry/profile.hpp"
 
@@ -21,6 +23,8 @@ struct Workload {
   std::optional<double> factor_row_length{};
   /// Of `pagerank`, if they are fixed.
   std::optional<int> iterations{};
+  /// What one run of `Kernel::operators` calls.
+  std::vector<OperatorUse> operators{};
 };
 
 /// The settings that the caller has chosen. They are kept, and the rest are chosen to suit.

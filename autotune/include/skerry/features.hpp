@@ -23,7 +23,8 @@ enum class Kernel {
   components,
   color,
   mis,
-  apsp
+  apsp,
+  operators,  ///< Any algorithm, by `Workload::operators`.
 };
 
 }  // namespace skerry

@@ -4,71 +4,11 @@
 #include <cmath>
 
 #include "model/schedule_model.hpp"
-#include "model/small_work.hpp"
 #include "skerry/detail/cutoff_cost.hpp"
 #include "skerry/detail/schedule/settings.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
-
-Prediction AnalyticsModel::predict(const Plan& given, const Hardware& hardware) const {
-  Plan plan = given;
-  plan.grid = grid_of(given);
-  const BlockShare block = share_under(plan);
-  const Processor& processor = hardware.processor;
-  const bool on_device = processor.device() != nullptr;
-  const Effort run = effort(plan, on_device);
-  const double ghosts = block.expanded + block.folded;
-  const double edges = run.edge_passes * block.entries;
-  const double visits = run.vertex_passes * (block.piece + ghosts);
-  const WorkingSets sets{0, workload_.value_bytes * block.hot_columns,
-                         run.edge_bytes * block.entries};
-  // A thin round is not worth all threads.
-  const double threads = std::clamp<double>(
-      std::min((edges + 8 * visits) / run.rounds / 1024, run.most_threads), 1, processor.threads());
-  const double streamed =
-      uncached(sets.graph + run.per_vertex.bytes * block.piece, threads, processor);
-  // Rows of unforeseen lengths derail the CPU, and leave a device's lanes idle.
-  const double ragged =
-      plan.order == Order::degree ? 0 : std::min(4 * features().degree_variation, 1.0);
-  Demand per_vertex = run.per_vertex;
-  per_vertex.operations += 8 * ragged;
-  per_vertex.bytes *= streamed;
-  per_vertex.graph += run.row_jumps * (1 + 2 * block.scattered);
-
-  // Ordering by degree adds next to nothing to building a graph.
-  plan.order = Order::natural;
-  Prediction prediction = start(plan, hardware, 1);
-  double per_edge = processor.seconds({.operations = 0.5 * (1 - block.scattered),
-                                       .bytes = streamed * run.edge_bytes,
-                                       .vertex = block.scattered},
-                                      sets, threads);
-  if (detail::is_scheduled(plan.tuning)) {
-    const ScheduleModel schedule(block, workload_.value_bytes, plan.tuning);
-    per_edge = schedule.seconds(processor, run.edge_bytes - sizeof(LocalIndex));
-    prediction.preparation += schedule.preparation(hardware.host);
-    prediction.memory += block.entries * (workload_.value_bytes + 3 * sizeof(LocalIndex));
-  }
-  prediction.compute =
-      edges * per_edge + visits * processor.seconds(per_vertex, sets, threads) +
-      run.rounds * (on_device ? run.launches * processor.launch(1) + processor.hand_over(0)
-                              : processor.launch(threads));
-  if (block.ranks == 1) return prediction;
-
-  const double partners = std::max(block.expand_partners + block.fold_partners, 1.0);
-  const double sent = run.ghost_bytes * ghosts / run.exchanges;
-  prediction.compute +=
-      ghosts * hardware.host.seconds({.operations = run.ghost_operations}, sets, 1) +
-      run.exchanges * 2 * processor.hand_over(sent);
-  prediction.communication = run.exchanges * (hardware.world.reduce() +
-                                              hardware.world.all_to_all(sent / partners, partners));
-  // For the copy of the graph on the other grid.
-  if (plan.grid != given.grid) {
-    prediction.preparation += block.entries * hardware.host.seconds({.operations = 40}, sets, 1);
-    prediction.memory *= 2;
-  }
-  return prediction;
-}
 
 std::vector<std::string> SsspModel::variants(const std::optional<std::string>& asked,
                                              DeviceKind /*device*/) const {
@@ -80,7 +20,7 @@ std::vector<std::string> SsspModel::variants(const std::optional<std::string>& a
 // A path of light edges has a few times the hops of the shortest. Without buckets, a vertex is
 // relaxed again whenever a longer one overtakes: most often on a device, whose threads all start a
 // round from the same old distances. There the buckets add few rounds, or only cheap ones.
-AnalyticsModel::Effort SsspModel::effort(const Plan& plan, bool on_device) const {
+std::vector<OperatorModel::Effort> SsspModel::efforts(const Plan& plan, bool on_device) const {
   const bool has_buckets = parse_sssp_variant(plan.variant) == SsspVariant::delta_stepping;
   const bool sweeps = detail::is_scheduled(plan.tuning);
   const double rounds = depth() * (shape_.is_lattice() || sweeps ? 3
@@ -91,16 +31,13 @@ AnalyticsModel::Effort SsspModel::effort(const Plan& plan, bool on_device) const
   // Only long rows are spared enough work by a cutoff to miss it.
   const bool lacks_cutoff = has_buckets && features().entries >= 25 * features().vertices &&
                             !detail::affords_cutoff(plan.grid.value().columns == 1, workload_.runs);
-  return {.edge_passes = passes * (on_device ? 2 : 1) * (lacks_cutoff ? 2 : 1),
-          .edge_bytes = sizeof(LocalIndex) + workload_.value_bytes,
-          .vertex_passes = passes,
-          .per_vertex = {.operations = 40, .atomics = 2},
-          .row_jumps = 1,
-          .rounds = rounds,
-          .exchanges = 2 * rounds,
-          .ghost_bytes = 24 * passes,
-          // A ghost of a target does not know how near its owner has come.
-          .ghost_operations = passes * (plan.grid.value().columns > 1 ? 120 : 40)};
+  Effort effort = effort_of({.kind = Operator::relaxation,
+                             .calls = rounds,
+                             .passes = passes,
+                             .weight_bytes = workload_.value_bytes},
+                            plan, on_device);
+  if (lacks_cutoff) effort.edge_passes *= 2;
+  return {effort};
 }
 
 std::vector<std::string> PageRankModel::variants(const std::optional<std::string>& asked,
@@ -121,7 +58,7 @@ bool PageRankModel::may_gain_by_schedule(const Plan& plan) const {
 
 // The change shrinks faster the more a graph mixes. It shrinks by just the damping in a mesh, among
 // cliques, and in the small components that come with undirected hubs.
-AnalyticsModel::Effort PageRankModel::effort(const Plan& plan, bool /*on_device*/) const {
+std::vector<OperatorModel::Effort> PageRankModel::efforts(const Plan& plan, bool on_device) const {
   const double degree = features().entries / std::max(features().vertices, 1.0);
   const bool is_slow =
       features().growth < 5 || (!features().directed && features().degree_variation > 1);
@@ -132,16 +69,11 @@ AnalyticsModel::Effort PageRankModel::effort(const Plan& plan, bool /*on_device*
   const double iterations = std::max<double>(workload_.iterations.value_or(static_cast<int>(
                                                  -20 / std::log(rate) * (in_place ? saving : 1))),
                                              1);
-  return {.edge_passes = iterations,
-          .edge_bytes = sizeof(LocalIndex) + (features().weighted ? workload_.value_bytes : 0),
-          .vertex_passes = iterations,
-          .per_vertex = {.operations = 4, .bytes = 5 * workload_.value_bytes},
-          .row_jumps = 0,
-          .rounds = iterations,
-          .exchanges = iterations,
-          .ghost_bytes = workload_.value_bytes * iterations,
-          .ghost_operations = (plan.grid.value().columns > 1 ? 8 : 4) * iterations,
-          .launches = 3};
+  return {effort_of({.kind = Operator::neighbor_reduce,
+                     .calls = iterations,
+                     .value_bytes = workload_.value_bytes,
+                     .weight_bytes = features().weighted ? workload_.value_bytes : 0},
+                    plan, on_device)};
 }
 
 std::vector<std::string> ComponentsModel::variants(const std::optional<std::string>& asked,
@@ -157,32 +89,26 @@ bool ComponentsModel::variant_runs_on(const std::string& variant, const DeviceIn
          parse_components_variant(variant) == ComponentsVariant::union_find;
 }
 
-AnalyticsModel::Effort ComponentsModel::effort(const Plan& plan, bool on_device) const {
+std::vector<OperatorModel::Effort> ComponentsModel::efforts(const Plan& plan,
+                                                            bool on_device) const {
   const double degree = features().entries / std::max(features().vertices, 1.0);
   if (parse_components_variant(plan.variant) == ComponentsVariant::union_find) {
-    return {.edge_passes = std::min(4 / (degree + 1), 2.0),
-            .edge_bytes = 4 * sizeof(LocalIndex),
-            .vertex_passes = 1,
-            .per_vertex = {.operations = on_device ? 14 : 2.5, .bytes = 60},
-            .row_jumps = 0,
-            .rounds = on_device && plan.grid == GridShape{} ? 1.1 : 5,
-            .exchanges = 15,
-            .ghost_bytes = 4,
-            // A ghost of a target has a row to sample, and is more often left in a small set.
-            .ghost_operations = plan.grid.value().columns > 1 ? 16.0 : 4.0,
-            .most_threads = share_under(plan).piece / 16384};
+    return {{.edge_passes = std::min(4 / (degree + 1), 2.0),
+             .edge_bytes = 4 * sizeof(LocalIndex),
+             .vertex_passes = 1,
+             .per_vertex = {.operations = on_device ? 14 : 2.5, .bytes = 60},
+             .row_jumps = 0,
+             .rounds = on_device && plan.grid == GridShape{} ? 1.1 : 5,
+             .exchanges = 15,
+             .ghost_bytes = 4,
+             // A ghost of a target has a row to sample, and is more often left in a small set.
+             .ghost_operations = plan.grid.value().columns > 1 ? 16.0 : 4.0,
+             .most_threads = share_under(plan).piece / 16384}};
   }
   // The depth is a guess, and a wrong one costs this variant far more than it can gain.
-  const double passes = 2 + depth() / 2;
-  return {.edge_passes = passes,
-          .edge_bytes = sizeof(LocalIndex),
-          .vertex_passes = passes,
-          .per_vertex = {.operations = 30, .atomics = 2},
-          .row_jumps = 1,
-          .rounds = 8 + depth(),
-          .exchanges = 2 * (8 + depth()),
-          .ghost_bytes = 24 * passes,
-          .ghost_operations = 40 * passes};
+  return {effort_of(
+      {.kind = Operator::relaxation, .calls = 8, .calls_per_level = 1, .passes = 2 + depth() / 2},
+      plan, on_device)};
 }
 
 std::vector<std::string> GreedyModel::variants(const std::optional<std::string>& asked,
@@ -196,21 +122,21 @@ GridShape GreedyModel::grid_of(const Plan& plan) const {
 
 // Hubs are nearly all neighbours of each other, and take their colours one after the other.
 // Threads that colour wait for each other's turns, so that 16 were no faster than 4.
-AnalyticsModel::Effort GreedyModel::effort(const Plan& plan, bool on_device) const {
+std::vector<OperatorModel::Effort> GreedyModel::efforts(const Plan& plan, bool on_device) const {
   const double degree = features().entries / std::max(features().vertices, 1.0);
   const double chain = 20 + (colors_ ? 3 * degree * (1 + features().degree_variation) : degree);
   const bool is_alone = plan.grid.value().rows == 1;
   const double rounds_alone = colors_ && on_device ? 1 + std::sqrt(chain - 20) / 5 : 4;
-  return {.edge_passes = (colors_ ? 1 : std::min(8 / (degree + 1), 1.0)) * (is_alone ? 1 : 1.3),
-          .edge_bytes = sizeof(LocalIndex),
-          .vertex_passes = 1,
-          .per_vertex = {.operations = colors_ ? 30.0 : 20.0, .vertex = 3},
-          .row_jumps = colors_ ? 1 : 0.3,
-          .rounds = is_alone ? rounds_alone : chain,
-          .exchanges = chain,
-          .ghost_bytes = 8,
-          .ghost_operations = 20,
-          .most_threads = colors_ ? 2 : Effort{}.most_threads};
+  return {{.edge_passes = (colors_ ? 1 : std::min(8 / (degree + 1), 1.0)) * (is_alone ? 1 : 1.3),
+           .edge_bytes = sizeof(LocalIndex),
+           .vertex_passes = 1,
+           .per_vertex = {.operations = colors_ ? 30.0 : 20.0, .vertex = 3},
+           .row_jumps = colors_ ? 1 : 0.3,
+           .rounds = is_alone ? rounds_alone : chain,
+           .exchanges = chain,
+           .ghost_bytes = 8,
+           .ghost_operations = 20,
+           .most_threads = colors_ ? 2 : Effort{}.most_threads}};
 }
 
 }  // namespace skerry::autotune

@@ -44,6 +44,7 @@ std::unique_ptr<KernelModel> model_of(Kernel kernel, const Features& features,
   if (kernel == Kernel::components) return std::make_unique<ComponentsModel>(features, workload);
   if (kernel == Kernel::color || kernel == Kernel::mis)
     return std::make_unique<GreedyModel>(features, workload, kernel == Kernel::color);
+  if (kernel == Kernel::operators) return std::make_unique<OperatorModel>(features, workload);
   return std::make_unique<BfsModel>(features);
 }
 
@@ -54,7 +55,9 @@ std::optional<DeviceChoice> requested_device(Kernel kernel, const PlanOptions& r
                       std::ranges::count(on_one_processor, kernel) == 0,
                   "this runs on one processor at a time; choose --device cpu, gpu or opencl");
   const Sharing& sharing = requested.tuning.sharing;
-  detail::require(!sharing.cpu_share || splits_rows(kernel),
+  const bool reduces = std::ranges::count(requested.workload.operators, Operator::neighbor_reduce,
+                                          &OperatorUse::kind) > 0;
+  detail::require(!sharing.cpu_share || splits_rows(kernel) || reduces,
                   "this has no rows to share out; a hybrid picks a processor for each iteration");
   detail::require(!sharing.turn_length || !splits_rows(kernel),
                   "this takes no turns; a hybrid shares out its rows");

@@ -54,17 +54,17 @@ class AllPairs {
   /// variant is an Error.
   ApspSummary stream(const std::function<void(const DistanceRows&)>& take);
 
-  // These are of the last `run`, and take indices. Before one, or for an index that is no vertex,
+  // These are of the last `run`, and answer in indices. Before one, or for what is no vertex,
   // they throw an Error.
 
   /// This rank's share. The first call after a dense variant turns the tiles into rows. The next
   /// `run` or `reset` replaces them.
   const DistanceRows& rows();
   /// On every rank; infinite if there is no route.
-  double distance(Index from, Index to);
+  double distance(const Vertex& from, const Vertex& to);
   /// The vertices of a shortest route on every rank, or none. Without predecessors it takes a
   /// search.
-  std::vector<Index> route(Index from, Index to);
+  std::vector<Index> route(const Vertex& from, const Vertex& to);
 
  private:
   class State;

@@ -8,25 +8,10 @@
 #include <vector>
 
 #include "skerry/graph.hpp"
+#include "skerry/search_tree.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry {
-
-/// A search's result for this rank's piece of the vertices, by position, in indices.
-struct BfsTree {
-  Partition partition;
-  Index source;
-  Buffer<Index> parents;  ///< The source is its own parent; `unreached` if there is none.
-  Buffer<Index> levels;   ///< Empty if the search kept none.
-};
-
-/// What a search found and what it cost, over all ranks.
-struct BfsSummary {
-  Index reached = 0;
-  Index depth = 0;  ///< The highest level.
-  std::uint64_t edges_examined = 0;
-  Traffic sent{};
-};
 
 struct BfsOptions {
   /// By default the plan's, or else `direction_optimizing`.
@@ -50,30 +35,22 @@ class Bfs {
 
   BfsVariant variant() const;
 
-  /// Resets all state and searches from the vertex with index `source`. When it returns, each rank
-  /// has its vertices' parents, in the original labels and order, in its device's memory. An index
-  /// that is no vertex is an Error.
-  BfsSummary run(Index source, Record record = Record::parents_and_levels);
+  /// Resets all state and searches. When it returns, each rank has its vertices' parents, in the
+  /// original labels and order, in its device's memory. What is no vertex is an Error.
+  BfsSummary run(const Vertex& source, Record record = Record::parents_and_levels);
 
   /// A copy of the last run's result, or an Error before the first.
-  BfsTree tree() const;
+  SearchTree<> tree() const;
 
  private:
   class Search;
   std::unique_ptr<Search> search_;
 };
 
-/// This rank's part of a search tree, in the input's own ids, which ascend.
-struct BfsResult {
-  std::vector<VertexId> vertices;
-  std::vector<Index> levels;      ///< `unreached` where the search did not get.
-  std::vector<VertexId> parents;  ///< Likewise.
-  BfsSummary summary;
-};
-
-/// Collective. One search, from the vertex with the id `source`. For many, prepare a Bfs. An
-/// unknown id is an Error, as is a graph whose vertices have names.
-BfsResult bfs(const Graph& graph, VertexId source);
+/// Collective. One search, from an id or a name; for many, prepare a Bfs. An unknown one is an
+/// Error, as is an id where the vertices have names.
+SearchTree<VertexId> bfs(const Graph& graph, VertexId source);
+SearchTree<std::string> bfs(const Graph& graph, const VertexName& source);
 
 /// Collective. The indices of `count` random vertices that have an edge to another, or of all such
 /// if they are fewer. They depend on the seed alone, not on the ranks.
@@ -89,6 +66,6 @@ struct BfsVerdict {
 
 /// Collective. Checks a tree with levels against the tuples that its graph was built from, by a
 /// method that shares nothing with the search. A tree of another size is an Error.
-BfsVerdict check_bfs(const Entries& edges, const BfsTree& tree);
+BfsVerdict check_bfs(const Entries& edges, const SearchTree<>& tree);
 
 }  // namespace skerry

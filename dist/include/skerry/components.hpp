@@ -14,8 +14,7 @@ namespace skerry {
 /// Labels each vertex with the least index in its weak component. The graph need not outlive it.
 class Components {
  public:
-  /// By default the variant is the plan's, or else `union_find`. Of a directed graph it makes an
-  /// undirected copy.
+  /// By default the variant is the plan's, or else `union_find`. It works on `undirected()`.
   explicit Components(const Graph& graph, std::optional<ComponentsVariant> variant = {});
   Components(Components&&) noexcept;
   Components& operator=(Components&&) noexcept;
@@ -24,7 +23,7 @@ class Components {
   ComponentsVariant variant() const;
   /// Starts anew, and returns the rounds that it took.
   int run();
-  /// A copy of the last run's result, or an Error before the first.
+  /// The last run's result, or an Error before the first.
   VertexValues<Index> labels() const;
 
   // Not promised.

@@ -72,7 +72,14 @@ class Context {
   /// Collective. Summed over all ranks, and over the devices of the grids that still exist.
   DeviceUsage device_usage() const;
 
+  /// The seconds that this rank has spent on what operators make at first need: kernels, and lists
+  /// of edges.
+  double seconds_preparing() const;
+
   // Not promised.
+
+  /// Runs `work`, and counts its time as that.
+  void prepare(FunctionRef<void()> work) const;
   /// Collective. Opens a device, unless the same is open already.
   std::shared_ptr<detail::Device> device(const Plan& plan) const;
 

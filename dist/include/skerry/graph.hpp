@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "skerry/devices.hpp"
 #include "skerry/entries.hpp"
@@ -8,6 +9,9 @@
 #include "skerry/plan.hpp"
 
 namespace skerry {
+namespace detail {
+class GraphEngine;
+}
 
 /// A graph laid out by a plan, with its ids: one load that serves every algorithm. Of repeated
 /// edges, paths take the lightest and PageRank the sum. Copies share everything. A call
@@ -17,6 +21,12 @@ class Graph {
   /// Collective. It keeps no reference to `edges`. Throws an Error unless they are square, or if
   /// the plan's grid, its device or the memory cannot be had.
   Graph(const Entries& edges, const Plan& plan);
+
+  /// Collective. The graph in which entry (i, j) is the edge i → j, by the matrix's plan. It is
+  /// undirected if the matrix is symmetric, and has the ids from 0 unless it is given others.
+  template <class T>
+  explicit Graph(const Matrix<T>& adjacency, const std::optional<IdTable>& ids = {})
+      : Graph(edges_of(*adjacency.data(), ids), adjacency.grid().plan()) {}
 
   /// Collective. Throws the Error that a graph would, if the plan's grid or device cannot be had.
   /// Returns the device that this rank would get.
@@ -38,7 +48,20 @@ class Graph {
   /// edges it has the lightest.
   const Matrix<double>& matrix() const;
 
+  /// Collective. A new matrix whose entry (i, j) is the edge i → j, laid out as `matrix()` is.
+  Matrix<double> adjacency() const;
+
+  /// Collective. This graph if it is undirected. Otherwise a copy with each edge both ways and
+  /// without weights, which this one keeps.
+  Graph undirected() const;
+
   // What follows is for algorithms, and is not promised.
+
+  /// Collective. The same by another plan, which is a copy that is not kept unless they lie alike.
+  Graph undirected(const Plan& plan) const;
+
+  /// Collective. What the operators share, made when it is first asked for.
+  const std::shared_ptr<detail::GraphEngine>& engine() const;
   /// If so, it has not kept them.
   bool has_complex_weights() const;
   detail::Device& device() const;
@@ -46,6 +69,8 @@ class Graph {
   const detail::Pattern& outgoing() const;
 
  private:
+  static Entries edges_of(const detail::MatrixData& matrix, const std::optional<IdTable>& ids);
+
   struct State;
   std::shared_ptr<State> state_;
 };

@@ -11,6 +11,15 @@
 
 namespace skerry {
 
+/// A vertex at which jumps land, with its weight among them.
+struct Jump {
+  Jump(Vertex vertex, double value) : vertex(std::move(vertex)), value(value) {}
+  Jump(const VertexValue<double>& ranked) : Jump(ranked.vertex, ranked.value) {}
+
+  Vertex vertex;
+  double value;
+};
+
 struct PageRankOptions {
   /// The chance to follow an edge, in [0, 1).
   double damping = 0.85;
@@ -21,7 +30,7 @@ struct PageRankOptions {
   /// By default twice what the damping should need.
   std::optional<int> most_iterations{};
   /// Where jumps land and sinks lead, with weights, the same on all ranks. By default anywhere.
-  std::vector<VertexValue<double>> personal{};
+  std::vector<Jump> personal{};
   /// By default the one that the graph's plan names, or else the first that can serve.
   std::optional<PageRankVariant> variant{};
   bool single_precision = false;
@@ -54,11 +63,14 @@ class PageRank {
   /// Starts anew. Throws an Error of `Fault::check_failed` if it misses its tolerance, after which
   /// `ranks` has the last iteration's.
   PageRankSummary run();
-  /// A copy of the last run's result, or an Error before the first.
+  /// The last run's result, or an Error before the first.
   VertexValues<double> ranks() const;
 
- private:
+  // Not promised.
   class Iteration;
+
+ private:
+  PageRankVariant variant_;
   std::unique_ptr<Iteration> iteration_;
 };
 

@@ -8,21 +8,23 @@
 #include "skerry/sssp.hpp"
 
 // Everything here is collective, and gives its answer to every rank. All but `shortest_paths`
-// speaks in indices. A tree must come from the same ranks. Except in the check, what is no vertex
-// is an Error.
+// answers in indices. A tree must come from the same ranks. What is no vertex is an Error.
 namespace skerry {
 
 /// The vertices from a tree's source to the `target`, or none if that was not reached.
-std::vector<Index> route_to(const Context& context, const BfsTree& tree, Index target);
-std::vector<Index> route_to(const Context& context, const PathTree& tree, Index target);
+std::vector<Index> route_to(const Context& context, const SearchTree<>& tree, const Vertex& target);
 
 /// Infinite if it was not reached.
-double distance_to(const Context& context, const PathTree& tree, Index target);
+double distance_to(const Context& context, const SearchTree<>& tree, const Vertex& target);
 
-struct Path {
+/// Its vertices are spelt as in a SearchTree.
+template <class Spelling>
+struct BasicPath {
   double length;
-  std::vector<Index> vertices;
+  std::vector<Spelling> vertices;
 };
+
+using Path = BasicPath<Index>;
 
 /// The shortest paths that visit no vertex twice: prepared once, and then run between any two. The
 /// graph need not outlive it.
@@ -36,17 +38,18 @@ class PathFinder {
   /// The `count` shortest, shortest first; or all that there are. A negative cycle from which the
   /// target can be reached is an Error. So are a length that overflows, and a path whose weights
   /// vanish beside the negative length of the first.
-  std::vector<Path> run(Index source, Index target, std::size_t count) const;
+  std::vector<Path> run(const Vertex& source, const Vertex& target, std::size_t count) const;
 
  private:
   bool has_negative_;
   Graph reversed_;
 };
 
-/// One run, between the vertices with these ids. The paths are in ids too, so a graph whose
-/// vertices have names is an Error.
-std::vector<Path> shortest_paths(const Graph& graph, VertexId source, VertexId target,
-                                 std::size_t count);
+/// One run, between ids or between names, in which it answers.
+std::vector<BasicPath<VertexId>> shortest_paths(const Graph& graph, VertexId source,
+                                                VertexId target, std::size_t count);
+std::vector<BasicPath<std::string>> shortest_paths(const Graph& graph, const VertexName& source,
+                                                   const VertexName& target, std::size_t count);
 
 /// Writes a table with a header and then each path's length and vertices, as `write_vertex_table`
 /// spells a `.tsv` or a `.csv`. All ranks must give the same paths.
@@ -55,7 +58,7 @@ void write_paths(const IdTable& ids, const std::vector<Path>& paths, const std::
 /// Checks against the tuples that these are distinct loopless paths between the ends, with their
 /// true lengths and in order. It cannot tell that none is missing. Returns what is wrong, if
 /// anything.
-std::optional<std::string> check_paths(const Entries& edges, Index source, Index target,
-                                       const std::vector<Path>& paths);
+std::optional<std::string> check_paths(const Entries& edges, const Vertex& source,
+                                       const Vertex& target, const std::vector<Path>& paths);
 
 }  // namespace skerry

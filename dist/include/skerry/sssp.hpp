@@ -6,19 +6,10 @@
 #include <vector>
 
 #include "skerry/graph.hpp"
+#include "skerry/search_tree.hpp"
 #include "skerry/variants.hpp"
-#include "skerry/vertex_values.hpp"
 
 namespace skerry {
-
-/// Shortest paths from one vertex: this rank's piece of the vertices, by position, in indices.
-struct PathTree {
-  Partition partition;
-  Index source;
-  Buffer<double> distances;  ///< Infinite where there is no path.
-  Buffer<Index> parents;     ///< The source is its own parent; `unreached` if there is none.
-  bool single_precision = false;
-};
 
 struct SsspOptions {
   /// By default the one that the graph's plan names, or else the first that takes its weights.
@@ -45,14 +36,14 @@ class Sssp {
   /// None under `bellman-ford`.
   std::optional<double> bucket_width() const;
 
-  /// Resets all state, searches from the vertex with index `source`, and returns the rounds that it
+  /// Resets all state, searches, and returns the rounds that it
   /// took. Each rank then has its vertices' distances and parents, in the original labels and
   /// order, in its device's memory. A negative cycle within reach is an Error that names a vertex
   /// on it. So are a distance that overflows, and a source that is no vertex.
-  int run(Index source);
+  int run(const Vertex& source);
 
-  /// A copy of the last run's result, or an Error before the first.
-  PathTree tree() const;
+  /// The last run's result, or an Error before the first.
+  SearchTree<> tree() const;
 
   // For AllPairs; not promised.
 
@@ -61,21 +52,18 @@ class Sssp {
   /// negative.
   VertexValues<double> potentials();
 
- private:
   class Search;
+
+ private:
+  IdTable ids_;
   std::unique_ptr<Search> search_;
 };
 
-/// This rank's part of a tree of shortest paths, in the input's own ids, which ascend.
-struct SsspResult {
-  std::vector<VertexId> vertices;
-  std::vector<double> distances;  ///< Infinite where there is no path.
-  std::vector<VertexId> parents;  ///< `unreached` there.
-};
-
-/// Collective. One search, from the vertex with the id `source`. For many, prepare an Sssp. An
-/// unknown id is an Error, as is a graph whose vertices have names.
-SsspResult sssp(const Graph& graph, VertexId source, SsspOptions options = {});
+/// Collective. One search, from an id or a name; for many, prepare an Sssp. An unknown one is an
+/// Error, as is an id where the vertices have names.
+SearchTree<VertexId> sssp(const Graph& graph, VertexId source, SsspOptions options = {});
+SearchTree<std::string> sssp(const Graph& graph, const VertexName& source,
+                             SsspOptions options = {});
 
 /// What a check of shortest paths found.
 struct PathVerdict {
@@ -86,6 +74,6 @@ struct PathVerdict {
 
 /// Collective. Checks a tree against the tuples that its graph was built from, by Graph500's rules
 /// and with no code of the search. A tree of another size is an Error.
-PathVerdict check_sssp(const Entries& edges, const PathTree& tree);
+PathVerdict check_sssp(const Entries& edges, const SearchTree<>& tree);
 
 }  // namespace skerry

@@ -70,6 +70,7 @@ VectorData& VectorData::operator=(VectorData&& other) noexcept {
   type_ = other.type_;
   sparse_ = other.sparse_;
   is_view_ = other.is_view_;
+  is_shown_ = other.is_shown_;
   mirrored_ = other.mirrored_;
   return *this;
 }
@@ -112,6 +113,18 @@ VectorData VectorData::view(Shared distribution, Type type, std::span<std::byte>
   return vector;
 }
 
+VectorData VectorData::shown(Shared distribution, Type type) {
+  VectorData vector(std::move(distribution), type, false);
+  Device& device = vector.grid().device();
+  const std::size_t count = vector.distribution_->piece_size();
+  vector.arrays_ = vector.grid().world().together([&] {
+    return std::make_unique<SparseArrays>(
+        SparseArrays{{device, 0}, {device, count * bytes_of(type)}, count});
+  });
+  vector.is_shown_ = true;
+  return vector;
+}
+
 VectorData VectorData::sparse(Shared distribution, Type type) {
   VectorData vector(std::move(distribution), type, true);
   vector.grid().world().together([&] {
@@ -131,7 +144,8 @@ const SparseArrays& VectorData::input() const {
 void VectorData::written() {
   if (!mirrored_.empty())
     std::ranges::copy(arrays_->values.read({0, mirrored_.size()}), mirrored_.begin());
-  if (is_view_) grid().wait();
+  if (is_shown_) arrays_->values.read({0, arrays_->values.size()});
+  if (is_view_ || is_shown_) grid().wait();
 }
 
 bool VectorData::overlaps(const VectorData& other) const {
@@ -195,8 +209,12 @@ Scalar VectorData::at(Index index) const {
   return world.broadcast(value, owner);
 }
 
+void VectorData::require_piece_of(std::size_t count) const {
+  grid().world().together([&] { require_length(*this, count * bytes_of(type_)); });
+}
+
 void VectorData::set_piece(std::span<const std::byte> by_position) {
-  grid().world().together([&] { require_length(*this, by_position.size()); });
+  require_piece_of(by_position.size() / bytes_of(type_));
   with_type(type_, [&]<class T>(T) {
     const auto by_place = arrays_->values.write({0, by_position.size()});
     parallel_for(grid().threads(), arrays_->count, [&](std::size_t position) {

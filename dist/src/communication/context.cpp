@@ -21,6 +21,7 @@ struct Context::State {
   Communicator node = world.split_by_node();
   Trace trace{options.trace};
   int threads = 1;
+  double seconds_preparing = 0;
   std::size_t budget = 0;
   std::size_t resident_at_start = detail::resident_memory();
 
@@ -80,6 +81,17 @@ double Context::time(const char* phase, const std::function<void()>& work) const
   const double start = Communicator::clock();
   work();
   return world().max(Communicator::clock() - start);
+}
+
+double Context::seconds_preparing() const {
+  return state_->seconds_preparing;
+}
+
+void Context::prepare(FunctionRef<void()> work) const {
+  const Trace::Span span(trace(), "first use");
+  const double start = Communicator::clock();
+  work();
+  state_->seconds_preparing += Communicator::clock() - start;
 }
 
 std::size_t Context::memory_budget() const {

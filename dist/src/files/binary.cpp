@@ -55,7 +55,7 @@ void for_each_section(const Entries& entries, Visit&& visit) {
   const IdPiece* piece = entries.ids.piece();
   if (piece == nullptr) return;
   piece->kind == IdKind::names ? visit(Section::ids, std::span<const char>(piece->names.text()))
-                               : visit(Section::ids, std::span<const VertexId>(piece->numbers));
+                               : visit(Section::ids, std::span<const std::int64_t>(piece->numbers));
 }
 
 // Writes the sections as it sums them up, if there is a `file`.
@@ -173,9 +173,11 @@ class BinaryReader {
   }
 
   IdPiece read_numbers(IdKind kind) const {
-    Buffer<VertexId> ids = read_share<VertexId>(Section::ids);
-    const auto key = [&](VertexId id) { return sort_key(static_cast<std::uint64_t>(id), kind); };
-    const auto falls = [&](VertexId a, VertexId b) { return key(a) >= key(b); };
+    Buffer<std::int64_t> ids = read_share<std::int64_t>(Section::ids);
+    const auto key = [&](std::int64_t id) {
+      return sort_key(static_cast<std::uint64_t>(id), kind);
+    };
+    const auto falls = [&](std::int64_t a, std::int64_t b) { return key(a) >= key(b); };
     const auto text = [&](std::size_t i) {
       return ids.empty() ? "" : fmt::format("{:016x}", key(ids[i]));
     };

@@ -207,7 +207,7 @@ class TextReading {
     const auto from_one = [&](std::span<std::uint64_t> batch) {
       world().together([&] {
         for (std::size_t i = 0; i < batch.size(); ++i) {
-          const auto id = static_cast<VertexId>(batch[i]--);
+          const auto id = static_cast<std::int64_t>(batch[i]--);
           if (id < 1 || id > max_dimension) {
             throw content_error(path(), fmt::format("found the id {}, expected 1 to 2^48 on each "
                                                     "side of a bipartite graph",

@@ -1,21 +1,19 @@
 // Weakly connected components.
 //
-// `union-find` links each rank's vertices and mirrors into sets, first along a sample of the edges.
-// The rows of the largest set are then skipped: each of their edges is also in the row of its other
-// end. Sets that share a vertex are joined across the ranks by hooking and shortcutting, in a
-// number of rounds that follows the logarithm of the sets, whatever the diameter. An edge is lost
-// only if both its rows are skipped, on two ranks, which does no harm if those ranks' largest sets
-// turn out to be one. Otherwise they go through all their rows.
+// `union-find` is Afforest (Sutton, Ben-Nun and Barak, 2018) on each rank's vertices and ghosts. It
+// links them along two edges of each row, and then skips the rows of the largest set: each of their
+// edges is also in the row of its other end. Hooking then joins the sets that share a vertex across
+// the ranks. An edge is lost only if both its rows are skipped, on two ranks, which does no harm if
+// those ranks' largest sets turn out to be one. Otherwise they go through all their rows.
 //
-// `label-propagation` is a search for shortest paths in which each vertex starts at its index, and
-// edges weigh nothing.
+// `label-propagation` lets each vertex start at its index, and lowers it to its neighbours' labels.
 
 #include "skerry/components.hpp"
 
-#include "communication/leader_first.hpp"
 #include "graph/hooking.hpp"
-#include "operators/relaxation.hpp"
-#include "skerry/detail/router.hpp"
+#include "operators/last_result.hpp"
+#include "operators/local_steps.hpp"
+#include "skerry/relaxation.hpp"
 
 namespace skerry {
 
@@ -23,118 +21,144 @@ using namespace detail;
 
 class Components::Method {
  public:
-  explicit Method(const Graph& graph) : local_(undirected(graph, graph.plan())) {}
+  explicit Method(const Graph& graph) : labels(graph) {}
   virtual ~Method() = default;
-
   virtual int run() = 0;
-  VertexValues<Index> labels() const { return {local_.partition(), piece()}; }
 
- protected:
-  virtual Buffer<Index> piece() const = 0;
-
-  const LocalGraph& local() const { return local_; }
-
- private:
-  LocalGraph local_;
+  LastResult<Index> labels;
 };
 
 namespace {
 
 class UnionFind final : public Components::Method {
  public:
-  explicit UnionFind(const Graph& graph) : Method(graph) {
-    compile_leader_first(grid_, [&] {
-      Device& device = grid_.device();
-      forest_ = std::make_unique<Array<LocalIndex>>(device, vertices_.all);
-      roots_ = std::make_unique<Array<LocalIndex>>(device, vertices_.all);
-      names_ = std::make_unique<Array<Index>>(device, vertices_.all);
-      labels_ = std::make_unique<Array<Index>>(device, vertices_.own);
-      kernels_ =
-          device.component_kernels({vertices_, incoming_, *forest_, *roots_, *names_, *labels_});
-    });
-  }
+  explicit UnionFind(const Graph& graph) : Method(graph), graph_(graph) {}
 
   int run() override {
-    Rounds rounds(grid_);
-    rounds.compute("link sample", [&] { kernels_->link_sample(); });
-    link_rest(rounds, false);
-    if (!vertices_.is_alone && !join_ranks(rounds)) {
-      link_rest(rounds, true);
-      join_ranks(rounds);
+    engine_.rounds().restart();
+    link_sample();
+    vote_for_largest();
+    link_rest(true);
+    const bool is_alone = engine_.vertices().is_alone;
+    if (!is_alone && !join_ranks()) {
+      link_rest(false);
+      join_ranks();
     }
-    rounds.compute("reorder", [&] { kernels_->finish(); });
-    rounds.wait();
-    has_run_ = true;
-    return rounds.count();
+    const int rounds = engine_.rounds().count();
+    if (is_alone) {
+      labels.keep(SKERRY_VERTEX((least_, root_), { return least_[root_[v]]; }));
+    } else {
+      labels.keep(SKERRY_VERTEX((name_, root_), { return name_[root_[v]]; }));
+    }
+    return rounds;
   }
 
  private:
-  Buffer<Index> piece() const override {
-    return copy_result<Index, Index>(grid_, *labels_, has_run_);
+  static constexpr LocalIndex none = std::numeric_limits<LocalIndex>::max();
+  static constexpr LocalIndex voters = 64;
+
+  // Most vertices have a neighbour below them, which they can take as a parent without a search.
+  void link_sample() {
+    visit_rows(edges_, SKERRY_ROW((parent_, least_, root_), {
+                 const uint first = degree > 0 ? neighbors[0] : v;
+                 const uint second = degree > 1 ? neighbors[1] : v;
+                 parent_[v] = min(v, min(first, second));
+                 least_[v] = min(first, second);
+                 root_[v] = max(first, second);
+               }));
+    map_local(engine_, all_, SKERRY_VERTEX((parent_, least_, root_, none), {
+                if (least_[v] > v) unite(parent_, v, least_[v]);
+                unite(parent_, v, root_[v]);
+                least_[v] = none;
+              }));
   }
 
-  void link_rest(Rounds& rounds, bool all) {
-    rounds.compute("link", [&] { kernels_->link_rest(all); });
-    rounds.compute("name", [&] { kernels_->name_sets(); });
-    rounds.next();
+  // Leaves the voters' roots in the ballot, and after them the number of one that has won.
+  void vote_for_largest() {
+    const LocalIndex own = std::max(own_, 1U);
+    map_local(engine_, own_ > 0 ? voters : 0, SKERRY_VERTEX((ballot_, parent_, own, voters), {
+                ballot_[v] = find_root(parent_, (uint)(scramble(v) % own));
+                if (v == 0) ballot_[voters] = 0;
+              }));
+    map_local(engine_, own_ > 0 ? voters : 0, SKERRY_VERTEX((ballot_, voters), {
+                uint votes = 0;
+                for (uint other = 0; other < voters; ++other) votes += ballot_[other] == ballot_[v];
+                atomic_max(ballot_[voters], votes * voters + v);
+              }));
   }
 
-  // Renames the sets. Returns whether those that the ranks have skipped are one.
-  bool join_ranks(Rounds& rounds) {
-    const LocalIndex skipped = kernels_->skipped();
-    const HostView<const LocalIndex> roots = roots_->read({0, vertices_.all});
-    const HostView<Index> names = names_->update({0, vertices_.all});
-    rounds.wait();
-    const bool skips = vertices_.own > 0;
-    hooking_.join(rounds, roots, names, skips ? roots[skipped] : 0);
-    const Index name = skips ? names[roots[skipped]] : unreached;
-    const Index last = grid_.world().max(name);
-    return !grid_.world().any(skips && name != last);
+  // Then finds each set's root, and the least position in it.
+  void link_rest(bool may_skip) {
+    const bool skips = may_skip && own_ > 0;
+    const auto& ballot = ballot_;
+    visit_edges(edges_, SKERRY_EDGE((parent_), { unite(parent_, from, to); }),
+                SKERRY_VERTEX((parent_, ballot, voters, skips), {
+                  return !skips || find_root(parent_, v) != ballot[ballot[voters] % voters];
+                }));
+    map_local(engine_, all_, SKERRY_VERTEX((parent_, root_, least_, position_, own_), {
+                const uint root = root_[v] = find_root(parent_, v);
+                if (v < own_) atomic_min(least_[root], position_[v]);
+              }));
+    engine_.rounds().next();
   }
 
-  const Grid& grid_ = local().grid();
-  const LocalVertices& vertices_ = local().vertices();
-  Adjacency incoming_ = local().incoming();
-  Hooking hooking_{local()};
-  std::unique_ptr<Array<LocalIndex>> forest_;
-  std::unique_ptr<Array<LocalIndex>> roots_;
-  std::unique_ptr<Array<Index>> names_;
-  std::unique_ptr<Array<Index>> labels_;
-  std::unique_ptr<ComponentKernels> kernels_;
-  bool has_run_ = false;
+  // Names the sets. Returns whether those that the ranks have skipped are one.
+  bool join_ranks() {
+    const Communicator& world = graph_.context().world();
+    const Index first = engine_.local().partition().index(world.rank(), 0);
+    const Index stride = engine_.local().partition().index(world.rank(), 1) - first;
+    const auto index = indices_of(graph_);
+    map_local(engine_, all_, SKERRY_VERTEX((name_, root_, least_, index, own_, first, stride), {
+                if (root_[v] == v) name_[v] = v < own_ ? first + stride * least_[v] : index[v];
+              }));
+    const auto ballot = read_local(ballot_);
+    const auto roots = read_local(root_);
+    const auto names = update_local(name_);
+    engine_.rounds().wait();
+    const LocalIndex largest = own_ > 0 ? roots[ballot[ballot[voters] % voters]] : 0;
+    hooking_.join(engine_.rounds(), roots, names, largest);
+    const Index name = own_ > 0 ? names[largest] : unreached;
+    const Index last = world.max(name);
+    return !world.any(own_ > 0 && name != last);
+  }
+
+  Graph graph_;
+  Edges<> edges_{graph_};
+  GraphEngine& engine_ = *edges_.view().engine;
+  LocalIndex own_ = engine_.vertices().own;
+  LocalIndex all_ = engine_.vertices().all;
+  const VertexArray<LocalIndex> position_ = positions_of(engine_);
+  VertexArray<LocalIndex> parent_{graph_};
+  VertexArray<LocalIndex> root_{graph_};
+  VertexArray<LocalIndex> least_{graph_};
+  VertexArray<LocalIndex> ballot_ = local_array<LocalIndex>(engine_, voters + 1);
+  VertexArray<Index> name_ = local_array<Index>(engine_, engine_.vertices().is_alone ? 0 : all_);
+  Hooking hooking_{engine_.local()};
 };
 
+auto index_step(const Graph& graph) {
+  const auto index = indices_of(graph);
+  return SKERRY_VERTEX((index), { return index[v]; });
+}
+
+template <class T>
 class LabelPropagation final : public Components::Method {
  public:
-  // Single precision holds every index up to 2^24, and every device has it.
   explicit LabelPropagation(const Graph& graph)
       : Method(graph),
-        relaxation_(local(), local().outgoing(),
-                    {graph.vertices() <= 1 << 24 ? Type::f32 : Type::f64, 0, std::nullopt, false}),
-        starts_(
-            local().grid().world().together([&] { return Buffer<Way>(local().vertices().own); })) {
-    for (LocalIndex i = 0; i < starts_.size(); ++i)
-      starts_[i] = {i, i, static_cast<double>(local().vertices().indices[i])};
-  }
+        search_(Edges<>(graph), SKERRY_EDGE((), { return value; })),
+        first_(graph, by_vertex(graph, index_step(graph))) {}
 
   int run() override {
-    Rounds rounds(local().grid());
-    relaxation_.start(rounds, starts_);
-    while (relaxation_.advance(rounds)) continue;
-    relaxation_.finish(rounds);
-    return rounds.count();
+    int rounds = 0;
+    for (search_.start(first_); search_.advance();) ++rounds;
+    labels.keep(search_.value());
+    return rounds;
   }
 
  private:
-  Buffer<Index> piece() const override {
-    Buffer<double> distances = relaxation_.distances();
-    for (double& distance : distances)
-      distance = std::bit_cast<double>(static_cast<Index>(distance));
-    return std::move(distances).as<Index>();
-  }
-
-  Relaxation relaxation_;
-  Buffer<Way> starts_;
+  Relaxation<T> search_;
+  VertexArray<T> first_;
 };
 
 }  // namespace
@@ -142,9 +166,12 @@ class LabelPropagation final : public Components::Method {
 Components::Components(const Graph& graph, std::optional<ComponentsVariant> variant)
     : variant_(detail::variant_for(graph.plan(), variant)) {
   if (variant_ == ComponentsVariant::union_find) {
-    method_ = std::make_unique<UnionFind>(graph);
+    method_ = std::make_unique<UnionFind>(graph.undirected());
+  } else if (graph.vertices() <=
+             1 << 24) {  // Floats hold those indices, and every device has them.
+    method_ = std::make_unique<LabelPropagation<float>>(graph.undirected());
   } else {
-    method_ = std::make_unique<LabelPropagation>(graph);
+    method_ = std::make_unique<LabelPropagation<double>>(graph.undirected());
   }
 }
 Components::Components(Components&&) noexcept = default;
@@ -160,47 +187,13 @@ int Components::run() {
 }
 
 VertexValues<Index> Components::labels() const {
-  return method_->labels();
+  return method_->labels.take();
 }
 
 VertexValues<Index> components(const Graph& graph) {
   Components search(graph);
   search.run();
   return search.labels();
-}
-
-VertexValues<Index> component_sizes(const Context& context, const VertexValues<Index>& labels) {
-  const Communicator& world = context.world();
-  const Partition& partition = labels.partition;
-  VertexValues<Index> sizes{
-      partition, world.together([&] {
-        require(
-            std::ranges::all_of(
-                labels.piece, [&](Index label) { return label >= 0 && label < partition.size(); }),
-            "a component's label is no vertex");
-        return Buffer<Index>(partition.piece_size(world.rank()));
-      })};
-  Router router(world, context.threads());
-  in_batches(world, context.threads(), labels.piece.size(),
-             [&](std::size_t first, std::size_t count) {
-               // Most of a batch has one label, which would flood its owner.
-               const auto counts = world.together([&] {
-                 std::vector<Index> batch(&labels.piece[first], &labels.piece[first] + count);
-                 std::ranges::sort(batch);
-                 std::vector<VertexValue<Index>> runs;
-                 for (const Index label : batch) {
-                   if (runs.empty() || runs.back().vertex != label) runs.push_back({label, 0});
-                   ++runs.back().value;
-                 }
-                 return runs;
-               });
-               const auto arrived = router.send(
-                   counts.size(), [&](std::size_t i) { return partition.owner(counts[i].vertex); },
-                   [&](std::size_t i, int) { return counts[i]; });
-               for (const auto& [label, members] : arrived)
-                 sizes.piece[partition.position(label, world.rank())] += members;
-             });
-  return sizes;
 }
 
 }  // namespace skerry

@@ -4,7 +4,9 @@
 
 #include <optional>
 
+#include "operators/engine.hpp"
 #include "skerry/detail/device.hpp"
+#include "skerry/detail/require.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry {
@@ -33,6 +35,24 @@ Matrix<double> matrix_of(const Entries& edges, const Plan& plan) {
            .shard_bytes = device->info().largest_allocation}};
 }
 
+// Of a symmetric matrix's entries, those on and below the diagonal stand for all.
+void keep_lower_triangle(Entries& entries) {
+  std::visit(
+      [&]<class Kind>(Kind& values) {
+        constexpr bool has_values = !std::same_as<Kind, std::monostate>;
+        std::size_t kept = 0;
+        for (std::size_t i = 0; i < entries.tuples.size(); ++i) {
+          if (entries.tuples[i].row() < entries.tuples[i].column()) continue;
+          if constexpr (has_values) values[kept] = values[i];
+          entries.tuples[kept++] = entries.tuples[i];
+        }
+        entries.tuples.truncate(kept);
+        if constexpr (has_values) values.truncate(kept);
+      },
+      entries.values);
+  entries.symmetry = Symmetry::symmetric;
+}
+
 }  // namespace
 
 struct Graph::State {
@@ -47,6 +67,8 @@ struct Graph::State {
   bool complex;
   Matrix<double> matrix;
   std::optional<detail::Pattern> outgoing;
+  std::optional<Graph> undirected;
+  std::shared_ptr<detail::GraphEngine> engine;
 };
 
 Graph::Graph(const Entries& edges, const Plan& plan)
@@ -82,6 +104,46 @@ bool Graph::has_complex_weights() const {
 
 const Matrix<double>& Graph::matrix() const {
   return state_->matrix;
+}
+
+Entries Graph::edges_of(const detail::MatrixData& matrix, const std::optional<IdTable>& ids) {
+  matrix.bring_up_to_date();
+  Entries edges = matrix.local_entries();
+  detail::require(!ids || ids->size() == square(edges).rows,
+                  "the ids are not as many as the matrix's rows");
+  if (ids) edges.ids = *ids;
+  if (edges.rows == edges.columns && matrix.is_symmetric()) keep_lower_triangle(edges);
+  return edges;
+}
+
+Matrix<double> Graph::adjacency() const {
+  Entries edges = matrix().local_entries();
+  if (!is_directed()) keep_lower_triangle(edges);
+  return {edges, matrix().row_distribution(), matrix().column_distribution(), {.transposed = true}};
+}
+
+Graph Graph::undirected() const {
+  return undirected(plan());
+}
+
+Graph Graph::undirected(const Plan& plan) const {
+  const bool lies_alike = this->plan().order == plan.order && this->plan().grid == plan.grid;
+  if (lies_alike && !is_directed()) return *this;
+  if (lies_alike && state_->undirected) return *state_->undirected;
+  Entries edges = matrix().local_entries();
+  edges.values = {};
+  edges.ids = ids();
+  if (!is_directed()) keep_lower_triangle(edges);
+  edges.symmetry = Symmetry::symmetric;
+  Graph copy(edges, plan);
+  if (lies_alike) state_->undirected = copy;
+  return copy;
+}
+
+const std::shared_ptr<detail::GraphEngine>& Graph::engine() const {
+  if (!state_->engine || state_->engine->is_outdated())
+    state_->engine = std::make_shared<detail::GraphEngine>(matrix().data(), ids());
+  return state_->engine;
 }
 
 detail::Device& Graph::device() const {

@@ -1,4 +1,4 @@
-// Colouring (Jones and Plassmann) and maximal independent sets (Luby).
+// Colouring (Jones and Plassmann, 1993) and maximal independent sets (Luby, 1986).
 //
 // Both give the vertices priorities, by degree and then by a random key, and let a vertex choose
 // once its earlier neighbours have. A colour is the least that none of those has, and a vertex is a
@@ -15,9 +15,9 @@
 #include <numeric>
 
 #include "communication/leader_first.hpp"
-#include "operators/ghost_exchange.hpp"
+#include "operators/engine.hpp"
 #include "operators/rounds.hpp"
-#include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/greedy_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
 
 namespace skerry {
@@ -37,7 +37,7 @@ class Greedy::Pass {
  public:
   Pass(const Graph& graph, GreedyGoal goal)
       : rule_(goal == GreedyGoal::coloring ? GreedyRule::color : GreedyRule::member),
-        local_(undirected(graph, with_whole_rows(graph.plan()))) {
+        engine_(graph.undirected(with_whole_rows(graph.plan())).engine()) {
     if (graph.plan().grid != grid_.shape()) {
       grid_.context().warn(
           "this needs whole rows, so it works on a copy of the graph on the grid " +
@@ -80,11 +80,13 @@ class Greedy::Pass {
   }
 
   VertexValues<Index> choices() const {
-    Buffer<Index> piece = copy_result<Index, LocalIndex>(grid_, *choices_, has_run_);
-    if (rule_ == GreedyRule::member) {
-      for (Index& choice : piece) choice = 1 - choice;
-    }
-    return {local_.partition(), std::move(piece)};
+    require(has_run_, "there is no result before the first run");
+    auto piece = grid_.world().together([&] { return Buffer<Index>(choices_->size()); });
+    std::ranges::transform(choices_->read({0, piece.size()}), piece.begin(), [&](Index choice) {
+      return rule_ == GreedyRule::member ? 1 - choice : choice;
+    });
+    grid_.wait();
+    return {grid_, engine_->ids(), local_.partition(), piece};
   }
 
  private:
@@ -129,9 +131,11 @@ class Greedy::Pass {
   void pass_on(Rounds& rounds, std::span<const Choice> made) {
     std::size_t count = 0;
     rounds.communicate("exchange", [&] {
-      exchange_.prepare_each(made, [&](const Choice& choice) { exchange_.post(choice); });
-      exchange_.exchange<Choice>(
-          [&](const Choice& choice, LocalIndex) { heard_[count++] = choice; });
+      exchange_.prepare_each(
+          made, [&](const Choice& choice) { exchange_.post_value(choice.vertex, choice.value); });
+      exchange_.exchange<LocalIndex>([&](LocalIndex vertex, LocalIndex, LocalIndex value) {
+        heard_[count++] = {vertex, value};
+      });
     });
     rounds.compute("hear", [&] { kernels_->hear({heard_.data(), count}); });
   }
@@ -155,11 +159,12 @@ class Greedy::Pass {
   }
 
   GreedyRule rule_;
-  LocalGraph local_;
+  SharedEngine engine_;
+  const LocalGraph& local_ = engine_->local();
   const Grid& grid_ = local_.grid();
   const LocalVertices& vertices_ = local_.vertices();
-  Adjacency neighbors_ = local_.incoming();
-  GhostExchange exchange_{local_, sizeof(Choice)};
+  const Adjacency& neighbors_ = engine_->edges(false, std::nullopt);
+  GhostExchange exchange_{local_, std::nullopt, BlockSide::columns, sizeof(Choice)};
   Buffer<LocalIndex> by_class_;
   std::vector<DegreeClass> classes_;
   Buffer<Choice> heard_;

@@ -6,7 +6,6 @@
 
 #include "algebra/spgemm/stages.hpp"
 #include "communication/leader_first.hpp"
-#include "operators/local_graph.hpp"
 #include "skerry/detail/code_of.hpp"
 #include "skerry/detail/device.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
@@ -44,7 +43,7 @@ Index count_triangles(const Graph& graph) {
   using namespace detail;
   Plan by_degree = graph.plan();
   by_degree.order = Order::degree;
-  const MatrixData lower = lower_triangle(*undirected(graph, by_degree));
+  const MatrixData lower = lower_triangle(*graph.undirected(by_degree).matrix().data());
   const Grid& grid = lower.grid();
   Stages stages(lower, lower, false, 0);
   std::unique_ptr<SpgemmKernels> kernels;

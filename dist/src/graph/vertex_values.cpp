@@ -16,6 +16,13 @@ void keep_highest(std::vector<VertexValue<T>>& items, std::size_t count) {
 
 }  // namespace
 
+SharedDistribution detail::on_cpu(const Grid& grid, const Partition& partition) {
+  if (grid.plan().device.kind == DeviceKind::cpu)
+    return std::make_shared<const Distribution>(grid, partition);
+  return std::make_shared<const Distribution>(
+      Grid(grid.context(), Plan{.grid = grid.shape(), .threads = grid.threads()}), partition);
+}
+
 template <Rankable T>
 std::vector<VertexValue<T>> top(const Context& context, const VertexValues<T>& values,
                                 std::size_t count) {

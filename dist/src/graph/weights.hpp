@@ -69,6 +69,7 @@ Adjacency reweighed(Adjacency edges, int threads, Weight weight) {
     panel.own_values = std::move(weights).template as<std::byte>();
     panel.values = panel.own_values.data();
   }
+  edges.weight_type = type_of<T>;
   return edges;
 }
 

@@ -214,8 +214,9 @@ Adjacency adjacency_of(const LocalGraph& graph, bool by_source, std::optional<Ty
       (weights && (!is_view || weights != Type::f64) ? bytes_of(*weights) : 0);
   graph.grid().context().require_memory(static_cast<double>(entries * bytes), "listing the edges");
   return graph.grid().world().together([&] {
-    if (is_view) return view_of(graph, weights);
-    return by_source ? by_sources(graph, weights) : by_targets(graph, weights);
+    Adjacency edges = (is_view ? view_of : by_source ? by_sources : by_targets)(graph, weights);
+    edges.weight_type = weights;
+    return edges;
   });
 }
 

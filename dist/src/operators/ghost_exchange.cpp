@@ -4,7 +4,9 @@
 
 namespace skerry::detail {
 
-GhostExchange::GhostExchange(const LocalGraph& graph, std::size_t item_bytes) {
+GhostExchange::GhostExchange(const LocalGraph& graph, std::optional<BlockSide> folded,
+                             std::optional<BlockSide> expanded, std::size_t item_bytes)
+    : item_bytes_(item_bytes) {
   const Grid& grid = graph.grid();
   const Communicator& world = grid.world();
   if (world.size() == 1) return;
@@ -12,44 +14,34 @@ GhostExchange::GhostExchange(const LocalGraph& graph, std::size_t item_bytes) {
   // The vertices that this rank tells each other rank of, and those that it hears of.
   Lists speakers(to_size(world.size()));
   Lists listeners(speakers.size());
-  for (const bool of_targets : {true, false}) {
-    const GhostSide& side = of_targets ? graph.targets() : graph.sources();
-    std::vector<Extent> ghosted(to_size(side.axis.pieces));
-    for (int piece = 0; piece < side.axis.pieces; ++piece)
-      ghosted[to_size(piece)] = side.touched.numbers_in(side.axis, piece);
-    const std::vector<Extent> owned = side.owners.announce(ghosted);
-    Buffer<LocalIndex> asked;
-    Buffer<LocalIndex> places;
-    world.together([&] {
-      asked = side.touched.indices();
-      for (LocalIndex& index : asked) index = side.axis.place_of(index);
-      places = Buffer<LocalIndex>(owned.back().end());
-    });
-    side.owners.all_to_all(asked.data(), ghosted, places.data(), owned);
-    world.together([&] {
-      for (int piece = 0; piece < side.axis.pieces; ++piece) {
-        if (piece == side.owners.rank()) continue;
-        const int rank = of_targets ? grid.rank_at(grid.row_of(world.rank()), piece)
-                                    : grid.rank_at(piece, grid.column_of(world.rank()));
-        std::vector<LocalIndex>& ghosts = (of_targets ? speakers : listeners)[to_size(rank)];
-        ghosts.resize(ghosted[to_size(piece)].count);
+  world.together([&] {
+    for (const BlockSide which : block_sides) {
+      const GhostSide& side = graph.side(which);
+      if (which != folded && which != expanded) continue;
+      for (std::size_t piece = 0; piece < side.by_owner.size(); ++piece) {
+        const int other = static_cast<int>(piece);
+        const std::size_t rank =
+            to_size(which == BlockSide::rows ? grid.rank_at(grid.row_of(world.rank()), other)
+                                             : grid.rank_at(other, grid.column_of(world.rank())));
+        std::vector<LocalIndex>& ghosts = (which == folded ? speakers : listeners)[rank];
+        ghosts.resize(side.by_owner[piece].count);
         std::iota(ghosts.begin(), ghosts.end(),
-                  static_cast<LocalIndex>(side.first + ghosted[to_size(piece)].offset));
-        const Extent part = owned[to_size(piece)];
-        (of_targets ? listeners : speakers)[to_size(rank)].assign(places.data() + part.offset,
-                                                                  places.data() + part.end());
+                  static_cast<LocalIndex>(side.first + side.by_owner[piece].offset));
+        const Extent part = side.by_holder[piece];
+        (which == folded ? listeners : speakers)[rank].assign(side.places.data() + part.offset,
+                                                              side.places.data() + part.end());
       }
-    });
-  }
+    }
+  });
+
   std::vector<std::size_t> most_items(speakers.size());
   std::ranges::transform(speakers, most_items.begin(),
                          [](const auto& list) { return list.size(); });
-  world.together([&] { connect(speakers, listeners, graph.vertices().all, item_bytes); });
+  world.together([&] { connect(speakers, listeners, graph.vertices().all); });
   neighbors_.emplace(world, most_items, item_bytes);
 }
 
-void GhostExchange::connect(const Lists& speakers, const Lists& listeners, LocalIndex vertices,
-                            std::size_t item_bytes) {
+void GhostExchange::connect(const Lists& speakers, const Lists& listeners, LocalIndex vertices) {
   for (const std::vector<LocalIndex>& list : listeners) {
     first_channels_.push_back(static_cast<LocalIndex>(listeners_.size()));
     listeners_.insert(listeners_.end(), list.begin(), list.end());
@@ -66,17 +58,20 @@ void GhostExchange::connect(const Lists& speakers, const Lists& listeners, Local
     const auto outbox = static_cast<LocalIndex>(outboxes_.size());
     for (LocalIndex channel = 0; channel < list.size(); ++channel)
       routes_[route_starts_[list[channel] + 1]++] = {outbox, channel};
-    outboxes_.push_back({Buffer<std::byte>(list.size() * item_bytes)});
+    outboxes_.push_back({Buffer<std::byte>(list.size() * item_bytes_)});
   }
   outgoing_.resize(outboxes_.size());
 }
 
-std::span<const NeighborExchange::Arrival> GhostExchange::deliver() {
-  if (!neighbors_) return {};
+std::size_t GhostExchange::deliver() {
+  if (!neighbors_) return 0;
   for (std::size_t i = 0; i < outboxes_.size(); ++i)
     outgoing_[i] = {outboxes_[i].bytes.data(), std::exchange(outboxes_[i].used, 0)};
   neighbors_->start(outgoing_);
-  return neighbors_->finish();
+  arrivals_ = neighbors_->finish();
+  std::size_t bytes = 0;
+  for (const NeighborExchange::Arrival& arrival : arrivals_) bytes += arrival.data.size();
+  return bytes / item_bytes_;
 }
 
 }  // namespace skerry::detail

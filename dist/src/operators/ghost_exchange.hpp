@@ -9,36 +9,48 @@
 
 namespace skerry::detail {
 
-/// Carries news of a few vertices between their copies: from a ghost of a target to the owner,
-/// along the grid row, and from an owner to the ghosts of that source, along the grid column.
+/// Carries news of a few vertices between their copies: from a ghost on one side to the owner, and
+/// from an owner to the ghosts on one side.
 class GhostExchange {
  public:
-  /// Collective. For items of this size.
-  GhostExchange(const LocalGraph& graph, std::size_t item_bytes);
+  /// Collective. A message is a LocalIndex and its payload, which have `item_bytes` together.
+  GhostExchange(const LocalGraph& graph, std::optional<BlockSide> folded,
+                std::optional<BlockSide> expanded, std::size_t item_bytes);
 
   /// How many channels lead here. Each is from one rank, about one vertex.
   std::size_t channels() const { return listeners_.size(); }
 
-  /// Posts an item with a `vertex`, which must be the only one about that vertex in this round.
-  template <class Item>
-  void post(Item item) {
-    const LocalIndex end = route_starts_[item.vertex + 1];
-    for (LocalIndex at = route_starts_[item.vertex]; at < end; ++at) {
+  /// Posts the only message about a vertex in this round. `write` is given each copy's payload.
+  template <class Write>
+  void post(LocalIndex vertex, Write&& write) {
+    const LocalIndex end = route_starts_[vertex + 1];
+    for (LocalIndex at = route_starts_[vertex]; at < end; ++at) {
       Outbox& outbox = outboxes_[routes_[at].outbox];
       // A device that has failed repeats vertices.
       if (outbox.used == outbox.bytes.size()) continue;
-      item.vertex = routes_[at].channel;
-      std::memcpy(&outbox.bytes[std::exchange(outbox.used, outbox.used + sizeof item)], &item,
-                  sizeof item);
+      std::byte* item = &outbox.bytes[std::exchange(outbox.used, outbox.used + item_bytes_)];
+      std::memcpy(item, &routes_[at].channel, sizeof(LocalIndex));
+      write(item + sizeof(LocalIndex));
     }
   }
 
-  /// Calls `visit` on each item, when what it takes to post about its vertex has been fetched.
+  template <class Payload>
+  void post_value(LocalIndex vertex, const Payload& value) {
+    post(vertex, [&](std::byte* payload) { std::memcpy(payload, &value, sizeof value); });
+  }
+
+  /// Calls `visit` on each vertex, or item with a `vertex`, when what it takes to post about that
+  /// has been fetched.
   template <class Item, class Visit>
   void prepare_each(std::span<const Item> items, Visit&& visit) const {
     constexpr std::size_t ahead = 16;
     const auto start_for = [&](std::size_t i) {
-      return &route_starts_[items[std::min(i, items.size() - 1)].vertex];
+      const Item& item = items[std::min(i, items.size() - 1)];
+      if constexpr (std::is_integral_v<Item>) {
+        return &route_starts_[item];
+      } else {
+        return &route_starts_[item.vertex];
+      }
     };
     for (std::size_t i = 0; i < items.size(); ++i) {
       prefetch(start_for(i + 2 * ahead));
@@ -47,18 +59,33 @@ class GhostExchange {
     }
   }
 
-  /// Collective. Calls `take(item, channel)` for each that arrives, with its vertex as it is
-  /// numbered here.
-  template <class Item, class Take>
-  void exchange(Take&& take) {
-    for (const NeighborExchange::Arrival& arrival : deliver()) {
+  /// Collective. Sends what has been posted, and returns how many messages have arrived.
+  std::size_t deliver();
+
+  /// Calls `take(vertex, channel, payload)` for each of those, with the vertex as it is numbered
+  /// here.
+  template <class Take>
+  void for_each_arrival(Take&& take) const {
+    for (const NeighborExchange::Arrival& arrival : arrivals_) {
       const LocalIndex first = first_channels_[to_size(arrival.from)];
-      for (Item item : arrival.as<Item>()) {
-        const LocalIndex channel = first + item.vertex;
-        item.vertex = listeners_[channel];
-        take(item, channel);
+      for (std::size_t at = 0; at < arrival.data.size(); at += item_bytes_) {
+        LocalIndex channel = 0;
+        std::memcpy(&channel, &arrival.data[at], sizeof channel);
+        take(listeners_[first + channel], first + channel,
+             arrival.data.data() + at + sizeof channel);
       }
     }
+  }
+
+  /// Collective. Both of those, for payloads of one type.
+  template <class Payload, class Take>
+  void exchange(Take&& take) {
+    deliver();
+    for_each_arrival([&](LocalIndex vertex, LocalIndex channel, const std::byte* payload) {
+      Payload value;
+      std::memcpy(&value, payload, sizeof value);
+      take(vertex, channel, value);
+    });
   }
 
  private:
@@ -74,10 +101,9 @@ class GhostExchange {
 
   using Lists = std::vector<std::vector<LocalIndex>>;
 
-  void connect(const Lists& speakers, const Lists& listeners, LocalIndex vertices,
-               std::size_t item_bytes);
-  std::span<const NeighborExchange::Arrival> deliver();
+  void connect(const Lists& speakers, const Lists& listeners, LocalIndex vertices);
 
+  std::size_t item_bytes_;
   Buffer<LocalIndex> route_starts_;  // By vertex.
   Buffer<Route> routes_;
   std::vector<LocalIndex> listeners_;       // By channel.
@@ -85,6 +111,7 @@ class GhostExchange {
   std::vector<Outbox> outboxes_;
   std::vector<std::span<const std::byte>> outgoing_;
   std::optional<NeighborExchange> neighbors_;
+  std::span<const NeighborExchange::Arrival> arrivals_;
 };
 
 }  // namespace skerry::detail

@@ -1,7 +1,6 @@
 #include "operators/local_graph.hpp"
 
-#include "algebra/blocks.hpp"
-#include "skerry/detail/router.hpp"
+#include "communication/transfers.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::detail {
@@ -12,7 +11,7 @@ GhostSide side_of(const MatrixData& matrix, bool of_rows, std::size_t first) {
   const Pattern& pattern = matrix.block.pattern;
   const Communicator& owners = of_rows ? grid.along_row() : grid.along_column();
   const Axis& axis = of_rows ? pattern.rows : pattern.columns;
-  return grid.world().together([&] {
+  GhostSide side = grid.world().together([&] {
     Buffer<Word> touched(axis.words());
     if (owners.size() > 1 && of_rows) std::ranges::copy(pattern.stored.members(), touched.begin());
     for (const Shard& shard : pattern.shards) {
@@ -26,9 +25,33 @@ GhostSide side_of(const MatrixData& matrix, bool of_rows, std::size_t first) {
       throw Error(Fault::resources, "a rank would meet 2^31 vertices or more; use more ranks");
     return GhostSide{owners, axis, std::move(numbers), static_cast<LocalIndex>(first)};
   });
+  if (!side.is_remote()) return side;
+  for (int piece = 0; piece < axis.pieces; ++piece)
+    side.by_owner.push_back(side.touched.numbers_in(axis, piece));
+  side.by_holder = owners.announce(side.by_owner);
+  const Buffer<LocalIndex> wanted = grid.world().together([&] {
+    side.places = Buffer<LocalIndex>(side.by_holder.back().end());
+    Buffer<LocalIndex> places = side.touched.indices();
+    for (LocalIndex& index : places) index = axis.place_of(index);
+    return places;
+  });
+  side.fold(wanted.data(), side.places.data(), sizeof(LocalIndex));
+  return side;
 }
 
 }  // namespace
+
+void GhostSide::expand(const void* of_places, void* of_ghosts, std::size_t item_bytes) const {
+  Transfers transfers(owners);
+  transfers.all_to_all(of_places, by_holder, of_ghosts, by_owner, item_bytes, true);
+  transfers.wait();
+}
+
+void GhostSide::fold(const void* of_ghosts, void* of_places, std::size_t item_bytes) const {
+  Transfers transfers(owners);
+  transfers.all_to_all(of_ghosts, by_owner, of_places, by_holder, item_bytes, true);
+  transfers.wait();
+}
 
 LocalGraph::LocalGraph(std::shared_ptr<const MatrixData> matrix)
     : matrix_(std::move(matrix)),
@@ -59,12 +82,7 @@ void LocalGraph::name_vertices() {
       vertices_.positions[i] = distribution.position_at(number);
     });
   });
-  for (const GhostSide* side : {&targets_, &sources_}) {
-    if (side->owners.size() == 1) continue;
-    const auto local = grid().world().together([&] { return side->touched.indices(); });
-    std::ranges::copy(global_indices(local, side->axis, side->owners, distribution),
-                      &vertices_.indices[side->first]);
-  }
+  spread(vertices_.indices);
 }
 
 std::optional<LocalIndex> LocalGraph::find(Index index) const {
@@ -75,54 +93,27 @@ std::optional<LocalIndex> LocalGraph::find(Index index) const {
 
 template <class T>
 void LocalGraph::spread(Buffer<T>& by_vertex) const {
-  Router router(grid().world(), grid().threads());
-  const auto ask = [&](std::size_t first, std::size_t count) {
-    first += vertices_.own;
-    const auto positions = router.send_positions(
-        partition(), count, [&](std::size_t i) { return vertices_.indices[first + i]; });
-    router.reply([&](std::size_t k) { return by_vertex[vertices_.places[positions[k]]]; },
-                 [&](std::size_t i, T value) { by_vertex[first + i] = value; });
-  };
-  in_batches(grid().world(), grid().threads(), vertices_.all - vertices_.own, ask);
+  for (const GhostSide* side : {&targets_, &sources_}) {
+    if (!side->is_remote()) continue;
+    auto packed = grid().world().together([&] { return Buffer<T>(side->places.size()); });
+    for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = by_vertex[side->places[i]];
+    side->expand(packed.data(), by_vertex.data() + side->first, sizeof(T));
+  }
 }
 
 template <class T>
 void LocalGraph::collect(Buffer<T>& by_vertex) const {
-  struct Part {
-    LocalIndex position;
-    T value;
-  };
-  Router router(grid().world(), grid().threads());
-  const auto give = [&](std::size_t first, std::size_t count) {
-    first += vertices_.own;
-    const Index* indices = &vertices_.indices[first];
-    const auto arrived = router.send(
-        count, [&](std::size_t i) { return partition().owner(indices[i]); },
-        [&](std::size_t i, int owner) {
-          return Part{partition().position(indices[i], owner), by_vertex[first + i]};
-        });
-    for (const auto& [position, value] : arrived) by_vertex[vertices_.places[position]] += value;
-  };
-  in_batches(grid().world(), grid().threads(), vertices_.all - vertices_.own, give);
+  for (const GhostSide* side : {&targets_, &sources_}) {
+    if (!side->is_remote()) continue;
+    auto packed = grid().world().together([&] { return Buffer<T>(side->places.size()); });
+    side->fold(by_vertex.data() + side->first, packed.data(), sizeof(T));
+    for (std::size_t i = 0; i < packed.size(); ++i) by_vertex[side->places[i]] += packed[i];
+  }
 }
 
 template void LocalGraph::spread(Buffer<LocalIndex>&) const;
 template void LocalGraph::spread(Buffer<double>&) const;
 template void LocalGraph::collect(Buffer<LocalIndex>&) const;
 template void LocalGraph::collect(Buffer<long double>&) const;
-
-std::shared_ptr<const MatrixData> undirected(const Graph& graph, const Plan& plan) {
-  if (!graph.is_directed() && graph.plan().order == plan.order && graph.plan().grid == plan.grid)
-    return graph.matrix().data();
-  Entries edges = graph.matrix().local_entries();
-  edges.symmetry = Symmetry::symmetric;
-  edges.values = {};
-  if (!graph.is_directed()) {
-    const Tuple* end = std::remove_if(edges.tuples.begin(), edges.tuples.end(),
-                                      [](Tuple edge) { return edge.row() < edge.column(); });
-    edges.tuples.truncate(to_size(end - edges.tuples.begin()));
-  }
-  return Graph(edges, plan).matrix().data();
-}
 
 }  // namespace skerry::detail

@@ -10,12 +10,28 @@
 
 namespace skerry::detail {
 
+/// A block's rows are the targets of its edges, and its columns their sources.
+enum class BlockSide { rows, columns };
+inline constexpr std::array block_sides{BlockSide::rows, BlockSide::columns};
+
 /// The ghosts on one side of a block. They are numbered in the order of the axis.
 struct GhostSide {
   const Communicator& owners;
   const Axis& axis;
   Numbering touched;
   LocalIndex first;  ///< The local number of the first.
+
+  std::vector<Extent> by_owner{};  ///< Counted from the first.
+  /// The own vertices of which other ranks have ghosts, and those of each such rank.
+  Buffer<LocalIndex> places{};
+  std::vector<Extent> by_holder{};
+
+  bool is_remote() const { return owners.size() > 1; }
+  Extent numbers() const { return {first, touched.size()}; }
+
+  /// Collective. These take a value for each of the `places` to its ghost, and the reverse.
+  void expand(const void* of_places, void* of_ghosts, std::size_t item_bytes) const;
+  void fold(const void* of_ghosts, void* of_places, std::size_t item_bytes) const;
 
   LocalIndex number_of(LocalIndex index) const {
     // Under degree order the pieces alternate at random, so a branch would be mispredicted.
@@ -38,15 +54,19 @@ class LocalGraph {
   bool has_whole_rows() const { return grid().shape().columns == 1; }
   const GhostSide& targets() const { return targets_; }
   const GhostSide& sources() const { return sources_; }
+  const GhostSide& side(BlockSide which) const {
+    return which == BlockSide::rows ? targets_ : sources_;
+  }
 
-  /// With weights of a type, if that is given and the matrix has any. They may refer to its arrays.
+  /// New lists, with weights of a type if that is given and the matrix has any. They may refer to
+  /// its arrays.
   Adjacency incoming(std::optional<Type> weights = {}) const;
   Adjacency outgoing(std::optional<Type> weights = {}) const;
 
   /// The local number of an own vertex.
   std::optional<LocalIndex> find(Index index) const;
 
-  /// Gives each ghost its owner's value.
+  /// For values on the host. Gives each ghost its owner's.
   template <class T>
   void spread(Buffer<T>& by_vertex) const;
   /// Adds each ghost's value to its owner's.
@@ -61,9 +81,5 @@ class LocalGraph {
   GhostSide sources_;
   LocalVertices vertices_;
 };
-
-/// Collective. The graph's matrix if it is undirected and lies as `plan` says, and otherwise a copy
-/// that does, without weights.
-std::shared_ptr<const MatrixData> undirected(const Graph& graph, const Plan& plan);
 
 }  // namespace skerry::detail

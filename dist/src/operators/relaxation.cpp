@@ -1,95 +1,194 @@
-#include "operators/relaxation.hpp"
+// A rank relaxes the edges of its block among its own vertices and its ghosts. The ghost of a
+// target offers its value to the owner when its bucket comes up, and an owner then tells the ghosts
+// of that source.
 
-#include "communication/leader_first.hpp"
+#include "skerry/relaxation.hpp"
+
+#include <fmt/format.h>
+
+#include "operators/ghosts.hpp"
+#include "skerry/detail/require.hpp"
 
 namespace skerry::detail {
 
-Relaxation::Relaxation(const LocalGraph& graph, Adjacency outgoing, const Rules& rules)
-    : graph_(graph), outgoing_(std::move(outgoing)), type_(rules.type) {
-  const Adjacency* incoming = rules.reach ? list_incoming() : nullptr;
-  if (incoming != nullptr) first_cutoff_ = {rules.reach, outgoing_.edges()};
-  compile_leader_first(grid_, [&] {
-    Device& device = grid_.device();
-    offered_ = Buffer<Way>(exchange_.channels());
-    offered_parents_ = Buffer<Index>(grid_.shape().columns > 1 ? exchange_.channels() : 0);
-    labels_ = std::make_unique<Array<Index>>(device, vertices_.all + offered_parents_.size());
-    std::ranges::copy(vertices_.indices, labels_->write({0, vertices_.all}).begin());
-    distances_ = std::make_unique<Bytes>(device, vertices_.own * bytes_of(type_));
-    parents_ = std::make_unique<Array<Index>>(device, vertices_.own);
-    state_ = std::make_unique<PathState>(device, vertices_.all, type_);
-    state_->cutoff = first_cutoff_;
-    kernels_ = device.path_kernels({vertices_, outgoing_, type_, rules.weight, rules.width,
-                                    rules.rounds_up, offered_.size(), *labels_, *distances_,
-                                    *parents_, *state_, incoming ? *incoming : outgoing_,
-                                    graph_.matrix().made_symmetric && graph_.has_whole_rows()});
-  });
-}
-
-const Adjacency* Relaxation::list_incoming() {
-  if (vertices_.is_alone && graph_.matrix().made_symmetric) return &outgoing_;
-  const std::size_t bytes = outgoing_.edges() * (sizeof(LocalIndex) + bytes_of(type_));
-  const std::size_t room = std::min(grid_.context().free_memory(), grid_.device_info().memory);
-  if (grid_.world().any(4 * bytes > room)) return nullptr;
-  incoming_ = graph_.incoming(type_);
-  return &incoming_;
-}
-
-void Relaxation::start(Rounds& rounds, std::span<const Way> ways) {
-  has_result_ = false;
-  rounds.compute("reset", [&] {
-    state_->cutoff = first_cutoff_;
-    kernels_->clear();
-    kernels_->offer(ways);
-  });
-}
-
-bool Relaxation::advance(Rounds& rounds) {
-  double nearest = highest<double>;
-  rounds.compute("find bucket", [&] { nearest = kernels_->nearest(); });
-  if (!vertices_.is_alone)
-    nearest = rounds.communicate("agree", [&] { return grid_.world().min(nearest); });
-  if (nearest == highest<double>) return false;
-  rounds.compute("relax", [&] { kernels_->relax(nearest); });
-  if (!vertices_.is_alone) exchange(rounds);
-  rounds.next();
-  return true;
-}
-
-void Relaxation::exchange(Rounds& rounds) {
-  rounds.compute("post", [&] {
-    exchange_.prepare_each(kernels_->relaxed(), [&](const Way& way) {
-      if (way.vertex >= vertices_.targets) return;
-      // Only the owner needs a parent, and that of a ghost is always a local vertex.
-      const Index parent = way.vertex < vertices_.own ? unreached : vertices_.indices[way.parent];
-      exchange_.post(Offer{way.vertex, way.distance, parent});
+class Relaxer::State {
+ public:
+  State(EdgeView edges, StepCode term, Loops loops, GhostedArray& values,
+        const RelaxOptions& options)
+      : edges_(std::move(edges)), term_(term), values_(values) {
+    require_same(engine_, term);
+    require(std::isnormal(options.bucket_width.value_or(1)) && options.bucket_width.value_or(1) > 0,
+            fmt::format("a bucket cannot be {} wide", options.bucket_width.value_or(1)));
+    const Adjacency& outgoing = edges_.outgoing();
+    const bool draws_cutoff = options.reach && has_room_for_incoming(outgoing);
+    const Adjacency& incoming = draws_cutoff ? edges_.incoming() : outgoing;
+    if (draws_cutoff) first_cutoff_ = cutoff_ = {options.reach, outgoing.edges()};
+    parents_ = make_array(edges_.engine, StepType::u32);
+    GhostedArray& indices = engine_.indices();
+    compile_leader_first(grid_, [&] {
+      offered_ = Buffer<Request>(exchange_.channels());
+      labels_ = &indices;
+      if (local_.side(target_side(edges_)).is_remote()) label_channels();
+      kernels_ = engine_.kernels().relax_kernels(
+          {term, edges_.weight, loops, vertices_, sources_, outgoing, incoming,
+           local_.matrix().made_symmetric && local_.has_whole_rows(), options.bucket_width,
+           offered_.size(), values, *parents_, cutoff_});
     });
-  });
-  std::size_t count = 0;
-  rounds.communicate("exchange", [&] {
-    exchange_.exchange<Offer>([&](const Offer& offer, LocalIndex channel) {
-      if (offer.vertex < vertices_.own) offered_parents_[channel] = offer.parent;
-      offered_[count++] = {offer.vertex, vertices_.all + channel, offer.distance};
+  }
+
+  GhostedArray& parents() const { return *parents_; }
+  GhostedArray& labels() const { return *labels_; }
+
+  void start(const Vertex& source, double value) {
+    std::vector<Request> requests;
+    if (const auto own = local_.find(engine_.ids().index_of(source)))
+      requests.push_back({*own, *own, value});
+    start(requests);
+  }
+
+  void start(const GhostedArray& values) {
+    require_same(engine_, values.engine);
+    start(grid_.world().together([&] {
+      Buffer<Request> requests(vertices_.own);
+      const auto bytes = values.values.read({0, vertices_.own * bytes_of(values.type)});
+      for (LocalIndex i = 0; i < vertices_.own; ++i) {
+        requests[i] = {i, i,
+                       values.type == StepType::f32 ? as<float>(bytes.data())[i]
+                                                    : as<double>(bytes.data())[i]};
+      }
+      return requests;
+    }));
+  }
+
+  bool advance() {
+    double nearest = highest<double>;
+    rounds_.compute("find bucket", [&] { nearest = kernels_->nearest(); });
+    if (!vertices_.is_alone)
+      nearest = rounds_.communicate("agree", [&] { return grid_.world().min(nearest); });
+    if (nearest == highest<double>) {
+      finish();
+      return false;
+    }
+    rounds_.compute("relax", [&] { kernels_->relax(nearest); });
+    if (!vertices_.is_alone) exchange();
+    rounds_.next();
+    return true;
+  }
+
+  void finish() {
+    rounds_.compute("note parents", [&] {
+      const auto bytes = std::as_bytes(std::span(offered_parents_));
+      std::ranges::copy(
+          bytes, labels_->values.write({vertices_.all * sizeof(Index), bytes.size()}).begin());
+      kernels_->finish();
     });
-  });
-  rounds.compute("accept", [&] { kernels_->offer({offered_.data(), count}); });
+    values_.ghosts = {};
+    rounds_.wait();
+  }
+
+ private:
+  struct Offer {
+    double value;
+    Index parent;
+  };
+
+  bool has_room_for_incoming(const Adjacency& outgoing) const {
+    if (vertices_.is_alone && local_.matrix().made_symmetric) return true;
+    const std::size_t bytes = outgoing.edges() * (sizeof(LocalIndex) + bytes_of(values_.type));
+    const std::size_t room = std::min(grid_.context().free_memory(), grid_.device_info().memory);
+    return !grid_.world().any(4 * bytes > room);
+  }
+
+  // A parent that another rank has named is numbered by its channel, after the local vertices.
+  void label_channels() {
+    offered_parents_ = Buffer<Index>(exchange_.channels());
+    const auto indices = std::as_bytes(std::span(vertices_.indices));
+    labels_ = &own_labels_.emplace(GhostedArray{
+        {{grid_.device(), indices.size() + offered_parents_.size() * sizeof(Index)}, StepType::i64},
+        engine_});
+    std::ranges::copy(indices, labels_->values.write({0, indices.size()}).begin());
+  }
+
+  void start(std::span<const Request> requests) {
+    expand_all(term_, "from", source_side(edges_));
+    expand_all(term_, "to", target_side(edges_));
+    rounds_.compute("reset", [&] {
+      cutoff_ = first_cutoff_;
+      kernels_->clear();
+      kernels_->offer(requests);
+    });
+  }
+
+  void exchange() {
+    rounds_.compute("post", [&] {
+      exchange_.prepare_each(kernels_->relaxed(), [&](const Request& request) {
+        if (request.vertex - sources_.offset < sources_.count) return;
+        // Only the owner needs a parent, and that of a ghost is always a local vertex.
+        const bool is_own = request.vertex < vertices_.own;
+        exchange_.post_value(
+            request.vertex,
+            Offer{request.distance, is_own ? unreached : vertices_.indices[request.parent]});
+      });
+    });
+    std::size_t count = 0;
+    rounds_.communicate("exchange", [&] {
+      exchange_.exchange<Offer>([&](LocalIndex vertex, LocalIndex channel, const Offer& offer) {
+        if (vertex < vertices_.own) offered_parents_[channel] = offer.parent;
+        offered_[count++] = {vertex, vertices_.all + channel, offer.value};
+      });
+    });
+    rounds_.compute("accept", [&] { kernels_->offer({offered_.data(), count}); });
+  }
+
+  EdgeView edges_;
+  StepCode term_;
+  GhostedArray& values_;
+  GraphEngine& engine_ = *edges_.engine;
+  const LocalGraph& local_ = engine_.local();
+  const Grid& grid_ = local_.grid();
+  const LocalVertices& vertices_ = local_.vertices();
+  Rounds& rounds_ = engine_.rounds();
+  Extent sources_ = local_.side(source_side(edges_)).numbers();
+  GhostExchange exchange_{local_, target_side(edges_), source_side(edges_),
+                          sizeof(LocalIndex) + sizeof(Offer)};
+  Buffer<Request> offered_;
+  Buffer<Index> offered_parents_;  // By channel.
+  SharedArray parents_;
+  std::optional<GhostedArray> own_labels_;
+  GhostedArray* labels_ = nullptr;
+  Cutoff first_cutoff_;
+  Cutoff cutoff_;
+  std::unique_ptr<RelaxKernels> kernels_;
+};
+
+Relaxer::Relaxer(EdgeView edges, StepCode term, Loops loops, GhostedArray& values,
+                 const RelaxOptions& options)
+    : state_(std::make_unique<State>(std::move(edges), term, loops, values, options)) {}
+
+Relaxer::~Relaxer() = default;
+
+void Relaxer::start(const Vertex& source, double value) {
+  state_->start(source, value);
 }
 
-void Relaxation::finish(Rounds& rounds) {
-  rounds.compute("reorder", [&] {
-    std::ranges::copy(offered_parents_,
-                      labels_->write({vertices_.all, offered_parents_.size()}).begin());
-    kernels_->finish();
-  });
-  rounds.wait();
-  has_result_ = true;
+void Relaxer::start(const GhostedArray& values) {
+  state_->start(values);
 }
 
-Buffer<double> Relaxation::distances() const {
-  return copy_reals(grid_, *distances_, type_, has_result_);
+bool Relaxer::advance() {
+  return state_->advance();
 }
 
-Buffer<Index> Relaxation::parents() const {
-  return copy_result<Index, Index>(grid_, *parents_, has_result_);
+void Relaxer::finish() {
+  state_->finish();
+}
+
+GhostedArray& Relaxer::parents() const {
+  return state_->parents();
+}
+
+GhostedArray& Relaxer::labels() const {
+  return state_->labels();
 }
 
 }  // namespace skerry::detail

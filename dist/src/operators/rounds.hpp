@@ -8,7 +8,7 @@
 
 namespace skerry::detail {
 
-/// Counts and traces the rounds of one run. A rank on which a kernel fails computes no more, but
+/// Counts and traces the rounds of a run. A rank on which a kernel fails computes no more, but
 /// goes on communicating, so that the others need not ask after each step.
 class Rounds {
  public:
@@ -16,6 +16,10 @@ class Rounds {
 
   int count() const { return count_; }
   void next() { ++count_; }
+  void restart() { count_ = 0; }
+
+  /// On this rank, as far as is known without waiting.
+  bool has_failed() const { return failure_ || grid_.device().failed(); }
 
   /// `name` must be a literal.
   template <class Work>
@@ -37,9 +41,9 @@ class Rounds {
   }
 
   /// Collective. Waits for the kernels, and throws on all ranks if anything has failed on one.
-  void wait() const {
+  void wait() {
     grid_.world().together([&] {
-      if (failure_) std::rethrow_exception(failure_);
+      if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
       grid_.device().wait();
     });
   }
@@ -50,23 +54,5 @@ class Rounds {
   int count_ = 0;
   std::exception_ptr failure_;
 };
-
-/// Collective. A result that a run has left on the device, as values of another type.
-template <class To, class From, class Stored>
-Buffer<To> copy_result(const Grid& grid, const Array<Stored>& result, bool has_run) {
-  require(has_run, "there is no result before the first run");
-  return grid.world().together([&] {
-    Buffer<To> copy(result.size() * sizeof(Stored) / sizeof(From));
-    std::copy_n(as<From>(result.read({0, result.size()}).data()), copy.size(), copy.begin());
-    grid.device().wait();
-    return copy;
-  });
-}
-
-inline Buffer<double> copy_reals(const Grid& grid, const Array<std::byte>& result, Type type,
-                                 bool has_run) {
-  return type == Type::f32 ? copy_result<double, float>(grid, result, has_run)
-                           : copy_result<double, double>(grid, result, has_run);
-}
 
 }  // namespace skerry::detail

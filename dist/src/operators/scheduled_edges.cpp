@@ -1,6 +1,8 @@
 #include "operators/scheduled_edges.hpp"
 
-#include "communication/leader_first.hpp"
+#include "operators/engine.hpp"
+#include "skerry/detail/product_kernels.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -32,24 +34,23 @@ std::vector<Buffer<std::byte>> weights_of(const Adjacency& incoming, Type type) 
 
 }  // namespace
 
-std::unique_ptr<LocalProduct> schedule_edges(const LocalGraph& graph, const Adjacency& incoming,
-                                             const SemiringCode& code) {
+EdgeView with_schedule(EdgeView edges, const Adjacency& incoming, const SemiringCode& code) {
+  const LocalGraph& graph = edges.engine->local();
   const Grid& grid = graph.grid();
   const Tuning& tuning = grid.plan().tuning;
   require_valid_schedule(tuning, bytes_of(code.type));
-  const auto edges = static_cast<double>(incoming.edges());
+  const auto entries = static_cast<double>(incoming.edges());
   const auto bytes = static_cast<double>(bytes_of(code.type));
   const double cells = static_cast<double>(graph.vertices().targets) * graph.vertices().all;
-  grid.context().require_memory(
-      2 * edges * (bytes + sizeof(LocalIndex)) + partitioning_bytes(tuning, bytes, edges, cells),
-      "preparing the schedule");
-  std::unique_ptr<LocalProduct> product;
+  grid.context().require_memory(2 * entries * (bytes + sizeof(LocalIndex)) +
+                                    partitioning_bytes(tuning, bytes, entries, cells),
+                                "preparing the schedule");
   compile_leader_first(grid, [&] {
-    product = grid.device().product(rows_of_targets(incoming, graph.vertices()),
-                                    {code, ProductVariant::csr, tuning, grid.threads()});
-    product->load(weights_of(incoming, code.type));
+    edges.product = grid.device().product(rows_of_targets(incoming, graph.vertices()),
+                                          {code, ProductVariant::csr, tuning, grid.threads()});
+    edges.product->load(weights_of(incoming, code.type));
   });
-  return product;
+  return edges;
 }
 
 }  // namespace skerry::detail

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "operators/local_graph.hpp"
-#include "skerry/detail/product_kernels.hpp"
-#include "skerry/detail/schedule/settings.hpp"
+#include "skerry/detail/arithmetic_code.hpp"
+#include "skerry/detail/operator_calls.hpp"
 
 namespace skerry::detail {
 
-/// Collective. The product that takes a value for each local vertex along the `incoming` edges, to
-/// a sum for each target, by the schedule in the graph's plan. It keeps no reference to them.
-std::unique_ptr<LocalProduct> schedule_edges(const LocalGraph& graph, const Adjacency& incoming,
-                                             const SemiringCode& code);
+/// Collective. The same edges for a `neighbor_reduce` that is a product over a semiring, which then
+/// goes by the schedule in the graph's plan. They keep no reference to the list `incoming`.
+EdgeView with_schedule(EdgeView edges, const Adjacency& incoming, const SemiringCode& code);
 
 }  // namespace skerry::detail

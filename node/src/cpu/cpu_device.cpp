@@ -5,13 +5,13 @@
 #include "cpu/part_kernels.hpp"
 #include "cpu/simd.hpp"
 #include "skerry/detail/all_pairs_kernels.hpp"
-#include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
+#include "skerry/detail/greedy_kernels.hpp"
+#include "skerry/detail/operators/kernels.hpp"
 #include "skerry/detail/probe_kernels.hpp"
 #include "skerry/detail/schedule/settings.hpp"
 #include "skerry/detail/solve_kernels.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
-#include "skerry/detail/sweep_kernels.hpp"
 
 namespace skerry::detail::cpu {
 namespace {
@@ -79,20 +79,8 @@ class CpuDevice final : public Device {
     cpu::fill_chain_table(dimensions, table, resources_);
   }
 
-  std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) override {
-    return make_path_kernels(setup, resources_);
-  }
-
-  std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) override {
-    return make_sweep_kernels(setup, resources_);
-  }
-
-  std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override {
-    return make_rank_kernels(setup, resources_);
-  }
-
-  std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) override {
-    return make_component_kernels(setup, resources_);
+  std::unique_ptr<OperatorKernels> operator_kernels(const LocalVertices& vertices) override {
+    return make_operator_kernels(vertices, resources_);
   }
 
   std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) override {

@@ -35,11 +35,8 @@ std::unique_ptr<SpgemmKernels> make_spgemm_kernels(const SpgemmSetup& setup, Res
 std::unique_ptr<SolveKernels> make_solve_kernels(TriangularRows& system, const SolveSetup& setup,
                                                  Resources resources);
 void fill_chain_table(std::span<const Index> dimensions, ChainTable& table, Resources resources);
-std::unique_ptr<PathKernels> make_path_kernels(const PathSetup& setup, Resources resources);
-std::unique_ptr<SweepKernels> make_sweep_kernels(const SweepSetup& setup, Resources resources);
-std::unique_ptr<RankKernels> make_rank_kernels(const RankSetup& setup, Resources resources);
-std::unique_ptr<ComponentKernels> make_component_kernels(const ComponentSetup& setup,
-                                                         Resources resources);
+std::unique_ptr<OperatorKernels> make_operator_kernels(const LocalVertices& vertices,
+                                                       Resources resources);
 std::unique_ptr<GreedyKernels> make_greedy_kernels(const GreedySetup& setup, Resources resources);
 std::unique_ptr<TileKernels> make_tile_kernels(const TileSetup& setup, Resources resources);
 std::unique_ptr<BatchKernels> make_batch_kernels(const BatchSetup& setup, Resources resources);

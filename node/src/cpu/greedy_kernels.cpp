@@ -8,7 +8,7 @@
 #include "cpu/greedy_states.hpp"
 #include "cpu/random_order.hpp"
 #include "cpu/waiting_list.hpp"
-#include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/greedy_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/prefetch.hpp"
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/cpu/relaxed.hpp"
+#include "skerry/detail/greedy_kernels.hpp"
 
 namespace skerry::detail::cpu {
 

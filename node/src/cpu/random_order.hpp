@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/greedy_kernels.hpp"
 
 namespace skerry::detail::cpu {
 

@@ -20,6 +20,11 @@ class Dispatcher {
 
   Side side() const { return side_; }
 
+  /// For work that has come to a side by other means.
+  void move_to(Side side) {
+    if (std::exchange(side_, side) != side) regret_ = 0;
+  }
+
   /// The first run starts by a guess at its `whole` time.
   void begin(const Seconds& whole);
   /// After the last kernel has been queued.

@@ -6,7 +6,7 @@
 
 #include "hybrid/dispatcher.hpp"
 #include "hybrid/kernels.hpp"
-#include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/greedy_kernels.hpp"
 
 namespace skerry::detail::hybrid {
 namespace {

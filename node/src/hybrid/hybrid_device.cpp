@@ -3,12 +3,12 @@
 #include "hybrid/combine.hpp"
 #include "hybrid/kernels.hpp"
 #include "skerry/detail/all_pairs_kernels.hpp"
-#include "skerry/detail/analytics_kernels.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
+#include "skerry/detail/greedy_kernels.hpp"
+#include "skerry/detail/operators/kernels.hpp"
 #include "skerry/detail/probe_kernels.hpp"
 #include "skerry/detail/solve_kernels.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
-#include "skerry/detail/sweep_kernels.hpp"
 
 namespace skerry::detail::hybrid {
 namespace {
@@ -27,6 +27,7 @@ class HybridDevice final : public Device {
   }
   void drain() override { device_.drain(); }
   void wait() override { device_.wait(); }
+  bool failed() const override { return device_.failed(); }
 
   std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) override {
     return make_bfs_kernels(processors_, graph, state);
@@ -44,14 +45,8 @@ class HybridDevice final : public Device {
   std::unique_ptr<SpgemmKernels> spgemm_kernels(const SpgemmSetup& setup) override {
     return make_spgemm_kernels(processors_, setup);
   }
-  std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) override {
-    return make_path_kernels(processors_, setup);
-  }
-  std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override {
-    return make_rank_kernels(processors_, *this, setup);
-  }
-  std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) override {
-    return make_component_kernels(processors_, setup);
+  std::unique_ptr<OperatorKernels> operator_kernels(const LocalVertices& vertices) override {
+    return make_operator_kernels(processors_, *this, vertices);
   }
   std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) override {
     return make_greedy_kernels(processors_, setup);
@@ -70,9 +65,6 @@ class HybridDevice final : public Device {
   }
   void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) override {
     device_.fill_chain_table(dimensions, table);
-  }
-  std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) override {
-    return device_.sweep_kernels(setup);
   }
   std::unique_ptr<TileKernels> tile_kernels(const TileSetup& setup) override {
     return device_.tile_kernels(setup);

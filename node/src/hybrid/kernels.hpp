@@ -7,13 +7,10 @@ namespace skerry::detail::hybrid {
 
 std::unique_ptr<BfsKernels> make_bfs_kernels(Processors& processors, const BfsGraph& graph,
                                              BfsState& state);
-std::unique_ptr<PathKernels> make_path_kernels(Processors& processors, const PathSetup& setup);
-std::unique_ptr<ComponentKernels> make_component_kernels(Processors& processors,
-                                                         const ComponentSetup& setup);
+std::unique_ptr<OperatorKernels> make_operator_kernels(Processors& processors, Device& owner,
+                                                       const LocalVertices& vertices);
 std::unique_ptr<GreedyKernels> make_greedy_kernels(Processors& processors,
                                                    const GreedySetup& setup);
-std::unique_ptr<RankKernels> make_rank_kernels(Processors& processors, Device& owner,
-                                               const RankSetup& setup);
 std::unique_ptr<LocalProduct> make_product(Processors& processors, Device& owner,
                                            const Submatrix& matrix, const ProductSetup& setup);
 std::unique_ptr<SparseKernels> make_sparse_kernels(Processors& processors,

@@ -69,9 +69,9 @@ class SplitProduct final : public LocalProduct {
 
   void multiply(const Bytes& x, Bytes& y) override {
     give_blank(Side::device, y);
-    both_.run(
-        x, [&] { products_.device->multiply(x, y); },
-        [&] { products_.cpu->multiply(x, both_.cpu_sums()); });
+    const Frozen input(x);
+    both_.run([&] { products_.device->multiply(x, y); },
+              [&] { products_.cpu->multiply(x, both_.cpu_sums()); });
     both_.join(y);
   }
 
@@ -83,12 +83,12 @@ class SplitProduct final : public LocalProduct {
     show_cpu(&rows);
     give_blank(Side::cpu, terms);
     give_blank(Side::device, y);
-    both_.run(
-        x, [&] { products_.device->multiply_transposed(x, y); },
-        [&] {
-          processors_.cpu().vector_kernels().gather(code_, x, rows, {0, rows.size()}, own_x);
-          products_.cpu->multiply_transposed(own_x, terms);
-        });
+    const Frozen input(x);
+    both_.run([&] { products_.device->multiply_transposed(x, y); },
+              [&] {
+                processors_.cpu().vector_kernels().gather(code_, x, rows, {0, rows.size()}, own_x);
+                products_.cpu->multiply_transposed(own_x, terms);
+              });
     both_.join(terms, all_columns_.value(), true, y);
   }
 

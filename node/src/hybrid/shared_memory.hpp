@@ -22,6 +22,7 @@ class SharedMemory final : public opencl::Memory {
   ~SharedMemory() override;
 
   bool is_on_cpu() const { return on_cpu_; }
+  Extent whole() const { return whole_; }
 
   /// Lets one side alone read and write. Only the `live` bytes are sure to keep their values.
   void give(Side side, Extent live);
@@ -80,7 +81,8 @@ void show_cpu(const Arrays*... arrays) {
 class Frozen {
  public:
   template <class T>
-  explicit Frozen(const Array<T>& array) : memory_(memory_of(array)) {
+  explicit Frozen(const Array<T>& array) : Frozen(memory_of(array)) {}
+  explicit Frozen(SharedMemory& memory) : memory_(memory) {
     memory_.share();
     memory_.set_frozen(true);
   }

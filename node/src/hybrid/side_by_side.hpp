@@ -34,10 +34,9 @@ class SideBySide {
   const Array<LocalIndex>& cpu_rows() const { return rows_; }
   Bytes& cpu_sums() { return sums_; }
 
-  /// Both read x. `on_device` must only queue its kernels.
+  /// What both read must be Frozen, and `on_device` must only queue its kernels.
   template <class OnDevice, class OnCpu>
-  void run(const Bytes& x, OnDevice&& on_device, OnCpu&& on_cpu) {
-    const Frozen input(x);
+  void run(OnDevice&& on_device, OnCpu&& on_cpu) {
     give_blank(Side::cpu, sums_);
     on_device();
     processors_.device().flush();

@@ -52,7 +52,7 @@ class OpenClBatchKernels final : public BatchKernels {
   const Array<LocalIndex>* parents_ = setup_.parents;
   cl_uint all_ = setup_.vertices.all;
   cl_uint items_ = to_uint(setup_.marks.size());
-  cl::Program program_ = build_graph_program(device_, setup_.type, false, {"batches.cl"},
+  cl::Program program_ = build_graph_program(device_, setup_.type, {"batches.cl"},
                                              fmt::format("-DLANES={}u", batch_lanes));
   Kernel clear_ = device_.kernel(program_, "clear_batches");
   Kernel place_ = device_.kernel(program_, "place_sources");
@@ -61,8 +61,8 @@ class OpenClBatchKernels final : public BatchKernels {
   Kernel mark_ = device_.kernel(program_, "mark_neighbors");
   Kernel pull_ = device_.kernel(program_, "pull");
   Kernel store_ = device_.kernel(program_, "store_found");
-  std::vector<ResidentPanel> outgoing_ = upload_panels(device_, setup_.outgoing, setup_.type);
-  std::vector<ResidentPanel> incoming_ = upload_panels(device_, setup_.incoming, setup_.type);
+  const std::vector<ResidentPanel>& outgoing_ = resident(device_, setup_.outgoing).panels();
+  const std::vector<ResidentPanel>& incoming_ = resident(device_, setup_.incoming).panels();
   Resident indices_ = device_.upload(setup_.vertices.indices);
   Resident waiting_ = device_.allocate(items_ * sizeof(cl_uint));
   Resident due_ = device_.allocate(items_ * sizeof(cl_uint));

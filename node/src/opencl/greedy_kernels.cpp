@@ -2,7 +2,7 @@
 
 #include "opencl/resident_graph.hpp"
 #include "opencl/scan.hpp"
-#include "skerry/detail/analytics_kernels.hpp"
+#include "skerry/detail/greedy_kernels.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
@@ -100,7 +100,7 @@ class OpenClGreedyKernels final : public GreedyKernels {
   bool waits_ = setup_.vertices.is_alone && setup_.neighbors.panels.size() == 1 &&
                 device_.info().device_scope;
   cl::Program program_ =
-      build_graph_program(device_, Type::f32, false, {"device_scope.cl", "greedy.cl"},
+      build_graph_program(device_, Type::f32, {"device_scope.cl", "greedy.cl"},
                           fmt::format("{} -DCOLORS={:d}", device_.waiting_options(waits_),
                                       setup_.rule == GreedyRule::color));
   Kernel draw_ = device_.kernel(program_, "assign_priorities");
@@ -109,7 +109,7 @@ class OpenClGreedyKernels final : public GreedyKernels {
   Kernel hear_ = device_.kernel(program_, "hear");
   Kernel finish_ = device_.kernel(program_, "finish_choices");
   Scan scan_{device_, count_ + 1};
-  std::vector<ResidentPanel> panels_ = upload_panels(device_, setup_.neighbors, Type::f32);
+  const std::vector<ResidentPanel>& panels_ = resident(device_, setup_.neighbors).panels();
   Resident places_ = device_.upload(setup_.vertices.places);
   Resident indices_ = device_.upload(setup_.vertices.indices);
   Resident by_class_ = device_.upload(setup_.by_class);

@@ -3,7 +3,7 @@
 
 namespace skerry::detail::opencl {
 
-std::optional<LightEdges> LightEdges::of(OpenClDevice& device, Advance& edges, Type type,
+std::optional<LightEdges> LightEdges::of(OpenClDevice& device, ResidentEdges& edges, Type type,
                                          LocalIndex vertices, double limit) {
   const auto has_room = [&](std::size_t count) {
     const std::size_t bytes = count * bytes_of(type);
@@ -13,8 +13,8 @@ std::optional<LightEdges> LightEdges::of(OpenClDevice& device, Advance& edges, T
   const std::size_t cursors = std::size_t{vertices} + 2;
   if (!has_room(cursors)) return std::nullopt;
   LightEdges light{limit, vertices, {device, cursors}};
-  Advance::Kernels kernels(
-      device, build_graph_program(device, type, false, {"light_edges.cl", "advance.cl"}));
+  AdvanceKernels kernels(device,
+                         build_graph_program(device, type, {"light_edges.cl", "advance.cl"}));
   const auto pass = [&] {
     for (const ResidentPanel& panel : edges.panels()) {
       edges.run_on(kernels, panel.arguments(), vertices, value_of(type, limit), light.offsets,

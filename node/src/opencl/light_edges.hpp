@@ -7,7 +7,7 @@ namespace skerry::detail::opencl {
 /// A copy of the edges below some weight, which the device picks out in two passes over them all.
 struct LightEdges {
   /// Nothing if the device has no room to spare. The edges must have weights, of that `type`.
-  static std::optional<LightEdges> of(OpenClDevice& device, Advance& edges, Type type,
+  static std::optional<LightEdges> of(OpenClDevice& device, ResidentEdges& edges, Type type,
                                       LocalIndex vertices, double limit);
 
   /// As PANEL_PARAMETERS takes them.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <variant>
 #include <vector>
 
 #include "opencl/staging.hpp"
@@ -94,10 +95,7 @@ class OpenClDevice final : public Device {
   std::unique_ptr<SolveKernels> solve_kernels(TriangularRows& system,
                                               const SolveSetup& setup) override;
   void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) override;
-  std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) override;
-  std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) override;
-  std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) override;
-  std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) override;
+  std::unique_ptr<OperatorKernels> operator_kernels(const LocalVertices& vertices) override;
   std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) override;
   std::unique_ptr<TileKernels> tile_kernels(const TileSetup& setup) override;
   std::unique_ptr<BatchKernels> batch_kernels(const BatchSetup& setup) override;
@@ -120,7 +118,7 @@ class OpenClDevice final : public Device {
 
   /// Starts the kernels that are queued, without waiting for them.
   void flush();
-  bool failed() const { return failure_ != CL_SUCCESS; }
+  bool failed() const override { return failure_ != CL_SUCCESS; }
 
   std::size_t bytes_free() const { return info_.memory - bytes_allocated_; }
 
@@ -149,7 +147,8 @@ class OpenClDevice final : public Device {
   Kernel single_group_kernel(const cl::Program& program, const char* name) const;
 
   /// Queues a kernel over `groups` work-groups, and at least one. Arguments are Arrays, Residents,
-  /// 32- or 64-bit numbers, Values, and tuples or vectors of those. A null one is a null pointer.
+  /// 32- or 64-bit numbers, Values, and tuples, variants or vectors of those. A null one is a null
+  /// pointer.
   template <class... Arguments>
   void launch(Kernel& kernel, std::size_t groups, const Arguments&... arguments) {
     cl_uint next = 0;
@@ -196,6 +195,10 @@ class OpenClDevice final : public Device {
   template <class T>
   void pass(Kernel& kernel, cl_uint& next, const std::vector<T>& parts) {
     for (const T& part : parts) pass(kernel, next, part);
+  }
+  template <class... Kinds>
+  void pass(Kernel& kernel, cl_uint& next, const std::variant<Kinds...>& either) {
+    std::visit([&](const auto& one) { pass(kernel, next, one); }, either);
   }
   template <class... Parts>
   void pass(Kernel& kernel, cl_uint& next, const std::tuple<Parts...>& parts) {

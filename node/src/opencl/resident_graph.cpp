@@ -14,36 +14,33 @@ constexpr std::size_t piece = 2048;
 
 }  // namespace
 
-cl::Program build_graph_program(OpenClDevice& device, Type type, bool atomics,
+std::string graph_definitions() {
+  return fmt::format("#define NO_VERTEX 0xffffffffu\n#define LONG_ROW {}u\n#define PIECE {}u\n{}",
+                     long_row, piece, kernel_source("graph.cl"));
+}
+
+cl::Program build_graph_program(OpenClDevice& device, Type type,
                                 std::initializer_list<std::string_view> files,
                                 const std::string& options, std::optional<std::size_t> group_size) {
   const SemiringCode& code =
       type == Type::f32 ? code_of<MinPlus<float>>() : code_of<MinPlus<double>>();
-  return device.build(definitions_of(code, atomics) + std::string(kernel_source("graph.cl")), files,
-                      fmt::format("-DNO_VERTEX=0xffffffffu -DLONG_ROW={}u -DPIECE={}u {}", long_row,
-                                  piece, options),
+  return device.build(definitions_of(code, false) + graph_definitions(), files, options,
                       group_size.value_or(device.group_size()));
-}
-
-std::vector<ResidentPanel> upload_panels(OpenClDevice& device, const Adjacency& adjacency,
-                                         Type type) {
-  std::vector<ResidentPanel> panels;
-  for (const Panel& panel : adjacency.panels) panels.emplace_back(device, panel, type);
-  return panels;
 }
 
 Value value_of(Type type, double number) {
   return {type, type == Type::f32 ? Scalar(static_cast<float>(number)) : Scalar(number)};
 }
 
-Advance::Advance(OpenClDevice& device, const cl::Program& program, const Adjacency& adjacency,
-                 Type type)
-    : device_(device), panels_(upload_panels(device, adjacency, type)), kernels_(device, program) {
+ResidentEdges::ResidentEdges(const Adjacency& adjacency, OpenClDevice& device) : device_(device) {
   for (const Panel& panel : adjacency.panels) {
+    panels_.emplace_back(device, panel, adjacency.weight_type.value_or(Type::f32));
     const Rows rows = panel.rows();
-    for (LocalIndex row = 0; row < rows.height(); ++row)
-      most_pieces_ +=
-          rows.length(row) < long_row ? 0 : divide_up<std::size_t>(rows.length(row), piece);
+    for (LocalIndex row = 0; row < rows.height(); ++row) {
+      const std::size_t length = rows.length(row);
+      longest_row_ = std::max(longest_row_, length);
+      most_pieces_ += length < long_row ? 0 : divide_up(length, piece);
+    }
   }
   pieces_ = device.allocate(most_pieces_ * sizeof(cl_uint4));
 }

@@ -164,7 +164,7 @@ class OpenClTileKernels final : public TileKernels {
 
   cl::Program build() const {
     const bool single = setup_.type == Type::f32;
-    return build_graph_program(device_, setup_.type, false, {"tiles.cl"},
+    return build_graph_program(device_, setup_.type, {"tiles.cl"},
                                fmt::format("-DTILE={} -DEDGE={} -DSTEP={} -DValue4={}4", tile_side,
                                            edge_, single ? 16 : 8, single ? "float" : "double"),
                                edge_ * edge_);

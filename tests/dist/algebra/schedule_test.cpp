@@ -58,9 +58,8 @@ class Schedules : public AnalyticsTest {
     EXPECT_EQ(search.variant(), SsspVariant::bellman_ford);
     for (const Index from : {Index{0}, source}) {
       search.run(from);
-      const PathTree tree = search.tree();
-      EXPECT_EQ(whole_of(tree.partition, tree.distances), serial_distances(plain, from))
-          << describe(plan);
+      const SearchTree<> tree = search.tree();
+      EXPECT_EQ(whole_of(tree.distances), serial_distances(plain, from)) << describe(plan);
       EXPECT_EQ(check_sssp(edges, tree).fault, std::nullopt) << describe(plan);
     }
   }
@@ -164,8 +163,8 @@ TEST_F(Schedules, BellmanFordReportsJustTheCyclesThatAreNegative) {
   for (const Plan& plan : scheduled(some_plans(), 32)) {
     EXPECT_THAT([&] { sssp(Graph(deal(context, negative), plan), 0); },
                 fails_with(Fault::bad_input, "negative cycle"));
-    const PathTree tree = tree_from(Graph(deal(context, level), plan), 0);
-    EXPECT_EQ(whole_of(tree.partition, tree.distances)[1], 1);
+    const SearchTree<> tree = tree_from(Graph(deal(context, level), plan), 0);
+    EXPECT_EQ(whole_of(tree.distances)[1], 1);
   }
 }
 

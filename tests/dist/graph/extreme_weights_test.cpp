@@ -48,9 +48,8 @@ TEST_F(ExtremeWeights, TheLargestAreTakenWhileNoDistanceOverflows) {
     const Entries edges = edges_of({{0, 1, 1e308}, {1, 2, 1e308}, {0, 2, 1e308}, {3, 2, last}});
     for (const Plan& plan : all_plans()) {
       const Graph graph(edges, plan);
-      const PathTree tree = tree_from(graph, 0);
-      EXPECT_THAT(whole_of(tree.partition, tree.distances),
-                  testing::ElementsAre(0, 1e308, 1e308, far, far));
+      const SearchTree<> tree = tree_from(graph, 0);
+      EXPECT_THAT(whole_of(tree.distances), testing::ElementsAre(0, 1e308, 1e308, far, far));
       EXPECT_EQ(check_sssp(edges, tree).fault, std::nullopt);
       EXPECT_EQ(shortest_paths(graph, 1, 2, 3).at(0).length, 1e308);
       for (const ApspVariant variant : {ApspVariant::sssp, ApspVariant::floyd_warshall}) {
@@ -81,8 +80,7 @@ TEST_F(ExtremeWeights, ADistanceThatOverflowsIsNotTakenForUnreached) {
     }
   }
   const std::vector<Index> parents{0, -1, -1, -1, 0};
-  const PathTree cut_short{dealt(parents).partition, 0,
-                           dealt<double>({0, far, far, far, 1e308}).piece, dealt(parents).piece};
+  const SearchTree<> cut_short = dealt_tree({0, far, far, far, 1e308}, parents);
   EXPECT_NE(check_sssp(edges_of({{0, 4, 1e308}, {4, 2, 1e308}}), cut_short).fault, std::nullopt);
 }
 

@@ -13,8 +13,8 @@ class GreedyChoices : public AnalyticsTest {
     if (plans.empty()) return;
     const Entries edges = deal(context, plain);
     const Graph alone(deal(MPI_COMM_SELF, plain), {.threads = 1, .order = Order::natural});
-    const std::vector<Index> colors = listed(color(alone, 7).piece);
-    const std::vector<Index> members = listed(mis(alone, 7).piece);
+    const std::vector<Index> colors = listed(color(alone, 7));
+    const std::vector<Index> members = listed(mis(alone, 7));
     EXPECT_EQ(check_coloring(edges, dealt(colors)), std::nullopt);
     EXPECT_EQ(check_mis(edges, dealt(members)), std::nullopt);
     for (const Plan& plan : plans) {

@@ -201,8 +201,8 @@ TEST_F(Ranking, OneGraphServesTheLightestOfRepeatsTheirSumAndNeither) {
               Pointwise(DoubleNear(1e-14), serial_ranks(repeated, 3)));
   EXPECT_THAT(whole_of(pagerank(graph, {.iterations = 3, .unweighted = true})),
               Pointwise(DoubleNear(1e-14), serial_ranks(plain, 3)));
-  const PathTree tree = tree_from(graph, 1);
-  EXPECT_EQ(whole_of(tree.partition, tree.distances), serial_distances(repeated, 1));
+  const SearchTree<> tree = tree_from(graph, 1);
+  EXPECT_EQ(whole_of(tree.distances), serial_distances(repeated, 1));
 }
 
 TEST_F(Ranking, EqualWeightsCountWhereTheyRepeatOrAreZero) {

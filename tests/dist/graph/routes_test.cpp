@@ -80,14 +80,14 @@ TEST_F(Routes, TheSimpleCallsSpeakInTheInputsIds) {
   edges.ids = IdTable::numbered(context, 4, 1);
   const Graph graph(edges, {});
 
-  const std::vector<Path> paths = shortest_paths(graph, 2, 4, 5);
+  const auto paths = shortest_paths(graph, 2, 4, 5);
   ASSERT_EQ(paths.size(), 2);
   EXPECT_THAT(paths[0].vertices, ElementsAre(2, 3, 4));
   EXPECT_THAT(paths[1].vertices, ElementsAre(2, 4));
 
-  const SsspResult tree = sssp(graph, 2);
+  const SearchTree<VertexId> tree = sssp(graph, 2);
   const std::map<VertexId, std::pair<double, VertexId>> right{
-      {1, {INFINITY, unreached}}, {2, {0, 2}}, {3, {1, 2}}, {4, {3, 3}}};
+      {1, {INFINITY, -1}}, {2, {0, 2}}, {3, {1, 2}}, {4, {3, 3}}};
   EXPECT_EQ(context.world().sum(tree.vertices.size()), 4);
   for (std::size_t i = 0; i < tree.vertices.size(); ++i)
     EXPECT_EQ(std::pair(tree.distances[i], tree.parents[i]), right.at(tree.vertices[i]));
@@ -97,7 +97,7 @@ TEST_F(Routes, ATreeGivesTheRouteToAnyVertex) {
   const WeightedGraph plain{5, true, {{0, 3, 1}, {3, 1, 1}, {1, 2, 1}, {0, 2, 9}}};
   for (const Plan& plan : all_plans()) {
     const Graph graph(deal(context, plain), plan);
-    const PathTree tree = tree_from(graph, 0);
+    const SearchTree<> tree = tree_from(graph, 0);
     EXPECT_THAT(route_to(context, tree, 2), ElementsAre(0, 3, 1, 2));
     EXPECT_THAT(route_to(context, tree, 0), ElementsAre(0));
     EXPECT_THAT(route_to(context, tree, 4), ElementsAre());

@@ -20,8 +20,8 @@ class ShortestPaths : public AnalyticsTest {
       SCOPED_TRACE(
           fmt::format("{} {} from {}", describe(plan), to_string(search.variant()), source));
       search.run(source);
-      const PathTree tree = search.tree();
-      EXPECT_EQ(whole_of(tree.partition, tree.distances), serial_distances(plain, source));
+      const SearchTree<> tree = search.tree();
+      EXPECT_EQ(whole_of(tree.distances), serial_distances(plain, source));
       EXPECT_EQ(check_sssp(edges, tree).fault, std::nullopt);
     }
   }
@@ -43,7 +43,7 @@ class ShortestPaths : public AnalyticsTest {
   std::string fault_of(const std::vector<double>& distances,
                        const std::vector<Index>& parents) const {
     const WeightedGraph plain{5, true, {{0, 1, 1}, {0, 2, 5}, {1, 2, 2}, {2, 3, 0}, {3, 2, 0}}};
-    const PathTree tree{dealt(parents).partition, 0, dealt(distances).piece, dealt(parents).piece};
+    const SearchTree<> tree = dealt_tree(distances, parents);
     return check_sssp(deal(context, plain), tree).fault.value_or("");
   }
 };
@@ -162,9 +162,9 @@ TEST_F(ShortestPaths, ANegativeCycleIsAnErrorOnlyWithinReach) {
 TEST_F(ShortestPaths, SinglePrecisionMakesNoCycleNegative) {
   const WeightedGraph plain{3, true, {{0, 1, 0.70000001}, {1, 2, -0.6}, {2, 0, -0.1}}};
   for (const Plan& plan : some_plans()) {
-    const PathTree tree =
+    const SearchTree<> tree =
         tree_from(Graph(deal(context, plain), plan), 0, {.single_precision = true});
-    EXPECT_NEAR(whole_of(tree.partition, tree.distances)[2], 0.1, 1e-6);
+    EXPECT_NEAR(whole_of(tree.distances)[2], 0.1, 1e-6);
   }
 }
 

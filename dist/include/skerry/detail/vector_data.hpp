@@ -19,6 +19,8 @@ class VectorData {
 
   static VectorData dense(Shared distribution, Type type, Scalar value);
   static VectorData view(Shared distribution, Type type, std::span<std::byte> memory);
+  /// With any values. The host can read them in place, from each `written` to the next `output`.
+  static VectorData shown(Shared distribution, Type type);
   static VectorData sparse(Shared distribution, Type type);
 
   VectorData(VectorData&&) = default;
@@ -40,6 +42,7 @@ class VectorData {
   void set(std::span<const Index> indices, std::span<const std::byte> values);
   void set(const Entries& entries);
   Scalar at(Index index) const;
+  void require_piece_of(std::size_t count) const;
   void set_piece(std::span<const std::byte> by_position);
 
   /// This rank's, ascending.
@@ -57,6 +60,7 @@ class VectorData {
   Type type_;
   bool sparse_;
   bool is_view_ = false;
+  bool is_shown_ = false;
   std::unique_ptr<SparseArrays> arrays_;
   std::span<std::byte> mirrored_;  // The caller's memory, where the device cannot use it in place.
 };

@@ -28,7 +28,9 @@ struct IdRange {
   std::uint64_t most;
 
   Offset offset(std::uint64_t id) const { return sort_key(id, kind) - least; }
-  VertexId id(Offset offset) const { return static_cast<VertexId>(sort_key(least + offset, kind)); }
+  std::int64_t id(Offset offset) const {
+    return static_cast<std::int64_t>(sort_key(least + offset, kind));
+  }
 };
 
 IdRange range_of(const Context& context, const Lists& lists, IdKind kind) {
@@ -58,7 +60,7 @@ IdRange range_of(const Context& context, const Lists& lists, IdKind kind) {
   return range;
 }
 
-IdTable table_of(const Context& context, const IdRange& range, Buffer<VertexId> numbers) {
+IdTable table_of(const Context& context, const IdRange& range, Buffer<std::int64_t> numbers) {
   Partition partition = ranges_of(context.world(), numbers.size());
   return {context,
           std::make_shared<IdPiece>(IdPiece{range.kind, std::move(partition), std::move(numbers)})};
@@ -138,9 +140,9 @@ Compacted compact_close(const Context& context, IdPairs& edges, const Lists& lis
   }
 
   const std::size_t count = before[mine.offset + mine.count] - before[mine.offset];
-  context.require_memory(static_cast<double>(count * sizeof(VertexId)), numbering_vertices);
-  auto numbers = world.together([&] { return Buffer<VertexId>(count); });
-  VertexId* next = numbers.data();
+  context.require_memory(static_cast<double>(count * sizeof(std::int64_t)), numbering_vertices);
+  auto numbers = world.together([&] { return Buffer<std::int64_t>(count); });
+  std::int64_t* next = numbers.data();
   for (std::size_t w = mine.offset; w < mine.offset + mine.count; ++w) {
     for_each_bit(present[w], [&](std::uint32_t bit) { *next++ = range.id(w * word_bits + bit); });
   }
@@ -257,14 +259,15 @@ Compacted compact_scattered(const Context& context, IdPairs& edges, const Lists&
   }
 
   const std::size_t zeros = world.rank() == 0 ? 1 : 0;
-  context.require_memory(static_cast<double>(table.size() * sizeof(VertexId)), numbering_vertices);
-  auto numbers = world.together([&] { return Buffer<VertexId>(zeros + table.size()); });
+  context.require_memory(static_cast<double>(table.size() * sizeof(std::int64_t)),
+                         numbering_vertices);
+  auto numbers = world.together([&] { return Buffer<std::int64_t>(zeros + table.size()); });
   const std::span sorted(reinterpret_cast<Offset*>(numbers.data()), numbers.size());
   table.copy_sorted(sorted.data() + zeros);
   const std::size_t first = world.sum_before(numbers.size());
   parallel_for(context.threads(), table.size(),
                [&](std::size_t i) { table.slot(sorted, zeros + i).index = first + zeros + i; });
-  for (VertexId& number : numbers) number = range.id(static_cast<Offset>(number));
+  for (std::int64_t& number : numbers) number = range.id(static_cast<Offset>(number));
 
   Buffer<Tuple> tuples = renumber(context, std::move(edges), [&](std::span<std::uint64_t> batch) {
     const auto asked = send(batch.size(), [&](std::size_t i) { return batch[i]; });

@@ -39,7 +39,7 @@ class NameList {
 struct IdPiece {
   IdKind kind;
   Partition partition;
-  Buffer<VertexId> numbers{};
+  Buffer<std::int64_t> numbers{};
   NameList names{};
 };
 

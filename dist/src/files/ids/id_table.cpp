@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "files/ids/labels.hpp"
+#include "skerry/detail/require.hpp"
 #include "skerry/error.hpp"
 #include "skerry/ids.hpp"
 #include "skerry/text.hpp"
@@ -71,7 +72,7 @@ std::vector<T> look_up(const IdTable& table, std::span<const Index> indices, Tak
 
 }  // namespace
 
-IdTable::IdTable(Context context, Index size, VertexId first)
+IdTable::IdTable(Context context, Index size, std::int64_t first)
     : context_(std::move(context)), size_(size), first_(first) {}
 
 IdTable::IdTable(Context context, std::shared_ptr<const detail::IdPiece> piece)
@@ -79,11 +80,11 @@ IdTable::IdTable(Context context, std::shared_ptr<const detail::IdPiece> piece)
   if (size_ > 0) piece_ = std::move(piece);
 }
 
-IdTable IdTable::numbered(Context context, Index size, VertexId first) {
+IdTable IdTable::numbered(Context context, Index size, std::int64_t first) {
   return {std::move(context), size, first};
 }
 
-IdTable IdTable::listed(Context context, Index size, VertexId first) {
+IdTable IdTable::listed(Context context, Index size, std::int64_t first) {
   IdTable table(std::move(context), size, first);
   table.is_listed_ = true;
   return table;
@@ -111,19 +112,29 @@ bool IdTable::contradicts(const IdTable& other) const {
   return world.any(differs);
 }
 
-Index IdTable::find(VertexId id) const {
+Index IdTable::index_of(const Vertex& vertex) const {
+  if (const auto* id = std::get_if<VertexId>(&vertex.known_by_)) return find(*id);
+  if (const auto* name = std::get_if<VertexName>(&vertex.known_by_)) return find(*name);
+  const Index index = std::get<Index>(vertex.known_by_);
+  detail::require_vertex(index, size_);
+  return index;
+}
+
+Index IdTable::find(VertexId vertex) const {
+  const std::int64_t id = vertex;
   if (has_names()) return find(std::to_string(id));
   if (piece_) return search_number(*this, static_cast<std::uint64_t>(id), std::to_string(id));
   if (size_ == 0) {
     throw Error(Fault::bad_input, fmt::format("there is no vertex {}; the input has none", id));
   }
-  const VertexId last = first_ + (size_ - 1);
+  const std::int64_t last = first_ + (size_ - 1);
   if (id >= first_ && id <= last) return id - first_;
   throw Error(Fault::bad_input,
               fmt::format("there is no vertex {}; the ids run from {} to {}", id, first_, last));
 }
 
-Index IdTable::find(std::string_view text) const {
+Index IdTable::find(const VertexName& vertex) const {
+  const std::string_view text = vertex.text;
   if (has_names()) {
     const auto name_at = [&](std::size_t position) { return piece_->names[position]; };
     // The readers make no-break spaces plain.
@@ -132,9 +143,9 @@ Index IdTable::find(std::string_view text) const {
       name.erase(at, 1)[at] = ' ';
     return search(*this, std::string_view(name), name_at, fmt::format("'{}'", text));
   }
-  using Limits = std::numeric_limits<VertexId>;
+  using Limits = std::numeric_limits<std::int64_t>;
   if (!piece_ || piece_->kind == IdKind::signed_numbers) {
-    return find(parse_integer("a vertex", text, Limits::min(), Limits::max()));
+    return find(VertexId{parse_integer("a vertex", text, Limits::min(), Limits::max())});
   }
   std::uint64_t id = 0;
   const char* end = text.data() + text.size();
@@ -148,9 +159,10 @@ std::vector<VertexId> IdTable::ids_of(std::span<const Index> indices) const {
   if (has_names()) {
     throw Error(Fault::bad_input, "the vertices have names and no ids; ask for their labels");
   }
-  return look_up<VertexId>(
-      *this, indices,
-      [](const detail::Labels& labels, std::size_t i, VertexId& id) { id = labels.number(i); });
+  return look_up<VertexId>(*this, indices,
+                           [](const detail::Labels& labels, std::size_t i, VertexId& id) {
+                             id = VertexId{labels.number(i)};
+                           });
 }
 
 std::vector<VertexId> IdTable::ids_of(const Partition& partition) const {

@@ -27,7 +27,7 @@ class Labels {
   /// Collective. The indices must outlive the batch, and may be `unreached`, whose label is -1.
   void fetch(std::span<const Index> indices);
 
-  VertexId number(std::size_t i) const {
+  std::int64_t number(std::size_t i) const {
     if (indices_[i] == unreached) return unreached;
     return ids_.piece() == nullptr ? ids_.first() + indices_[i] : numbers_[i];
   }
@@ -53,7 +53,7 @@ class Labels {
   IdKind kind_;
   Router router_;
   std::span<const Index> indices_;
-  std::vector<VertexId> numbers_;
+  std::vector<std::int64_t> numbers_;
   NameList names_;  // Grouped by their owners.
   std::vector<std::size_t> name_places_;
 };

@@ -18,7 +18,7 @@ class AllPairs::State {
       : graph_(graph),
         options_(options),
         variant_(detail::variant_for(graph.plan(), options.variant)),
-        problem_{LocalGraph(graph.matrix().data()),
+        problem_{graph.engine(), graph.engine()->local(),
                  options.single_precision ? Type::f32 : Type::f64} {
     if (graph.vertices() >= Index{1} << 30) refuse("which no disk holds");
     if (require_path_weights(graph, problem_.graph, options.single_precision)) find_potentials();
@@ -28,6 +28,7 @@ class AllPairs::State {
   }
 
   ApspVariant variant() const { return variant_; }
+  const IdTable& ids() const { return graph_.ids(); }
 
   bool fits() const {
     const auto values = static_cast<double>(own_sources().size() * problem_.size());
@@ -112,13 +113,13 @@ class AllPairs::State {
   }
 
   double distance(Index from, Index to) {
-    const bool is_own = owns_row(from, to);
+    const bool is_own = owns_row(from);
     const double own = is_own ? rows_.distance(start_of(rows_, from) / problem_.size(), to) : 0;
     return world_.broadcast(own, problem_.owner_of(from));
   }
 
   std::vector<Index> route(Index from, Index to) {
-    const bool is_own = owns_row(from, to);
+    const bool is_own = owns_row(from);
     if (!options_.predecessors) return route_to(graph_.context(), tree_from(from), to);
     std::vector<Index> route;
     const std::int32_t* before = is_own ? &rows_.predecessors[start_of(rows_, from)] : nullptr;
@@ -141,7 +142,7 @@ class AllPairs::State {
 
   // On every rank, by index. Each rank's rows are as long as this.
   template <class T>
-  Buffer<T> whole_of(const Partition& partition, const Buffer<T>& piece) const {
+  Buffer<T> whole_of(const Partition& partition, std::span<const T> piece) const {
     const std::vector<T> pieces = world_.concatenate<T>(piece);
     auto whole = world_.together([&] { return Buffer<T>(pieces.size()); });
     const T* next = pieces.data();
@@ -158,7 +159,7 @@ class AllPairs::State {
     problem_.potentials = whole_of(own.partition, own.piece);
   }
 
-  PathTree tree_from(Index source) {
+  SearchTree<> tree_from(Index source) {
     if (!search_) {
       search_.emplace(
           graph_, SsspOptions{.variant = problem_.potentials.empty() ? SsspVariant::delta_stepping
@@ -206,10 +207,10 @@ class AllPairs::State {
   }
 
   void search_again(Index source, DistanceRows& rows) {
-    const PathTree tree = tree_from(source);
-    const Buffer<double> distances = whole_of(tree.partition, tree.distances);
+    const SearchTree<> tree = tree_from(source);
+    const Buffer<double> distances = whole_of(tree.partition, tree.distances.piece);
     const Buffer<Index> parents =
-        options_.predecessors ? whole_of(tree.partition, tree.parents) : Buffer<Index>();
+        options_.predecessors ? whole_of(tree.partition, tree.parents.piece) : Buffer<Index>();
     if (problem_.owner_of(source) != world_.rank()) return;
     const std::size_t start = start_of(rows, source);
     for (std::size_t i = 0; i < parents.size(); ++i)
@@ -219,8 +220,7 @@ class AllPairs::State {
     });
   }
 
-  bool owns_row(Index from, Index to) {
-    for (const Index vertex : {from, to}) require_vertex(vertex, graph_.vertices());
+  bool owns_row(Index from) {
     rows();
     return problem_.owner_of(from) == world_.rank();
   }
@@ -269,12 +269,14 @@ const DistanceRows& AllPairs::rows() {
   return state_->rows();
 }
 
-double AllPairs::distance(Index from, Index to) {
-  return state_->distance(from, to);
+double AllPairs::distance(const Vertex& from, const Vertex& to) {
+  const Index start = state_->ids().index_of(from);
+  return state_->distance(start, state_->ids().index_of(to));
 }
 
-std::vector<Index> AllPairs::route(Index from, Index to) {
-  return state_->route(from, to);
+std::vector<Index> AllPairs::route(const Vertex& from, const Vertex& to) {
+  const Index start = state_->ids().index_of(from);
+  return state_->route(start, state_->ids().index_of(to));
 }
 
 }  // namespace skerry

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graph/weights.hpp"
+#include "operators/engine.hpp"
 #include "skerry/all_pairs.hpp"
 #include "skerry/detail/all_pairs_kernels.hpp"
 
@@ -15,7 +16,8 @@ auto with_real(Type type, Work&& work) {
 /// What all variants start from: a graph whose weights are shifted by Johnson's potentials, so that
 /// none is negative and the shortest paths stay the same.
 struct PairProblem {
-  LocalGraph graph;
+  SharedEngine engine;
+  const LocalGraph& graph;
   Type type;
   Buffer<double> potentials{};  ///< Of all vertices by index; empty if no weight is negative.
 

@@ -67,7 +67,6 @@ class WavesOf final : public Waves {
 
  private:
   struct News {
-    LocalIndex vertex;
     std::array<T, batch_lanes> distances;
     std::array<LocalIndex, batch_lanes> parents;
   };
@@ -115,19 +114,19 @@ class WavesOf final : public Waves {
       const std::size_t first = batch * vertices_.all;
       for (LocalIndex vertex = 0; vertex < vertices_.targets; ++vertex) {
         if (std::exchange(marks[first + vertex], 0) == 0) continue;
-        News news{vertex, {}, {}};
+        News news{};
         const std::size_t at = (first + vertex) * batch_lanes;
         std::copy_n(distances + at, batch_lanes, news.distances.begin());
         if (parents_) std::copy_n(&parents[at], batch_lanes, news.parents.begin());
-        exchange_.post(news);
+        exchange_.post_value(vertex, news);
       }
-      exchange_.exchange<News>([&](const News& news, LocalIndex) {
+      exchange_.exchange<News>([&](LocalIndex vertex, LocalIndex, const News& news) {
         for (std::size_t lane = 0; lane < batch_lanes; ++lane) {
-          const std::size_t at = (first + news.vertex) * batch_lanes + lane;
+          const std::size_t at = (first + vertex) * batch_lanes + lane;
           if (news.distances[lane] >= distances[at]) continue;
           distances[at] = news.distances[lane];
           if (parents_) parents[at] = news.parents[lane];
-          marks[first + news.vertex] = BatchSetup::waits | BatchSetup::fell;
+          marks[first + vertex] = BatchSetup::waits | BatchSetup::fell;
           has_fallen = true;
         }
       });
@@ -194,7 +193,8 @@ class WavesOf final : public Waves {
   const Communicator& world_ = grid_.world();
   const LocalVertices& vertices_ = graph_.vertices();
   bool on_cpu_ = grid_.plan().device.kind == DeviceKind::cpu;
-  GhostExchange exchange_{graph_, sizeof(News)};
+  GhostExchange exchange_{graph_, BlockSide::rows, BlockSide::columns,
+                          sizeof(LocalIndex) + sizeof(News)};
   Adjacency outgoing_;
   Adjacency incoming_;
   std::vector<Index> order_;

@@ -16,23 +16,32 @@ BfsVariant Bfs::variant() const {
   return search_->variant();
 }
 
-BfsSummary Bfs::run(Index source, Record record) {
-  return search_->run(source, record == Record::parents_and_levels);
+BfsSummary Bfs::run(const Vertex& source, Record record) {
+  return search_->run(search_->ids().index_of(source), record == Record::parents_and_levels);
 }
 
-BfsTree Bfs::tree() const {
+SearchTree<> Bfs::tree() const {
   return search_->tree();
 }
 
-BfsResult bfs(const Graph& graph, VertexId source) {
-  const Index index = graph.ids().find(source);
+namespace {
+
+SearchTree<> search_once(const Graph& graph, Index source) {
   Bfs search(graph);
-  const BfsSummary summary = search.run(index);
-  const BfsTree tree = search.tree();
-  return {graph.ids().ids_of(tree.partition),
-          {tree.levels.begin(), tree.levels.end()},
-          graph.ids().ids_of(tree.parents),
-          summary};
+  const BfsSummary summary = search.run(source);
+  SearchTree<> tree = search.tree();
+  tree.summary = summary;
+  return tree;
+}
+
+}  // namespace
+
+SearchTree<VertexId> bfs(const Graph& graph, VertexId source) {
+  return in_ids(search_once(graph, graph.ids().find(source)));
+}
+
+SearchTree<std::string> bfs(const Graph& graph, const VertexName& source) {
+  return in_names(search_once(graph, graph.ids().find(source)));
 }
 
 }  // namespace skerry

@@ -55,7 +55,7 @@ class Sketch {
 
 class Checker {
  public:
-  Checker(const Entries& edges, const BfsTree& tree)
+  Checker(const Entries& edges, const SearchTree<>& tree)
       : edges_(edges),
         tree_(tree),
         world_(edges.context.world()),
@@ -127,7 +127,7 @@ class Checker {
 
   void check_tree_levels() {
     const Buffer<Index> above =
-        fetch_each(tree_.levels.data(), [&](std::size_t i) { return parent_or_self(i); });
+        fetch_each(tree_.levels.piece.data(), [&](std::size_t i) { return parent_or_self(i); });
     parallel_for(threads_, size(), [&](std::size_t i) {
       const Index right = tree_.parents[i] == unreached  ? unreached
                           : vertex_at(i) == tree_.source ? 0
@@ -249,7 +249,7 @@ class Checker {
   }
 
   const Entries& edges_;
-  const BfsTree& tree_;
+  const SearchTree<>& tree_;
   const Communicator& world_;
   int threads_;
   detail::Router router_{world_, threads_};
@@ -259,7 +259,7 @@ class Checker {
 
 }  // namespace
 
-BfsVerdict check_bfs(const Entries& edges, const BfsTree& tree) {
+BfsVerdict check_bfs(const Entries& edges, const SearchTree<>& tree) {
   const Communicator& world = edges.context.world();
   world.together([&] {
     const Partition& partition = tree.partition;

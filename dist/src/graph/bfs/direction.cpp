@@ -34,22 +34,22 @@ DirectionModel::DirectionModel(const Grid& grid, const Pattern& incoming, const 
   scatter_ = std::min(1.0, stored / (stored_by_chance(bands_, grid.shape().rows) + 1));
 }
 
-bool DirectionModel::is_thin(const Frontier& frontier) const {
+bool DirectionModel::is_thin(const FrontierSize& frontier) const {
   const std::uint64_t words = places_ / word_bits * to_size(grid_.world().size());
   return frontier.edges + frontier.vertices < words / 2 + 2;
 }
 
-bool DirectionModel::will_pull_next(const Frontier& frontier) const {
+bool DirectionModel::will_pull_next(const FrontierSize& frontier) const {
   const bool growing = frontier.edges > 4 * frontier.earlier_edges;
   return growing && static_cast<double>(frontier.edges) > edges_ / 100;
 }
 
-Split DirectionModel::choose(const Frontier& frontier) const {
+Split DirectionModel::choose(const FrontierSize& frontier) const {
   return grid_.world().broadcast(cheapest(frontier), 0);
 }
 
 // If far more vertices are left than chance would leave, neighbours are being visited together.
-LevelOdds DirectionModel::odds_of(const Frontier& frontier) const {
+LevelOdds DirectionModel::odds_of(const FrontierSize& frontier) const {
   const auto odds = [&](double independence) {
     return LevelOdds(edges_, static_cast<double>(frontier.edges),
                      static_cast<double>(frontier.earlier_edges), independence);
@@ -63,7 +63,7 @@ LevelOdds DirectionModel::odds_of(const Frontier& frontier) const {
   return odds(std::log(left / vertices_) / std::log(expected / vertices_));
 }
 
-Split DirectionModel::cheapest(const Frontier& frontier) const {
+Split DirectionModel::cheapest(const FrontierSize& frontier) const {
   const double sources =
       sources_met(static_cast<double>(frontier.vertices), static_cast<double>(frontier.edges),
                   grid_.shape().rows, scatter_);

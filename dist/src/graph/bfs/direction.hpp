@@ -10,7 +10,7 @@
 namespace skerry::detail {
 
 /// A level's frontier, over all ranks.
-struct Frontier {
+struct FrontierSize {
   std::uint64_t vertices = 0;
   std::uint64_t edges = 0;
   std::uint64_t earlier_edges = 0;  ///< Of the frontiers before it.
@@ -34,17 +34,17 @@ class DirectionModel {
                  std::size_t active_places, BfsSteps costs);
 
   /// Whether the frontier's edges are too few to repay any pass over a bitmap.
-  bool is_thin(const Frontier& frontier) const;
+  bool is_thin(const FrontierSize& frontier) const;
 
   /// Whether the frontier has so many edges that the level after its own is sure to pull.
-  bool will_pull_next(const Frontier& frontier) const;
+  bool will_pull_next(const FrontierSize& frontier) const;
 
   /// Collective, since ranks with different processors must still agree.
-  Split choose(const Frontier& frontier) const;
+  Split choose(const FrontierSize& frontier) const;
 
  private:
-  LevelOdds odds_of(const Frontier& frontier) const;
-  Split cheapest(const Frontier& frontier) const;
+  LevelOdds odds_of(const FrontierSize& frontier) const;
+  Split cheapest(const FrontierSize& frontier) const;
 
   const Grid& grid_;
   BfsSteps costs_;

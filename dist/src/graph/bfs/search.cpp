@@ -332,18 +332,18 @@ BfsCounters Bfs::Search::read_counters() const {
   return state_.counters.read({0, 1}).front();
 }
 
-BfsTree Bfs::Search::tree() const {
+SearchTree<> Bfs::Search::tree() const {
   if (!source_) throw Error(Fault::bad_input, "there is no tree before the first search");
-  return grid_.world().together([&] {
-    const auto copy_of = [](const detail::Array<Index>& array) {
-      return Buffer<Index>(array.read({0, array.size()}));
-    };
-    BfsTree tree{graph_.matrix().row_distribution()->partition(), *source_,
-                 copy_of(state_.tree_parents),
-                 with_levels_ ? copy_of(state_.tree_levels) : Buffer<Index>()};
-    graph_.device().wait();
-    return tree;
-  });
+  const Partition& partition = graph_.matrix().row_distribution()->partition();
+  const auto copy_of = [&](const detail::Array<Index>& array) {
+    return VertexValues<Index>(grid_, ids(), partition, array.read({0, array.size()}));
+  };
+  SearchTree<> tree{
+      partition, *source_, copy_of(state_.tree_parents),
+      with_levels_ ? copy_of(state_.tree_levels) : VertexValues<Index>::none(grid_, ids()),
+      VertexValues<double>::none(grid_, ids())};
+  grid_.wait();
+  return tree;
 }
 
 }  // namespace skerry

@@ -17,7 +17,8 @@ class Bfs::Search {
 
   BfsVariant variant() const { return variant_; }
   BfsSummary run(Index source, bool with_levels);
-  BfsTree tree() const;
+  SearchTree<> tree() const;
+  const IdTable& ids() const { return graph_.ids(); }
 
  private:
   // This rank's part of the frontier is listed in the queue, or else it is the vertices that are
@@ -77,7 +78,7 @@ class Bfs::Search {
   std::optional<Index> source_;
   bool with_levels_ = false;
   std::int32_t depth_ = 0;  // Of the frontier.
-  detail::Frontier frontier_;
+  detail::FrontierSize frontier_;
   OwnFrontier own_;
   detail::BfsCounters counters_{};  // As the frontier's level left them.
   BfsSummary summary_;

@@ -43,7 +43,7 @@ Index count_components(Verifier& verifier, const Entries& edges) {
 
 std::optional<std::string> check_components(const Entries& edges,
                                             const VertexValues<Index>& labels) {
-  const Buffer<Index>& piece = labels.piece;
+  const std::span<const Index> piece = labels.piece;
   Verifier verifier(edges, labels.partition, {piece.size()});
   Index count = 0;
   for (std::size_t i = 0; i < piece.size(); ++i) {

@@ -28,7 +28,7 @@ class PlainRanks {
         [&](std::size_t i, double, double, auto& tell) { tell(links_[i].row(), weights_[i]); },
         [&](LocalIndex position, double weight) { strengths_[position] += weight; });
     if (options.personal.empty()) std::ranges::fill(jumps_, 1 / static_cast<double>(edges.rows));
-    for (const auto& [vertex, part] : jumps_of(options, edges.rows)) {
+    for (const auto& [vertex, part] : jumps_of(options, edges.ids)) {
       if (partition.owner(vertex) == world.rank())
         jumps_[partition.position(vertex, world.rank())] += part;
     }
@@ -110,7 +110,8 @@ std::optional<std::string> check_pagerank(const Entries& edges, const VertexValu
   Verifier verifier(edges, ranks.partition, {ranks.piece.size()});
   PlainRanks plain(verifier, edges, ranks.partition, options);
   Buffer<double> right = verifier.piece<double>();
-  std::ranges::copy(options.iterations ? plain.jumps() : ranks.piece, right.begin());
+  std::ranges::copy(options.iterations ? std::span<const double>(plain.jumps()) : ranks.piece,
+                    right.begin());
   for (int i = 0; i < options.iterations.value_or(1); ++i) right = plain.after(right);
 
   double difference = 0;

@@ -36,8 +36,9 @@ Weights weights_of(const Entries& edges, const std::vector<Path>& paths) {
 
 }  // namespace
 
-std::optional<std::string> check_paths(const Entries& edges, Index source, Index target,
-                                       const std::vector<Path>& paths) {
+std::optional<std::string> check_paths(const Entries& edges, const Vertex& source,
+                                       const Vertex& target, const std::vector<Path>& paths) {
+  const std::array ends{edges.ids.index_of(source), edges.ids.index_of(target)};
   const Weights weights = weights_of(edges, paths);
   std::set<std::vector<Index>> seen;
   for (std::size_t k = 0; k < paths.size(); ++k) {
@@ -45,7 +46,7 @@ std::optional<std::string> check_paths(const Entries& edges, Index source, Index
     const auto fault = [k](std::string_view what) {
       return fmt::format("path {} {}", k + 1, what);
     };
-    if (vertices.empty() || vertices.front() != source || vertices.back() != target)
+    if (vertices.empty() || vertices.front() != ends[0] || vertices.back() != ends[1])
       return fault("has other ends");
     if (std::set(vertices.begin(), vertices.end()).size() < vertices.size())
       return fault("has a loop");

@@ -22,7 +22,7 @@ struct Node {
   Index parent;
 };
 
-void check_nodes(Verifier& verifier, const PathTree& tree) {
+void check_nodes(Verifier& verifier, const SearchTree<>& tree) {
   for (std::size_t i = 0; i < verifier.size(); ++i) {
     const Index vertex = verifier.vertex_at(i);
     const auto [distance, parent] = Node{tree.distances[i], tree.parents[i]};
@@ -36,7 +36,7 @@ void check_nodes(Verifier& verifier, const PathTree& tree) {
   }
 }
 
-Index check_edges(Verifier& verifier, const Entries& edges, const PathTree& tree) {
+Index check_edges(Verifier& verifier, const Entries& edges, const SearchTree<>& tree) {
   const double epsilon = tree.single_precision ? 0x1p-23 : 0x1p-52;
   const double least = tree.single_precision ? 0x1p-126 : 0;
   Buffer<Node> nodes = verifier.piece<Node>();
@@ -74,7 +74,7 @@ Index check_edges(Verifier& verifier, const Entries& edges, const PathTree& tree
 
 }  // namespace
 
-PathVerdict check_sssp(const Entries& edges, const PathTree& tree) {
+PathVerdict check_sssp(const Entries& edges, const SearchTree<>& tree) {
   Verifier verifier(edges, tree.partition, {tree.distances.size(), tree.parents.size()});
   require(tree.source >= 0 && tree.source < edges.rows, "the tree's source is no vertex");
   check_nodes(verifier, tree);

@@ -39,8 +39,8 @@ class Verifier {
   Verdict verdict() const { return agree(world(), complaint_); }
 
   /// The values of `count` vertices.
-  template <class T, class VertexOf>
-  Buffer<T> fetch(const Buffer<T>& values, std::size_t count, VertexOf&& vertex) {
+  template <class Values, class VertexOf, class T = std::ranges::range_value_t<Values>>
+  Buffer<T> fetch(const Values& values, std::size_t count, VertexOf&& vertex) {
     auto fetched = world().together([&] { return Buffer<T>(count); });
     in_batches(world(), context_.threads(), count, [&](std::size_t first, std::size_t length) {
       router_.fetch(
@@ -52,9 +52,9 @@ class Verifier {
 
   /// Calls `visit(i, at_row, at_column, tell)` for each tuple, with the values of its ends. Where
   /// that calls `tell(vertex, news)`, the vertex's owner calls `hear(position, news)`.
-  template <class News = Index, class T, class Visit, class Hear>
-  void for_each(std::span<const Tuple> tuples, const Buffer<T>& values, Visit&& visit,
-                Hear&& hear) {
+  template <class News = Index, class Values, class Visit, class Hear,
+            class T = std::ranges::range_value_t<Values>>
+  void for_each(std::span<const Tuple> tuples, const Values& values, Visit&& visit, Hear&& hear) {
     std::vector<T> ends;
     std::vector<VertexValue<News>> told;
     const auto tell = [&](Index vertex, News news) { told.push_back({vertex, news}); };
@@ -79,8 +79,8 @@ class Verifier {
   }
 
   /// The same without any news.
-  template <class T, class Visit>
-  void for_each(std::span<const Tuple> tuples, const Buffer<T>& values, Visit&& visit) {
+  template <class Values, class Visit, class T = std::ranges::range_value_t<Values>>
+  void for_each(std::span<const Tuple> tuples, const Values& values, Visit&& visit) {
     for_each(
         tuples, values, [&](std::size_t i, T row, T column, auto&) { visit(i, row, column); },
         [](LocalIndex, Index) {});

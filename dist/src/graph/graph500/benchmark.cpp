@@ -59,7 +59,7 @@ Outcome search_by(Bfs& bfs, const Entries& tuples, Index root) {
   // second rule, so they come from a search of their own.
   BfsVerdict verdict;
   const double validation_seconds = tuples.context.time("check", [&] {
-    BfsTree tree = bfs.tree();
+    SearchTree<> tree = bfs.tree();
     bfs.run(root, Bfs::Record::parents_and_levels);
     tree.levels = bfs.tree().levels;
     verdict = check_bfs(tuples, tree);
@@ -77,7 +77,7 @@ Outcome search_by(Sssp& sssp, const Entries& tuples, Index root) {
   PathVerdict verdict;
   Index reached = 0;
   const double validation_seconds = tuples.context.time("check", [&] {
-    const PathTree tree = sssp.tree();
+    const SearchTree<> tree = sssp.tree();
     verdict = check_sssp(tuples, tree);
     reached = tuples.context.world().sum(std::ssize(tree.parents) -
                                          std::ranges::count(tree.parents, unreached));

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "skerry/detail/require.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry {
 
@@ -44,11 +45,25 @@ int most_iterations_of(const PageRankOptions& options) {
   return options.most_iterations.value_or(2 * needed_iterations_of(options));
 }
 
-std::vector<VertexValue<double>> jumps_of(const PageRankOptions& options, Index vertices) {
-  std::vector<VertexValue<double>> jumps = options.personal;
+PageRankVariant choose_variant(const Graph& graph, const PageRankOptions& options) {
+  const bool on_cpu = graph.plan().device.kind == DeviceKind::cpu;
+  const bool scheduled = is_scheduled(graph.plan().tuning);
+  const PageRankVariant usual = options.iterations || !on_cpu || scheduled
+                                    ? PageRankVariant::power
+                                    : PageRankVariant::gauss_seidel;
+  const PageRankVariant variant =
+      options.variant.value_or(planned_variant<PageRankVariant>(graph.plan()).value_or(usual));
+  require_variant_for(variant, graph.plan().device.kind, options.iterations.has_value());
+  require(!scheduled || variant == PageRankVariant::power,
+          "a schedule is for the variant power, not " + to_string(variant));
+  return variant;
+}
+
+std::vector<VertexValue<double>> jumps_of(const PageRankOptions& options, const IdTable& ids) {
+  std::vector<VertexValue<double>> jumps;
   double total = 0;
-  for (const auto& [vertex, weight] : jumps) {
-    require_vertex(vertex, vertices);
+  for (const auto& [vertex, weight] : options.personal) {
+    jumps.push_back({ids.index_of(vertex), weight});
     total += weight;
   }
   for (VertexValue<double>& jump : jumps) jump.value /= total;

@@ -10,7 +10,11 @@ double tolerance_of(const PageRankOptions& options);
 int needed_iterations_of(const PageRankOptions& options);
 int most_iterations_of(const PageRankOptions& options);
 
-/// The personal vertices, with weights that add up to 1. Throws an Error if one is no vertex.
-std::vector<VertexValue<double>> jumps_of(const PageRankOptions& options, Index vertices);
+/// Throws an Error if the variant that is asked for cannot serve.
+PageRankVariant choose_variant(const Graph& graph, const PageRankOptions& options);
+
+/// Collective. The personal vertices, with weights that add up to 1. Throws an Error if one is no
+/// vertex.
+std::vector<VertexValue<double>> jumps_of(const PageRankOptions& options, const IdTable& ids);
 
 }  // namespace skerry::detail

@@ -9,8 +9,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "graph/pagerank/rank_settings.hpp"
 #include "graph/weights.hpp"
+#include "operators/engine.hpp"
+#include "operators/scheduled_edges.hpp"
+#include "skerry/detail/code_of.hpp"
 #include "skerry/detail/require.hpp"
+#include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -146,9 +151,10 @@ Adjacency scaled_with_repeats(const LocalGraph& local, Adjacency lightest,
   return edges;
 }
 
-// `scale(i)` is what the weights that leave own vertex i have been multiplied by.
+// Leaves each vertex's share of all strength as its first rank. `scale(i)` is what the weights that
+// leave own vertex i have been multiplied by.
 template <class Sum, class Scale>
-void share_out(const LocalGraph& local, const Buffer<Sum>& sums, Scale scale, Transitions& walk) {
+void share_out(const LocalGraph& local, const Buffer<Sum>& sums, Scale scale, Walk& walk) {
   const Communicator& world = local.grid().world();
   const LocalIndex own = local.vertices().own;
   const std::vector<Strength> parts =
@@ -156,22 +162,21 @@ void share_out(const LocalGraph& local, const Buffer<Sum>& sums, Scale scale, Tr
   const Strength total = std::accumulate(parts.begin(), parts.end(), Strength{0});
   world.together([&] {
     walk.fractions = Buffer<double>(own);
-    walk.strengths = Buffer<double>(own);
+    walk.first_ranks = Buffer<double>(own);
   });
   parallel_for(local.grid().threads(), own, [&](std::size_t i) {
     const Strength strength = sums[i];
     if (strength == 0) return;
     walk.fractions[i] = 1 / static_cast<double>(strength * scale(i));
-    walk.strengths[i] = static_cast<double>(strength / total);
+    walk.first_ranks[i] = static_cast<double>(strength / total);
   });
 }
 
-}  // namespace
-
-Transitions plain_transitions(const Graph& graph, const LocalGraph& local) {
-  Transitions walk{local.incoming()};
+Walk plain_walk(const Graph& graph, const LocalGraph& local) {
+  Walk walk{{graph.engine(), StepType::none}};
+  const Adjacency& incoming = walk.edges.incoming();
   Buffer<LocalIndex> degrees = local.grid().world().together([&] {
-    return sums_by_source<LocalIndex>(local, walk.incoming, graph.is_directed(),
+    return sums_by_source<LocalIndex>(local, incoming, graph.is_directed(),
                                       [](const Panel&, LocalIndex) { return 1U; });
   });
   local.collect(degrees);
@@ -180,30 +185,74 @@ Transitions plain_transitions(const Graph& graph, const LocalGraph& local) {
   return walk;
 }
 
-Transitions weighted_transitions(const Graph& graph, const LocalGraph& local,
-                                 std::optional<Type> type) {
+Walk weighted_walk(const Graph& graph, const LocalGraph& local, std::optional<Type> type) {
   if (graph.has_complex_weights()) refuse_strength("the graph has a complex weight");
   const auto is_bad = [](double weight) { return !(weight >= 0) || std::isinf(weight); };
   if (const auto edge = find_weight(local, graph.ids(), is_bad)) refuse_strength(*edge);
-  if (!weights_matter(local)) return plain_transitions(graph, local);
+  if (!weights_matter(local)) return plain_walk(graph, local);
 
   const int threads = local.grid().threads();
-  Transitions walk{local.incoming(Type::f64)};
+  const Communicator& world = local.grid().world();
+  Adjacency incoming = local.incoming(Type::f64);
   graph.context().require_memory(
-      static_cast<double>(walk.incoming.edges() * (sizeof(double) + sizeof(float))),
+      static_cast<double>(incoming.edges() * (sizeof(double) + sizeof(float))),
       "weighing the edges");
-  const Buffer<Strength> strengths = strengths_of(graph, local, walk.incoming);
+  const Buffer<Strength> strengths = strengths_of(graph, local, incoming);
   const Buffer<double> scales = scales_of(local, strengths);
+  incoming =
+      world.together([&] { return scaled_with_repeats(local, std::move(incoming), scales); });
+  const bool is_narrow = type ? type == Type::f32 : !world.any(!fits_floats(incoming, threads));
+  Walk walk{{graph.engine(), is_narrow ? StepType::f32 : StepType::f64}};
   share_out(
       local, strengths, [&](std::size_t i) { return scales[i]; }, walk);
-  local.grid().world().together([&] {
-    walk.incoming = scaled_with_repeats(local, std::move(walk.incoming), scales);
-    walk.weights = type ? *type : fits_floats(walk.incoming, threads) ? Type::f32 : Type::f64;
-    if (walk.weights == Type::f64) return;
-    walk.incoming = reweighed<float>(
-        std::move(walk.incoming), threads,
-        [](std::size_t, LocalIndex, double weight) { return static_cast<float>(weight); });
+  walk.edges.own_incoming = world.together([&] {
+    const auto narrowed = [](std::size_t, LocalIndex, double weight) {
+      return static_cast<float>(weight);
+    };
+    return std::make_shared<const Adjacency>(
+        is_narrow ? reweighed<float>(std::move(incoming), threads, narrowed) : std::move(incoming));
   });
+  return walk;
+}
+
+// In an undirected graph, a walk without jumps would visit each vertex as often as its strength
+// says. That is a better start than the jumps alone, unless the strengths differ only at a rim.
+void choose_first_ranks(const Graph& graph, const PageRankOptions& options, Buffer<double>& ranks) {
+  const Communicator& world = graph.context().world();
+  if (!options.personal.empty()) {
+    std::ranges::fill(ranks, 0);
+    for (const auto& [vertex, part] : jumps_of(options, graph.ids())) {
+      if (const auto own = graph.engine()->local().find(vertex)) ranks[*own] += part;
+    }
+    return;
+  }
+  const double even = 1 / static_cast<double>(graph.vertices());
+  double strays = 0;
+  for (const double strength : ranks) strays += std::abs(strength - even);
+  const bool by_strength = !graph.is_directed() && !options.iterations &&
+                           world.any(std::ranges::any_of(ranks, [](double s) { return s > 0; })) &&
+                           world.broadcast(world.sum(strays), 0) >= 0.05;
+  const double guessed = by_strength ? options.damping : 0;
+  for (double& rank : ranks) rank = (1 - guessed) * even + guessed * rank;
+}
+
+}  // namespace
+
+Walk walk_of(const Graph& graph, const PageRankOptions& options) {
+  const LocalGraph& local = graph.engine()->local();
+  const bool scheduled = is_scheduled(graph.plan().tuning);
+  // A schedule's product has one type for all its values.
+  const std::optional<Type> type = options.single_precision ? std::optional(Type::f32)
+                                   : scheduled              ? std::optional(Type::f64)
+                                                            : std::nullopt;
+  Walk walk = options.unweighted ? plain_walk(graph, local) : weighted_walk(graph, local, type);
+  choose_first_ranks(graph, options, walk.first_ranks);
+  if (!scheduled) return walk;
+  auto incoming = std::exchange(walk.edges.own_incoming, nullptr);
+  if (!incoming) incoming = std::make_shared<const Adjacency>(local.incoming());
+  walk.edges =
+      with_schedule(walk.edges, *incoming,
+                    type == Type::f32 ? code_of<PlusTimes<float>>() : code_of<PlusTimes<double>>());
   return walk;
 }
 

@@ -1,25 +1,33 @@
 #pragma once
 
-#include "operators/local_graph.hpp"
+#include "skerry/pagerank.hpp"
+#include "skerry/vertex_array.hpp"
 
 namespace skerry::detail {
 
 /// How a random walk moves. Its chance to take an edge is the edge's weight, or 1 if there are
 /// none, times the fraction of its source.
-struct Transitions {
-  Adjacency incoming;
-  std::optional<Type> weights{};
-  // Of the own vertices.
+struct Walk {
+  EdgeView edges;
+  // Of the own vertices, by place.
   Buffer<double> fractions{};  ///< 0 for a sink.
-  Buffer<double> strengths{};  ///< The weight that leaves each, as a share of all.
+  Buffer<double> first_ranks{};
 };
 
-/// Collective. Each distinct edge counts once.
-Transitions plain_transitions(const Graph& graph, const LocalGraph& local);
+/// Collective. Repeated edges add, unless the options leave the weights out. Those are in the
+/// narrowest type that holds them exactly, or in that of the ranks if it is narrower. Throws an
+/// Error that names a weight that no walk can follow.
+Walk walk_of(const Graph& graph, const PageRankOptions& options);
 
-/// Collective. Repeated edges add. The weights get the `type`, or by default the narrowest that
-/// holds them exactly. Throws an Error that names a weight that no walk can follow.
-Transitions weighted_transitions(const Graph& graph, const LocalGraph& local,
-                                 std::optional<Type> type);
+/// Collective. One of a walk's arrays on the device.
+template <class T>
+VertexArray<T> array_from(const Graph& graph, const Buffer<double>& by_place) {
+  VertexArray<T> array(make_array(graph.engine(), step_type_of<T>()));
+  write_array(array.data(), graph.matrix().row_distribution()->partition(),
+              [&](std::span<const LocalIndex>, std::byte* bytes) {
+                std::ranges::copy(by_place, as<T>(bytes));
+              });
+  return array;
+}
 
 }  // namespace skerry::detail

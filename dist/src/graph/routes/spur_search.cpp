@@ -9,23 +9,22 @@
 namespace skerry::detail {
 
 SpurSearch::SpurSearch(Graph reversed, bool has_negative, Index target)
-    : reversed_(std::move(reversed)), local_(reversed_.matrix().data()), target_(target) {
+    : reversed_(std::move(reversed)), target_(target) {
   Sssp search(reversed_,
               {.variant = has_negative ? SsspVariant::bellman_ford : SsspVariant::delta_stepping});
   search.run(target);
-  const PathTree tree = search.tree();
+  const SearchTree<> tree = search.tree();
   world_.together([&] {
     remaining_ = Buffer<double>(vertices_.all);
     visits_ = Buffer<Visit>(vertices_.all);
   });
   in_batches(world_, 1, vertices_.all, [&](std::size_t first, std::size_t count) {
     router_.fetch(
-        tree.partition, tree.distances.data(),
+        tree.partition, tree.distances.piece.data(),
         [&](std::size_t i) { return vertices_.indices[first + i]; },
         std::span(remaining_.data() + first, count));
   });
   own_target_ = local_.find(target);
-  edges_ = local_.incoming(Type::f64);
   grain_ = choose_bucket_width(local_);
 }
 

@@ -2,7 +2,7 @@
 
 #include <queue>
 
-#include "operators/local_graph.hpp"
+#include "operators/engine.hpp"
 #include "skerry/detail/router.hpp"
 
 namespace skerry::detail {
@@ -77,12 +77,13 @@ class SpurSearch {
   void pass_on_offers();
 
   Graph reversed_;
-  LocalGraph local_;  // Its row v holds the edges out of v.
+  SharedEngine engine_ = reversed_.engine();
+  const LocalGraph& local_ = engine_->local();  // Its row v holds the edges out of v.
   const Communicator& world_ = local_.grid().world();
   const LocalVertices& vertices_ = local_.vertices();
   Index target_;
   std::optional<LocalIndex> own_target_;
-  Adjacency edges_;
+  const Adjacency& edges_ = engine_->edges(false, Type::f64);
   Buffer<double> remaining_;  // The distance to the target.
   double grain_ = 0;
   Buffer<Visit> visits_;

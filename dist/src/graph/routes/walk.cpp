@@ -30,22 +30,15 @@ std::vector<Index> walk_back(const Communicator& world, const Partition& partiti
 
 }  // namespace detail
 
-std::vector<Index> route_to(const Context& context, const BfsTree& tree, Index target) {
-  return detail::walk_back(context.world(), tree.partition, tree.source, target,
+std::vector<Index> route_to(const Context& context, const SearchTree<>& tree,
+                            const Vertex& target) {
+  return detail::walk_back(context.world(), tree.partition, tree.source,
+                           tree.parents.ids().index_of(target),
                            [&](LocalIndex position) { return tree.parents[position]; });
 }
 
-std::vector<Index> route_to(const Context& context, const PathTree& tree, Index target) {
-  return detail::walk_back(context.world(), tree.partition, tree.source, target,
-                           [&](LocalIndex position) { return tree.parents[position]; });
-}
-
-double distance_to(const Context& context, const PathTree& tree, Index target) {
-  detail::require_vertex(target, tree.partition.size());
-  const int owner = tree.partition.owner(target);
-  const bool is_own = owner == context.world().rank();
-  return context.world().broadcast(
-      is_own ? tree.distances[tree.partition.position(target, owner)] : 0, owner);
+double distance_to(const Context& /*context*/, const SearchTree<>& tree, const Vertex& target) {
+  return tree.distances.at(target);
 }
 
 }  // namespace skerry

@@ -99,7 +99,7 @@ class Yen {
   void require_distinct(double size) const {
     const double first = paths_.front().length;
     if (-first <= 0x1p20 * size) return;
-    const LocalGraph local(reversed_.matrix().data());
+    const LocalGraph& local = reversed_.engine()->local();
     if (-first <= 0x1p20 * weight_range(local).lightest) return;
     require(-first < 0x1p51 && has_whole_weights(local),
             fmt::format("beside the length {} of path 1, the weights of path {} are too small to "
@@ -131,21 +131,28 @@ Graph reversed(const Graph& graph) {
 }  // namespace
 
 PathFinder::PathFinder(const Graph& graph)
-    : has_negative_(
-          require_path_weights(graph, LocalGraph(graph.matrix().data()), false).has_value()),
+    : has_negative_(require_path_weights(graph, graph.engine()->local(), false).has_value()),
       reversed_(reversed(graph)) {}
 
-std::vector<Path> PathFinder::run(Index source, Index target, std::size_t count) const {
-  for (const Index vertex : {source, target}) require_vertex(vertex, reversed_.vertices());
-  return Yen(reversed_, has_negative_, target).run(source, count);
+std::vector<Path> PathFinder::run(const Vertex& source, const Vertex& target,
+                                  std::size_t count) const {
+  const Index from = reversed_.ids().index_of(source);
+  return Yen(reversed_, has_negative_, reversed_.ids().index_of(target)).run(from, count);
 }
 
-std::vector<Path> shortest_paths(const Graph& graph, VertexId source, VertexId target,
-                                 std::size_t count) {
-  const Index from = graph.ids().find(source);
-  const Index to = graph.ids().find(target);
-  std::vector<Path> paths = PathFinder(graph).run(from, to, count);
-  for (Path& path : paths) path.vertices = graph.ids().ids_of(path.vertices);
+std::vector<BasicPath<VertexId>> shortest_paths(const Graph& graph, VertexId source,
+                                                VertexId target, std::size_t count) {
+  std::vector<BasicPath<VertexId>> paths;
+  for (const Path& path : PathFinder(graph).run(source, target, count))
+    paths.push_back({path.length, graph.ids().ids_of(path.vertices)});
+  return paths;
+}
+
+std::vector<BasicPath<std::string>> shortest_paths(const Graph& graph, const VertexName& source,
+                                                   const VertexName& target, std::size_t count) {
+  std::vector<BasicPath<std::string>> paths;
+  for (const Path& path : PathFinder(graph).run(source.text, target.text, count))
+    paths.push_back({path.length, graph.ids().labels_of(path.vertices)});
   return paths;
 }
 

@@ -1,12 +1,18 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <typeindex>
 #include <utility>
 #include <vector>
 
 #include "skerry/detail/panels.hpp"
 
-// One rank's block as a graph of its own, which is all that the kernels of the analytics see.
+// One rank's block as a graph of its own, which is all that the operators see.
 namespace skerry::detail {
 
 /// The rank's own vertices come first, by place. Then come its ghosts of other ranks' vertices:
@@ -25,6 +31,21 @@ struct LocalVertices {
 struct Adjacency {
   /// They cover all the vertices in order. Either all have weights, or none.
   std::vector<Panel> panels;
+  std::optional<Type> weight_type{};
+  /// What the processors have made of it, such as a device's copy.
+  mutable std::map<std::type_index, std::shared_ptr<void>> derived{};
+  /// The operators that have been prepared for it, which are the same on all ranks.
+  mutable std::set<std::string> prepared{};
+
+  /// The one T that is made of these edges, by the first call's arguments.
+  template <class T, class... Arguments>
+  T& derive(Arguments&&... arguments) const {
+    std::shared_ptr<void>& made = derived[typeid(T)];
+    if (!made) made = std::make_shared<T>(*this, std::forward<Arguments>(arguments)...);
+    return *static_cast<T*>(made.get());
+  }
+
+  std::size_t vertices() const { return panels.back().row_range().end(); }
 
   const Panel& panel_of(LocalIndex vertex) const {
     if (panels.size() == 1) return panels.front();

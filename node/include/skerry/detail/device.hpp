@@ -20,18 +20,14 @@ class BfsKernels;
 struct BfsGraph;
 struct BfsState;
 struct ChainTable;
-class ComponentKernels;
-struct ComponentSetup;
 class GreedyKernels;
 struct GreedySetup;
 class LocalProduct;
+struct LocalVertices;
+class OperatorKernels;
 struct Panel;
-class PathKernels;
-struct PathSetup;
 class ProbeKernels;
 struct ProductSetup;
-class RankKernels;
-struct RankSetup;
 struct SemiringCode;
 class SolveKernels;
 struct SolveSetup;
@@ -39,8 +35,6 @@ class SparseKernels;
 class SpgemmKernels;
 struct SpgemmSetup;
 struct Submatrix;
-class SweepKernels;
-struct SweepSetup;
 class TileKernels;
 struct TileSetup;
 class TransposeKernels;
@@ -87,6 +81,8 @@ class Device {
   virtual void drain() = 0;
   /// The same, but throws an Error if anything has failed.
   virtual void wait() = 0;
+  /// Whether it is known by now that `wait` will throw.
+  virtual bool failed() const { return false; }
 
   /// Makes `graph` resident. It and `state` must outlive the kernels.
   virtual std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) = 0;
@@ -111,10 +107,10 @@ class Device {
   /// For dense matrices. It waits, and may throw.
   virtual void fill_chain_table(std::span<const Index> dimensions, ChainTable& table) = 0;
 
-  virtual std::unique_ptr<PathKernels> path_kernels(const PathSetup& setup) = 0;
-  virtual std::unique_ptr<SweepKernels> sweep_kernels(const SweepSetup& setup) = 0;
-  virtual std::unique_ptr<RankKernels> rank_kernels(const RankSetup& setup) = 0;
-  virtual std::unique_ptr<ComponentKernels> component_kernels(const ComponentSetup& setup) = 0;
+  /// `vertices` must outlive the kernels.
+  virtual std::unique_ptr<OperatorKernels> operator_kernels(const LocalVertices& vertices) = 0;
+
+  // The algorithms that are faster fused than on the operators.
   virtual std::unique_ptr<GreedyKernels> greedy_kernels(const GreedySetup& setup) = 0;
   virtual std::unique_ptr<TileKernels> tile_kernels(const TileSetup& setup) = 0;
   virtual std::unique_ptr<BatchKernels> batch_kernels(const BatchSetup& setup) = 0;

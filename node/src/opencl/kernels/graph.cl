@@ -1,4 +1,4 @@
-// What the kernels of the graph analytics share.
+// What the kernels of the graph algorithms share.
 
 // These read and write a word that other work-items use at the same time, where a stale value does
 // no harm. A race detector cannot know that.

@@ -6,6 +6,12 @@ uint once_uint(global const uint* from) {
   asm("ld.global.cs.u32 %0, [%1];" : "=r"(word) : "l"(from));
   return word;
 }
+ulong once_ulong(global const ulong* from) {
+  ulong word;
+  asm("ld.global.cs.u64 %0, [%1];" : "=l"(word) : "l"(from));
+  return word;
+}
+
 Value once(global const Value* from) {
   union {
     Value value;
@@ -13,7 +19,7 @@ Value once(global const Value* from) {
     uint narrow;
   } read;
   if (sizeof(Value) == 8) {
-    asm("ld.global.cs.u64 %0, [%1];" : "=l"(read.wide) : "l"(from));
+    read.wide = once_ulong((global const ulong*)from);
   } else if (sizeof(Value) == 4) {
     read.narrow = once_uint((global const uint*)from);
   } else {
@@ -30,6 +36,10 @@ uint once_ushort(global const ushort* from) {
 Value once(global const Value* from) {
   return *from;
 }
+ulong once_ulong(global const ulong* from) {
+  return *from;
+}
+
 uint once_uint(global const uint* from) {
   return *from;
 }

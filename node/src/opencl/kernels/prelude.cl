@@ -88,8 +88,11 @@ uint2 bounds_of(const Shard* shard, uint slot) {
 }
 
 // The host's ResidentPanel: its columns are the neighbours, and its values the weights.
-#define PANEL_PARAMETERS                                                                 \
-  global const uint *offsets, global const uint *neighbors, global const Value *weights, \
+#ifndef Weight
+#define Weight Value
+#endif
+#define PANEL_PARAMETERS                                                                  \
+  global const uint *offsets, global const uint *neighbors, global const Weight *weights, \
       uint first_row, uint height, uint first_column
 
 // The last of ascending[first, end) that is at most `value`, as the first must be.
@@ -113,4 +116,16 @@ uint sum_before(uint own, local uint* scratch) {
     if (id >= apart) sum += scratch[id - apart];
     barrier(CLK_LOCAL_MEM_FENCE);
   }
+}
+
+// All of a group call this. Each work-item that wants a place in a list gets one, for the price of
+// one atomic operation on the list's length. `counters` has two items.
+uint reserve(bool wanted, volatile global uint* length, volatile local uint* counters) {
+  if (get_local_id(0) == 0) counters[0] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint own = wanted ? atomic_inc(&counters[0]) : 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0) counters[1] = counters[0] == 0 ? 0 : atomic_add(length, counters[0]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return counters[1] + own;
 }

@@ -42,15 +42,3 @@ Value greater(Value a, Value b) {
 bool allows(global const uchar* mask, uint complement, uint i) {
   return mask == 0 || mask[i] != complement;
 }
-
-// All of a group call this. Each work-item that wants a place in a list gets one, for the price of
-// one atomic operation on the list's length. `counters` has two items.
-uint reserve(bool wanted, volatile global uint* length, volatile local uint* counters) {
-  if (get_local_id(0) == 0) counters[0] = 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const uint own = wanted ? atomic_inc(&counters[0]) : 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (get_local_id(0) == 0) counters[1] = counters[0] == 0 ? 0 : atomic_add(length, counters[0]);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  return counters[1] + own;
-}

@@ -10,7 +10,7 @@
 
 #include "skerry/detail/bitmap.hpp"
 
-namespace skerry::detail::cpu {
+namespace skerry::detail {
 
 /// Items in numbered buckets, of which the lowest is emptied first. The next few lie in a ring, and
 /// the rest in a heap, so that numbers far apart cost neither time nor memory.
@@ -102,4 +102,4 @@ class Buckets {
   std::priority_queue<Far> far_;
 };
 
-}  // namespace skerry::detail::cpu
+}  // namespace skerry::detail

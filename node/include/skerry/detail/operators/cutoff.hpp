@@ -7,9 +7,10 @@
 
 namespace skerry::detail {
 
-/// Where a search for shortest paths grows fast, nearly every way that is found early and leads far
-/// is soon overtaken. So a cutoff is drawn, and ways beyond it are ignored. Once the search gets
-/// there, the few vertices that are left look for their own. Any cutoff gives the right answer.
+/// Where a search for shortest paths grows fast, nearly every request that comes early and leads
+/// far is soon overtaken. So a cutoff is drawn, and requests beyond it are ignored. Once the search
+/// gets there, the few vertices that are left pull their distances. Any cutoff gives the right
+/// answer.
 class Cutoff {
  public:
   /// One that is never drawn.

@@ -1,0 +1,140 @@
+#include "model/operator_model.hpp"
+
+#include <algorithm>
+
+#include "model/schedule_model.hpp"
+#include "model/small_work.hpp"
+#include "skerry/detail/require.hpp"
+#include "skerry/detail/schedule/settings.hpp"
+
+namespace skerry::autotune {
+
+std::vector<std::string> OperatorModel::variants(const std::optional<std::string>& asked,
+                                                 DeviceKind /*device*/) const {
+  detail::require(!asked, "the operators have no variants");
+  return {""};
+}
+
+bool OperatorModel::runs_on(const DeviceInfo& device) const {
+  if (workload_.operators.empty()) return MatrixModel::runs_on(device);
+  return device.has_doubles() ||
+         std::ranges::all_of(workload_.operators, [](const OperatorUse& use) {
+           return std::max(use.value_bytes, use.weight_bytes) < sizeof(double);
+         });
+}
+
+std::vector<OperatorModel::Effort> OperatorModel::efforts(const Plan& plan, bool on_device) const {
+  std::vector<Effort> all;
+  for (const OperatorUse& use : workload_.operators) all.push_back(effort_of(use, plan, on_device));
+  return all;
+}
+
+OperatorModel::Effort OperatorModel::effort_of(const OperatorUse& use, const Plan& plan,
+                                               bool on_device) const {
+  const double calls = std::max(use.calls + use.calls_per_level * depth(), 1.0);
+  const double passes = use.kind == Operator::neighbor_reduce ? calls : use.passes;
+  const double edge_bytes = sizeof(LocalIndex) + use.weight_bytes;
+  const bool folds = plan.grid.value().columns > 1;
+  if (use.kind == Operator::vertex_map) {
+    return {.vertex_passes = passes,
+            .per_vertex = {.operations = 2, .bytes = 3 * use.value_bytes},
+            .rounds = calls,
+            .exchanges = calls / 2,
+            .launches = 1};
+  }
+  if (use.kind == Operator::neighbor_reduce) {
+    return {.edge_passes = passes,
+            .edge_bytes = edge_bytes,
+            .vertex_passes = passes,
+            .per_vertex = {.operations = 4, .bytes = 5 * use.value_bytes},
+            .rounds = calls,
+            .exchanges = calls,
+            .ghost_bytes = use.value_bytes * passes,
+            .ghost_operations = (folds ? 8 : 4) * passes,
+            .launches = 3};
+  }
+  // A device relaxes each edge twice, the second time for its parent. The ghost of a target does
+  // not know what its owner has, and so sends more.
+  const bool relaxes = use.kind == Operator::relaxation;
+  return {.edge_passes = passes * (relaxes && on_device ? 2 : 1),
+          .edge_bytes = edge_bytes,
+          .vertex_passes = passes,
+          .per_vertex = {.operations = relaxes ? 40.0 : 20.0, .atomics = 2},
+          .row_jumps = 1,
+          .rounds = calls,
+          .exchanges = 2 * calls,
+          .ghost_bytes = (relaxes ? 20 : sizeof(LocalIndex) + use.value_bytes) * passes,
+          .ghost_operations = passes * (folds ? 120 : 40),
+          .launches = relaxes ? 6.0 : 3.0};
+}
+
+Prediction OperatorModel::predict(const Plan& given, const Hardware& hardware) const {
+  Plan plan = given;
+  plan.grid = grid_of(given);
+  const BlockShare block = share_under(plan);
+  // Ordering by degree adds next to nothing to building a graph.
+  Plan unordered = plan;
+  unordered.order = Order::natural;
+  Prediction prediction = start(unordered, hardware, 1);
+  for (const Effort& run : efforts(plan, hardware.processor.device() != nullptr))
+    add(run, plan, hardware, prediction);
+  if (detail::is_scheduled(plan.tuning)) {
+    prediction.preparation +=
+        ScheduleModel(block, workload_.value_bytes, plan.tuning).preparation(hardware.host);
+    prediction.memory += block.entries * (workload_.value_bytes + 3 * sizeof(LocalIndex));
+  }
+  // For the copy of the graph on the other grid.
+  if (plan.grid != given.grid) {
+    prediction.preparation += block.entries * hardware.host.seconds({.operations = 40}, {}, 1);
+    prediction.memory *= 2;
+  }
+  return prediction;
+}
+
+void OperatorModel::add(const Effort& run, const Plan& plan, const Hardware& hardware,
+                        Prediction& prediction) const {
+  const BlockShare block = share_under(plan);
+  const Processor& processor = hardware.processor;
+  const bool on_device = processor.device() != nullptr;
+  const double ghosts = block.expanded + block.folded;
+  const double edges = run.edge_passes * block.entries;
+  const double visits = run.vertex_passes * (block.piece + ghosts);
+  const WorkingSets sets{0, workload_.value_bytes * block.hot_columns,
+                         run.edge_bytes * block.entries};
+  // A thin round is not worth all threads.
+  const double threads = std::clamp<double>(
+      std::min((edges + 8 * visits) / run.rounds / 1024, run.most_threads), 1, processor.threads());
+  const double streamed =
+      uncached(sets.graph + run.per_vertex.bytes * block.piece, threads, processor);
+  // Rows of unforeseen lengths derail the CPU, and leave a device's lanes idle.
+  const double ragged =
+      plan.order == Order::degree ? 0 : std::min(4 * features().degree_variation, 1.0);
+  Demand per_vertex = run.per_vertex;
+  per_vertex.operations += 8 * ragged;
+  per_vertex.bytes *= streamed;
+  per_vertex.graph += run.row_jumps * (1 + 2 * block.scattered);
+
+  const double per_edge = detail::is_scheduled(plan.tuning) && edges > 0
+                              ? ScheduleModel(block, workload_.value_bytes, plan.tuning)
+                                    .seconds(processor, run.edge_bytes - sizeof(LocalIndex))
+                              : processor.seconds({.operations = 0.5 * (1 - block.scattered),
+                                                   .bytes = streamed * run.edge_bytes,
+                                                   .vertex = block.scattered},
+                                                  sets, threads);
+  prediction.compute +=
+      edges * per_edge + visits * processor.seconds(per_vertex, sets, threads) +
+      run.rounds * (on_device ? run.launches * processor.launch(1) + processor.hand_over(0)
+                              : processor.launch(threads));
+  if (block.ranks == 1) return;
+
+  const double partners = std::max(block.expand_partners + block.fold_partners, 1.0);
+  const double sent = run.ghost_bytes * ghosts / run.exchanges;
+  prediction.compute +=
+      ghosts * hardware.host.seconds({.operations = run.ghost_operations}, sets, 1) +
+      run.exchanges * 2 * processor.hand_over(sent);
+  prediction.communication +=
+      run.exchanges *
+      (hardware.world.reduce() + hardware.world.all_to_all(sent / partners, partners));
+}
+
+}  // namespace skerry::autotune
