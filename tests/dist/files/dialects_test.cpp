@@ -28,7 +28,8 @@ struct Dialect {
   bool has_title{};
 };
 
-// All ranks draw the same numbers.
+// All ranks draw the same numbers. So do all compilers, if draws share no expression but a braced
+// list.
 class Dialects : public FileTest {
  protected:
   std::size_t below(std::size_t limit) { return random_() % limit; }
@@ -127,7 +128,8 @@ TEST_F(Dialects, GiveTheSameGraphOrARefusal) {
     Lines edges;
     Lines texts(sometimes() ? 2 : 1);
     for (std::size_t part = 0; part < texts.size(); ++part) {
-      texts[part] = (sometimes() ? "\xEF\xBB\xBF" : "") + any_table(dialect, vertices, edges);
+      if (sometimes()) texts[part] = "\xEF\xBB\xBF";
+      texts[part] += any_table(dialect, vertices, edges);
       save(fmt::format("{}/{}", trial, part),
            sometimes() ? detail::gzip(texts[part]) : texts[part]);
     }

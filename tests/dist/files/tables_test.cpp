@@ -166,6 +166,33 @@ TEST_F(Tables, ALineThatFitsIsAnEdgeWhateverItStartsWith) {
   expect_refused("a", "# Ada,Ben\nBen,Cy\nCy,Dee\n", "line 1: '# Ada,Ben' may be a comment");
 }
 
+TEST_F(Tables, AMarkedRowMayFollowAnyHeader) {
+  expect_read({"Ferries\rmember;friend;Distance(km)\r# 1 fan;Ada;11,25\rCy;Dee;7\r",
+               "member,friend,weight\n# a note\n# 1 fan,Ada,11.25\nCy,Dee,7\n"},
+              {"# 1 fan>Ada=11.25", "Cy>Dee=7"});
+}
+
+TEST_F(Tables, AMarkedRowThatSpansLinesNeedsQuotes) {
+  const std::string header = "from,to,note\n";
+  const std::string rest = ",B,\"a,\nb,c\"\nB,C,\n";
+  expect_refused("a", header + "% off" + rest, "line 2: '% off,B,\"a,' may be a comment");
+  expect_refused("a", header + "A,B,\n#cats" + rest, "line 3: '#cats,B,\"a,' may be a comment");
+  expect_read({header + "\"% off\"" + rest}, {"% off>B", "B>C"});
+  expect_read({header + "# a 5\" disk, \"so\nA" + rest}, {"A>B", "B>C"});
+}
+
+TEST_F(Tables, ASeparatorInANameMakesNoTitleOfTheRowsAbove) {
+  expect_read(
+      {"# Ferries\nA,B,1\nB,C,2\na|b,A,3\n", "Ferries\nboss,worker,w\nA,B,1\nB,C,2\na|b,A,3\n",
+       "# Ferries of the north\nA B 1\nB C 2\na|b A 3\n"},
+      {"A>B=1", "B>C=2", "a|b>A=3"});
+  expect_read({"A|B\nB|a;b\na;b|A\n", "A,B\nB,a;b\na;b,A\n"}, {"A>B", "B>a;b", "a;b>A"});
+  expect_read({"A,x\nB,y\nC,y|z\n"}, {"A>x", "B>y", "C>y|z"}, {.columns = "1,2"});
+  expect_read({"Ferries, north\nA;B;1,5\nC;D;2,5\n"}, {"A>B=1.5", "C>D=2.5"});
+  expect_read({"Ferry routes\nA\tB\nB\tC\n", "Ferry routes\nA, B\nB, C\n"}, {"A>B", "B>C"});
+  expect_refused("a", "A,B\nC,w;x\nD,y;z\n", "line 2: cannot tell whether ';' or ','");
+}
+
 TEST_F(Tables, CountsAboveTheRowsAreNoEdge) {
   expect_read({"3\n0 1 2.5\n1 2 4\n", "3 2\n0 1 2.5\n1 2 4\n", "3\n2\n0 1 2.5\n1 2 4\n"},
               {"0>1=2.5", "1>2=4"});
@@ -214,6 +241,8 @@ TEST_F(Tables, NetworkXWritesDictionaries) {
   expect_read({"a b {'weight': 4}\nb c {'note': \"it's, {x}: 1\", 'at': (1, 2), 'weight': 2.5}\n",
                "a\tb\t{'weight': np.float64(4.0)}\nb\tc\t{'weight': 2.5, 'year': 1999}\n"},
               {"a>b=4", "b>c=2.5"});
+  expect_read({"A,{}\nB,A\n", "A {}\nB A\n", "A {} {}\nB A {}\n"}, {"A>{}", "B>A"});
+  expect_read({"from,to\n#cats,{}\nB,A\n"}, {"#cats>{}", "B>A"});
 }
 
 TEST_F(Tables, JoinedFilesRepeatTheirHeader) {

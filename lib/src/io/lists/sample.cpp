@@ -1,7 +1,10 @@
 #include "io/lists/sample.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <map>
+#include <ranges>
 #include <unordered_set>
 
 #include "io/lists/attributes.hpp"
@@ -30,6 +33,52 @@ bool tabs_keep_columns(const Sample& tabs, const Sample& blanks) {
   };
   return width > 2 && tabs.mostly(has_numeric_ends) && tabs.count(has_comment) == 0 &&
          tabs.count(is_as_wide) >= blanks.count(has_numeric_ends);
+}
+
+bool is_plainly_split(const SampledRow& row) {
+  return row.cells.width() > 1 && !is_marked(row);
+}
+
+// The number of rows at the end that are split, and all equally wide.
+std::size_t even_rows(const Sample& sample) {
+  std::size_t count = 0;
+  std::size_t width = 0;
+  for (const SampledRow& row : sample.rows() | std::views::reverse) {
+    if (is_marked(row)) continue;
+    if (count == 0) width = row.cells.width();
+    if (width < 2 || row.cells.width() != width) break;
+    ++count;
+  }
+  return count;
+}
+
+// Lines that a separator leaves whole would pass for a title. If another makes rows of them too,
+// the first may just be part of some names.
+Sample best_reading(const TextHead& head, std::size_t first, Sample sample) {
+  const auto has_numbers = [](const SampledRow& row) {
+    return has_numeric_ends(row) || is_real(row[2]);
+  };
+  for (const char separator : {';', '|', ',', ' '}) {
+    const std::size_t split = sample.count(is_plainly_split);
+    if (split + sample.count(is_marked) == sample.rows().size()) break;
+    if (2 * sample.count(has_numbers) > split) break;
+    Sample rival(head, first, separator);
+    const std::size_t even = even_rows(rival);
+    if (even <= split) continue;
+    const std::size_t links = sample.shared(0, 1);
+    const std::size_t rival_links = rival.shared(0, 1);
+    if (rival_links > links || (rival_links == links && separator != ' ' && even > 2 * split)) {
+      sample = std::move(rival);
+    } else if (links == 0) {
+      const std::size_t line = std::ranges::find_if(sample.rows(), is_plainly_split)->line;
+      throw head.error(
+          line, fmt::format("cannot tell whether {} or {} separates the fields of {}; put a # and "
+                            "a blank before a title, or quote names that hold a separator",
+                            shown(std::string{sample.separator()}), shown(std::string{separator}),
+                            shown(trim(head[line]))));
+    }
+  }
+  return sample;
 }
 
 }  // namespace
@@ -62,6 +111,12 @@ bool may_be_row(const Fields& cells) {
   return cells.size() > 1 && cells[0].find_first_not_of("#%") != std::string_view::npos;
 }
 
+bool leaves_field_open(std::string_view line, char separator) {
+  return separator != ' ' && line.find(std::string{separator, '"'}) != line.npos &&
+         Fields(separator).try_split(line).empty() &&
+         !Fields(separator).try_split(std::string(line) + '"').empty();
+}
+
 Sample::Sample(const TextHead& head, std::size_t first, char separator) : separator_(separator) {
   constexpr std::size_t most_marked = 1000;
   std::size_t marked = 0;
@@ -71,7 +126,12 @@ Sample::Sample(const TextHead& head, std::size_t first, char separator) : separa
     if (is_decoration(line) || line.starts_with(isolated_mark)) continue;
     const bool remark = is_remark(line);
     if (remark && (marked == most_marked || trim(line).empty())) continue;
-    const std::string_view attributes = take_attributes(line);
+    // A dictionary follows both ends, so as the second field it is a name.
+    std::string_view attributes = take_attributes(line);
+    if (!attributes.empty() && cells.try_split(head[i])[1] == attributes && cells.size() == 2) {
+      line = head[i];
+      attributes = {};
+    }
     cells.try_split(line);
     if (remark ? !may_be_row(cells) : cells.empty() && cells.width() > 0) continue;
     if (whole_number(cells[0])) cells.drop_comment();
@@ -168,16 +228,12 @@ Sample sample_from(const TextHead& head, std::size_t first) {
   const bool may_have_titles =
       blanks.rows().size() < 3 || blanks.width() < 2 || blanks.count(is_odd) > 0;
   const auto splits = [&](const Sample& sample) {
-    const auto is_split = [](const SampledRow& row) { return row.cells.width() > 1; };
-    const auto is_plainly_split = [&](const SampledRow& row) {
-      return is_split(row) && !is_marked(row);
-    };
     const std::size_t plain = sample.rows().size() - sample.count(is_marked);
     if (plain == 0) return !sample.empty() && head.skip_remarks(first) == head.size();
     return 2 * sample.count(is_plainly_split) > plain ||
            (may_have_titles && plain <= longest_title && is_plainly_split(sample.rows().back()));
   };
-  if (splits(tabs)) return tabs;
+  if (splits(tabs)) return best_reading(head, first, std::move(tabs));
   // UniProt's names, for one, have bars in them.
   const auto has_bars_in_names = [](const SampledRow& row) {
     return row[0].find('|') != std::string_view::npos && row[1].find('|') != std::string_view::npos;
@@ -185,7 +241,8 @@ Sample sample_from(const TextHead& head, std::size_t first) {
   for (const char separator : {';', '|', ','}) {
     if (separator == '|' && Sample(head, first, ',').mostly(has_bars_in_names)) continue;
     if (separator == ',' && blanks.count(ends_with_fraction) > 0) break;
-    if (Sample sample(head, first, separator); splits(sample)) return sample;
+    if (Sample sample(head, first, separator); splits(sample))
+      return best_reading(head, first, std::move(sample));
   }
   return blanks;
 }

@@ -67,7 +67,7 @@ class Sample {
   std::vector<SampledRow> rows_;
 };
 
-/// The rows from the line `first` on, under the separator that suits them.
+/// The rows from the line `first` on, under the separator that suits them. Throws if two do.
 Sample sample_from(const TextHead& head, std::size_t first);
 
 /// Whether it is a rule of dashes, a fence of Markdown, or the count that psql prints below a
@@ -76,5 +76,8 @@ bool is_decoration(std::string_view line);
 
 /// Whether a line that starts like a comment has fields, of which the first is more than the mark.
 bool may_be_row(const Fields& cells);
+
+/// Whether a quote opens just after a separator, and does not close in this line.
+bool leaves_field_open(std::string_view line, char separator);
 
 }  // namespace skerry::detail

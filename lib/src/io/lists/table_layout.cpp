@@ -121,7 +121,11 @@ void describe_table(TextHead& head, const ReadOptions& options, const Layout* fi
   const Sample& rows = top.rows;
   const std::size_t first_row = rows.empty() ? head.size() : rows.rows().front().line;
   std::size_t body = top.header ? *top.header + 1 : 0;
-  while (body < first_row && !head[body].starts_with(isolated_mark)) ++body;
+  const auto may_hold_data = [&](std::string_view line) {
+    return line.starts_with(isolated_mark) ||
+           (is_remark(line) && leaves_field_open(line, rows.separator()));
+  };
+  while (body < first_row && !may_hold_data(head[body])) ++body;
   head.start_body(body, layout);
   layout.separator = rows.separator();
 

@@ -52,6 +52,13 @@ class RowParser {
 
  private:
   bool is_comment(std::string_view line) {
+    // Lines are not joined from within a comment, so the rest of the field would become rows.
+    if (layout_.named && leaves_field_open(line, layout_.separator)) {
+      throw BadLine(
+          fmt::format("{} may be a comment, or a row that goes on in the next line; "
+                      "delete it, or put its first field in quotes",
+                      shown(trim(line))));
+    }
     fields_.try_split(line);
     const auto is_end = [&](std::size_t column) {
       return layout_.named ? !fields_[column].empty() : whole_number(fields_[column]).has_value();

@@ -199,7 +199,10 @@ class TopFinder {
     for (std::size_t titles = 0; !top.rows.empty() && titles < longest_title;) {
       const SampledRow& line = top.rows.rows().front();
       const bool is_marked = is_remark(head_[line.line]);
-      if (is_marked ? !is_comment(line, top.rows, lower) : !is_title(line, top.rows, lower)) break;
+      const bool has_header = carries_on_ || (above && is_as_wide(*above, top.rows));
+      if (is_marked ? !is_comment(line, top.rows, lower, has_header)
+                    : !is_title(line, top.rows, lower))
+        break;
       SampledRow skipped = top.rows.pop();
       if (is_marked) continue;
       above = std::move(skipped);
@@ -256,10 +259,12 @@ class TopFinder {
     return is_odd && !rows.has_vertex_of(line, 0, 1);
   }
 
-  // Above names, a line that starts with `#` or `%` may as well be an edge.
-  bool is_comment(const SampledRow& line, const Sample& rows, const Sample& lower) const {
+  // Above names, a line that starts with `#` or `%` may as well be an edge. Below a header, it is
+  // one if it fits.
+  bool is_comment(const SampledRow& line, const Sample& rows, const Sample& lower,
+                  bool has_header) const {
     if (line.cells.size() != lower.width() || has_word_above_numbers(line, lower)) return true;
-    if (carries_on_ || !is_plain_comment(head_[line.line])) return false;
+    if (has_header || !is_plain_comment(head_[line.line])) return false;
     const auto has_its_name = [&](const SampledRow& row) {
       return row.line != line.line && (row[0] == line[0] || row[1] == line[0]);
     };
