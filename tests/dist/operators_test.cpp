@@ -129,10 +129,12 @@ TEST_F(Operators, NeighborReduceSeesBothEndsInPlaceOrNot) {
       if (in_place && graph.plan().tuning.sharing.cpu_share) continue;
       VertexArray<Index> least(graph);
       Total<Index> total;
-      neighbor_reduce<Reduction::min>(
-          edges_of<float>(graph, reversed),
-          SKERRY_EDGE((index), { return index[from] - index[to] + (long)weight; }),
-          SKERRY_VERTEX((least, total), { total += least[v] = min(value, 1000); }), {in_place});
+      const Edges<float> edges = edges_of<float>(graph, reversed);
+      const auto term = SKERRY_EDGE((index), { return index[from] - index[to] + (long)weight; });
+      const auto finish = SKERRY_VERTEX((least, total), { total += least[v] = min(value, 1000); });
+      const auto early = SKERRY_VERTEX((least), { least[v] = value; });
+      in_place ? neighbor_reduce<Reduction::min>(edges, term, finish, early)
+               : neighbor_reduce<Reduction::min>(edges, term, finish);
       EXPECT_EQ(whole_of(values_of(graph, least)), right);
       EXPECT_EQ(total.value(), std::accumulate(right.begin(), right.end(), Index{0}));
     }

@@ -25,14 +25,14 @@ auto map_loop_of(const Step& step) {
 template <class Step>
 using VertexResult = ResultOf<Step, LocalIndex, NotGiven>;
 
-template <class Step>
-std::optional<StepCode> condition_code(const Step& step, bool may_write) {
-  if constexpr (std::same_as<Step, Always>) {
+template <class Result, class Step>
+std::optional<StepCode> optional_code(const Step& step, bool may_write) {
+  if constexpr (std::is_empty_v<Step>) {
     return std::nullopt;
   } else {
     static_assert(Step::kind == StepKind::vertex && !Step::has_totals,
-                  "a condition is a SKERRY_VERTEX without totals");
-    return step.template code<bool>(may_write);
+                  "this takes a SKERRY_VERTEX without totals");
+    return step.template code<Result>(may_write);
   }
 }
 
@@ -125,14 +125,14 @@ Frontier advance(const Edges<Weight>& edges, const Frontier& frontier, Into<How,
   };
   return detail::run_advance(edges.view(), frontier,
                              {.term = term.template code<T>(false),
-                              .condition = detail::condition_code(condition, false),
+                              .condition = detail::optional_code<bool>(condition, false),
                               .into = &into.array.data(),
                               .how = How,
                               .blank = detail::to_raw(into.blank)},
                              loop);
 }
 
-/// Lets stretches of vertices skip an iteration once they have all but settled.
+/// Lets stretches of vertices skip an iteration in place, once they have all but settled.
 struct Resting {
   Resting() = default;
 
@@ -145,32 +145,30 @@ struct Resting {
   double limit = 0;
 };
 
-struct NeighborOptions {
-  /// Lets the CPU finish each vertex at once, so that later terms may see what it has written, as
-  /// in Gauss-Seidel. Otherwise all terms come first.
-  bool in_place = false;
-  Resting resting{};  ///< Only in place.
-};
-
 /// Reduces the `term` over the edges to each vertex, and runs `finish` with that as the `value`.
-/// Returns how many vertices have rested.
-template <Reduction How, class Weight, class Term, class Finish>
+/// All terms come before any `finish`.
+///
+/// With an `early` step the CPU works in place instead, as Gauss-Seidel does. It runs that step as
+/// soon as it has a vertex's `value`, so that later terms may see what it writes, and `finish` a
+/// few vertices later. A device leaves it out, so `finish` must write the same. Returns how many
+/// vertices have rested.
+template <Reduction How, class Weight, class Term, class Finish, class Early = detail::NoStep>
 Index neighbor_reduce(const Edges<Weight>& edges, const Term& term, const Finish& finish,
-                      const NeighborOptions& options = {}) {
+                      const Early& early = {}, const Resting& resting = {}) {
   static_assert(Term::kind == detail::StepKind::edge, "a term is a SKERRY_EDGE");
   using Returned = detail::ResultOf<Term, LocalIndex, LocalIndex, detail::WeightOrNone<Weight>,
                                     detail::NotGiven>;
   using T = decltype(+Returned{});  // Truths are counted.
   static_assert(How != Reduction::first && detail::StepValue<T>);
   const auto loop = [&](const detail::ReduceCall& call, const detail::ReduceTask& task) {
-    detail::reduce_rows<How, T, Weight>(term, finish, call, task);
+    detail::reduce_rows<How, T, Weight>(term, early, finish, call, task);
   };
   return detail::run_reduce(edges.view(),
                             {.term = term.template code<T>(false),
                              .how = How,
-                             .on_cpu = options.in_place,
-                             .change = options.resting.change,
-                             .resting_change = options.resting.limit},
+                             .early = detail::optional_code<void>(early, true),
+                             .change = resting.change,
+                             .resting_change = resting.limit},
                             loop, {finish.template code<void>(true)},
                             detail::map_loop_of<detail::ToNothing, T>(finish));
 }
@@ -197,7 +195,7 @@ void visit_edges(const Edges<Weight>& edges, const Step& step, const Condition& 
     detail::visit_incoming<Weight>(step, condition, call, task);
   };
   detail::run_visits(edges.view(),
-                     {step.template code<void>(true), detail::condition_code(condition, true)},
+                     {step.template code<void>(true), detail::optional_code<bool>(condition, true)},
                      loop);
 }
 

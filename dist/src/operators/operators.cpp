@@ -67,6 +67,7 @@ void reduce_in_place(GraphEngine& engine, ReduceCall call, ReduceLoop loop, Bloc
   call.adds_sums = ghosts.is_remote();
   call.rested = &rested;
   engine.run("reduce", call, loop, call.incoming);
+  note_writes(call.early.value(), false);
   note_writes(finish, false);
   engine.agree(call.totals());
 }
@@ -145,7 +146,8 @@ Index run_reduce(const EdgeView& edges, ReduceCall call, ReduceLoop loop, MapCal
   require_same(engine, finish.step);
   const BlockSide targets = target_side(edges);
   const DeviceKind device = engine.grid().plan().device.kind;
-  call.on_cpu = call.on_cpu && (device == DeviceKind::cpu || device == DeviceKind::hybrid);
+  if (call.early) require_same(engine, *call.early);
+  call.on_cpu = call.early && (device == DeviceKind::cpu || device == DeviceKind::hybrid);
   call.weight = edges.weight;
   call.incoming = edges.product ? nullptr : &edges.incoming();
   call.rows = {0, engine.local().side(targets).numbers().end()};

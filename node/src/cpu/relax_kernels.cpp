@@ -71,16 +71,8 @@ class CpuRelaxKernels final : public RelaxKernels {
     return shared_;
   }
 
-  void finish() override {
-    // Vertices that still wait have parents too, by which a negative cycle is found.
-    for (Lane& lane : lanes_) {
-      note_parents(lane);
-      if (setup_.width) continue;
-      lane.waiting.take(frame_.current + 1, lane.relaxed);
-      for (const Queued<T>& item : lane.relaxed) lane.waiting.add(frame_.current + 1, item);
-      note_parents(lane);
-    }
-  }
+  // Vertices that still wait have parents too, by which a negative cycle is found.
+  void finish() override { resume(surrender()); }
 
   ActiveSet active_set() override {
     Number first = Waiting::none;

@@ -153,6 +153,7 @@ class HybridOperatorKernels final : public OperatorKernels {
     dispatcher_.move_to(sharing.side);
     if (!sharing.split) {
       if (call.finish != nullptr) loans.add(*call.finish);
+      if (call.early) loans.add(*call.early);
       loans.add(call.sums, call.on_cpu ? Access::update : Access::write);
       processors_.count_step(sharing.side, static_cast<double>(call.incoming->edges()));
       return loans.lend(sharing.side, [&] { kernels_[sharing.side]->run(call, loop); });

@@ -92,23 +92,32 @@ class IterationIn final : public PageRank::Iteration {
     const auto kept = static_cast<T>(1 - relaxation);
     // A rank that over-relaxation takes below zero is mirrored, which brings it nearer to the
     // truth.
+    // Each operation counts in a short row, so there is a step for either kind of jump.
+    const auto share_evenly = SKERRY_VERTEX((jump, damping, kept, fraction_, rank_, share_), {
+      share_[v] = fraction_[v] * abs(damping * value + (jump + kept * rank_[v]));
+    });
+    const auto share_personally =
+        SKERRY_VERTEX((jump, damping, kept, first_, fraction_, rank_, share_), {
+          share_[v] = fraction_[v] * abs(damping * value + (jump * first_[v] + kept * rank_[v]));
+        });
     const auto update = SKERRY_VERTEX(
         (is_personal, jump, damping, kept, first_, fraction_, rank_, share_, total_, sinks_,
          change_),
         {
-          const auto old = rank_[v];
-          const auto fraction = fraction_[v];
           const auto rank =
-              abs(damping * value + ((is_personal ? jump * first_[v] : jump) + kept * old));
-          rank_[v] = rank;
-          share_[v] = rank * fraction;
+              abs(damping * value + ((is_personal ? jump * first_[v] : jump) + kept * rank_[v]));
           total_ += rank;
-          sinks_ += fraction == 0 ? rank : 0;
-          change_ += abs(rank - old);
+          sinks_ += fraction_[v] == 0 ? rank : 0;
+          change_ += abs(rank - rank_[v]);
+          share_[v] = fraction_[v] * rank;
+          rank_[v] = rank;
         });
     const auto along = [&]<class Weight>(const Edges<Weight>& edges, const auto& term) {
-      return neighbor_reduce<Reduction::sum>(edges, term, update,
-                                             {in_place_, {change_, resting_change}});
+      if (!in_place_) return neighbor_reduce<Reduction::sum>(edges, term, update);
+      const Resting resting(change_, resting_change);
+      if (!is_personal)
+        return neighbor_reduce<Reduction::sum>(edges, term, update, share_evenly, resting);
+      return neighbor_reduce<Reduction::sum>(edges, term, update, share_personally, resting);
     };
     if (edges_.weight == StepType::none)
       return along(Edges<>(edges_), SKERRY_EDGE((share_), { return share_[from]; }));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <numeric>
 #include <tuple>
 
 #include "skerry/detail/operators/step_code.hpp"
@@ -33,11 +34,15 @@ struct ArraySlot {
   Capture capture;
 };
 
+/// A step finds a total at 0, and what it has added is then taken from there.
 template <class T>
 struct TotalSlot {
+  using Part = std::conditional_t<std::floating_point<T>, T, Widened<T>>;
   template <bool MayWrite>
-  using Held = Widened<T>;
-  static Widened<T> open(const Capture& /*capture*/) { return 0; }
+  using Held = Part;
+  static Part open(const Capture& /*capture*/) {
+    return -Part{0};
+  }  // Adding to that costs nothing.
   Capture capture;
 };
 
@@ -62,6 +67,36 @@ auto slot_of(Captured& captured) {
   }
 }
 
+inline constexpr LocalIndex step_block = 64;
+
+/// What each step of a block has added to a total.
+template <class T>
+class Terms {
+ public:
+  Terms() {}  // A default one would clear them.
+
+  void note(std::size_t i, T term) { terms_[i] = term; }
+
+  [[gnu::always_inline]] void add_to(RawValue& sum, std::size_t count) {
+    std::array<T, 8> lanes{};
+    for (; count < step_block; ++count) terms_[count] = 0;
+    for (std::size_t i = 0; i < step_block; i += lanes.size()) {
+      for (std::size_t k = 0; k < lanes.size(); ++k) lanes[k] += terms_[i + k];
+    }
+    sum = to_raw(from_raw<Widened<T>>(sum) + std::reduce(lanes.begin(), lanes.end()));
+  }
+
+ private:
+  std::array<T, step_block> terms_;
+};
+
+/// The other captures are constant.
+template <class T>
+struct Terms<const T> {
+  void note(std::size_t /*i*/, T /*held*/) {}
+  void add_to(RawValue& /*sum*/, std::size_t /*count*/) {}
+};
+
 /// A body with its own copy of the captures, which can therefore stay in registers.
 template <class Body, class... Held>
 class BoundStep {
@@ -79,11 +114,19 @@ class BoundStep {
     std::apply([vertex](const auto&... held) { (prefetch_in(held, vertex), ...); }, held_);
   }
 
-  /// Leaves what has been added to the totals as one of their parts.
+  /// Calls `visit(step, i)` for each i in [first, end), which is at most a `step_block`, and sums
+  /// up what the steps add to the totals. No step waits for the one before, so they can be
+  /// vectorised.
+  template <class Visit>
+  [[gnu::always_inline]] void tally(LocalIndex first, LocalIndex end, Visit visit) {
+    tally(first, end, visit, std::index_sequence_for<Held...>());
+  }
+
+  /// Leaves those sums as one part of each total.
   void report(std::size_t part) const {
-    std::apply([part, next = captures_](
-                   NotGiven, auto... held) mutable { (report_to(*next++, part, held), ...); },
-               held_);
+    for (std::size_t k = 0; k < sums_.size(); ++k) {
+      if (captures_[k].total != nullptr) captures_[k].total->parts[part] = sums_[k];
+    }
   }
 
  private:
@@ -92,15 +135,24 @@ class BoundStep {
     if constexpr (std::is_pointer_v<T>) prefetch(held + vertex);
   }
 
-  template <class T>
-  static void report_to(const Capture& capture, std::size_t part, T held) {
-    if constexpr (!std::is_pointer_v<T>) {
-      if (capture.total != nullptr) capture.total->parts[part] = to_raw(held);
+  template <class Visit, std::size_t... K>
+  [[gnu::always_inline]] void tally(LocalIndex first, LocalIndex end, Visit visit,
+                                    std::index_sequence<K...> /*captures*/) {
+    [[maybe_unused]] std::tuple<Terms<Held>...> terms;
+    for (LocalIndex i = first; i < end; ++i) {
+      auto held = held_;
+      const auto step = [&](auto... arguments) __attribute__((always_inline)) {
+        return Body{}(held, arguments...);
+      };
+      visit(step, i);
+      (std::get<K>(terms).note(std::size_t{i} - first, std::get<K + 1>(held)), ...);
     }
+    (std::get<K>(terms).add_to(sums_[K], end - first), ...);
   }
 
   const Capture* captures_;
   std::tuple<NotGiven, Held...> held_;
+  std::array<RawValue, sizeof...(Held)> sums_{};
 };
 
 enum class StepKind { vertex, edge, row };

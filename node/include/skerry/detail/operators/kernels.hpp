@@ -104,7 +104,8 @@ struct ReduceCall {
 
   // The rest is for the CPU alone.
   bool on_cpu = false;
-  /// It takes each row's result at once, in place of `sums`.
+  /// These take each row's result in place of `sums`: at once, and a few rows later.
+  std::optional<StepCode> early{};
   const StepCode* finish = nullptr;
   bool adds_sums = false;  ///< To those results.
   /// A task rests if its part of this total was below so much for each row.

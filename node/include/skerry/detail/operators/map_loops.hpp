@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "skerry/detail/cpu/relaxed.hpp"
 #include "skerry/detail/operators/bound_step.hpp"
 #include "skerry/detail/operators/kernels.hpp"
@@ -71,21 +73,31 @@ void map_items(const Step& step, const MapCall& call, const MapTask& task) {
   auto body = step.template bind<true>();
   Sink sink(call);
   const Value* values = call.values != nullptr ? as<Value>(call.values->values.data()) : nullptr;
-  const auto visit = [&](std::size_t item, LocalIndex vertex) __attribute__((always_inline)) {
+  const auto visit = [&](auto& run, std::size_t item, LocalIndex vertex)
+      __attribute__((always_inline)) {
     Value value{};
     if constexpr (StepValue<Value>) value = values[item];
     if constexpr (std::is_void_v<typename Sink::Result>) {
-      body(vertex, value);
+      run(vertex, value);
     } else {
-      sink.take(item, vertex, static_cast<typename Sink::Result>(body(vertex, value)));
+      sink.take(item, vertex, static_cast<typename Sink::Result>(run(vertex, value)));
     }
   };
-  const std::size_t end = task.items.end();
+  const auto visit_all = [&](auto vertex_of) __attribute__((always_inline)) {
+    const auto end = static_cast<LocalIndex>(task.items.end());
+    auto first = static_cast<LocalIndex>(task.items.offset);
+    if constexpr (Step::has_totals) {
+      for (; first < end; first += step_block)
+        body.tally(first, std::min(first + step_block, end),
+                   [&](auto& run, LocalIndex item) { visit(run, item, vertex_of(item)); });
+    } else {
+      for (; first < end; ++first) visit(body, first, vertex_of(first));
+    }
+  };
   if (call.list == nullptr) {
-    for (auto v = static_cast<LocalIndex>(task.items.offset); v < end; ++v) visit(v, v);
+    visit_all(std::identity());
   } else {
-    const LocalIndex* list = call.list->data();
-    for (std::size_t item = task.items.offset; item < end; ++item) visit(item, list[item]);
+    visit_all([list = call.list->data()](LocalIndex item) { return list[item]; });
   }
   sink.close(task.part);
   if constexpr (Step::has_totals) body.report(task.part);

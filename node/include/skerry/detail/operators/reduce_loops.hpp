@@ -14,17 +14,18 @@ class RowReducer {
       : term_(term.template bind<false>()),
         weight_at_(weight_at),
         offsets_(task.rows.offsets.data()),
+        top_(task.first),
         sources_(task.rows.columns),
         weights_(task.weights),
-        end_(offsets_[task.rows.height()]),
+        end_(task.rows.offsets.back()),
         looks_ahead_(end_ - offsets_[0] >= 8 * std::size_t{task.rows.height()}) {}
 
-  [[gnu::always_inline]] T operator()(std::size_t row, LocalIndex to) {
-    const std::size_t first = offsets_[row];
-    const std::size_t end = offsets_[row + 1];
+  [[gnu::always_inline]] T operator()(std::size_t row, LocalIndex to, T start) {
+    const std::size_t first = offsets_[row - top_];
+    const std::size_t end = offsets_[row - top_ + 1];
     if (How == Reduction::sum && end - first > hub_part) [[unlikely]]
-      return hub_sum(*this, to, first, end);
-    return reduce(to, first, end);
+      return start + hub_sum(*this, to, first, end);
+    return reduce(to, first, end, start);
   }
 
  private:
@@ -35,13 +36,13 @@ class RowReducer {
                                      std::size_t end) {
     Widened<T> sum = 0;
     for (; first < end; first += hub_part)
-      sum += rows.reduce(to, first, std::min(first + hub_part, end));
+      sum += rows.reduce(to, first, std::min(first + hub_part, end), 0);
     return static_cast<T>(sum);
   }
 
-  [[gnu::always_inline]] T reduce(LocalIndex to, std::size_t at, std::size_t end) {
-    T all = identity_of<T>(How);
+  [[gnu::always_inline]] T reduce(LocalIndex to, std::size_t at, std::size_t end, T all) {
     for (; at + 4 <= end; at += 4) {
+      keep_scalar();
       if constexpr (!std::is_empty_v<WeightAt>) {
         if (looks_ahead_) look_ahead(at);
       }
@@ -49,8 +50,17 @@ class RowReducer {
       all =
           reduced(How, all, reduced(How, front, reduced(How, term(to, at + 2), term(to, at + 3))));
     }
-    for (; at < end; ++at) all = reduced(How, all, term(to, at));
+#pragma GCC unroll 1
+    for (; at < end; ++at) {
+      keep_scalar();
+      all = reduced(How, all, term(to, at));
+    }
     return all;
+  }
+
+  // A compiler would gather into vectors, whose set-up takes longer than most rows.
+  [[gnu::always_inline]] static void keep_scalar() {
+    asm("");
   }
 
   // With weights to read as well, the processor has fewer random reads under way on its own.
@@ -70,49 +80,71 @@ class RowReducer {
   typename Term::template Bound<false> term_;
   WeightAt weight_at_;
   const LocalIndex* offsets_;
+  std::size_t top_;
   const LocalIndex* sources_;
   const std::byte* weights_;
   std::size_t end_;
   bool looks_ahead_;  // Short rows do not repay it.
 };
 
-template <class T, class Reducer>
-[[gnu::noinline]] void store_rows(Reducer reduce, const ReduceCall& call, const ReduceTask& task) {
+template <Reduction How, class T, class Reducer>
+[[gnu::noinline]] void store_rows(const Reducer& reducer, const ReduceCall& call,
+                                  const ReduceTask& task) {
+  Reducer reduce = reducer;  // A copy can stay in registers.
   T* sums = as<T>(call.sums->values.data());
   const LocalIndex* vertices = call.vertices;
-  for (LocalIndex i = 0, height = task.rows.height(), row = task.first; i < height; ++i, ++row)
-    sums[row] = reduce(i, vertices != nullptr ? vertices[row] : row);
+  for (LocalIndex row = task.first, end = row + task.rows.height(); row < end; ++row)
+    sums[row] = reduce(row, vertices != nullptr ? vertices[row] : row, identity_of<T>(How));
 }
 
-template <Reduction How, class T, class Reducer, class Finish>
-[[gnu::noinline]] void finish_rows(Reducer reduce, const Finish& step, const ReduceCall& call,
-                                   const ReduceTask& task) {
-  constexpr LocalIndex block = 64;
+/// The early step of a reduction that is not in place.
+struct NoStep {};
+
+/// Reduces each row of a block into its value, and then runs a step for it at once.
+template <class T, class Reducer, class Step>
+[[gnu::noinline]] void reduce_block(const Reducer& reducer, const Step& step, LocalIndex first,
+                                    LocalIndex end, LocalIndex stride, T* values) {
+  Reducer reduce = reducer;
+  auto at_once = step;
+  for (LocalIndex start = first; start < first + stride; ++start) {
+    for (LocalIndex row = start; row < end; row += stride) {
+      T& value = values[std::size_t{row} - first];
+      at_once(row, value = reduce(row, row, value));
+    }
+  }
+}
+
+template <Reduction How, class T, class Reducer, class Early, class Finish>
+void finish_rows(const Reducer& reducer, const Early& early, const Finish& step,
+                 const ReduceCall& call, const ReduceTask& task) {
+  const auto at_once = early.template bind<true>();
   auto finish = step.template bind<true>();
   const T* sums = call.adds_sums ? as<T>(call.sums->values.data()) : nullptr;
-  const LocalIndex height = task.rows.height();
-  const LocalIndex top = task.first;
   // Of short rows every other goes first, since in a mesh each would wait for the one before.
-  const LocalIndex stride = task.rows.entries() / 12 < height ? 2 : 1;
-  for (LocalIndex first = 0; first < height; first += block) {
-    const LocalIndex end = std::min(first + block, height);
-    for (LocalIndex start = first; start < first + stride; ++start) {
-      for (LocalIndex i = start; i < end; i += stride) {
-        const T own = reduce(i, top + i);
-        finish(top + i, sums != nullptr ? reduced(How, own, sums[top + i]) : own);
-      }
-    }
+  const LocalIndex stride = task.rows.entries() / 12 < task.rows.height() ? 2 : 1;
+  const LocalIndex last = task.first + task.rows.height();
+  std::array<T, step_block> values{};
+  for (LocalIndex first = task.first; first < last; first += step_block) {
+    const LocalIndex end = std::min(first + step_block, last);
+    for (LocalIndex row = first; sums != nullptr && row < end; ++row)
+      values[row - first] = sums[row];
+    for (T& value : values) value = sums != nullptr ? value : identity_of<T>(How);
+    reduce_block(reducer, at_once, first, end, stride, values.data());
+    finish.tally(first, end,
+                 [&](auto& run, LocalIndex row) { run(row, values[std::size_t{row} - first]); });
   }
   finish.report(task.part);
 }
 
-template <Reduction How, class T, class Weight, class Term, class Finish>
-void reduce_rows(const Term& term, const Finish& finish, const ReduceCall& call,
+template <Reduction How, class T, class Weight, class Term, class Early, class Finish>
+void reduce_rows(const Term& term, const Early& early, const Finish& finish, const ReduceCall& call,
                  const ReduceTask& task) {
   with_weights<Weight>(task.weights, [&]<class WeightAt>(WeightAt weight_at) {
     const RowReducer<How, T, Term, WeightAt> reducer(term, weight_at, task);
-    if (call.finish == nullptr) return store_rows<T>(reducer, call, task);
-    finish_rows<How, T>(reducer, finish, call, task);
+    if constexpr (!std::same_as<Early, NoStep>) {
+      if (call.finish != nullptr) return finish_rows<How, T>(reducer, early, finish, call, task);
+    }
+    store_rows<How, T>(reducer, call, task);
   });
 }
 
