@@ -2,7 +2,8 @@
 
 from launch import CommandTest
 
-KERNELS = [["sssp", "--source", "ann"], ["pagerank"], ["components"], ["color"], ["mis"]]
+KERNELS = [["sssp", "--source", "ann"], ["pagerank"], ["components"], ["color"], ["mis"],
+           ["cores"]]
 
 
 class Analytics(CommandTest):
@@ -45,9 +46,17 @@ class Analytics(CommandTest):
         self.assertEqual(self.rows_of("mis", self.graph, "--seed", 4)[0], "vertex member")
         self.assertEqual(self.last["result"]["size"], 2)
 
+    def test_cores_ignore_direction_and_repeats(self):
+        rows = self.rows_of("cores", self.graph, "--top", 1, "--grid", "1x2")
+        self.assertEqual(rows, ["vertex core", "ann 2", "bo 2", "cy 2", "di 1", "zed 1"])
+        self.assertEqual(self.last["result"]["degeneracy"], 2)
+        self.assertEqual(self.last["result"]["top"], [{"vertex": "ann", "core": 2}])
+        self.assert_refused("cores", self.graph, "--variant", "luby", naming="peeling")
+
     def test_the_trace_has_each_kernel_s_steps(self):
         trace = self.folder / "trace.json"
-        for words, step in zip(KERNELS, ["relax", "update", "link", "choose", "choose"]):
+        steps = ["relax", "reduce", "visit edges", "choose", "choose", "advance"]
+        for words, step in zip(KERNELS, steps):
             self.launch(*words, self.graph, "--trace", trace, ranks=2)
             self.assertIn(f'"{step}"', trace.read_text())
 

@@ -1,6 +1,7 @@
 """The examples, and an installed Skerry that has been moved."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -93,6 +94,11 @@ class Package(InScratch):
 
         text = run(built(examples, "bfs"), FERRIES, "Harbour", ranks=3)
         self.assertEqual(text, "reached 7 of 9 vertices, to depth 4\n")
+
+        page = (EXAMPLES.parent / "docs/extending.md").read_text()
+        (examples / "levels.cpp").write_text("".join(re.findall("```cpp\n(.*?)```", page, re.DOTALL)))
+        rows = run(built(examples, "levels"), "mesh:2x2", ranks=2).splitlines()
+        self.assertEqual(rows, ["vertex\tcore", *(f"{vertex}\t2" for vertex in range(4))])
 
         (examples / "CMakeLists.txt").write_text("""
             cmake_minimum_required(VERSION 3.22)

@@ -28,6 +28,7 @@ class Relaxer {
 
   void start(const Vertex& source, double value);
   void start(const GhostedArray& values);
+  void restart();
   bool advance();
   void finish();
 
@@ -68,6 +69,9 @@ class Relaxation {
   /// Starts anew: from one vertex, or from each that has a finite value. The others are infinite.
   void start(const Vertex& source, T value = 0) { relaxer_->start(source, value); }
   void start(const VertexArray<T>& values) { relaxer_->start(values.data()); }
+
+  /// Starts again from the same values.
+  void restart() { relaxer_->restart(); }
 
   /// Runs a round. False if no vertex was left to relax.
   bool advance() { return relaxer_->advance(); }

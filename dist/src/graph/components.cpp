@@ -136,29 +136,25 @@ class UnionFind final : public Components::Method {
   Hooking hooking_{engine_.local()};
 };
 
-auto index_step(const Graph& graph) {
-  const auto index = indices_of(graph);
-  return SKERRY_VERTEX((index), { return index[v]; });
-}
-
 template <class T>
 class LabelPropagation final : public Components::Method {
  public:
   explicit LabelPropagation(const Graph& graph)
-      : Method(graph),
-        search_(Edges<>(graph), SKERRY_EDGE((), { return value; })),
-        first_(graph, by_vertex(graph, index_step(graph))) {}
+      : Method(graph), search_(Edges<>(graph), SKERRY_EDGE((), { return value; })) {
+    const auto index = indices_of(graph);
+    search_.start(
+        VertexArray<T>{graph, by_vertex(graph, SKERRY_VERTEX((index), { return index[v]; }))});
+  }
 
   int run() override {
     int rounds = 0;
-    for (search_.start(first_); search_.advance();) ++rounds;
+    for (search_.restart(); search_.advance();) ++rounds;
     labels.keep(search_.value());
     return rounds;
   }
 
  private:
   Relaxation<T> search_;
-  VertexArray<T> first_;
 };
 
 }  // namespace

@@ -10,9 +10,11 @@ std::optional<Type> weight_type_of(const EdgeView& edges) {
   return edges.weight == StepType::f32 ? Type::f32 : Type::f64;
 }
 
-RawValue reduce_raw(const Partials& total, RawValue a, RawValue b) {
+RawValue reduce_raw(const Partials& total, RawValue first, std::span<const RawValue> parts) {
   return with_number(total.wide_type(), [&]<class T>(T) {
-    return to_raw(reduced(total.how, from_raw<T>(a), from_raw<T>(b)));
+    T all = from_raw<T>(first);
+    for (const RawValue part : parts) all = reduced(total.how, all, from_raw<T>(part));
+    return to_raw(all);
   });
 }
 
@@ -124,11 +126,8 @@ void GraphEngine::agree(const std::vector<Partials*>& totals) {
   const std::size_t width = totals.size() + 1;
   std::vector<RawValue> all(to_size(world.size()) * width);
   RawValue* own = &all[to_size(world.rank()) * width];
-  for (const Partials* total : totals) {
-    *own = raw_identity(total->how, total->wide_type());
-    for (const RawValue part : total->parts) *own = reduce_raw(*total, *own, part);
-    ++own;
-  }
+  for (const Partials* total : totals)
+    *own++ = reduce_raw(*total, raw_identity(total->how, total->wide_type()), total->parts);
   *own = rounds_.has_failed();
   if (world.size() > 1) {
     const std::vector<std::size_t> widths(to_size(world.size()), width);
@@ -139,7 +138,7 @@ void GraphEngine::agree(const std::vector<Partials*>& totals) {
     if (all[first + totals.size()] != 0) rounds_.wait();
     for (std::size_t k = 0; k < totals.size(); ++k) {
       totals[k]->result =
-          first == 0 ? all[k] : reduce_raw(*totals[k], totals[k]->result, all[first + k]);
+          first == 0 ? all[k] : reduce_raw(*totals[k], totals[k]->result, {&all[first + k], 1});
     }
   }
 }

@@ -40,24 +40,34 @@ class Relaxer::State {
   GhostedArray& labels() const { return *labels_; }
 
   void start(const Vertex& source, double value) {
-    std::vector<Request> requests;
-    if (const auto own = local_.find(engine_.ids().index_of(source)))
-      requests.push_back({*own, *own, value});
-    start(requests);
+    const auto own = local_.find(engine_.ids().index_of(source));
+    starts_.clear();
+    if (own) starts_.push_back({*own, *own, value});
+    restart();
   }
 
   void start(const GhostedArray& values) {
     require_same(engine_, values.engine);
-    start(grid_.world().together([&] {
-      Buffer<Request> requests(vertices_.own);
+    grid_.world().together([&] { starts_.resize(vertices_.own); });
+    {
       const auto bytes = values.values.read({0, vertices_.own * bytes_of(values.type)});
       for (LocalIndex i = 0; i < vertices_.own; ++i) {
-        requests[i] = {i, i,
-                       values.type == StepType::f32 ? as<float>(bytes.data())[i]
-                                                    : as<double>(bytes.data())[i]};
+        starts_[i] = {i, i,
+                      values.type == StepType::f32 ? as<float>(bytes.data())[i]
+                                                   : as<double>(bytes.data())[i]};
       }
-      return requests;
-    }));
+    }
+    restart();
+  }
+
+  void restart() {
+    expand_all(term_, "from", source_side(edges_));
+    expand_all(term_, "to", target_side(edges_));
+    rounds_.compute("reset", [&] {
+      cutoff_ = first_cutoff_;
+      kernels_->clear();
+      kernels_->offer(starts_);
+    });
   }
 
   bool advance() {
@@ -109,16 +119,6 @@ class Relaxer::State {
     std::ranges::copy(indices, labels_->values.write({0, indices.size()}).begin());
   }
 
-  void start(std::span<const Request> requests) {
-    expand_all(term_, "from", source_side(edges_));
-    expand_all(term_, "to", target_side(edges_));
-    rounds_.compute("reset", [&] {
-      cutoff_ = first_cutoff_;
-      kernels_->clear();
-      kernels_->offer(requests);
-    });
-  }
-
   void exchange() {
     rounds_.compute("post", [&] {
       exchange_.prepare_each(kernels_->relaxed(), [&](const Request& request) {
@@ -151,6 +151,7 @@ class Relaxer::State {
   Extent sources_ = local_.side(source_side(edges_)).numbers();
   GhostExchange exchange_{local_, target_side(edges_), source_side(edges_),
                           sizeof(LocalIndex) + sizeof(Offer)};
+  std::vector<Request> starts_;
   Buffer<Request> offered_;
   Buffer<Index> offered_parents_;  // By channel.
   SharedArray parents_;
@@ -173,6 +174,10 @@ void Relaxer::start(const Vertex& source, double value) {
 
 void Relaxer::start(const GhostedArray& values) {
   state_->start(values);
+}
+
+void Relaxer::restart() {
+  state_->restart();
 }
 
 bool Relaxer::advance() {

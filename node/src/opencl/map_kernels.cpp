@@ -49,7 +49,9 @@ void MapKernels::run(const MapCall& call) {
   }
   const std::vector<Partials*> totals = call.totals();
   std::size_t groups = divide_up(call.items.count, kernel.group_size);
-  if (!totals.empty()) groups = std::min(groups, device_.resident_groups());
+  // Each group ends with a reduction, and leaves a part that the host must read.
+  if (!totals.empty())
+    groups = std::min(divide_up<std::size_t>(groups, 4), device_.resident_groups());
   if (groups == 0) return read_totals(totals, 0);
   using Results = std::variant<const Array<std::byte>*, const Array<LocalIndex>*>;
   const Results results = call.kept != nullptr ? Results(&call.kept->items) : Results(call.stored);

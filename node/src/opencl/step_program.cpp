@@ -17,13 +17,14 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 
 std::string atomics_of(StepType type) {
   if (bytes_of(type) == 4) {
-    return fmt::format("DEFINE_ATOMICS({}, uint, atomic_cmpxchg, {})\n", name_of(type),
-                       type == StepType::f32 ? "ADD_BY_SWAPS" : "ADD_WORDS");
+    return fmt::format(
+        "DEFINE_ATOMICS({}, uint, atomic_cmpxchg, {})\n", name_of(type),
+        type == StepType::f32 ? "ADD_BY_SWAPS, ORDER_BY_SWAPS" : "ADD_WORDS, ORDER_WORDS");
   }
   return fmt::format(
       "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
       "#define ADD_LONGS(T, Bits, swap) atom_add(shared, value)\n"
-      "DEFINE_ATOMICS({}, ulong, atom_cmpxchg, {})\n",
+      "DEFINE_ATOMICS({}, ulong, atom_cmpxchg, {}, ORDER_BY_SWAPS)\n",
       name_of(type), type == StepType::f64 ? "ADD_WIDE_REALS" : "ADD_LONGS");
 }
 

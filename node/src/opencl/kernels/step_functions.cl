@@ -65,8 +65,15 @@ void step_unite(global uint* parents, uint a, uint b) {
 #define ADD_WIDE_REALS ADD_BY_SWAPS
 #endif
 
+// Many that swap at once would each fail many times, so integers of 32 bits have instructions of
+// their own.
+#define ORDER_WORDS(T, Bits, swap, beats, instruction) \
+  return value beats peek_##T(shared) && value beats instruction(shared, value);
+#define ORDER_BY_SWAPS(T, Bits, swap, beats, instruction) \
+  SWAP_WHILE(T, Bits, swap, value beats old, value)
+
 // Those that return a bool say whether this call has stored its value.
-#define DEFINE_ATOMICS(T, Bits, swap, add)                    \
+#define DEFINE_ATOMICS(T, Bits, swap, add, order)             \
   T peek_##T(global const T* shared) {                        \
     return as_##T(READ_SHARED(Bits, swap));                   \
   }                                                           \
@@ -74,10 +81,10 @@ void step_unite(global uint* parents, uint a, uint b) {
     SWAP_WHILE(T, Bits, swap, true, value)                    \
   }                                                           \
   bool atomic_min_##T(global T* shared, T value) {            \
-    SWAP_WHILE(T, Bits, swap, value < old, value)             \
+    order(T, Bits, swap, <, atomic_min)                       \
   }                                                           \
   bool atomic_max_##T(global T* shared, T value) {            \
-    SWAP_WHILE(T, Bits, swap, value > old, value)             \
+    order(T, Bits, swap, >, atomic_max)                       \
   }                                                           \
   bool atomic_first_##T(global T* shared, T value, T blank) { \
     SWAP_WHILE(T, Bits, swap, old == blank, value)            \
