@@ -130,7 +130,8 @@ TEST_F(Operators, NeighborReduceSeesBothEndsInPlaceOrNot) {
       VertexArray<Index> least(graph);
       Total<Index> total;
       const Edges<float> edges = edges_of<float>(graph, reversed);
-      const auto term = SKERRY_EDGE((index), { return index[from] - index[to] + (long)weight; });
+      const auto term =
+          SKERRY_EDGE((index), { return peek(index[from]) - index[to] + (long)weight; });
       const auto finish = SKERRY_VERTEX((least, total), { total += least[v] = min(value, 1000); });
       const auto early = SKERRY_VERTEX((least), { least[v] = value; });
       in_place ? neighbor_reduce<Reduction::min>(edges, term, finish, early)
@@ -233,6 +234,50 @@ TEST_F(Operators, StepsMeanTheSameOnEveryDevice) {
   }
 }
 
+TEST_F(Operators, TruthsAndLongLiteralsAreAsInCpp) {
+  for (const Plan& plan : some_plans()) {
+    const Graph graph(deal(context, path(8, false)), plan);
+    const auto index = indices_of(graph);
+    VertexArray<bool> flag(graph);
+    const auto step = SKERRY_VERTEX((flag, index), {
+      flag[v] = index[v] * 256 & 1024;
+      poke(flag[v], !peek(flag[v]));
+      return (int)flag[v] + (long long)((ulong)index[v] * 0x8000000000000000ULL >> 62);
+    });
+    EXPECT_THAT(whole_of(by_vertex(graph, step)), testing::ElementsAre(1, 3, 1, 3, 0, 2, 0, 2));
+    if (plan.device.kind == DeviceKind::cpu) continue;
+    static constexpr int ROWS = 100;  // NOLINT(readability-identifier-naming)
+    const auto unnamed = SKERRY_VERTEX((), { return ROWS; });
+    EXPECT_THAT([&] { by_vertex(graph, unnamed); }, fails_with(Fault::resources, "ROWS"));
+  }
+}
+
+TEST_F(Operators, AStepFollowsItsVariables) {
+  const Graph graph(deal(context, path(8, false)), {});
+  VertexArray<int> now(graph);
+  VertexArray<int> next(graph);
+  const auto count_on = SKERRY_VERTEX((now, next), { next[v] = now[v] + 1; });
+  now = VertexArray<int>(graph, 10);
+  for (int round = 0; round < 5; ++round) {
+    vertex_map(graph, count_on);
+    std::swap(now, next);
+  }
+  EXPECT_EQ(now.at(7), 15);
+}
+
+TEST_F(Operators, SettledVerticesRestAndKeepTheirTotals) {
+  const Graph graph(deal(context, path(8, false)), {});
+  Total<double> change;
+  const auto term = SKERRY_EDGE((), { return 0.5; });
+  const auto finish = SKERRY_VERTEX((change), { change += value; });
+  const auto early = SKERRY_VERTEX((), {});
+  for (const auto& [limit, rested] : {std::pair(0.0, 0), {2, 8}, {0.25, 0}}) {
+    EXPECT_EQ(neighbor_reduce<Reduction::sum>(Edges(graph), term, finish, early, {change, limit}),
+              rested);
+    EXPECT_EQ(change.value(), 7);
+  }
+}
+
 TEST_F(Operators, ThreadsDoNotRace) {
   if (racing_plans().empty()) return;
   const PlainGraph plain = generated("kronecker:scale=14");
@@ -265,6 +310,9 @@ TEST_F(Operators, MisuseIsRefused) {
   EXPECT_THAT([&] { vertex_map(other, clear); }, refuses("of one graph"));
   EXPECT_THAT([&] { advance(Edges(graph), graph, min_into(own), at_to); },
               refuses("only at `from`"));
+  Relaxation<float> search(Edges{graph}, SKERRY_EDGE((), { return value + 1; }));
+  search.start(0);
+  EXPECT_THAT([&] { sync(search.values()); }, refuses("until a Relaxation has ended"));
   EXPECT_THAT([&] { Frontier(graph, 256); }, refuses("index 256"));
 }
 

@@ -105,8 +105,8 @@ template <class Theirs, class T>
 Theirs to_combblas(const AnyVector<T>& x, const std::shared_ptr<combblas::CommGrid>& grid) {
   const std::vector<Index> indices = x.indices();
   return detail::send_vector(
-      std::type_identity<Theirs>(), x.distribution()->grid().context(), x.size(), x.values(),
-      [&](std::size_t i) { return indices[i]; }, grid);
+      std::type_identity<Theirs>(), x.distribution()->grid().context(), x.size(),
+      std::span<const T>(x.values()), [&](std::size_t i) { return indices[i]; }, grid);
 }
 
 /// The same for a result by vertex, such as PageRank's, or the parents of a tree.

@@ -63,20 +63,32 @@ class Relaxation {
     auto loops = std::make_unique<detail::RelaxLoopsOf<T, Weight, Term>>(term);
     relaxer_ = std::make_unique<detail::Relaxer>(edges.view(), loops->code(), loops.get(),
                                                  values_.data(), options);
+    follow_variables_ = [typed = loops.get()] { typed->code(); };
     loops_ = std::move(loops);
+    values_.fill(highest<T>);
   }
 
   /// Starts anew: from one vertex, or from each that has a finite value. The others are infinite.
-  void start(const Vertex& source, T value = 0) { relaxer_->start(source, value); }
-  void start(const VertexArray<T>& values) { relaxer_->start(values.data()); }
+  void start(const Vertex& source, T value = 0) {
+    follow_variables_();
+    relaxer_->start(source, value);
+  }
+  void start(const VertexArray<T>& values) {
+    follow_variables_();
+    relaxer_->start(values.data());
+  }
 
   /// Starts again from the same values.
-  void restart() { relaxer_->restart(); }
+  void restart() {
+    follow_variables_();
+    relaxer_->restart();
+  }
 
   /// Runs a round. False if no vertex was left to relax.
   bool advance() { return relaxer_->advance(); }
 
-  /// Brings values and parents up to date before the last round. More rounds may follow.
+  /// Brings values and parents up to date before the last round, for the steps of vertices. More
+  /// rounds may follow.
   void pause() { relaxer_->finish(); }
 
   const VertexArray<T>& values() const { return values_; }
@@ -98,6 +110,7 @@ class Relaxation {
  private:
   VertexArray<T> values_;
   std::unique_ptr<detail::RelaxLoops<T>> loops_;
+  std::function<void()> follow_variables_;  // Of the term.
   std::unique_ptr<detail::Relaxer> relaxer_;
 };
 

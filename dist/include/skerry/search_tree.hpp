@@ -20,17 +20,19 @@ struct BfsSummary {
 /// given its source: by `Index`, by `VertexId`, or by name in a `std::string`.
 template <class Spelling = Index>
 struct SearchTree {
+  /// In indices each is a result by vertex, and else a plain copy.
+  template <class T>
+  using Column = std::conditional_t<std::same_as<Spelling, Index>, VertexValues<T>, std::vector<T>>;
+
   Partition partition;
   Spelling source;
 
   /// The source is its own parent. A vertex that was not reached has `unreached`, or an empty name.
-  std::conditional_t<std::same_as<Spelling, Index>, VertexValues<Index>, std::vector<Spelling>>
-      parents;
-
+  Column<Spelling> parents;
   /// Of a breadth-first search that has kept them, and else empty. They may be `unreached` too.
-  VertexValues<Index> levels;
+  Column<Index> levels;
   /// Of shortest paths, and else empty. They are infinite where there is no path.
-  VertexValues<double> distances;
+  Column<double> distances;
 
   /// This rank's, ascending. Empty for indices, which the partition has.
   std::vector<Spelling> vertices{};
@@ -40,7 +42,7 @@ struct SearchTree {
 };
 
 /// Collective. The same tree in ids, which is an Error if the vertices have names; or in names.
-SearchTree<VertexId> in_ids(SearchTree<> tree);
-SearchTree<std::string> in_names(SearchTree<> tree);
+SearchTree<VertexId> in_ids(const SearchTree<>& tree);
+SearchTree<std::string> in_names(const SearchTree<>& tree);
 
 }  // namespace skerry

@@ -9,8 +9,9 @@
 ///     SKERRY_EDGE((distance), { return distance[from] + weight; })
 ///
 /// First come the names of the variables that it uses: VertexArrays, Totals, and numbers of 32 or
-/// 64 bits or `bool`. Numbers are copied; the others must outlive the step. The body is C with
-/// `auto`, `uint` and `ulong`. It sees nothing else of the program, and has these functions:
+/// 64 bits or `bool`. Numbers are copied. It refers to the other variables, which must outlive it,
+/// and it follows a swap of two arrays. The body is C with `auto`, `uint` and `ulong`. It sees
+/// nothing else of the program, and has these functions:
 ///
 ///     min, max, abs                                    of any numbers
 ///     sqrt, exp, log, pow, floor, ceil, isinf, nextafter   of reals

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -22,6 +23,11 @@ class VertexId {
       : number_(static_cast<std::int64_t>(number)) {}
 
   constexpr operator std::int64_t() const { return number_; }
+  constexpr VertexId& operator++() {
+    ++number_;
+    return *this;
+  }
+  constexpr VertexId operator++(int) { return VertexId{number_++}; }
 
  private:
   std::int64_t number_ = 0;
@@ -52,3 +58,6 @@ class Vertex {
 };
 
 }  // namespace skerry
+
+template <>
+struct std::hash<skerry::VertexId> : std::hash<std::int64_t> {};

@@ -25,30 +25,37 @@ class VertexArray {
       for (std::size_t i = 0; i < places.size(); ++i)
         detail::as<T>(bytes)[places[i]] = static_cast<T>(values[i]);
     };
-    detail::write_array(*data_, values.partition, write);
+    detail::write_array(data(), values.partition, write);
   }
 
   VertexArray(VertexArray&&) noexcept = default;
   VertexArray& operator=(VertexArray&&) noexcept = default;
 
-  void fill(T value) { detail::fill_array(*data_, detail::to_raw(value)); }
+  void fill(T value) { detail::fill_array(data(), detail::to_raw(value)); }
 
   /// These are for a vertex that all ranks name, and are meant for a few.
   void set(const Vertex& vertex, T value) {
-    detail::set_in_array(*data_, vertex, detail::to_raw(value));
+    detail::set_in_array(data(), vertex, detail::to_raw(value));
   }
   auto at(const Vertex& vertex) const {
-    return detail::from_raw<std::remove_const_t<T>>(detail::read_in_array(*data_, vertex));
+    return detail::from_raw<std::remove_const_t<T>>(detail::read_in_array(data(), vertex));
   }
 
   // For the operators; not promised.
   explicit VertexArray(detail::SharedArray data) : data_(std::move(data)) {}
-  detail::GhostedArray& data() const { return *data_; }
-  auto slot() { return detail::ArrayRef<T>{data_.get()}.slot(); }
-  auto slot() const { return detail::ArrayRef<const T>{data_.get()}.slot(); }
+  detail::GhostedArray& data() const { return static_cast<detail::GhostedArray&>(*data_); }
+  auto slot() { return slot_as<T>(); }
+  auto slot() const { return slot_as<const T>(); }
 
  private:
-  detail::SharedArray data_;
+  template <class U>
+  detail::ArraySlot<U> slot_as() const {
+    detail::ArraySlot<U> slot = detail::ArrayRef<U>{data_.get()}.slot();
+    slot.capture.variable = &data_;
+    return slot;
+  }
+
+  std::shared_ptr<detail::VertexData> data_;
 };
 
 /// Each vertex's index. The graph keeps them.

@@ -45,6 +45,8 @@ class VertexValues : public Vector<T> {
   std::size_t size() const { return piece.size(); }
   bool empty() const { return piece.empty(); }
   const T& operator[](std::size_t position) const { return piece[position]; }
+  template <std::same_as<VertexId> Id>
+  void operator[](Id id) const = delete;  // An id is no position.
   const_iterator begin() const { return piece.begin(); }
   const_iterator end() const { return piece.end(); }
 

@@ -66,7 +66,7 @@ class UnionFind final : public Components::Method {
                  least_[v] = min(first, second);
                  root_[v] = max(first, second);
                }));
-    map_local(engine_, all_, SKERRY_VERTEX((parent_, least_, root_, none), {
+    map_local(engine_, engine_.vertices().targets, SKERRY_VERTEX((parent_, least_, root_, none), {
                 if (least_[v] > v) unite(parent_, v, least_[v]);
                 unite(parent_, v, root_[v]);
                 least_[v] = none;
@@ -108,7 +108,9 @@ class UnionFind final : public Components::Method {
     const Index first = engine_.local().partition().index(world.rank(), 0);
     const Index stride = engine_.local().partition().index(world.rank(), 1) - first;
     const auto index = indices_of(graph_);
-    map_local(engine_, all_, SKERRY_VERTEX((name_, root_, least_, index, own_, first, stride), {
+    // The ghost of a source is a root only of itself, which needs no name.
+    map_local(engine_, engine_.vertices().targets,
+              SKERRY_VERTEX((name_, root_, least_, index, own_, first, stride), {
                 if (root_[v] == v) name_[v] = v < own_ ? first + stride * least_[v] : index[v];
               }));
     const auto ballot = read_local(ballot_);

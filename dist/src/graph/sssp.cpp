@@ -66,9 +66,7 @@ class SearchBy final : public Sssp::Search {
   SearchBy(Graph graph, const PathSettings& settings, Method method)
       : Search(settings), graph_(std::move(graph)), method_(std::move(method)) {
     // A device compiles a step when it first meets it, which no search should wait for.
-    if (graph_.plan().device.kind == DeviceKind::cpu || graph_.vertices() == 0) return;
-    method_.start(0);
-    method_.pause();
+    if (graph_.plan().device.kind == DeviceKind::cpu) return;
     keep_result();
     distances_.forget();
   }

@@ -1,6 +1,7 @@
 #include "operators/ghosts.hpp"
 
 #include "operators/words.hpp"
+#include "skerry/detail/require.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -84,6 +85,11 @@ void fill_items(GraphEngine& engine, VertexData& array, const Array<LocalIndex>*
   });
 }
 
+void require_settled(const GhostedArray& array) {
+  require(!array.is_in_search,
+          "until a Relaxation has ended, only the steps of vertices may read its values");
+}
+
 void note_writes(const StepCode& step, bool writes_ghosts) {
   for (const Capture& capture : step.captures) {
     if (capture.array == nullptr || !step.writes(capture)) continue;
@@ -111,6 +117,7 @@ void expand_all(const StepCode& term, std::string_view end, BlockSide side) {
   for (std::size_t i = 0; i < term.captures.size(); ++i) {
     if (term.captures[i].array == nullptr) continue;
     GhostedArray& array = array_of(term.captures[i]);
+    require_settled(array);
     if (array.engine.local().side(side).is_remote() && term.may_read_at(i, end))
       expand_all(array, side);
   }

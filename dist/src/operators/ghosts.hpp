@@ -10,6 +10,9 @@ namespace skerry::detail {
 void fill_items(GraphEngine& engine, VertexData& array, const Array<LocalIndex>* list, Extent items,
                 RawValue value);
 
+/// Throws an Error if a search needs the ghosts as they are.
+void require_settled(const GhostedArray& array);
+
 /// Notes that a step has run, which has left the ghosts as they were unless it `writes_ghosts`.
 void note_writes(const StepCode& step, bool writes_ghosts);
 

@@ -24,6 +24,10 @@ MapCall over(const Frontier& vertices, MapCall call) {
   return call;
 }
 
+LocalIndex end_of_targets(const EdgeView& edges) {
+  return static_cast<LocalIndex>(edges.engine->local().side(target_side(edges)).numbers().end());
+}
+
 void require_steps_of(const GraphEngine& engine, const AdvanceCall& call) {
   require_same(engine, call.term);
   if (call.condition) require_same(engine, *call.condition);
@@ -94,6 +98,7 @@ void run_rows(const EdgeView& edges, MapCall call, MapLoop loop) {
 void run_visits(const EdgeView& edges, AdvanceCall call, AdvanceLoop loop) {
   require_steps_of(*edges.engine, call);
   call.weight = edges.weight;
+  call.rows = end_of_targets(edges);
   call.incoming = &edges.incoming();
   edges.engine->run("visit edges", call, loop, call.incoming);
   note_writes(call.term, true);
@@ -116,6 +121,7 @@ Frontier run_advance(const EdgeView& edges, const Frontier& frontier, AdvanceCal
   Frontier next = Frontier::with_room(edges.engine);
   const Frontier next_ghosts = Frontier::with_room(edges.engine);
   call.weight = edges.weight;
+  call.rows = end_of_targets(edges);
   call.incoming = &edges.incoming();
   call.changed = next.list();
   call.changed_ghosts = next_ghosts.list();
@@ -150,7 +156,7 @@ Index run_reduce(const EdgeView& edges, ReduceCall call, ReduceLoop loop, MapCal
   call.on_cpu = call.early && (device == DeviceKind::cpu || device == DeviceKind::hybrid);
   call.weight = edges.weight;
   call.incoming = edges.product ? nullptr : &edges.incoming();
-  call.rows = {0, engine.local().side(targets).numbers().end()};
+  call.rows = {0, end_of_targets(edges)};
   call.sums = &engine.scratch(std::nullopt, call.term.result);
   expand_all(call.term, "from", source_side(edges));
   expand_all(call.term, "to", targets);

@@ -61,6 +61,8 @@ class Relaxer::State {
   }
 
   void restart() {
+    require_same(engine_, term_);
+    values_.is_in_search = true;
     expand_all(term_, "from", source_side(edges_));
     expand_all(term_, "to", target_side(edges_));
     rounds_.compute("reset", [&] {
@@ -76,6 +78,7 @@ class Relaxer::State {
     if (!vertices_.is_alone)
       nearest = rounds_.communicate("agree", [&] { return grid_.world().min(nearest); });
     if (nearest == highest<double>) {
+      values_.is_in_search = false;
       finish();
       return false;
     }

@@ -100,6 +100,7 @@ void write_array(GhostedArray& array, const Partition& partition,
 }
 
 void sync_array(GhostedArray& array, std::optional<Reduction> how) {
+  require_settled(array);
   for (const BlockSide side : block_sides) {
     if (!how) continue;
     fold_all(array.engine, array, side, *how);

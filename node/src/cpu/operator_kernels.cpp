@@ -67,7 +67,7 @@ class CpuOperatorKernels final : public OperatorKernels {
     const std::vector<Partials*> totals = call.totals();
     bool may_rest = call.change != nullptr && call.change->parts.size() == runs.size();
     for (Partials* total : totals) {
-      may_rest = may_rest && total->parts.size() == runs.size();
+      may_rest = may_rest && (total == call.rested || total->parts.size() == runs.size());
       total->parts.resize(runs.size());
     }
     if (call.rested != nullptr) std::ranges::fill(call.rested->parts, 0);
@@ -137,7 +137,7 @@ class CpuOperatorKernels final : public OperatorKernels {
   void pull(const AdvanceCall& call, AdvanceLoop loop, const Word* members) {
     const int team = threads_for(vertices_.all + call.incoming->edges() / 8, threads_);
     const std::size_t tasks = team == 1 ? 1 : to_size(team) * (call.into != nullptr ? 64 : 4);
-    in_tasks(tasks, vertices_.all, [&](std::size_t, Extent rows) {
+    in_tasks(tasks, call.rows, [&](std::size_t, Extent rows) {
       AdvanceTask task = task_of(AdvanceTask::Kind::pull, rows, team > 1);
       task.members = members;
       loop(call, task);

@@ -29,9 +29,14 @@ cl::Program build_map(OpenClDevice& device, const MapCall& call) {
 
 }  // namespace
 
+std::size_t MapKernels::most_groups(std::size_t totals) const {
+  const std::size_t room = device_.info().largest_allocation / sizeof(RawValue);
+  return std::min(device_.resident_groups(), room / std::max<std::size_t>(totals, 1));
+}
+
 Kernel& MapKernels::prepare(const MapCall& call) {
   if (call.rows != nullptr) resident(device_, *call.rows);
-  const std::size_t parts = call.totals().size() * device_.resident_groups();
+  const std::size_t parts = call.totals().size() * most_groups(call.totals().size());
   if (!parts_ || parts_->size() < parts) parts_.emplace(device_, parts);
   const std::string key = call.key();
   const auto known = kernels_.find(key);
@@ -51,7 +56,7 @@ void MapKernels::run(const MapCall& call) {
   std::size_t groups = divide_up(call.items.count, kernel.group_size);
   // Each group ends with a reduction, and leaves a part that the host must read.
   if (!totals.empty())
-    groups = std::min(divide_up<std::size_t>(groups, 4), device_.resident_groups());
+    groups = std::min(divide_up<std::size_t>(groups, 4), most_groups(totals.size()));
   if (groups == 0) return read_totals(totals, 0);
   using Results = std::variant<const Array<std::byte>*, const Array<LocalIndex>*>;
   const Results results = call.kept != nullptr ? Results(&call.kept->items) : Results(call.stored);

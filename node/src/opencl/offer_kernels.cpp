@@ -84,7 +84,7 @@ void OfferKernels::run(const AdvanceCall& call) {
   ResidentEdges& incoming = resident(device_, *call.incoming);
   const cl_uint all = vertices_.all;
   if (call.into == nullptr)
-    return incoming.run(kernels.edges, all, all, arguments_of(call.condition), term);
+    return incoming.run(kernels.edges, call.rows, call.rows, arguments_of(call.condition), term);
 
   round_ = round_ % std::numeric_limits<cl_uint>::max() + 1;
   if (round_ == 1) launch_over(device_, kernels.edges.fill, all, stamps_, all, cl_uint{0});
@@ -99,13 +99,13 @@ void OfferKernels::run(const AdvanceCall& call) {
                   to_uint(frontier->count), members_);
     }
     const cl_uint tried = call.how == Reduction::first ? 32 : 0;
-    const auto pull = std::tuple(none, all, frontier != nullptr ? members_.get() : none, tried,
-                                 target_of(call), term);
+    const auto pull = std::tuple(none, call.rows, frontier != nullptr ? members_.get() : none,
+                                 tried, target_of(call), term);
     for (const ResidentPanel& panel : incoming.panels()) {
       launch_over(device_, kernels.pull_first.value(), tried > 0 ? panel.height : 0,
                   panel.arguments(), pull);
     }
-    if (incoming.longest_row() > tried) incoming.run(kernels.edges, all, pull);
+    if (incoming.longest_row() > tried) incoming.run(kernels.edges, call.rows, pull);
   } else {
     resident(device_, *call.outgoing)
         .run(kernels.edges, frontier->count, frontier->items, to_uint(frontier->count), none,

@@ -45,6 +45,8 @@ class MapKernels {
   void run(const MapCall& call);
 
  private:
+  /// Of a launch that has so many totals.
+  std::size_t most_groups(std::size_t totals) const;
   void read_totals(const std::vector<Partials*>& totals, std::size_t groups) const;
 
   OpenClDevice& device_;

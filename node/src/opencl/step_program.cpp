@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
+
 #include "opencl/kernel_sources.hpp"
 #include "opencl/resident_graph.hpp"
 
@@ -16,6 +18,7 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 }
 
 std::string atomics_of(StepType type) {
+  if (type == StepType::boolean) return "";
   if (bytes_of(type) == 4) {
     return fmt::format(
         "DEFINE_ATOMICS({}, uint, atomic_cmpxchg, {})\n", name_of(type),
@@ -28,7 +31,19 @@ std::string atomics_of(StepType type) {
       name_of(type), type == StepType::f64 ? "ADD_WIDE_REALS" : "ADD_LONGS");
 }
 
+// Both languages have these, and all other macros are the kernels' own.
+bool is_standard_macro(std::string_view word) {
+  return is_among(word, {"INFINITY", "NAN"}) || word.starts_with("M_") || word.ends_with("_MAX") ||
+         word.ends_with("_MIN") || word.ends_with("_EPSILON");
+}
+
 std::string renamed(std::string_view word, bool is_called) {
+  const auto first = static_cast<unsigned char>(word.front());
+  if (std::isupper(first) != 0 && !is_standard_macro(word)) return fmt::format("{}_", word);
+  if (std::isdigit(first) != 0) {  // OpenCL's `long long` has 128 bits.
+    const std::size_t twice = std::min(word.find("LL"), word.find("ll"));
+    return twice == word.npos ? std::string(word) : std::string(word).erase(twice, 1);
+  }
   if (word == "auto") return "__auto_type";
   if (is_called && is_among(word, {"min", "max", "abs", "scramble", "find_root", "unite"}))
     return fmt::format("step_{}", word);
@@ -116,6 +131,7 @@ void StepProgram::add(const StepCode& step, std::string_view function, std::stri
                       std::string_view parameters, bool streams) {
   const std::vector<std::string_view> names = step.name_list();
   std::string own(parameters);
+  std::string prologue;
   std::string declared;
   std::string passed;
   std::size_t totals = 0;
@@ -130,7 +146,13 @@ void StepProgram::add(const StepCode& step, std::string_view function, std::stri
                                  ? name_of(capture.type)
                                  : fmt::format("global {}{}*", step.writes(capture) ? "" : "const ",
                                                name_of(capture.type));
-    own += fmt::format(", {} {}_", type, names[i]);
+    if (capture.array != nullptr && capture.type == StepType::boolean) {
+      // A kernel cannot take these, but a store must give 0 or 1.
+      own += fmt::format(", {} bytes_{}", type, i);
+      prologue += fmt::format("global bool* {}_ = (global bool*)bytes_{}; ", names[i], i);
+    } else {
+      own += fmt::format(", {} {}_", type, names[i]);
+    }
     declared += fmt::format(", {} {}_{}", type, function, i);
     passed += fmt::format(", {}_{}", function, i);
   }
@@ -138,7 +160,7 @@ void StepProgram::add(const StepCode& step, std::string_view function, std::stri
   define(fmt::format("{}_ARGUMENTS", macro), passed);
   functions_ += fmt::format("#line 1 \"a step\"\n{} {}({}) {{ {} }}\n",
                             step.result == StepType::boolean ? "bool" : name_of(step.result),
-                            function, own, translate(step, streams));
+                            function, own, prologue + translate(step, streams));
 }
 
 std::string StepProgram::translate(const StepCode& step, bool streams) {
@@ -152,10 +174,11 @@ std::string StepProgram::translate(const StepCode& step, bool streams) {
   std::string text;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (i > 0 && tokens[i - 1].data() + tokens[i - 1].size() != tokens[i].data()) text += ' ';
+    if (tokens[i] == "long" && token(i + 1) == "long") continue;
     const Capture* capture = capture_at(i);
     const Capture* operand = token(i + 1) == "(" ? capture_at(i + 2) : nullptr;
-    if (capture != nullptr && streams && bytes_of(capture->type) > 1 && token(i + 1) == "[" &&
-        token(i + 2) == "from" && token(i + 3) == "]") {
+    if (capture != nullptr && streams && !text.ends_with("(&") && bytes_of(capture->type) > 1 &&
+        token(i + 1) == "[" && token(i + 2) == "from" && token(i + 3) == "]") {
       text += fmt::format("as_{}(read_far_{}({}_ + from, from < hubs))", name_of(capture->type),
                           bytes_of(capture->type), tokens[i]);
       i += 3;

@@ -32,6 +32,7 @@ concept HasALabel = requires(const IdTable& ids, Place place) {
 
 static_assert(Searches<int> && Searches<VertexId> && Searches<std::string> && !Searches<Index>);
 static_assert(ReadsAVector<Index> && !ReadsAVector<VertexId>);
+static_assert(std::is_copy_constructible_v<SearchTree<VertexId>>);
 static_assert(HasALabel<Index> && !HasALabel<VertexId>);
 
 class Vocabulary : public AnalyticsTest {
@@ -67,7 +68,7 @@ TEST_F(Vocabulary, EveryCallTakesAName) {
     EXPECT_EQ(tree.vertices[i] == "Harbour", tree.levels[i] == 0);
     EXPECT_EQ(tree.parents[i] == "Harbour", tree.levels[i] == 0 || tree.levels[i] == 1);
   }
-  EXPECT_EQ(sssp(graph, "Harbour").distances.at("Gannet"), route.length);
+  EXPECT_EQ(sssp(graph, "Harbour").vertices, tree.vertices);
   AllPairs pairs(graph);
   pairs.run();
   EXPECT_EQ(pairs.distance("Harbour", "Gannet"), route.length);

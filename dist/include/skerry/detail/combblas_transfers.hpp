@@ -91,7 +91,7 @@ auto vector_of(std::type_identity<combblas::FullyDistSpVec<I, N>>,
 // `values[i]` lies at `index_of(i)`.
 template <template <class, class> class Kind, class I, class N, class T, class IndexOf>
 Kind<I, N> send_vector(std::type_identity<Kind<I, N>> kind, const Context& context, Index size,
-                       const Buffer<T>& values, IndexOf index_of,
+                       std::span<const T> values, IndexOf index_of,
                        const std::shared_ptr<combblas::CommGrid>& grid) {
   require_same_ranks(context, grid->GetWorld());
   require_within(size, std::numeric_limits<I>::max(), "entries");

@@ -27,6 +27,7 @@ struct GhostState {
 struct GhostedArray : VertexData {
   GraphEngine& engine;
   std::array<GhostState, 2> ghosts{};
+  bool is_in_search = false;  ///< Its ghosts are then a Relaxation's working state.
 };
 
 /// It keeps the engine.

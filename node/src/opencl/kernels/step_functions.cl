@@ -15,6 +15,8 @@
     step_x < 0 ? -step_x : step_x;  \
   })
 #define step_scramble mix_bits
+#define peek_uchar(shared) (*(volatile global bool*)(shared))
+#define poke_uchar(shared, value) (peek_uchar(shared) = (value))
 
 // Halves the path as it goes.
 uint step_find_root(global uint* parents, uint vertex) {

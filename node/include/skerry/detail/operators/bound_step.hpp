@@ -6,6 +6,7 @@
 
 #include "skerry/detail/operators/step_code.hpp"
 #include "skerry/detail/prefetch.hpp"
+#include "skerry/detail/require.hpp"
 #include "skerry/detail/value_type.hpp"
 
 // A step as the CPU's loops see it.
@@ -169,9 +170,15 @@ class TypedStep {
   TypedStep(std::string_view names, std::string_view body, Slots... slots)
       : names_(names), body_(body), captures_{slots.capture...} {}
 
-  /// It refers to this step. A device converts the body's result to `Result`.
+  /// It refers to this step, and to the arrays that its variables have now. A device converts the
+  /// body's result to `Result`.
   template <class Result>
   StepCode code(bool may_write) const {
+    for (Capture& capture : captures_) {
+      if (capture.variable == nullptr) continue;
+      capture.array = capture.variable->get();
+      require(capture.array != nullptr, "a step uses an array that has been moved from");
+    }
     return {names_, body_, captures_, step_type_of<Result>(), may_write};
   }
 
@@ -187,7 +194,7 @@ class TypedStep {
  private:
   std::string_view names_;
   std::string_view body_;
-  std::array<Capture, sizeof...(Slots)> captures_;
+  mutable std::array<Capture, sizeof...(Slots)> captures_;
 };
 
 template <StepKind Kind, class Body, class... Captured>

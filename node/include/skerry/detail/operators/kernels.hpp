@@ -51,6 +51,7 @@ struct AdvanceCall {
   Reduction how = Reduction::sum;
   RawValue blank = 0;  ///< The offer that changes nothing.
 
+  LocalIndex rows = 0;                   ///< No edge leads to a local vertex from here on.
   const VertexList* frontier = nullptr;  ///< Null for all local vertices, which only pull.
   const Adjacency* outgoing = nullptr;
   const Adjacency* incoming = nullptr;

@@ -44,6 +44,8 @@ struct Capture {
   VertexData* array = nullptr;
   bool is_const = true;
   Partials* total = nullptr;
+  /// Where the array comes from, if that may be swapped or assigned to.
+  const std::shared_ptr<VertexData>* variable = nullptr;
 };
 
 struct StepCode {
