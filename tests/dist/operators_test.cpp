@@ -85,17 +85,17 @@ TEST_F(Operators, AdvanceSearchesEitherWay) {
 TEST_F(Operators, AdvanceReducesOffersAndReturnsWhoTookThem) {
   on_every_plan([&](const Graph& graph, bool reversed) {
     const auto index = indices_of(graph);
-    VertexArray<int> mark(graph);
+    VertexArray<float> mark(graph);
     for (const int every : {61, 2, 1}) {
-      vertex_map(graph,
-                 SKERRY_VERTEX((mark, index, every), { mark[v] = (int)(index[v] % 7) + every; }));
+      vertex_map(graph, SKERRY_VERTEX((mark, index, every),
+                                      { mark[v] = (float)(index[v] % 7 + every) + 0.5F; }));
       const Frontier frontier = every == 1 ? graph : filter(graph, SKERRY_VERTEX((index, every), {
                                                               return index[v] % every == 0;
                                                             }));
       VertexArray<double> sum(graph, 5);
       VertexArray<int> most(graph, 20);
       const Edges<double> edges = edges_of<double>(graph, reversed);
-      const auto term = SKERRY_EDGE((mark), { return mark[from] + 2 * mark[to] + weight; });
+      const auto term = SKERRY_EDGE((mark), { return mark[from] + 2 * mark[to] - 1.5F + weight; });
       const auto is_wanted = SKERRY_VERTEX((index), { return index[v] % 3 != 0; });
       const Index summed = advance(edges, frontier, sum_into(sum), term, is_wanted).size();
       const Index raised = advance(edges, frontier, max_into(most), term).size();

@@ -25,15 +25,16 @@ void pack(GraphEngine& engine, VertexData& array, const Array<LocalIndex>& list,
   });
 }
 
-// The reverse.
+// The reverse. A device gives a step its `value` in the type of the data, and not as words.
 void unpack(GraphEngine& engine, const VertexData& packed, const Array<LocalIndex>& list,
             Extent items, VertexData& array) {
-  with_words(array.type, [&]<class T>(T) {
-    const ArrayRef<T> words{&array};
-    const auto step = SKERRY_VERTEX((words), { words[v] = value; });
+  const auto unpack_as = [&]<class T>(T) {
+    const ArrayRef<T> target{&array};
+    const auto step = SKERRY_VERTEX((target), { target[v] = value; });
     const MapCall call{step.template code<void>(true), &list, items, &packed};
     engine.run("unpack", call, MapLoop(map_loop_of<ToNothing, T>(step)));
-  });
+  };
+  array.type == StepType::boolean ? unpack_as(bool{}) : with_number(array.type, unpack_as);
 }
 
 // Sends a message about each of some vertices, with its values in the route's arrays. What arrives
