@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/column_table.hpp"
+#include "cpu/wanted_terms.hpp"
 #include "skerry/detail/arithmetic_code.hpp"
 
 namespace skerry::detail::cpu {
@@ -24,12 +25,17 @@ class RowAdder {
     if (all && window * bytes_ <= std::max(cached_bytes, 16 * terms * bytes_))
       return loops_.sum_by_column(of_row, columns, dense(window), values);
 
-    LocalIndex* positions = room_for(positions_, terms);
-    of_row.inner.size() <= 2 ? place_by_merging(of_row.inner, columns, positions)
-                             : place_by_hashing(of_row.inner, columns, positions);
     std::byte* sums = room_for(sums_, (columns.size() + 1) * bytes_);
     loops_.clear(sums, {0, columns.size() + 1});
-    loops_.add_at(of_row, positions, sums);
+    if (!all && wanted_.are_few(of_row.inner, terms, columns)) {
+      const RowTerms few = wanted_.of(of_row, columns);
+      loops_.add_at(few, few.b.columns, sums);
+    } else {
+      LocalIndex* positions = room_for(positions_, terms);
+      of_row.inner.size() <= 2 ? place_by_merging(of_row.inner, columns, positions)
+                               : place_by_hashing(of_row.inner, columns, positions);
+      loops_.add_at(of_row, positions, sums);
+    }
     std::copy_n(sums, columns.size() * bytes_, values);
   }
 
@@ -76,6 +82,7 @@ class RowAdder {
   const Panel& b_;
   const CpuSemiring& loops_;
   std::size_t bytes_;
+  WantedTerms wanted_{b_, bytes_};
   ColumnTable table_;
   Buffer<std::byte> dense_;
   std::vector<LocalIndex> positions_;

@@ -2,6 +2,7 @@
 
 #include "cpu/column_table.hpp"
 #include "cpu/row_words.hpp"
+#include "cpu/wanted_terms.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/prefetch.hpp"
 
@@ -14,7 +15,12 @@ class RowFinder {
   using Columns = std::span<const LocalIndex>;
 
   RowFinder(const Panel& a, const Panel& b, std::size_t value_bytes, const RowWords& words)
-      : a_(a.rows()), b_(b.rows()), values_(b.values), value_bytes_(value_bytes), words_(words) {}
+      : a_(a.rows()),
+        b_(b.rows()),
+        values_(b.values),
+        value_bytes_(value_bytes),
+        words_(words),
+        wanted_(b, value_bytes) {}
 
   /// They ascend, and are valid until the next call.
   Columns find(std::size_t row, std::size_t terms) {
@@ -25,13 +31,18 @@ class RowFinder {
   std::size_t count(std::size_t row, std::size_t terms) { return unite<false>(a_.row(row), terms); }
 
   /// Those that the mask has.
-  Columns find_within(std::size_t row, Columns mask) {
+  Columns find_within(std::size_t row, std::size_t terms, Columns mask) {
     if (mask.empty()) return {};
-    table_.assign(mask);
     LocalIndex* found = room_for(found_, mask.size() + 1);
     std::fill_n(found, mask.size(), 0);
-    for_each_column<true>(a_.row(row),
-                          [&](LocalIndex column) { found[table_.number_of(column)] = 1; });
+    if (wanted_.are_few(a_.row(row), terms, mask)) {
+      for (const LocalIndex k : a_.row(row))
+        wanted_.for_each(k, mask, [&](LocalIndex position, std::size_t) { found[position] = 1; });
+    } else {
+      table_.assign(mask);
+      for_each_column<true>(a_.row(row),
+                            [&](LocalIndex column) { found[table_.number_of(column)] = 1; });
+    }
     std::size_t count = 0;
     for (std::size_t i = 0; i < mask.size(); ++i) {
       if (found[i] != 0) found[count++] = mask[i];
@@ -240,6 +251,7 @@ class RowFinder {
   const std::byte* values_;
   std::size_t value_bytes_;
   const RowWords& words_;
+  WantedTerms wanted_;
   ColumnTable table_;
   Buffer<Word> bits_;  // Both are clear between rows.
   Buffer<Word> summary_;

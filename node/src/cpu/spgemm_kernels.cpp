@@ -217,7 +217,7 @@ class CpuSpgemmKernels final : public SpgemmKernels {
     if (wanted.mask == nullptr) return finder.find(row, terms);
     const auto mask = wanted.mask->rows().row(row - wanted.rows.offset);
     return wanted.complement ? finder.find_outside(row, terms, mask)
-                             : finder.find_within(row, mask);
+                             : finder.find_within(row, terms, mask);
   }
 
   void in_two_passes(const RowsWanted& wanted, const Workload& load) {

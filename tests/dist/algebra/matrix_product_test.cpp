@@ -131,6 +131,26 @@ TEST_F(MatrixProducts, AHybridSplitsTheRows) {
   hybrids.expect_both_have_worked();
 }
 
+TEST_F(MatrixProducts, AShortMaskIsLookedUpInTheRowOfAHub) {
+  PlainMatrix wheel{"wheel", 300, 300, {}};
+  for (Index i = 1; i < wheel.rows; ++i) {
+    const int value = static_cast<int>(i % 7) + 1;
+    wheel.cells.push_back({i, 0, value});
+    if (i % 11 != 0) wheel.cells.push_back({0, i, -value});
+    if (i % 3 != 0) wheel.cells.push_back({i, i % 299 + 1, 2});
+  }
+  Cells<double> all = plain_product<PlusTimes<double>>(wheel, wheel);
+  Cells<double> within;
+  for (const PlainMatrix::Cell& cell : wheel.cells)
+    within.insert(all.extract({cell.row, cell.column}));
+  for (const Plan& plan : some_plans()) {
+    const Matrix<double> a = matrix_of<double>(wheel, plan);
+    for (const SpgemmVariant variant : all_spgemm_variants)
+      EXPECT_EQ(matrix_difference(multiply(a, a, {a, false, variant}), within), "")
+          << describe(plan);
+  }
+}
+
 TEST_F(MatrixProducts, AMaskKeepsItsEntriesOrAllOthers) {
   const PlainMatrix mask = plain_matrix("random:rows=128,columns=128,density=0.2");
   Cells<double> within;

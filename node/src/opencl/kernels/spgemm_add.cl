@@ -21,7 +21,7 @@ GROUP_KERNEL add_rows(ADD_PARAMETERS) {
   local uint keys[WORDS];
   const uint i = lists[first_listed + get_group_id(0)];
   const KnownRow row = load_row(offsets, columns, i, keys);
-  FOR_SHARE_OF_TERMS(i, k, at) {
+  FOR_SHARE_OF_TERMS(i, columns, row.first, row.end, k, at) {
     const uint to = locate(&row, b_columns[at]);
     if (to != ABSENT) add_atomically(&values[to], TERM(k, at));
   }

@@ -13,6 +13,10 @@
   (mask_offsets == 0 || (position_in(mask_columns, mask_offsets[i], mask_offsets[(i) + 1], \
                                      column) == ABSENT) == complement)
 
+#define FOR_SHARE_OF_MASKED_TERMS(i, k, at)                                                       \
+  FOR_SHARE_OF_TERMS(i, complement ? 0 : mask_columns, mask_offsets[i], mask_offsets[(i) + 1], k, \
+                     at)
+
 uint room_of(global const uint* starts, uint i) {
   return starts == 0 ? 0 : starts[i + 1] - starts[i];
 }
@@ -54,7 +58,7 @@ GROUP_KERNEL find_by_hashing(FIND_PARAMETERS) {
   if (id == 0) count = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   if (!is_left_out) {
-    FOR_SHARE_OF_TERMS(i, k, at) {
+    FOR_SHARE_OF_MASKED_TERMS(i, k, at) {
       const uint column = b_columns[at];
       if (!IS_WANTED(i, column)) continue;
       uint slot = mul_hi(column * 0x9e3779b9u, size);
@@ -101,7 +105,7 @@ GROUP_KERNEL find_by_bitmap(FIND_PARAMETERS) {
     if (id == 0) next_window = ABSENT;
     barrier(CLK_LOCAL_MEM_FENCE);
     uint beyond = ABSENT;
-    FOR_SHARE_OF_TERMS(i, k, at) {
+    FOR_SHARE_OF_MASKED_TERMS(i, k, at) {
       const uint column = b_columns[at];
       if (column < least || !IS_WANTED(i, column)) continue;
       if ((column - least) / 32 < words) {
@@ -138,7 +142,8 @@ GROUP_KERNEL count_terms(ROWS_PARAMETERS, global const uint* mask_offsets,
   const uint i = lists[first_listed + get_group_id(0)];
   const KnownRow mask = load_row(mask_offsets, mask_columns, i, keys);
   uint own = 0;
-  FOR_SHARE_OF_TERMS(i, k, at) own += locate(&mask, b_columns[at]) != ABSENT;
+  FOR_SHARE_OF_TERMS(i, mask_columns, mask.first, mask.end, k, at)
+  own += locate(&mask, b_columns[at]) != ABSENT;
   sum_before(own, scratch);
   if (get_local_id(0) == 0) counts[i] = scratch[GROUP - 1];
 }

@@ -23,17 +23,6 @@ uint lanes_for(uint terms, uint inner) {
   return min(floor_power_of_two(terms / max(inner, 1u) / 2), (uint)GROUP);
 }
 
-// Runs its body for this work-item's share of the terms of row i: entry k of A with entry `at` of
-// B.
-#define FOR_SHARE_OF_TERMS(i, k, at)                                                          \
-  for (uint k##_end = a_offsets[first_row + (i) + 1], k##_first = a_offsets[first_row + (i)], \
-            lanes = lanes_for(surveys[i].TERMS, k##_end - k##_first),                         \
-            k = k##_first + get_local_id(0) / lanes;                                          \
-       k < k##_end; k += GROUP / lanes)                                                       \
-    for (uint at = b_offsets[a_columns[k]] + (get_local_id(0) & (lanes - 1)),                 \
-              at##_end = b_offsets[a_columns[k] + 1];                                         \
-         at < at##_end; at += lanes)
-
 #define ABSENT 0xffffffffu
 
 // Where a column stands among the ascending columns[first, end), or ABSENT.
@@ -42,6 +31,22 @@ uint position_in(global const uint* columns, uint first, uint end, uint column) 
   const uint at = last_at_most(columns, first, end, column);
   return columns[at] == column ? at : ABSENT;
 }
+
+// Runs its body for this work-item's share of the terms of row i: entry k of A with entry `at` of
+// B. Unless they are null, it may skip those off columns[first, end), which it looks up in a row of
+// B that is far longer, as a hub's is.
+#define FOR_SHARE_OF_TERMS(i, columns, first, end, k, at)                                        \
+  for (uint k##_end = a_offsets[first_row + (i) + 1], k##_first = a_offsets[first_row + (i)],    \
+            lanes = lanes_for(surveys[i].TERMS, k##_end - k##_first),                            \
+            wanted_first = (columns) ? (first) : 0,                                              \
+            wanted = (columns) ? (end)-wanted_first : ABSENT,                                    \
+            k = k##_first + get_local_id(0) / lanes;                                             \
+       k < k##_end; k += GROUP / lanes)                                                          \
+    for (uint b_first = b_offsets[a_columns[k]], b_end = b_offsets[a_columns[k] + 1],            \
+              searches = (b_end - b_first) / 16 > wanted, j = get_local_id(0) & (lanes - 1), at; \
+         j < (searches ? wanted : b_end - b_first); j += lanes)                                  \
+      if ((at = searches ? position_in(b_columns, b_first, b_end, (columns)[wanted_first + j])   \
+                         : b_first + j) != ABSENT)
 
 // A row of known columns, of which every `step`-th is in local memory.
 typedef struct {
