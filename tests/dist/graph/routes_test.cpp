@@ -54,6 +54,32 @@ TEST_F(Routes, TheShortestPathsAreThoseOfTryingAll) {
   expect_right(weighted(generated("uniform:scale=4,degree=4,directed=1")), {}, 1, 2, 30);
 }
 
+// The best way on from a detour leads back, so each branch's bound is too low.
+WeightedGraph road_with_detours(Index stops) {
+  WeightedGraph road{2 * stops, true, {}};
+  for (Index i = 0; i + 1 < stops; ++i) {
+    const auto back_on = static_cast<double>(3 + i % 4);
+    road.edges.insert(
+        road.edges.end(),
+        {{i, i + 1, 1}, {i, stops + i, 1}, {stops + i, i, 1}, {stops + i, i + 1, back_on}});
+  }
+  return road;
+}
+
+TEST_F(Routes, SpursJoinTheirPathsAgain) {
+  expect_right(road_with_detours(9), {}, 0, 8, 100);
+  expect_right(road_with_detours(9), {}, 0, 8, 7);
+}
+
+TEST_F(Routes, PathsBeyondTheMemoryAreAnError) {
+  if (size > 1) GTEST_SKIP();
+  const Context tight(MPI_COMM_WORLD, {.memory = 64 << 20});
+  const PathFinder finder(Graph(deal(tight, road_with_detours(20'000)), {}));
+  EXPECT_EQ(finder.run(0, 19'999, 2).back().length, 19'999 + 3);
+  EXPECT_THAT([&] { finder.run(0, 19'999, 100'000); },
+              fails_with(Fault::resources, "memory: path"));
+}
+
 TEST_F(Routes, NeedNoDoublePrecisionOnTheDevice) {
   if (!built_with_opencl()) GTEST_SKIP();
   const WeightedGraph mesh = weighted(generated("mesh:4x4"));

@@ -1,12 +1,25 @@
 #include "graph/routes/spur_search.hpp"
 
-#include <unordered_map>
+#include <algorithm>
 
 #include "graph/routes/walk.hpp"
 #include "graph/weights.hpp"
 #include "skerry/sssp.hpp"
 
 namespace skerry::detail {
+
+Trunk::Trunk(std::vector<Index> vertices) : vertices_(std::move(vertices)) {
+  positions_.reserve(vertices_.size());
+  for (const Index vertex : vertices_) positions_.emplace_back(vertex, positions_.size());
+  std::sort(positions_.begin(), positions_.end());
+}
+
+std::optional<std::size_t> Trunk::position_of(Index vertex) const {
+  const auto next =
+      std::lower_bound(positions_.begin(), positions_.end(), std::pair(vertex, std::size_t{0}));
+  if (next == positions_.end() || next->first != vertex) return std::nullopt;
+  return next->second;
+}
 
 SpurSearch::SpurSearch(Graph reversed, bool has_negative, Index target)
     : reversed_(std::move(reversed)), target_(target) {
@@ -24,7 +37,6 @@ SpurSearch::SpurSearch(Graph reversed, bool has_negative, Index target)
         [&](std::size_t i) { return vertices_.indices[first + i]; },
         std::span(remaining_.data() + first, count));
   });
-  own_target_ = local_.find(target);
   grain_ = choose_bucket_width(local_);
 }
 
@@ -48,36 +60,42 @@ double SpurSearch::detour_to(LocalIndex vertex) const {
 void SpurSearch::reach(LocalIndex vertex, Index parent, double detour) {
   if (detour >= detour_to(vertex)) return;
   visits_[vertex] = {search_, detour, parent};
-  if (vertex < vertices_.own) {
-    open_.push({detour, remaining_[vertex], vertex});
+  const Index index = vertices_.indices[vertex];
+  if (vertex >= vertices_.own) return offers_.push_back({index, parent, detour});
+  const std::optional<std::size_t> position = trunk_->position_of(index);
+  if (position && *position + 1 < shared_) {
+    visits_[vertex].detour = lowest<double>;
+  } else if (index == target_ || position >= std::max(shared_, trunk_->straight_from)) {
+    if (detour < best_end_.detour) best_end_ = {index, parent, detour};
   } else {
-    offers_.push_back({vertices_.indices[vertex], parent, detour});
+    open_.push({detour, remaining_[vertex], vertex});
   }
 }
 
-SpurSearch::Outcome SpurSearch::run(std::span<const Index> root, std::span<const Index> banned,
-                                    double limit) {
+SpurSearch::Outcome SpurSearch::run(const Trunk& trunk, std::size_t shared,
+                                    std::span<const Index> banned, double limit) {
   ++search_;
   open_ = {};
-  for (const Index vertex : root.first(root.size() - 1)) {
-    if (const auto own = local_.find(vertex)) visits_[*own] = {search_, lowest<double>, unreached};
-  }
-  if (const auto own = local_.find(root.back())) reach(*own, unreached, 0);
+  trunk_ = &trunk;
+  shared_ = shared;
+  best_end_ = {unreached, unreached, highest<double>};
+  const Index start = trunk.vertices()[shared - 1];
+  if (const auto own = local_.find(start)) reach(*own, unreached, 0);
   while (true) {
     double least = highest<double>;
     if (!open_.empty()) least = open_.top().detour;
     least = world_.min(least);
-    const double found = world_.min(own_target_ ? detour_to(*own_target_) : highest<double>);
+    const double found = world_.min(best_end_.detour);
     if (found <= least && found < highest<double>) {
-      return {found,
-              walk_back(world_, local_.partition(), root.back(), target_, [&](LocalIndex position) {
+      const Index end = world_.max(best_end_.detour == found ? best_end_.vertex : unreached);
+      return {found, walk_back(world_, local_.partition(), start, end, [&](LocalIndex position) {
                 return visits_[vertices_.places[position]].parent;
               })};
     }
     if (least > limit || least == highest<double>) return {least, {}};
     // A rank that ran far ahead would do work that the others' offers undo.
     const double bound = vertices_.is_alone ? limit : std::min(limit, least + grain_);
-    world_.together([&] { expand(bound, root.back(), banned); });
+    world_.together([&] { expand(bound, start, banned); });
     if (!vertices_.is_alone) pass_on_offers();
   }
 }
@@ -86,7 +104,7 @@ void SpurSearch::expand(double bound, Index start, std::span<const Index> banned
   constexpr int most_in_a_round = 4096;
   for (int done = 0; done < most_in_a_round && !open_.empty(); ++done) {
     const Open next = open_.top();
-    if (next.detour > bound || (own_target_ && detour_to(*own_target_) <= next.detour)) return;
+    if (next.detour > bound || best_end_.detour <= next.detour) return;
     open_.pop();
     if (next.detour > detour_to(next.vertex)) continue;
     const Index index = vertices_.indices[next.vertex];
@@ -106,9 +124,8 @@ void SpurSearch::pass_on_offers() {
     reach(local_.find(offer.vertex).value_or(0), offer.parent, offer.detour);
 }
 
-std::vector<SpurSearch::Step> SpurSearch::steps_of(std::span<const Index> path) const {
-  std::unordered_map<Index, std::size_t> positions;
-  for (std::size_t i = 0; i < path.size(); ++i) positions[path[i]] = i;
+std::vector<SpurSearch::Step> SpurSearch::steps_of(const Trunk& trunk) const {
+  const std::span<const Index> path = trunk.vertices();
   // Only a vertex's owner fills in its step, so a sum shares it.
   std::vector<Step> steps(path.size() - 1);
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -116,10 +133,10 @@ std::vector<SpurSearch::Step> SpurSearch::steps_of(std::span<const Index> path) 
     if (!own) continue;
     Step& step = steps[i] = {0, 0, highest<double>};
     for_each_edge(*own, [&](LocalIndex other, double weight, double detour) {
-      const auto position = positions.find(vertices_.indices[other]);
-      if (position == positions.end() || position->second > i + 1) {
+      const auto position = trunk.position_of(vertices_.indices[other]);
+      if (!position || *position > i + 1) {
         step.least_other = std::min(step.least_other, detour);
-      } else if (position->second == i + 1) {
+      } else if (*position == i + 1) {
         step = {weight, detour, step.least_other};
       }
     });

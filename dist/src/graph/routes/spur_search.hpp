@@ -15,6 +15,22 @@ inline double add_detours(double a, double b) {
   return std::min(a + b, longest_detour);
 }
 
+/// A path that spurs leave, and may join again.
+class Trunk {
+ public:
+  explicit Trunk(std::vector<Index> vertices);
+
+  std::span<const Index> vertices() const { return vertices_; }
+  std::optional<std::size_t> position_of(Index vertex) const;
+
+  /// From this position on it makes no detour.
+  std::size_t straight_from = std::numeric_limits<std::size_t>::max();
+
+ private:
+  std::vector<Index> vertices_;
+  std::vector<std::pair<Index, std::size_t>> positions_;  // Sorted.
+};
+
 /// Searches towards one target by A*, with each vertex's state on its owner. All is collective.
 ///
 /// An edge's *detour* is how much farther from the target it leads than the best edge would. It is
@@ -25,13 +41,14 @@ class SpurSearch {
   SpurSearch(Graph reversed, bool has_negative, Index target);
 
   struct Outcome {
-    double detour;            ///< If nothing was found, no spur has less.
-    std::vector<Index> spur;  ///< From the root's last vertex to the target.
+    double detour;  ///< If nothing was found, no spur has less.
+    /// From the root's last vertex to the target, or to where it can follow the trunk to that.
+    std::vector<Index> spur;
   };
 
-  /// Goes on from the end of `root`, never back into it, and at first to none of the `banned`. It
-  /// gives up beyond a detour of `limit`.
-  Outcome run(std::span<const Index> root, std::span<const Index> banned, double limit);
+  /// Goes on from a *root*, which is the first `shared` vertices of the trunk: never back into it,
+  /// and at first to none of the `banned`. It gives up beyond a detour of `limit`.
+  Outcome run(const Trunk& trunk, std::size_t shared, std::span<const Index> banned, double limit);
 
   struct Step {
     double weight;
@@ -40,7 +57,7 @@ class SpurSearch {
   };
 
   /// One for each edge of a path.
-  std::vector<Step> steps_of(std::span<const Index> path) const;
+  std::vector<Step> steps_of(const Trunk& trunk) const;
 
   /// A detour that makes a difference.
   double grain() const { return grain_; }
@@ -82,12 +99,14 @@ class SpurSearch {
   const Communicator& world_ = local_.grid().world();
   const LocalVertices& vertices_ = local_.vertices();
   Index target_;
-  std::optional<LocalIndex> own_target_;
   const Adjacency& edges_ = engine_->edges(false, Type::f64);
   Buffer<double> remaining_;  // The distance to the target.
   double grain_ = 0;
   Buffer<Visit> visits_;
   std::uint64_t search_ = 0;
+  const Trunk* trunk_ = nullptr;
+  std::size_t shared_ = 0;
+  Offer best_end_{};  // Among the own vertices.
   std::priority_queue<Open> open_;
   std::vector<Offer> offers_;
   Router router_{world_, 1};
