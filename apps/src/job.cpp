@@ -139,9 +139,7 @@ void Job::tell(const std::string& line) {
 
 void Job::finish() {
   const Communicator& world = context_.world();
-  if (const auto path = arguments_.text("trace")) {
-    write_text(context_, context_.trace().json_part(world.rank(), world.size()), *path);
-  }
+  if (const auto path = arguments_.text("trace")) write_trace(context_, *path);
   report_["peak_bytes"] = context_.peak_memory();
   terminal_.clear_progress();
   world.together([&] {

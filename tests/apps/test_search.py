@@ -42,6 +42,15 @@ class Bfs(CommandTest):
                 self.assertIn((rank, "compute", level), seen)
                 self.assertIn((rank, "communication", level), seen)
 
+    def test_a_trace_keeps_within_the_memory(self):
+        trace = self.folder / "trace.json"
+        done = self.launch("bfs", "mesh:200000x1", "--source", 0, "--device", "cpu", "--memory",
+                           "64M", "--trace", trace)
+        self.assertIn("the trace lacks its last", done.stderr)
+        events = json.loads(trace.read_text())["traceEvents"]
+        self.assertLess(len(events), 140_000)
+        self.assertIn("run", [event["name"] for event in events])
+
     def test_bad_input_is_refused_on_every_rank(self):
         fork = self.write("fork.mtx", FORK)
         for words, naming in [

@@ -44,6 +44,10 @@ void write_entries(const Entries& entries, const std::string& path, WriteOptions
 /// Writes the ranks' texts one after the other.
 void write_text(const Context& context, std::string_view part, const std::string& path);
 
+/// Writes each rank's `Context::trace()` as Trace Event JSON, and warns of steps that were left
+/// out.
+void write_trace(const Context& context, const std::string& path);
+
 /// One column of a per-vertex result: this rank's piece of it, by position. It refers to the
 /// caller's array, which must outlive it.
 struct VertexColumn {

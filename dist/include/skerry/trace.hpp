@@ -23,12 +23,13 @@ class Trace {
   };
 
   bool enabled() const { return enabled_; }
-  /// In the order in which they ended.
+  /// In the order in which they ended. Steps get a small share of the rank's memory, and those
+  /// beyond it are left out.
   const std::vector<Event>& events() const { return events_; }
+  std::size_t steps_left_out() const { return left_out_; }
 
-  /// This rank's part of a Trace Event JSON file: all ranks' parts, in order, make the whole. For
-  /// the writer; not promised.
-  std::string json_part(int rank, int ranks) const;
+  /// Appends an event of a rank as Trace Event JSON. For the writer; not promised.
+  void append_json(const Event& event, int rank, std::string& text) const;
 
   // For the operations; not promised.
 
@@ -44,7 +45,7 @@ class Trace {
     ~Span() {
       if (!trace_.enabled_) return;
       event_.end = Communicator::clock();
-      trace_.events_.push_back(event_);
+      trace_.add(event_);
     }
 
    private:
@@ -52,10 +53,15 @@ class Trace {
     Event event_;
   };
 
-  explicit Trace(bool enabled) : enabled_(enabled) {}
+  Trace(bool enabled, std::size_t memory)
+      : enabled_(enabled), most_events_(memory / 16 / sizeof(Event)) {}
 
  private:
+  void add(const Event& event);
+
   bool enabled_;
+  std::size_t most_events_;
+  std::size_t left_out_ = 0;
   double origin_ = Communicator::clock();
   std::vector<Event> events_;
 };

@@ -19,10 +19,11 @@ struct Context::State {
   ContextOptions options;
   Communicator world;
   Communicator node = world.split_by_node();
-  Trace trace{options.trace};
+  std::size_t budget =
+      options.memory.value_or(detail::available_memory() / detail::to_size(node.size()));
+  Trace trace{options.trace, budget};
   int threads = 1;
   double seconds_preparing = 0;
-  std::size_t budget = 0;
   std::size_t resident_at_start = detail::resident_memory();
 
   struct OpenDevice {
@@ -38,8 +39,6 @@ struct Context::State {
 Context::Context(MPI_Comm ranks, ContextOptions options) {
   const Communicator world(ranks, options.message_limit);
   state_ = std::make_shared<State>(State{std::move(options), world});
-  state_->budget =
-      state_->options.memory.value_or(detail::available_memory() / detail::to_size(node().size()));
 
   std::optional<int> chosen = state_->options.threads;
   if (!chosen && std::getenv("OMP_NUM_THREADS") != nullptr) chosen = omp_get_max_threads();

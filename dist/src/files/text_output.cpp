@@ -1,5 +1,7 @@
 #include "files/text_output.hpp"
 
+#include <fmt/format.h>
+
 #include "skerry/detail/io/stream.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/io.hpp"
@@ -123,6 +125,25 @@ void write_text(const Context& context, std::string_view part, const std::string
   detail::TextOutput output(context, output_named(context, path, OutputKind::any));
   output.append(part);
   output.commit();
+}
+
+void write_trace(const Context& context, const std::string& path) {
+  const Trace& trace = context.trace();
+  const int rank = context.world().rank();
+  detail::TextOutput output(context, output_named(context, path, OutputKind::any));
+  output.append(fmt::format(
+      R"({1}{{"name": "process_name", "ph": "M", "pid": {0}, "args": {{"name": "rank {0}"}}}})",
+      rank, rank == 0 ? "{\"traceEvents\": [\n" : ",\n"));
+  std::size_t first = 0;
+  output.stream_lines(
+      trace.events().size(), [&](std::size_t begin, std::size_t) { first = begin; },
+      [&](std::size_t i, std::string& text) {
+        trace.append_json(trace.events()[first + i], rank, text += ",\n");
+      });
+  output.append_once("\n]}\n");
+  output.commit();
+  if (const std::size_t missing = context.world().sum(trace.steps_left_out()))
+    context.warn(fmt::format("the trace lacks its last {} steps, for want of memory", missing));
 }
 
 }  // namespace skerry

@@ -54,6 +54,7 @@ class Greedy::Pass {
       kernels_ = grid_.device().greedy_kernels(
           {vertices_, neighbors_, rule_, by_class_, classes_, *order_, *states_, *choices_});
     });
+    room_ = grid_.context().free_memory() / 4;
   }
 
   int run(std::int64_t seed) {
@@ -63,7 +64,7 @@ class Greedy::Pass {
     std::size_t window = vertices_.is_alone ? by_class_.size() : least_window;
     Round round{.first_open = 0, .is_any_open = true};
     while (round.is_any_open) {
-      const std::size_t end = std::min(round.first_open + window, by_class_.size());
+      const std::size_t end = std::min(round.first_open + window, affordable_end(round.first_open));
       round = play(rounds, round.first_open, end);
       const std::size_t at_once = round.made;
       std::size_t later = 0;
@@ -152,6 +153,21 @@ class Greedy::Pass {
     return {progress.first_open, sums[0] > 0, sums[1]};
   }
 
+  // At worst a whole window waits, and each of its vertices keeps two notes for each edge.
+  std::size_t affordable_end(std::size_t first) const {
+    if (vertices_.is_alone) return by_class_.size();
+    std::size_t room = room_;
+    for (const DegreeClass& kind : classes_) {
+      const std::size_t begin = std::max<std::size_t>(first, kind.first);
+      const std::size_t end = to_size(kind.first) + kind.count;
+      const std::size_t each = 48 + 2 * sizeof(LocalIndex) * kind.degree;
+      if (end <= begin) continue;
+      if ((end - begin) * each > room) return std::max(begin + room / each, first + 1);
+      room -= (end - begin) * each;
+    }
+    return by_class_.size();
+  }
+
   // A wide window needs fewer rounds, but more of its vertices must wait.
   std::size_t next_window(std::size_t window, std::size_t at_once, std::size_t later) const {
     if (at_once >= 8 * later) return std::min(2 * window, by_class_.size() + least_window);
@@ -172,6 +188,7 @@ class Greedy::Pass {
   std::unique_ptr<Array<LocalIndex>> states_;
   std::unique_ptr<Array<LocalIndex>> choices_;
   std::unique_ptr<GreedyKernels> kernels_;
+  std::size_t room_ = 0;  // Bytes for the lists of waiting vertices, which double as they grow.
   bool has_run_ = false;
 };
 

@@ -61,6 +61,20 @@ TEST_F(GreedyChoices, ADeviceWithoutDeviceScopeGivesTheSameAnswer) {
   expect_same(generated("kronecker:scale=8,edgefactor=6"), {plan});
 }
 
+TEST_F(GreedyChoices, WindowsShrinkToTheMemory) {
+  if (size != 2) GTEST_SKIP();
+  const PlainGraph plain = generated("uniform:scale=10,degree=8");
+  const std::vector<Index> right = whole_of(color(Graph(deal(context, plain), {})));
+  const Context tight(MPI_COMM_WORLD, {.memory = 32 << 20});
+  const Graph graph(deal(tight, plain), {.grid = GridShape{2, 1}});
+  const int rounds = Greedy(graph, GreedyGoal::coloring).run(1);
+  Buffer<char> ballast(40 << 20);
+  std::ranges::fill(ballast, 1);
+  Greedy greedy(graph, GreedyGoal::coloring);
+  EXPECT_GT(greedy.run(1), 2 * rounds);
+  EXPECT_EQ(whole_of(greedy.choices()), right);
+}
+
 TEST_F(GreedyChoices, ThreadsDoNotRace) {
   expect_same(generated("kronecker:scale=16,edgefactor=2"), racing_plans());
 }
