@@ -82,6 +82,16 @@ class Devices(CommandTest):
             self.assertIn("\nlevel in ", done.stdout)
             self.assertEqual("device scope" in done.stderr, bool(named))
 
+    def test_a_team_of_groups_and_its_twin_search_alike(self):
+        for command in "bfs", "sssp":
+            words = [command, "kronecker:scale=11,tail=3x40", "--source", 2100, "--check"]
+            right = self.report(*words, "--device", "cpu")["result"]["reached"]
+            self.assertGreater(right, 1000)
+            for lacking in "", "device_scope":
+                with self.subTest(command=command, lacking=lacking):
+                    report = self.report(*words, "--device", "gpu", **self.without(lacking))
+                    self.assertEqual(report["result"]["reached"], right)
+
     def options_built(self, words, lacking):
         records = Path(tempfile.mkdtemp(dir=self.folder))
         self.launch(*words, "--device", "gpu", "--check",
@@ -91,7 +101,7 @@ class Devices(CommandTest):
 
     def test_groups_wait_for_each_other_only_in_a_language_with_device_scope(self):
         solve = ["sptrsv", "mesh:9x8x7", "--triangle", "lower", "--variant", "sync-free"]
-        for words in solve, ["color", GRAPH], ["mis", GRAPH]:
+        for words in solve, ["color", GRAPH], ["mis", GRAPH], ["bfs", "mesh:9x8", "--source", 0]:
             with self.subTest(words[0]):
                 [waiting] = [line for line in self.options_built(words, "") if "WAITS" in line]
                 self.assertRegex(waiting, "-DWAITS=1 -cl-std=CL[23]")

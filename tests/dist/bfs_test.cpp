@@ -138,6 +138,9 @@ TEST_P(Search, Mesh) {
 
 TEST_P(Search, Star) {
   expect_right_on_all_grids(star(20'000, 4321), {4321, 7}, plan());
+  PlainGraph outwards = star(400, 0);  // Some blocks have no edges.
+  outwards.directed = true;
+  expect_right_on_all_grids(outwards, {0}, plan());
 }
 
 TEST_P(Search, LongPath) {

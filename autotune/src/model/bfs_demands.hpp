@@ -15,8 +15,7 @@ struct BfsDemands {
   Demand rescan;          ///< Each of that row's entries.
   Demand stencil_vertex;  ///< Lockstep on a stencil.
   Demand stencil_edge;
-  Demand thin_level;    ///< A level that a device runs in one work-group.
-  Demand thin_stencil;  ///< The same on a stencil.
+  Demand thin_level;  ///< A level that a device runs without a launch of its own.
   Demand thin_edge;
   Demand kernel;   ///< Any kernel, however little it has to do.
   Demand pass;     ///< A word of a bitmap that is copied or counted.

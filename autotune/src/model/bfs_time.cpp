@@ -1,5 +1,6 @@
-// The time of a search, which mirrors dist/src/bfs/search.cpp step by step. On an R × C grid of p
-// ranks, a level whose frontier has f vertices and e edges, and which makes d discoveries, costs
+// The time of a search, which mirrors dist/src/graph/bfs/search.cpp step by step. On an R × C grid
+// of p ranks, a level whose frontier has f vertices and e edges, and which makes d discoveries,
+// costs
 //
 //     β_L · e/p + α_L(n/R) · e/p + α_L(m/p) · f/C + α_L(n/p) · d/p      local references
 //   + α_N(R) + β_ag(R) · f/p                                            expand
@@ -15,6 +16,7 @@
 #include "model/bfs_demands.hpp"
 #include "model/bfs_model.hpp"
 #include "skerry/bfs.hpp"
+#include "skerry/detail/thin_steps.hpp"
 
 namespace skerry::autotune {
 namespace {
@@ -26,7 +28,6 @@ using detail::parts_hit;
 // The grains of the kernels.
 constexpr double edges_per_thread = 16384;
 constexpr double places_per_thread = 32768;
-constexpr double thin_edges = 8192;
 
 // A level's steps over all ranks.
 struct Steps : BfsSteps {
@@ -76,12 +77,10 @@ class SearchTime {
     const bool thin = level.edges + level.vertices < places_ * p_ / 128;
     if (variant_ == BfsVariant::top_down) {
       top_down_level(level);
+    } else if (is_thin_on_device(level)) {
+      return thin_level(level);
     } else if (variant_ == BfsVariant::direction_optimizing && !thin) {
       split_level(level);
-    } else if (is_on_device() && p_ == 1 && level.edges <= thin_edges) {
-      work(has_stencil() ? demands_.thin_stencil : demands_.thin_level, 1, 1);
-      work(demands_.thin_edge, level.edges, 1);
-      return;
     } else if (has_stencil()) {
       stencil_level(level);
     } else {
@@ -89,6 +88,21 @@ class SearchTime {
     }
     hand_over(0);
     talk(on_.world.reduce());
+  }
+
+  bool is_thin_on_device(const Level& level) const {
+    if (!is_on_device() || p_ > 1) return false;
+    const std::size_t most = has_stencil() ? detail::edges_for_one_group
+                                           : detail::most_thin_edges(*on_.processor.device());
+    return level.edges <= static_cast<double>(most) &&
+           (variant_ == BfsVariant::lockstep || level.edges <= graph_.features().entries / 4);
+  }
+
+  // The groups of a team wait for memory, and for each other.
+  void thin_level(const Level& level) {
+    const auto groups = static_cast<double>(detail::team_groups(*on_.processor.device()));
+    work(demands_.thin_level, 1, 1);
+    work(demands_.thin_edge, level.edges / (has_stencil() ? 1 : std::max(groups / 4, 1.0)), 1);
   }
 
   void top_down_level(const Level& level) {

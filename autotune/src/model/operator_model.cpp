@@ -6,6 +6,7 @@
 #include "model/small_work.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/detail/schedule/settings.hpp"
+#include "skerry/detail/thin_steps.hpp"
 
 namespace skerry::autotune {
 
@@ -65,7 +66,8 @@ OperatorModel::Effort OperatorModel::effort_of(const OperatorUse& use, const Pla
           .exchanges = 2 * calls,
           .ghost_bytes = (relaxes ? 20 : sizeof(LocalIndex) + use.value_bytes) * passes,
           .ghost_operations = passes * (folds ? 120 : 40),
-          .launches = relaxes ? 6.0 : 3.0};
+          .launches = relaxes ? 6.0 : 3.0,
+          .has_thin_rounds = relaxes};
 }
 
 Prediction OperatorModel::predict(const Plan& given, const Hardware& hardware) const {
@@ -121,10 +123,16 @@ void OperatorModel::add(const Effort& run, const Plan& plan, const Hardware& har
                                                    .bytes = streamed * run.edge_bytes,
                                                    .vertex = block.scattered},
                                                   sets, threads);
-  prediction.compute +=
-      edges * per_edge + visits * processor.seconds(per_vertex, sets, threads) +
-      run.rounds * (on_device ? run.launches * processor.launch(1) + processor.hand_over(0)
-                              : processor.launch(threads));
+  // A team's meetings in a round take about as long as two launches.
+  const bool is_thin =
+      on_device && run.has_thin_rounds && block.ranks == 1 &&
+      detail::team_groups(*processor.device()) > 1 &&
+      edges / run.rounds <= static_cast<double>(detail::most_thin_edges(*processor.device()));
+  const double per_round = is_thin     ? 2 * processor.launch(1)
+                           : on_device ? run.launches * processor.launch(1) + processor.hand_over(0)
+                                       : processor.launch(threads);
+  prediction.compute += edges * per_edge + visits * processor.seconds(per_vertex, sets, threads) +
+                        run.rounds * per_round;
   if (block.ranks == 1) return;
 
   const double partners = std::max(block.expand_partners + block.fold_partners, 1.0);

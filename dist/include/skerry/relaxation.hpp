@@ -30,6 +30,8 @@ class Relaxer {
   void start(const GhostedArray& values);
   void restart();
   bool advance();
+  int rounds() const;
+  Index waiting() const;
   void finish();
 
   /// By local vertex, a number in `labels`.
@@ -47,9 +49,10 @@ class Relaxer {
 /// `advance` into a minimum in a loop, but it keeps its frontier from round to round, so a thread
 /// can run ahead, and small rounds are cheap. Every call but the accessors is collective.
 ///
-///     Relaxation<double> search(Edges<double>(graph), SKERRY_EDGE((), { return value + weight;
-///     })); for (search.start(source); search.advance();) continue; auto distances =
-///     by_vertex(graph, search.value());
+///     const auto through = SKERRY_EDGE((), { return value + weight; });
+///     Relaxation<double> search(Edges<double>(graph), through);
+///     for (search.start(source); search.advance();) continue;
+///     auto distances = by_vertex(graph, search.value());
 template <std::floating_point T>
 class Relaxation {
  public:
@@ -84,8 +87,14 @@ class Relaxation {
     relaxer_->restart();
   }
 
-  /// Runs a round. False if no vertex was left to relax.
+  /// Runs a round, or on OpenCL several thin ones. False if no vertex was left to relax.
   bool advance() { return relaxer_->advance(); }
+
+  /// Since the start.
+  int rounds() const { return relaxer_->rounds(); }
+
+  /// About how many vertices the next round has. Collective.
+  Index waiting() const { return relaxer_->waiting(); }
 
   /// Brings values and parents up to date before the last round, for the steps of vertices. More
   /// rounds may follow.
@@ -103,8 +112,9 @@ class Relaxation {
   auto parent() const {
     const detail::ArrayRef<const LocalIndex> parents{&relaxer_->parents()};
     const detail::ArrayRef<const Index> labels{&relaxer_->labels()};
-    return SKERRY_VERTEX((values_, parents, labels),
-                         { return isinf(values_[v]) && values_[v] > 0 ? -1 : labels[parents[v]]; });
+    constexpr T infinity = highest<T>;
+    return SKERRY_VERTEX((values_, parents, labels, infinity),
+                         { return values_[v] == infinity ? -1 : labels[parents[v]]; });
   }
 
  private:

@@ -149,10 +149,9 @@ class LabelPropagation final : public Components::Method {
   }
 
   int run() override {
-    int rounds = 0;
-    for (search_.restart(); search_.advance();) ++rounds;
+    for (search_.restart(); search_.advance();) continue;
     labels.keep(search_.value());
-    return rounds;
+    return search_.rounds();
   }
 
  private:

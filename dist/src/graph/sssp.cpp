@@ -13,6 +13,7 @@
 #include <fmt/format.h>
 
 #include "graph/path_settings.hpp"
+#include "graph/signed_relaxation.hpp"
 #include "graph/sweeps.hpp"
 #include "graph/weights.hpp"
 #include "operators/last_result.hpp"
@@ -59,12 +60,13 @@ void require_no_cycle(const Graph& graph, const VertexArray<T>& distance, Vertex
   }
 }
 
-// The Method is a Relaxation, or under a schedule Sweeps.
+// The Method is a Relaxation, a SignedRelaxation, or under a schedule Sweeps.
 template <class T, class Method>
 class SearchBy final : public Sssp::Search {
  public:
-  SearchBy(Graph graph, const PathSettings& settings, Method method)
-      : Search(settings), graph_(std::move(graph)), method_(std::move(method)) {
+  template <class... Arguments>
+  SearchBy(Graph graph, const PathSettings& settings, const Arguments&... arguments)
+      : Search(settings), graph_(std::move(graph)), method_(arguments...) {
     // A device compiles a step when it first meets it, which no search should wait for.
     if (graph_.plan().device.kind == DeviceKind::cpu) return;
     keep_result();
@@ -75,12 +77,11 @@ class SearchBy final : public Sssp::Search {
     distances_.forget();
     source_ = source.value_or(unreached);
     source ? method_.start(*source) : method_.start(VertexArray<T>(graph_));
-    int rounds = 0;
-    for (std::int64_t next_look = 16; method_.advance();) {
-      if (++rounds < next_look || !settings.has_negative) continue;
+    for (Index next_look = 16; method_.advance();) {
+      if (method_.rounds() < next_look || !settings.has_negative) continue;
       method_.pause();
       look_for_cycle();
-      next_look *= 2;
+      next_look = 2 * Index{method_.rounds()};
     }
     if (settings.has_negative) look_for_cycle();
     if (settings.may_overflow) {
@@ -88,7 +89,7 @@ class SearchBy final : public Sssp::Search {
                                in_double(by_vertex(graph_, method_.value())), type_of<T>);
     }
     keep_result();
-    return rounds;
+    return method_.rounds();
   }
 
   SearchTree<> tree() override {
@@ -120,27 +121,18 @@ class SearchBy final : public Sssp::Search {
 
 template <class T>
 std::unique_ptr<Sssp::Search> search_in(const Graph& graph, const PathSettings& settings) {
-  const auto by = [&]<class Method>(Method method) -> std::unique_ptr<Sssp::Search> {
-    return std::make_unique<SearchBy<T, Method>>(graph, settings, std::move(method));
-  };
-  const bool rounds_weights = std::same_as<T, float> && settings.has_negative;
-  const Edges<T> edges =
-      rounds_weights ? Edges<T>(rounded_up(graph, settings.is_scheduled)) : Edges<T>(graph);
-  if (settings.is_scheduled) return by(Sweeps<T>(graph, edges, settings.has_negative));
-  if (!settings.has_negative) {
-    return by(Relaxation<T>(edges, SKERRY_EDGE((), { return value + weight; }),
-                            {settings.bucket_width, settings.reach}));
+  if (settings.is_scheduled) {
+    const bool rounds_weights = std::same_as<T, float> && settings.has_negative;
+    return std::make_unique<SearchBy<T, Sweeps<T>>>(
+        graph, settings, graph,
+        rounds_weights ? Edges<T>(rounded_up(graph, true)) : Edges<T>(graph),
+        settings.has_negative);
   }
-  // A sum that has been rounded down could make a cycle negative, so it goes to the next number up
-  // (Rump et al., 2009).
-  constexpr T epsilon = std::numeric_limits<T>::epsilon();
-  constexpr T nudge = epsilon / 2 * (1 + epsilon);
-  return by(Relaxation<T>(edges, SKERRY_EDGE((nudge), {
-                            const auto sum = value + weight;
-                            const auto lost =
-                                (value - (sum - (sum - value))) + (weight - (sum - value));
-                            return lost > 0 ? sum + nudge * abs(sum) : sum;
-                          })));
+  if (settings.has_negative)
+    return std::make_unique<SearchBy<T, SignedRelaxation<T>>>(graph, settings, graph);
+  return std::make_unique<SearchBy<T, Relaxation<T>>>(
+      graph, settings, Edges<T>(graph), SKERRY_EDGE((), { return value + weight; }),
+      RelaxOptions{settings.bucket_width, settings.reach});
 }
 
 SearchTree<> one_search(const Graph& graph, Index source, const SsspOptions& options) {

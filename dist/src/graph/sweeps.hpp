@@ -38,12 +38,14 @@ class Sweeps {
   }
 
   void start(const Vertex& source) {
+    rounds_ = 0;
     distance_.fill(highest<T>);
     distance_.set(source, 0);
     parent_.set(source, static_cast<LocalIndex>(graph_.ids().index_of(source)));
   }
 
   void start(const VertexArray<T>& first) {
+    rounds_ = 0;
     vertex_map(graph_, SKERRY_VERTEX((first, index_, distance_, parent_), {
                  distance_[v] = first[v];
                  parent_[v] = (uint)index_[v];
@@ -70,9 +72,11 @@ class Sweeps {
         skerry::advance(edges_, graph_, first_into(parent_, none), witness,
                         SKERRY_VERTEX((least_, distance_), { return least_[v] < distance_[v]; }));
     vertex_map(fallen, SKERRY_VERTEX((least_, distance_), { distance_[v] = least_[v]; }));
+    rounds_ += !fallen.empty();
     return !fallen.empty();
   }
 
+  int rounds() const { return rounds_; }
   void pause() {}
   const VertexArray<T>& values() const { return distance_; }
 
@@ -93,6 +97,7 @@ class Sweeps {
   Edges<T> edges_;
   Edges<T> scheduled_;
   bool rounds_up_;
+  int rounds_ = 0;
   VertexArray<const Index> index_ = indices_of(graph_);
   VertexArray<T> distance_{graph_};
   VertexArray<T> least_{graph_};

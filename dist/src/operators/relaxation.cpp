@@ -70,6 +70,7 @@ class Relaxer::State {
       kernels_->clear();
       kernels_->offer(starts_);
     });
+    count_ = 0;
   }
 
   bool advance() {
@@ -82,10 +83,22 @@ class Relaxer::State {
       finish();
       return false;
     }
-    rounds_.compute("relax", [&] { kernels_->relax(nearest); });
+    // A caller that ends the search early should not find it far ahead.
+    const int most = grid_.context().trace().enabled() ? 1 : std::max(count_, 64);
+    int done = 1;
+    rounds_.compute("relax", [&] { done = kernels_->relax(nearest, most); });
+    count_ += std::min(done, std::numeric_limits<int>::max() - count_);
     if (!vertices_.is_alone) exchange();
     rounds_.next();
     return true;
+  }
+
+  int rounds() const { return count_; }
+
+  Index waiting() {
+    double count = 0;
+    rounds_.compute("count", [&] { count = kernels_->active_set().vertices; });
+    return grid_.world().sum(static_cast<Index>(count));
   }
 
   void finish() {
@@ -160,6 +173,7 @@ class Relaxer::State {
   SharedArray parents_;
   std::optional<GhostedArray> own_labels_;
   GhostedArray* labels_ = nullptr;
+  int count_ = 0;  // The rounds of this search.
   Cutoff first_cutoff_;
   Cutoff cutoff_;
   std::unique_ptr<RelaxKernels> kernels_;
@@ -185,6 +199,14 @@ void Relaxer::restart() {
 
 bool Relaxer::advance() {
   return state_->advance();
+}
+
+int Relaxer::rounds() const {
+  return state_->rounds();
+}
+
+Index Relaxer::waiting() const {
+  return state_->waiting();
 }
 
 void Relaxer::finish() {

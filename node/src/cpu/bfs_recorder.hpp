@@ -65,6 +65,15 @@ class alignas(64) Recorder {
     filled(piece, 1);
   }
 
+  /// Those of up to 64 rows that have a bit.
+  void add_some(Word chosen, const LocalIndex* rows, const Label* parents) {
+    if (rows_.pieces > 1)
+      return for_each_bit(chosen, [&](LocalIndex i) { add(rows[i], parents[i]); });
+    Discovery<Label>* next = room(0);
+    for_each_bit(chosen, [&](LocalIndex i) { *next++ = {rows[i], parents[i]}; });
+    filled(0, count_bits(chosen));
+  }
+
   /// Takes in offers for own rows without asking whether each is the first, on a single thread.
   void take_all(std::span<const Discovery<Label>> offers) const {
     for (std::size_t first = 0; first < offers.size(); first += capacity) {
@@ -108,7 +117,10 @@ class alignas(64) Recorder {
   void keep(std::span<const Discovery<Label>> batch) const {
     const LocalIndex first_row = search_.graph.first_own_row();
     Label* parents = search_.parents;
-    for (const auto& found : batch) prefetch(parents + (found.row - first_row));
+    for (const auto& found : batch) {
+      prefetch(parents + (found.row - first_row));
+      if (step_.listed) prefetch(&search_.graph.degrees[found.row - first_row]);
+    }
     for (const auto [row, parent] : batch) {
       // Threads that push into bitmaps of their own may both find a row. Either parent will do.
       std::atomic_ref(parents[row - first_row]).store(parent, std::memory_order_relaxed);

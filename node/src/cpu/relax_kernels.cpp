@@ -1,5 +1,7 @@
 #include "cpu/relax_kernels.hpp"
 
+#include <cmath>
+
 #include "skerry/detail/operators/relax_loops.hpp"
 #include "skerry/detail/parallel.hpp"
 
@@ -16,6 +18,9 @@ class CpuRelaxKernels final : public RelaxKernels {
     parallel_for(threads_, setup_.vertices.all,
                  [distances = distances_](std::size_t i) { distances[i] = highest<T>; });
     forget_waiting();
+    restore_width();
+    late_work_ = passes_ = 0;
+    narrow_span_ = setup_.width.value_or(0);
   }
 
   void offer(std::span<const Request> requests) override {
@@ -39,29 +44,19 @@ class CpuRelaxKernels final : public RelaxKernels {
     return std::min<double>(distance, cutoff_.distance());
   }
 
-  void relax(double nearest) override {
+  int relax(double nearest, int /*most_rounds*/) override {
+    if (late_work_ > most_late_work_) {
+      narrow_buckets(nearest);
+    } else if (narrow_until_ && nearest > *narrow_until_) {
+      const std::span<const Request> waiting = surrender();
+      restore_width();
+      resume(waiting);
+    }
+    // A distance may stand for a whole bucket of another width.
+    nearest = std::min(nearest, this->nearest());
     shared_.clear();
-    if (nearest >= cutoff_.distance()) return cross_cutoff();
-    frame_.current = frame_.bucket_of(static_cast<T>(nearest));
-    do {
-      std::size_t work = 0;
-      for (Lane& lane : lanes_) {
-        lane.waiting.take(frame_.current, lane.taken);
-        lane.handed_out = 0;
-        work += work_of(lane.taken);
-      }
-      if (work == 0) break;
-      cutoff_.note(work, nearest);
-      const int team =
-          static_cast<int>(std::clamp<std::size_t>(work / work_per_thread, 1, to_size(threads_)));
-      if (team == 1) {
-        relax_taken(0, false);
-      } else {
-        parallel_tasks(threads_, to_size(team), [&](std::size_t t) { relax_taken(t, true); });
-      }
-      if (setup_.vertices.is_alone) continue;
-      for (Lane& lane : lanes_) share_relaxed(lane);
-    } while (setup_.width);
+    nearest >= cutoff_.distance() ? cross_cutoff() : relax_bucket(nearest);
+    return 1;
   }
 
   std::span<const Request> relaxed() override {
@@ -116,12 +111,14 @@ class CpuRelaxKernels final : public RelaxKernels {
   static constexpr std::size_t work_per_thread = 256;
   static constexpr std::size_t work_per_vertex = 8;
   static constexpr std::size_t most_fused_work = 16384;
+  static constexpr std::size_t usual_passes = 8;
 
   using Waiting = Buckets<Queued<T>>;
   using Number = typename Waiting::Number;
 
   struct alignas(128) Lane : RelaxQueues<T> {
     std::vector<Queued<T>> fused;
+    std::size_t fused_work = 0;
     alignas(128) std::vector<Queued<T>> taken;
     std::atomic<std::size_t> handed_out;
   };
@@ -142,6 +139,61 @@ class CpuRelaxKernels final : public RelaxKernels {
     return samples == 0 ? 0 : work * items.size() / samples;
   }
 
+  void relax_bucket(double nearest) {
+    const Number bucket = frame_.bucket_of(static_cast<T>(nearest));
+    if (std::exchange(frame_.current, bucket) != bucket) passes_ = 0;
+    do {
+      std::size_t work = 0;
+      for (Lane& lane : lanes_) {
+        lane.waiting.take(frame_.current, lane.taken);
+        lane.handed_out = 0;
+        work += work_of(lane.taken);
+      }
+      if (work == 0) break;
+      cutoff_.note(work, nearest);
+      if (setup_.width && ++passes_ > usual_passes) late_work_ += work;
+      const int team =
+          static_cast<int>(std::clamp<std::size_t>(work / work_per_thread, 1, to_size(threads_)));
+      if (team == 1) {
+        relax_taken(0, false);
+      } else {
+        parallel_tasks(threads_, to_size(team), [&](std::size_t t) { relax_taken(t, true); });
+      }
+      for (Lane& lane : lanes_) late_work_ += std::exchange(lane.fused_work, 0);
+      if (setup_.vertices.is_alone) continue;
+      for (Lane& lane : lanes_) share_relaxed(lane);
+    } while (setup_.width && late_work_ <= most_late_work_);
+  }
+
+  // A bucket that is far too wide has its vertices relaxed again and again, as in Bellman-Ford. So
+  // whenever late passes over buckets have done several times the work of the graph, it cuts up the
+  // bucket that it is in. That holds for the rest of the bucket, and each time for a longer span.
+  void narrow_buckets(double nearest) {
+    late_work_ = passes_ = 0;
+    const std::span<const Request> waiting = surrender();
+    const Number first = frame_.bucket_of(static_cast<T>(nearest));
+    double least = highest<double>;
+    double greatest = lowest<double>;
+    for (const Request& request : waiting) {
+      if (frame_.bucket_of(static_cast<T>(request.distance)) > first) continue;
+      least = std::min(least, request.distance);
+      greatest = std::max(greatest, request.distance);
+    }
+    if (const double per_width = 64 / (greatest - least);
+        least < greatest && std::isnormal(per_width)) {
+      frame_.origin = least;
+      frame_.per_width = per_width;
+    }
+    if (!narrow_until_) narrow_until_ = nearest + std::exchange(narrow_span_, 8 * narrow_span_);
+    resume(waiting);
+  }
+
+  void restore_width() {
+    frame_.origin = 0;
+    frame_.per_width = 1 / setup_.width.value_or(1);
+    narrow_until_.reset();
+  }
+
   // A thread starts with what it has found itself, and then helps the others. Last, it goes on with
   // what has come back into the bucket, while that is too little to share.
   void relax_taken(std::size_t own, bool is_shared) {
@@ -156,9 +208,10 @@ class CpuRelaxKernels final : public RelaxKernels {
            !items.empty() && (at = giver.handed_out.fetch_add(share)) < items.size();)
         loops_.push(frame_, lane, items.subspan(at, std::min(share, items.size() - at)), is_shared);
     }
-    for (std::size_t done = 0; is_shared && !lane.waiting.refill().empty();) {
-      done += work_of(lane.waiting.refill());
-      if (done > most_fused_work) break;
+    while (is_shared && !lane.waiting.refill().empty()) {
+      const std::size_t work = work_of(lane.waiting.refill());
+      if (lane.fused_work + work > most_fused_work) break;
+      lane.fused_work += work;
       lane.waiting.take(frame_.current, lane.fused);
       loops_.push(frame_, lane, lane.fused, is_shared);
     }
@@ -197,6 +250,12 @@ class CpuRelaxKernels final : public RelaxKernels {
   RelaxFrame<T> frame_{setup_};
   T* distances_ = frame_.distances;
   Cutoff& cutoff_ = setup_.cutoff;
+  std::size_t passes_ = 0;     // Over the current bucket.
+  std::size_t late_work_ = 0;  // Since the buckets have had their width.
+  std::size_t most_late_work_ =
+      3 * (setup_.outgoing.edges() + work_per_vertex * setup_.vertices.all);
+  std::optional<double> narrow_until_;
+  double narrow_span_ = setup_.width.value_or(0);
   std::vector<Lane> lanes_;
   std::vector<Request> shared_;
 };

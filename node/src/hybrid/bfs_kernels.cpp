@@ -71,19 +71,19 @@ class HybridBfs final : public BfsKernels {
 
   // The device must come back in time for the CPU to take over. Each time it stays, it goes twice
   // as far.
-  void advance_thin_levels(Extent frontier, std::uint64_t edges, std::int32_t depth,
-                           std::int32_t most_levels) override {
+  void advance_thin_levels(const ThinLevels& wanted) override {
     const double repaying =
         dispatcher_.iterations_to_wait(seconds_for({0, 0, steps_per_thin_level()}), price());
     thin_levels_ = std::max(2 * thin_levels_, 1.25 * repaying + 1);
     const double levels = processors_.sharing().turn_length ? 1 : thin_levels_;
-    active().advance_thin_levels(frontier, edges, depth,
-                                 static_cast<std::int32_t>(std::min<double>(levels, most_levels)));
+    ThinLevels some = wanted;
+    some.most_levels = static_cast<std::int32_t>(std::min<double>(levels, wanted.most_levels));
+    active().advance_thin_levels(some);
   }
 
   bool runs_behind() const override { return active().runs_behind(); }
-  bool runs_thin_levels(std::uint64_t edges) const override {
-    return active().runs_thin_levels(edges);
+  std::optional<std::uint64_t> most_thin_edges() const override {
+    return active().most_thin_edges();
   }
   void push(const Array<LocalIndex>& columns, Extent range, std::uint64_t edges,
             LocalIndex first_place, BfsStep step) override {
@@ -111,14 +111,18 @@ class HybridBfs final : public BfsKernels {
  private:
   static constexpr double steps_per_level = 1.5;
 
-  // One work-group runs them, without a launch for each.
-  double steps_per_thin_level() const { return 0.09 + static_cast<double>(level_.edges) / 16000; }
+  // They have no launch each, and a team takes hardly longer for more edges.
+  double steps_per_thin_level() const {
+    const auto edges = static_cast<double>(level_.edges);
+    const auto most = static_cast<double>(kernels_.device->most_thin_edges().value_or(1));
+    return 0.09 + std::min(edges / 16000, 0.1) + edges / most / 2;
+  }
 
   BfsKernels& active() const { return *kernels_[dispatcher_.side()]; }
   bool is_on_cpu() const { return dispatcher_.side() == Side::cpu; }
 
   bool is_thin_on_device() const {
-    return is_alone_ && kernels_.device->runs_thin_levels(level_.edges);
+    return is_alone_ && level_.edges <= kernels_.device->most_thin_edges();
   }
 
   Seconds seconds_for(const Work& work) const {

@@ -7,6 +7,7 @@
 
 #include "hybrid/loans.hpp"
 #include "hybrid/sparse_copy.hpp"
+#include "skerry/detail/thin_steps.hpp"
 
 namespace skerry::detail::hybrid {
 namespace {
@@ -25,25 +26,37 @@ class HybridRelaxKernels final : public RelaxKernels {
   void clear() override {
     // The fewer edges a vertex has, the deeper the search is likely to be.
     const auto edges = static_cast<double>(setup_.outgoing.edges());
-    const double rounds = edges > 8 * vertices_ ? 60 : std::sqrt(vertices_);
-    dispatcher_.begin(seconds_for({4 * vertices_ + 2 * edges, 0, rounds * steps_per_round}));
+    const double steps =
+        edges > 8 * vertices_
+            ? 60 * steps_per_round
+            : std::sqrt(vertices_) * (has_team_ ? steps_per_thin_round : steps_per_round);
+    dispatcher_.begin(seconds_for({4 * vertices_ + 2 * edges, 0, steps}));
     give_blank(dispatcher_.side(), distances_, parents_);
     active().clear();
+    rounds_ = 1;
     device_has_run_ = !is_on_cpu();
     if (is_on_cpu()) forget_parents();
   }
 
-  void relax(double nearest) override {
+  int relax(double nearest, int most_rounds) override {
     // The device may have read them since the last round.
     if (is_on_cpu()) give(Side::cpu, distances_, parents_);
     const bool crosses = nearest >= setup_.cutoff.distance();
     const ActiveSet set = crosses ? ActiveSet{vertices_, vertices_} : active().active_set();
-    const Seconds seconds = seconds_for({4 * set.vertices + 2 * set.edges, 0, steps_per_round});
+    const bool is_thin =
+        is_on_cpu() ? !setup_.cutoff.reach() && has_team_ : active().runs_thin_rounds();
+    const double steps = is_thin ? steps_per_thin_round : steps_per_round;
+    const Seconds seconds =
+        seconds_for({rounds_ * (4 * set.vertices + 2 * set.edges), 0, rounds_ * steps});
     dispatcher_.pick(seconds, price(set.vertices), [&](Side to) { hand_over(to); });
     if (is_on_cpu()) found_by_cpu_ += set.vertices;
+    // The device must come back in time for the CPU to take over. Each time it stays, it goes twice
+    // as far.
+    most_rounds = processors_.sharing().turn_length ? 1 : std::min(most_rounds, 2 * rounds_ + 6);
     Loans loans;
     loans.add(setup_.term);
-    loans.lend(dispatcher_.side(), [&] { active().relax(nearest); });
+    loans.lend(dispatcher_.side(), [&] { rounds_ = active().relax(nearest, most_rounds); });
+    return rounds_;
   }
 
   void finish() override {
@@ -62,10 +75,12 @@ class HybridRelaxKernels final : public RelaxKernels {
 
   void offer(std::span<const Request> requests) override { active().offer(requests); }
   double nearest() override { return active().nearest(); }
+  ActiveSet active_set() override { return active().active_set(); }
   std::span<const Request> relaxed() override { return active().relaxed(); }
 
  private:
   static constexpr double steps_per_round = 3.5;
+  static constexpr double steps_per_thin_round = 0.5;
   static constexpr LocalIndex no_parent = std::numeric_limits<LocalIndex>::max();
 
   RelaxKernels& active() const { return *kernels_[dispatcher_.side()]; }
@@ -142,6 +157,8 @@ class HybridRelaxKernels final : public RelaxKernels {
   Dispatcher& operators_;
   Dispatcher dispatcher_{processors_, setup_.vertices.is_alone};
   std::optional<SparseCopy> sparse_copy_;
+  bool has_team_ = setup_.vertices.is_alone && team_groups(processors_.device().info()) > 1;
+  int rounds_ = 1;               // Of the last call.
   bool device_has_run_ = false;  // In this search.
   double found_by_cpu_ = 0;      // About so many, in its present turn.
 };

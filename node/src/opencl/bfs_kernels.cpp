@@ -6,11 +6,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 #include <vector>
 
 #include "opencl/opencl_device.hpp"
+#include "opencl/team.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/thin_steps.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
@@ -19,7 +20,6 @@ constexpr LocalIndex longest_uncut_row = 32;  // Longer rows may be cut into run
 constexpr LocalIndex run_length = 128;        // Edges in a run.
 constexpr std::size_t largest_tile = 128;
 constexpr std::size_t finish_batch = 8;
-constexpr std::size_t thin_edges = 8192;  // What one work-group gets through in a launch's time.
 
 struct Run {
   LocalIndex begin, end, slot;
@@ -131,22 +131,23 @@ class OpenClBfs final : public BfsKernels {
   }
 
   // One launch sees one shard.
-  bool runs_thin_levels(std::uint64_t edges) const override {
-    return edges <= thin_edges && (graph_.stencil || outgoing_->shards.size() == 1);
+  std::optional<std::uint64_t> most_thin_edges() const override {
+    if (graph_.stencil) return edges_for_one_group;
+    if (outgoing_->shards.size() != 1) return std::nullopt;
+    return detail::most_thin_edges(device_.info());
   }
 
-  void advance_thin_levels(Extent frontier, std::uint64_t edges, std::int32_t depth,
-                           std::int32_t most_levels) override {
-    const std::int32_t last_depth =
-        depth + std::min(most_levels - 1, std::numeric_limits<std::int32_t>::max() - depth);
-    const std::tuple level(to_uint(frontier.offset), to_uint(frontier.end()), to_uint(edges),
-                           to_uint(thin_edges), last_depth);
+  void advance_thin_levels(const ThinLevels& levels) override {
+    const std::int32_t depth = levels.depth;
+    const std::tuple level(to_uint(levels.frontier.offset), to_uint(levels.frontier.end()),
+                           to_uint(levels.edges), to_uint(levels.most_edges),
+                           depth - 1 + std::min(levels.most_levels, Team::most_steps));
     if (graph_.stencil) {
       device_.launch(step_thin_levels_, 1, search({depth, true}), masks_, steps_,
                      to_uint(step_list_.size()), level);
     } else {
-      device_.launch(push_thin_levels_, 1, search({depth, true}),
-                     outgoing_->shards.front().arguments(), level);
+      team_.launch(push_thin_levels_, search({depth, true}), outgoing_->shards.front().arguments(),
+                   runs_, level);
     }
   }
 
@@ -189,10 +190,11 @@ class OpenClBfs final : public BfsKernels {
 
   cl::Program build() {
     return device_.build(
-        {"bfs_common.cl", "bfs_frontier.cl", "bfs_push.cl", "bfs_pull.cl", "bfs_lockstep.cl"},
-        fmt::format("-DLABEL={} -DSHORT_ROW={} -DRUN={} -DTILE_WORDS={} -DFINISH_BATCH={}",
-                    graph_.label_bytes == sizeof(cl_int) ? "int" : "long", longest_uncut_row,
-                    run_length, tile_words(), finish_batch));
+        {"device_scope.cl", "team.cl", "bfs_common.cl", "bfs_frontier.cl", "bfs_push.cl",
+         "bfs_pull.cl", "bfs_lockstep.cl", "bfs_team.cl"},
+        fmt::format("{} -DLABEL={} -DSHORT_ROW={} -DRUN={} -DTILE_WORDS={} -DFINISH_BATCH={}",
+                    team_.options(), graph_.label_bytes == sizeof(cl_int) ? "int" : "long",
+                    longest_uncut_row, run_length, tile_words(), finish_batch));
   }
 
   // SEARCH_PARAMETERS of the kernels.
@@ -248,7 +250,7 @@ class OpenClBfs final : public BfsKernels {
     push(state_.queue, {}, 0, 0, {});
     if (head_columns_ && !incoming_->shards.empty()) pull_rows(incoming_->shards.front(), 0, 0, 0);
     advance_stencil({}, 0);
-    if (runs_thin_levels(0)) advance_thin_levels({}, 0, 0, 1);
+    if (most_thin_edges()) advance_thin_levels({});
     minimize({}, 1);
     accept({}, {}, false);
     mark(state_.settled, state_.queue, {}, 0);
@@ -278,6 +280,7 @@ class OpenClBfs final : public BfsKernels {
   Array<LocalIndex> run_counts_{device_, 2};
   cl_uint turn_ = 0;
   cl_uint with_levels_ = 0;
+  Team team_{device_};
 
   cl::Program program_ = build();
   Kernel start_ = device_.kernel(program_, "start");
@@ -285,7 +288,7 @@ class OpenClBfs final : public BfsKernels {
   Kernel push_runs_ = device_.kernel(program_, "push_runs");
   Kernel pull_ = device_.kernel(program_, "pull");
   Kernel take_step_ = device_.kernel(program_, "take_step");
-  Kernel push_thin_levels_ = device_.single_group_kernel(program_, "push_thin_levels");
+  Kernel push_thin_levels_ = device_.kernel(program_, "push_thin_levels");
   Kernel step_thin_levels_ = device_.single_group_kernel(program_, "step_thin_levels");
   Kernel minimize_parents_ = device_.kernel(program_, "minimize_parents");
   Kernel accept_ = device_.kernel(program_, "accept");

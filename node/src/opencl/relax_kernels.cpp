@@ -1,9 +1,13 @@
 #include "opencl/relax_kernels.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "opencl/light_edges.hpp"
 #include "opencl/step_program.hpp"
+#include "opencl/team.hpp"
+#include "skerry/detail/thin_steps.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
@@ -34,16 +38,21 @@ class OpenClRelaxKernels final : public RelaxKernels {
   }
 
   double nearest() override {
-    if (counters().waiting == 0) return cutoff_.distance();
-    return std::min(cutoff_.distance(), std::bit_cast<float>(counters().nearest));
+    const cl_uint key = std::min(counters().nearest, counters().nearest_parked);
+    return key == no_key || device_.failed()
+               ? cutoff_.distance()
+               : std::min(cutoff_.distance(), std::bit_cast<float>(key));
   }
 
-  void relax(double nearest) override {
+  int relax(double nearest, int most_rounds) override {
     const bool crosses = nearest >= cutoff_.distance();
     if (crosses) cross_cutoff();
+    if (crosses || counters().nearest_parked <= std::bit_cast<cl_uint>(static_cast<float>(nearest)))
+      unpark();
+    if (!crosses && runs_thin_rounds()) return relax_thin_rounds(most_rounds);
     const double room = double{cutoff_.distance()} - std::bit_cast<float>(counters().nearest);
     // Few of those beyond the cutoff have anything to offer, so they need no order.
-    const std::size_t waited = select_frontier(crosses ? every_key : last_key(nearest));
+    const std::size_t waited = select_frontier(nearest, crosses ? 0 : width_);
     in_two_passes(0, [&](const auto& arguments) {
       // No other edge leads to this side of the cutoff.
       if (light_ && 1.01 * room < light_->limit)
@@ -52,7 +61,14 @@ class OpenClRelaxKernels final : public RelaxKernels {
     });
     edges_ = outgoing_.edges_visited();
     cutoff_.note(edges_, nearest);
-    fuse();
+    return 1;
+  }
+
+  // A cutoff is drawn by the host, which must see each round for that.
+  bool runs_thin_rounds() override {
+    return thin_rounds_ && setup_.vertices.is_alone && outgoing_.panels().size() == 1 &&
+           !cutoff_.reach() && !cutoff_.is_drawn() &&
+           std::max<std::size_t>(counters().waiting, edges_) <= thin_edges_;
   }
 
   std::span<const Request> relaxed() override {
@@ -71,7 +87,8 @@ class OpenClRelaxKernels final : public RelaxKernels {
   }
 
   std::span<const Request> surrender() override {
-    select_frontier(every_key);
+    unpark();
+    select_frontier(0, 0);
     return relaxed();
   }
 
@@ -89,17 +106,28 @@ class OpenClRelaxKernels final : public RelaxKernels {
     LocalIndex parent;
   };
 
+  // As in relax.cl.
   struct Counters {
-    cl_uint waiting;
-    cl_uint frontier;
-    cl_uint nearest;
+    cl_uint waiting = 0;
+    cl_uint frontier = 0;
+    cl_uint repeats = 0;
+    cl_uint nearest = no_key;
+    cl_uint last_key = 0;
+    cl_uint pieces = 0;
+    cl_uint edges = 0;
+    cl_uint rounds = 0;
+    float buckets = 1;
+    float passes = 0;
+    cl_uint nearest_parked = no_key;
   };
 
   cl::Program build() const {
     StepProgram program(device_, step_type_of<T>(), setup_.weight);
     program.add_edge_step(setup_.term);
     program.use_atomics(step_type_of<T>());
-    return program.build({"relax.cl", "advance.cl"});
+    const std::size_t filling = 4 * device_.resident_groups() * device_.group_size();
+    return program.build({"device_scope.cl", "team.cl", "relax.cl", "advance.cl", "relax_team.cl"},
+                         fmt::format("{} -DFILLING={}u", team_.options(), filling));
   }
 
   auto state(bool names_parents) const {
@@ -108,12 +136,30 @@ class OpenClRelaxKernels final : public RelaxKernels {
   }
 
   void forget_waiting() {
-    launch_over(device_, fill_, all_, stamps_, to_uint(all_), cl_uint{0});
-    device_.launch(reset_, 1, counters_);
+    launch_over(device_, forget_, all_ + 1, stamps_, has_been_relaxed_, to_uint(all_), counters_);
     round_ = 0;
-    fused_ = 1;
     edges_ = 0;
-    known_ = {};
+    known_ = Counters{};
+  }
+
+  void unpark() {
+    if (counters().nearest_parked == no_key) return;
+    launch_over(device_, unpark_, all_, to_uint(all_), state(false));
+    known_.reset();
+  }
+
+  int relax_thin_rounds(int most_rounds) {
+    team_.launch(thin_rounds_.value(), outgoing_.panels().front().arguments(), outgoing_.pieces(),
+                 std::min(most_rounds, Team::most_steps), to_uint(thin_edges_), to_uint(edges_),
+                 width_, per_edge_, waited_, has_been_relaxed_, ends_, lengths_, state(false),
+                 arguments_of(setup_.term));
+    known_.reset();
+    const cl_uint rounds = counters().rounds;
+    if (rounds % 2 == 1) std::swap(waiting_, waited_);
+    round_ += rounds;
+    next_round();
+    edges_ = counters().edges;
+    return static_cast<int>(rounds);
   }
 
   void send(std::span<const Request> requests) {
@@ -126,12 +172,13 @@ class OpenClRelaxKernels final : public RelaxKernels {
   }
 
   // Returns how many have waited.
-  std::size_t select_frontier(cl_uint last) {
+  std::size_t select_frontier(double nearest, float width) {
     const std::size_t waited = counters().waiting;
     std::swap(waiting_, waited_);
-    device_.launch(reset_, 1, counters_);
-    launch_over(device_, select_, waited, waited_, to_uint(waited), last, ends_, lengths_,
-                state(false));
+    device_.launch(open_round_, 1, counters_, to_uint(edges_),
+                   std::bit_cast<cl_uint>(static_cast<float>(nearest)), width, per_edge_);
+    launch_over(device_, select_, waited, waited_, to_uint(waited), has_been_relaxed_, ends_,
+                lengths_, state(false));
     known_.reset();
     return waited;
   }
@@ -155,38 +202,30 @@ class OpenClRelaxKernels final : public RelaxKernels {
     cutoff_.lift();
   }
 
-  void next_round() { round_ = round_ % std::numeric_limits<cl_uint>::max() + 1; }
+  void next_round() { round_ = round_ % (cl_uint{1} << 31) + 1; }
 
   const Counters& counters() {
     if (!known_) known_ = counters_.read({0, 1}).front();
     return *known_;
   }
 
-  cl_uint last_key(double nearest) const {
-    if (!setup_.width) return every_key;
-    const double end = (std::floor(nearest / *setup_.width) + fused_) * *setup_.width;
-    const double last = std::clamp<double>(end, nearest, std::numeric_limits<float>::max());
-    return std::bit_cast<cl_uint>(static_cast<float>(last));
-  }
-
-  // Buckets too small to fill the device are taken several at a time.
-  void fuse() {
-    const std::size_t filling = 4 * device_.resident_groups() * device_.group_size();
-    if (edges_ < filling) fused_ = std::min(2 * fused_, most_fused);
-    if (edges_ > 4 * filling) fused_ = std::max(fused_ / 4, 1.0);
-  }
-
-  static constexpr double most_fused = 32;
-  static constexpr cl_uint every_key = std::numeric_limits<cl_uint>::max();
+  static constexpr cl_uint no_key = std::numeric_limits<cl_uint>::max();
 
   OpenClDevice& device_;
   RelaxSetup setup_;
   std::size_t all_ = setup_.vertices.all;
+  float width_ = setup_.width ? static_cast<float>(std::clamp(*setup_.width, 1e-37, 1e36)) : 0;
+  float per_edge_ = 1 / static_cast<float>(setup_.outgoing.edges() + 1);
+  Team team_{device_};
+  std::size_t thin_edges_ = most_thin_edges(device_.info());
   cl::Program program_ = build();
   Kernel clear_ = device_.kernel(program_, "clear_distances");
-  Kernel fill_ = device_.kernel(program_, "fill_words");
+  Kernel forget_ = device_.kernel(program_, "forget_waiting");
+  Kernel unpark_ = device_.kernel(program_, "unpark");
   Kernel resume_ = device_.kernel(program_, "resume");
-  Kernel reset_ = device_.kernel(program_, "reset_counters");
+  Kernel open_round_ = device_.kernel(program_, "open_round");
+  std::optional<Kernel> thin_rounds_ =
+      team_.waits() ? std::optional(device_.kernel(program_, "relax_thin_rounds")) : std::nullopt;
   Kernel offer_ = device_.kernel(program_, "offer");
   Kernel select_ = device_.kernel(program_, "select_frontier");
   AdvanceKernels advance_{device_, program_};
@@ -196,6 +235,7 @@ class OpenClRelaxKernels final : public RelaxKernels {
   const Array<std::byte>& parents_ = setup_.parents.values;
   Cutoff& cutoff_ = setup_.cutoff;
   Resident stamps_ = device_.allocate(all_ * sizeof(cl_uint));
+  Resident has_been_relaxed_ = device_.allocate(all_);
   Resident waiting_ = device_.allocate(all_ * sizeof(cl_uint));
   Resident waited_ = device_.allocate(all_ * sizeof(cl_uint));
   // The frontier, or the requests that are offered.
@@ -205,7 +245,6 @@ class OpenClRelaxKernels final : public RelaxKernels {
   std::optional<Counters> known_;
   std::vector<Request> relaxed_;
   cl_uint round_ = 0;
-  double fused_ = 1;
   std::optional<LightEdges> light_;
   std::size_t edges_ = 0;  // Of the last round.
 };

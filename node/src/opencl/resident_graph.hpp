@@ -36,6 +36,8 @@ class ResidentEdges {
 
   const std::vector<ResidentPanel>& panels() const { return panels_; }
   std::size_t longest_row() const { return longest_row_; }
+  /// Room for those of all long rows.
+  const Resident& pieces() const { return pieces_; }
 
   /// `arguments` are the ADVANCE_PARAMETERS, which give at most so many `items`.
   template <class... Arguments>

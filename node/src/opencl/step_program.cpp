@@ -196,14 +196,15 @@ std::string StepProgram::translate(const StepCode& step, bool streams) {
   return text;
 }
 
-cl::Program StepProgram::build(std::initializer_list<std::string_view> files) const {
+cl::Program StepProgram::build(std::initializer_list<std::string_view> files,
+                               const std::string& options) const {
   std::string text =
       definitions_ + graph_definitions() + std::string(kernel_source("step_functions.cl"));
   for (const StepType type : atomics_) text += atomics_of(type);
   text += functions_;
   const bool has_doubles = text.find("double") != std::string::npos;
   return device_.build(
-      (has_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "") + text, files, "",
+      (has_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "") + text, files, options,
       device_.group_size());
 }
 

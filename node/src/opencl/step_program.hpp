@@ -47,7 +47,8 @@ class StepProgram {
   /// Gives the kernels ATOMIC(min) and its like on a Value of this type.
   void use_atomics(StepType type);
 
-  cl::Program build(std::initializer_list<std::string_view> files) const;
+  cl::Program build(std::initializer_list<std::string_view> files,
+                    const std::string& options = "") const;
 
  private:
   void add(const StepCode& step, std::string_view function, std::string_view macro,

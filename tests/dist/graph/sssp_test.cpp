@@ -145,6 +145,73 @@ TEST_F(ShortestPaths, NegativeWeightsTakeBellmanFord) {
               fails_with(Fault::bad_input, "the edge from 1 to 2 has the weight -1.5"));
 }
 
+// The buckets are as wide as most weights at first, and far vertices wait long enough to be parked.
+TEST_F(ShortestPaths, MostWeightsMayBeHuge) {
+  constexpr Index chain = 500;
+  WeightedGraph plain{4 * chain, true, {}};
+  for (Index i = 0; i + 2 < chain; ++i) {
+    plain.edges.push_back({i, i + 1, 1});
+    plain.edges.push_back({i, i + 2, 3});
+    for (const Index part : {1, 2, 3}) plain.edges.push_back({i / 8, part * chain + i, 1e9});
+    plain.edges.push_back({chain + i, 2 * chain + i / 2, 1e9});
+  }
+  for (const Plan& plan : some_plans()) expect_right(plain, plan, {}, {0, 7});
+}
+
+TEST_F(ShortestPaths, BucketsWidenAgainAfterALightChain) {
+  constexpr Index chain = 3000;
+  WeightedGraph plain = weighted(generated("uniform:scale=11,degree=4,directed=1"));
+  for (std::size_t i = 0; i < plain.edges.size(); ++i)
+    plain.edges[i].weight = 1 + static_cast<double>(detail::mix(i) % 4096) / 64;
+  const Index first = std::exchange(plain.vertices, plain.vertices + chain);
+  for (Index i = first; i + 2 < plain.vertices; ++i) {
+    plain.edges.push_back({i + 2, i + 1, 0x1p-20});
+    plain.edges.push_back({i + 2, i, 0x3p-20});
+  }
+  plain.edges.push_back({first, plain.edges.front().from, 1});
+  const Graph alone(deal(MPI_COMM_SELF, plain), {.threads = 1, .order = Order::natural});
+  Sssp search(alone, {.bucket_width = 8});
+  const int rounds = search.run(plain.vertices - 1);
+  EXPECT_GT(rounds, 100) << "they have not narrowed";
+  EXPECT_LT(rounds, 1200);
+  EXPECT_EQ(listed(search.tree().distances), serial_distances(plain, plain.vertices - 1));
+}
+
+// Short cuts have fewer edges, and are longer.
+WeightedGraph overtaking_chains() {
+  constexpr Index length = 150;
+  WeightedGraph plain{1 + 12 * length, true, {}};
+  for (Index first = 1; first < plain.vertices; first += length) {
+    plain.edges.push_back({0, first, 0.5});
+    for (Index i = first; i + 2 < first + length; ++i) {
+      plain.edges.push_back({i, i + 1, -1});
+      plain.edges.push_back({i, i + 2, -1});
+    }
+  }
+  // So that each row has its short cut first.
+  for (WeightedEdge& edge : plain.edges) {
+    for (Index* end : {&edge.from, &edge.to}) *end = (plain.vertices - *end) % plain.vertices;
+  }
+  return plain;
+}
+
+TEST_F(ShortestPaths, BoundsFromATopologicalOrderLoseNoPath) {
+  const WeightedGraph acyclic = overtaking_chains();
+  WeightedGraph cyclic = acyclic;
+  for (Index i = 2; i < cyclic.vertices; i += 3) cyclic.edges.push_back({i - 1, i, 2});
+  WeightedGraph endless = acyclic;
+  endless.edges.push_back({11, 16, 4});
+  for (const Plan& plan : some_plans()) {
+    if (size > 2 && plan.device.kind != DeviceKind::cpu) continue;
+    expect_right(acyclic, plan, {}, {0, 147});
+    expect_right(cyclic, plan, {.single_precision = true}, {0});
+    EXPECT_THAT([&] { sssp(Graph(deal(context, endless), plan), 0); },
+                fails_with(Fault::bad_input, "cycle, through the vertex 1"));
+  }
+  const Graph alone(deal(MPI_COMM_SELF, acyclic), {.threads = 1, .order = Order::natural});
+  EXPECT_GT(Sssp(alone).run(0), 200) << "it has not started again";
+}
+
 TEST_F(ShortestPaths, ANegativeCycleIsAnErrorOnlyWithinReach) {
   const WeightedGraph plain{
       7, true, {{0, 1, 1}, {1, 2, 1}, {2, 3, -2}, {3, 2, 1}, {3, 6, 1}, {4, 5, 1}, {5, 6, 1}}};

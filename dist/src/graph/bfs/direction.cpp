@@ -39,6 +39,18 @@ bool DirectionModel::is_thin(const FrontierSize& frontier) const {
   return frontier.edges + frontier.vertices < words / 2 + 2;
 }
 
+bool DirectionModel::is_crawling(const FrontierSize& frontier) const {
+  return !is_thin(frontier) && frontier.edges < frontier.earlier_edges &&
+         static_cast<double>(frontier.edges + frontier.earlier_edges) < edges_ / 4;
+}
+
+// At worst a pull goes through all the edges that are left.
+std::uint64_t DirectionModel::edges_worth_a_pull(const FrontierSize& frontier,
+                                                 bool has_crawled) const {
+  const double left = std::max(edges_ - static_cast<double>(frontier.earlier_edges), 0.0);
+  return static_cast<std::uint64_t>(has_crawled ? left / 2 : edges_ / 4);
+}
+
 bool DirectionModel::will_pull_next(const FrontierSize& frontier) const {
   const bool growing = frontier.edges > 4 * frontier.earlier_edges;
   return growing && static_cast<double>(frontier.edges) > edges_ / 100;

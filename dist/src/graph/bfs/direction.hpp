@@ -36,6 +36,13 @@ class DirectionModel {
   /// Whether the frontier's edges are too few to repay any pass over a bitmap.
   bool is_thin(const FrontierSize& frontier) const;
 
+  /// Whether the search has passed a wide frontier without growing, long before its end. Its graph
+  /// is then far from random, as a mesh or a web crawl is, and most rows would pull in vain.
+  bool is_crawling(const FrontierSize& frontier) const;
+
+  /// A frontier with more edges may be worth a pull, however cheap a push is.
+  std::uint64_t edges_worth_a_pull(const FrontierSize& frontier, bool has_crawled) const;
+
   /// Whether the frontier has so many edges that the level after its own is sure to pull.
   bool will_pull_next(const FrontierSize& frontier) const;
 

@@ -96,11 +96,13 @@ void Bfs::Search::advance() {
   kernels_->begin({depth_, frontier_.edges / ranks, own_.listed ? own_.queued : Extent{},
                    !own_.listed || ranks > 1 || variant_ == BfsVariant::top_down});
   if (variant_ == BfsVariant::top_down) return top_down_level();
-  if (variant_ == BfsVariant::direction_optimizing && !model_->is_thin(frontier_)) {
+  has_crawled_ = has_crawled_ || (model_ && model_->is_crawling(frontier_));
+  if (run_thin_levels()) return;
+  if (model_ && !model_->is_thin(frontier_) &&
+      (!has_crawled_ || frontier_.edges > model_->edges_worth_a_pull(frontier_, true))) {
     return split_level(model_->choose(frontier_));
   }
   list_frontier();
-  if (run_thin_levels()) return;
   variant_ == BfsVariant::lockstep ? lockstep_level() : sparse_level();
 }
 
@@ -188,10 +190,15 @@ void Bfs::Search::lockstep_level() {
 // On one rank nothing happens between levels, so a device can run many in one launch.
 bool Bfs::Search::run_thin_levels() {
   if (grid_.world().size() > 1) return false;
+  std::optional<std::uint64_t> most_edges = kernels_->most_thin_edges();
+  if (most_edges && model_)
+    most_edges = std::min(*most_edges, model_->edges_worth_a_pull(frontier_, has_crawled_));
+  if (!most_edges || own_.edges > *most_edges) return false;
+  list_frontier();
   const std::int32_t most_levels = trace_.enabled() ? 1 : std::numeric_limits<std::int32_t>::max();
-  if (!kernels_->runs_thin_levels(own_.edges)) return false;
-  compute("thin level",
-          [&] { kernels_->advance_thin_levels(own_.queued, own_.edges, depth_ + 1, most_levels); });
+  compute("thin level", [&] {
+    kernels_->advance_thin_levels({own_.queued, own_.edges, depth_ + 1, *most_edges, most_levels});
+  });
   const BfsCounters now = read_counters();
   summary_.reached = now.found;
   depth_ = now.depth;
@@ -215,6 +222,7 @@ BfsRoot Bfs::Search::root_of(Index source) const {
 // The host knows what the device will count for the root, and need not wait to read it.
 void Bfs::Search::start(const BfsRoot& root, bool with_levels) {
   depth_ = 0;
+  has_crawled_ = false;
   frontier_ = {};
   summary_ = {};
   counters_ = {};

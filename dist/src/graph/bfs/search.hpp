@@ -78,6 +78,7 @@ class Bfs::Search {
   std::optional<Index> source_;
   bool with_levels_ = false;
   std::int32_t depth_ = 0;  // Of the frontier.
+  bool has_crawled_ = false;
   detail::FrontierSize frontier_;
   OwnFrontier own_;
   detail::BfsCounters counters_{};  // As the frontier's level left them.

@@ -81,6 +81,15 @@ struct BfsLevel {
   bool needs_settled;   ///< Whether what earlier levels have settled still counts.
 };
 
+/// Levels that run without the search's seeing each.
+struct ThinLevels {
+  Extent frontier;  ///< The first one's, in the queue.
+  std::uint64_t edges;
+  std::int32_t depth;        ///< Of the vertices that it finds.
+  std::uint64_t most_edges;  ///< They end before a frontier with more.
+  std::int32_t most_levels;
+};
+
 /// The steps of a breadth-first search on one rank. Kernels may run after their call returns.
 class BfsKernels {
  public:
@@ -107,12 +116,10 @@ class BfsKernels {
   /// One level by the graph's stencil, a step at a time, from a range of the queue.
   virtual void advance_stencil(Extent frontier, std::int32_t depth) = 0;
 
-  /// Whether a frontier with so many edges is one for `advance_thin_levels`. It never is where
-  /// launches cost nothing.
-  virtual bool runs_thin_levels(std::uint64_t /*edges*/) const { return false; }
-  /// On a single rank, runs up to `most_levels` levels in one launch, while they stay thin.
-  virtual void advance_thin_levels(Extent /*frontier*/, std::uint64_t /*edges*/,
-                                   std::int32_t /*depth*/, std::int32_t /*most_levels*/) {}
+  /// The edges of a frontier for `advance_thin_levels`, if these kernels have that.
+  virtual std::optional<std::uint64_t> most_thin_edges() const { return std::nullopt; }
+  /// On a single rank, runs levels one after another while they stay thin.
+  virtual void advance_thin_levels(const ThinLevels& /*levels*/) {}
 
   /// These replace the parents in a range of the queue, or of the outbox, by the smallest label
   /// among each row's settled columns.

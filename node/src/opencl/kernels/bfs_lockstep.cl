@@ -1,5 +1,5 @@
-// Levels too thin to fill the device, and levels on a stencil. On a single rank one work-group
-// runs thin levels one after another, with barriers where there would be launches.
+// Levels that one work-group runs one after another, with barriers where there would be launches,
+// and levels on a stencil.
 
 // A level as the group sees it: its frontier is [begin, end) of the queue.
 typedef struct {
@@ -56,34 +56,30 @@ void report(global Counters* counters, const Level* level, Tally tally, uint fir
   counters->depth = level->depth - 1;
 }
 
-kernel void push_thin_levels(SEARCH_PARAMETERS, SHARD_PARAMETERS, LEVEL_PARAMETERS) {
-  const Search search = SEARCH;
-  const Shard shard = SHARD;
-  local Next next;
-  const uint items = get_local_size(0);
-  Level level = {begin, end, edges, depth};
-  Tally tally = {0, 0};
-  while (is_thin(&level, thin_edges, last_depth)) {
-    open_level(&level, &next);
-    const uint count = level.end - level.begin;
-    const uint lanes = min(items, floor_power_of_two(max(items, level.edges) / count));
+// All of one group call this.
+void push_levels_alone(const Search* search, const Shard* shard, local Next* next, Level* level,
+                       Tally* tally, uint thin_edges, int last_depth) {
+  while (is_thin(level, thin_edges, last_depth)) {
+    open_level(level, next);
+    const uint count = level->end - level->begin;
+    const uint lanes = min((uint)GROUP, floor_power_of_two(max((uint)GROUP, level->edges) / count));
     uint found_edges = 0;
-    for (uint i = level.begin + get_local_id(0) / lanes; i < level.end; i += items / lanes) {
-      if (!contains(search.columns, queue[i])) continue;
-      const uint slot = slot_of(search.columns, queue[i]);
-      const uint2 bounds = bounds_of(&shard, slot);
+    for (uint i = level->begin + get_local_id(0) / lanes; i < level->end; i += GROUP / lanes) {
+      const uint place = search->queue[i];
+      if (!contains(search->columns, place)) continue;
+      const uint slot = slot_of(search->columns, place);
+      const uint2 bounds = bounds_of(shard, slot);
       for (uint edge = bounds.x + get_local_id(0) % lanes; edge < bounds.y; edge += lanes) {
-        const uint row = entries[edge];
-        if (!claim_bit(visited, row)) continue;
-        found_edges += degrees[row];
-        enqueue(&search, &level, &next, row, labels[slot]);
+        const uint row = shard->entries[edge];
+        if (!claim_bit(search->visited, row)) continue;
+        found_edges += search->degrees[row];
+        enqueue(search, level, next, row, search->labels[slot]);
       }
     }
-    if (found_edges > 0) atomic_add(&next.edges, found_edges);
+    if (found_edges > 0) atomic_add(&next->edges, found_edges);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    close_level(&level, &tally, next.queued, next.edges);
+    close_level(level, tally, next->queued, next->edges);
   }
-  report(counters, &level, tally, end);
 }
 
 // The vertex that a step of the stencil leads to, if it is new. No other vertex takes the same

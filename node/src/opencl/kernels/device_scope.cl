@@ -1,9 +1,11 @@
 // How work-groups that run at the same time pass data to each other. The fences and plain reads of
 // OpenCL 1.2 hold only within a group, so a program that WAITS is compiled as OpenCL 2 or 3.
 //
-//   finish_writes      all of a group call it, so that any one of them can release the writes of
-//   all release_to_device  goes before the operation that tells another group of those writes
-//   await_count        spins until a counter has a value, resets it, and acquires what was released
+// - All of a group call `finish_writes`, so that any one of them can release the writes of all.
+// - `release_to_device` goes before the operation that tells another group of those writes.
+// - `await_count` spins until a counter has a value, resets it, and acquires what was released.
+// - `arrive_and_await` releases, adds 1 to a counter, spins until that has passed a value, and
+//   acquires.
 //
 // The others are relaxed atomic operations.
 
@@ -35,29 +37,40 @@ void await_count(global uint* counter, uint count) {
                  : "memory");
   }
 }
+void arrive_and_await(global uint* counter, uint count) {
+  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" : : "l"(counter) : "memory");
+  for (uint seen = count - 1; (int)(seen - count) < 0;)
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+}
 #else
 void release_to_device(void) {
   asm volatile("membar.gl;" : : : "memory");
 }
 void await_count(global uint* counter, uint count) {
   while (atomic_cmpxchg(counter, count, 0) != count) continue;
-  asm volatile("membar.gl;" : : : "memory");
+  release_to_device();
+}
+void arrive_and_await(global uint* counter, uint count) {
+  release_to_device();
+  increment_on_device(counter);
+  while ((int)(load_on_device(counter) - count) < 0) continue;
+  release_to_device();
 }
 #endif
 
 #elif WAITS
 
-#define ATOMIC(word) (volatile global atomic_uint*)(word)
+#define AS_ATOMIC(word) (volatile global atomic_uint*)(word)
 #define ON_DEVICE memory_order_relaxed, memory_scope_device
 
 uint increment_on_device(global uint* word) {
-  return atomic_fetch_add_explicit(ATOMIC(word), 1u, ON_DEVICE);
+  return atomic_fetch_add_explicit(AS_ATOMIC(word), 1u, ON_DEVICE);
 }
 void store_on_device(global uint* word, uint value) {
-  atomic_store_explicit(ATOMIC(word), value, ON_DEVICE);
+  atomic_store_explicit(AS_ATOMIC(word), value, ON_DEVICE);
 }
 uint load_on_device(global uint* word) {
-  return atomic_load_explicit(ATOMIC(word), ON_DEVICE);
+  return atomic_load_explicit(AS_ATOMIC(word), ON_DEVICE);
 }
 void finish_writes(void) {
   work_group_barrier(CLK_GLOBAL_MEM_FENCE, memory_scope_device);
@@ -69,6 +82,12 @@ void await_count(global uint* counter, uint count) {
   while (load_on_device(counter) != count) continue;
   atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, memory_scope_device);
   store_on_device(counter, 0);
+}
+void arrive_and_await(global uint* counter, uint count) {
+  release_to_device();
+  increment_on_device(counter);
+  while ((int)(load_on_device(counter) - count) < 0) continue;
+  atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, memory_scope_device);
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #define ADVANCE_PARAMETERS \
   Value limit, global uint *cursors, global uint *light_neighbors, global Value *light_weights
+#define ADVANCE_ARGUMENTS limit, cursors, light_neighbors, light_weights
 
 void keep(uint vertex, global const uint* neighbor, Value weight, ADVANCE_PARAMETERS) {
   if (weight >= limit) return;
@@ -13,5 +14,4 @@ void keep(uint vertex, global const uint* neighbor, Value weight, ADVANCE_PARAME
 
 #define ITEMS (first_row + height)
 #define VERTEX_OF(item) item
-#define VISIT(item, neighbor, entry) \
-  keep(item, &neighbor, weights[entry], limit, cursors, light_neighbors, light_weights)
+#define VISIT(item, neighbor, entry) keep(item, &neighbor, weights[entry], ADVANCE_ARGUMENTS)

@@ -15,6 +15,7 @@
 #define ADVANCE_PARAMETERS                                                         \
   global const uint *frontier, uint count, global const uint *members, uint tried, \
       TARGET_PARAMETERS TERM_PARAMETERS
+#define ADVANCE_ARGUMENTS frontier, count, members, tried, TARGET TERM_ARGUMENTS
 
 // Only an owner knows whether its vertex meets the condition.
 bool is_open(uint vertex, TARGET_PARAMETERS) {
@@ -84,5 +85,4 @@ void visit(uint item, uint neighbor, Weight weight, ADVANCE_PARAMETERS) {
   (frontier                                                 ? frontier[item] \
    : HAS_UNTRIED(item - first_row) && is_open(item, TARGET) ? item           \
                                                             : NO_VERTEX)
-#define VISIT(item, neighbor, entry) \
-  visit(item, neighbor, WEIGHT_AT(entry), frontier, count, members, tried, TARGET TERM_ARGUMENTS)
+#define VISIT(item, neighbor, entry) visit(item, neighbor, WEIGHT_AT(entry), ADVANCE_ARGUMENTS)

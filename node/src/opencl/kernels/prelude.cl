@@ -94,6 +94,7 @@ uint2 bounds_of(const Shard* shard, uint slot) {
 #define PANEL_PARAMETERS                                                                  \
   global const uint *offsets, global const uint *neighbors, global const Weight *weights, \
       uint first_row, uint height, uint first_column
+#define PANEL offsets, neighbors, weights, first_row, height, first_column
 
 // The last of ascending[first, end) that is at most `value`, as the first must be.
 uint last_at_most(global const uint* ascending, uint first, uint end, uint value) {

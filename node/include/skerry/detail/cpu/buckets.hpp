@@ -27,10 +27,10 @@ class Buckets {
   }
 
   /// Its number must not be below the last that was taken.
-  void add(Number number, const Item& item) {
-    if (number - current_ >= Number{ring_size}) return far_.push({number, item});
+  [[gnu::always_inline]] void add(Number number, Item item) {
     std::vector<Item>& bucket = ring_[slot_of(number)];
-    if (bucket.empty()) open(slot_of(number));
+    if (number - current_ >= Number{ring_size} || bucket.size() == bucket.capacity()) [[unlikely]]
+      return add_slowly(number, item);
     bucket.push_back(item);
   }
 
@@ -84,6 +84,14 @@ class Buckets {
   };
 
   static std::size_t slot_of(Number number) { return static_cast<std::size_t>(number) % ring_size; }
+
+  // An empty bucket has no room.
+  [[gnu::noinline]] void add_slowly(Number number, Item item) {
+    if (number - current_ >= Number{ring_size}) return far_.push({number, item});
+    std::vector<Item>& bucket = ring_[slot_of(number)];
+    if (bucket.empty()) open(slot_of(number));
+    bucket.push_back(item);
+  }
 
   // The memory of an emptied bucket is still in the cache.
   void open(std::size_t slot) {

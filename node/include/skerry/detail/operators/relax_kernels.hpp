@@ -63,7 +63,9 @@ class RelaxKernels {
   virtual double nearest() = 0;
 
   /// Relaxes the vertices that wait in the bucket of this distance. Others may come to wait there.
-  virtual void relax(double nearest) = 0;
+  /// Returns the number of rounds: one, or up to `most_rounds` if it `runs_thin_rounds`.
+  virtual int relax(double nearest, int most_rounds) = 0;
+  virtual bool runs_thin_rounds() { return false; }
 
   /// The targets among those of the last `relax`, each once, and maybe others. Only for a rank that
   /// is not alone.
@@ -72,10 +74,11 @@ class RelaxKernels {
   /// Brings the parents up to date. More rounds may follow.
   virtual void finish() {}
 
+  /// Of the next `relax`.
+  virtual ActiveSet active_set() = 0;
+
   // By these, one processor's kernels take a search over from another's with the same arrays.
 
-  /// Of the next `relax`.
-  virtual ActiveSet active_set() { return {}; }
   /// Brings the arrays up to date, and gives up the vertices that wait.
   virtual std::span<const Request> surrender() { return {}; }
   virtual void resume(std::span<const Request> /*waiting*/) {}

@@ -35,6 +35,7 @@ struct RelaxFrame {
   const RelaxSetup& setup;
   T* distances = as<T>(setup.distances.values.data());
   LocalIndex* parents = as<LocalIndex>(setup.parents.values.data());
+  double origin = 0;  ///< Of the buckets.
   double per_width = 1 / setup.width.value_or(1);
   bool has_buckets = setup.width.has_value();
   bool has_short_rows = setup.outgoing.panels.size() == 1 && setup.vertices.is_alone &&
@@ -43,12 +44,12 @@ struct RelaxFrame {
 
   std::int64_t bucket_of(T distance) const {
     if (!has_buckets) return current + 1;
-    return std::max(current,
-                    static_cast<std::int64_t>(std::clamp(distance * per_width, 0.0, 0x1p62)));
+    return std::max(current, static_cast<std::int64_t>(
+                                 std::clamp((distance - origin) * per_width, 0.0, 0x1p62)));
   }
 
   template <bool Shared>
-  void request(RelaxQueues<T>& queues, const Queued<T>& item) const {
+  [[gnu::always_inline]] void request(RelaxQueues<T>& queues, const Queued<T>& item) const {
     T& known = distances[item.vertex];
     if constexpr (Shared) {
       if (!lower(known, item.distance)) return;
@@ -162,9 +163,10 @@ class RelaxLoopsOf final : public RelaxLoops<T> {
 
   // On roads and meshes, stages would cost more in mispredicted loops than they hide.
   template <bool Shared, class WeightAt>
-  void push_rows(const RelaxFrame<T>& frame, RelaxQueues<T>& queues,
-                 std::span<const Queued<T>> items, WeightAt weight_at) const {
+  [[gnu::noinline]] void push_rows(const RelaxFrame<T>& shared_frame, RelaxQueues<T>& queues,
+                                   std::span<const Queued<T>> items, WeightAt weight_at) const {
     constexpr std::size_t ahead = 4;
+    const RelaxFrame<T> frame = shared_frame;  // A copy need not be read again after an atomic.
     Bound term = term_.template bind<false>();
     const Panel& panel = frame.setup.outgoing.panels.front();
     const LocalIndex* offsets = panel.offsets.data();
