@@ -70,14 +70,9 @@ def run(bench: Bench, command: str, *words: object, device: str = "cpu", ranks: 
     return {**found, "sum": sum(found.get(key, 0) for key in COUNTS)}
 
 
-def best_delta(bench: Bench, graph: Path, given: Input) -> int:
-    deltas = [1 << power for power in range(given.heaviest.bit_length() + 3)]
-    return min(deltas, key=lambda d: gap.sssp(bench, graph, given.source - 1, d, 2)["seconds"])
-
-
 def against_gap(bench: Bench, given: Input) -> Iterator[tuple[str, Row]]:
     plain, weighted = gap.convert_weighted(bench, given.path)
-    delta = best_delta(bench, weighted, given)
+    delta = gap.best_delta(bench, weighted, given.source - 1, given.heaviest)
     contests: list[tuple[list[object], str, Callable[[], Any], float]] = [
         (["sssp", "--source", given.source], f"GAP -d {delta}",
          partial(gap.sssp, bench, weighted, given.source - 1, delta, RUNS), 0.9),

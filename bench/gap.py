@@ -21,12 +21,14 @@ def convert(bench: Bench, spec: str) -> Path:
     return graph
 
 
-def convert_weighted(bench: Bench, matrix_market: Path) -> tuple[Path, Path]:
-    """A symmetric file in GAP's binary formats, without weights and with them."""
+def convert_weighted(
+    bench: Bench, matrix_market: Path, directed: bool = False
+) -> tuple[Path, Path]:
+    """A file in GAP's binary formats, without weights and with them."""
     plain, weighted = matrix_market.with_suffix(".sg"), matrix_market.with_suffix(".wsg")
-    converter = bench.peers["gap"] / "converter"
-    bench.run(converter, "-s", "-f", matrix_market, "-b", plain)
-    bench.run(converter, "-s", "-w", "-f", matrix_market, "-b", weighted)
+    converter: list[object] = [bench.peers["gap"] / "converter", *([] if directed else ["-s"])]
+    bench.run(*converter, "-f", matrix_market, "-b", plain)
+    bench.run(*converter, "-w", "-f", matrix_market, "-b", weighted)
     return plain, weighted
 
 
@@ -45,6 +47,11 @@ def bfs(bench: Bench, graph: Path, source: int, trials: int = 1) -> tuple[list[f
     return numbers_after("Trial Time:", text), int(numbers_after("BFS Tree has", text)[0])
 
 
+def warm_bfs(bench: Bench, graph: Path, source: int, runs: int) -> dict[str, float]:
+    seconds, reached = bfs(bench, graph, source, runs + 1)
+    return {"seconds": statistics.median(seconds[1:]), "sum": reached}
+
+
 def triangles(bench: Bench, graph: Path) -> dict[str, float]:
     text = _run(bench, "tc", graph, "-n", 1)
     count = re.findall(r"(\d+) triangles", text)
@@ -54,6 +61,11 @@ def triangles(bench: Bench, graph: Path) -> dict[str, float]:
 def sssp(bench: Bench, graph: Path, source: int, delta: int, runs: int) -> dict[str, float]:
     text = _run(bench, "sssp", graph, "-r", source, "-d", delta, "-n", runs + 1)
     return {"seconds": _warm_seconds(text), "sum": numbers_after("SSSP Tree reaches", text)[0]}
+
+
+def best_delta(bench: Bench, graph: Path, source: int, heaviest: int) -> int:
+    deltas = [1 << power for power in range(heaviest.bit_length() + 3)]
+    return min(deltas, key=lambda delta: sssp(bench, graph, source, delta, 2)["seconds"])
 
 
 def components(bench: Bench, graph: Path, runs: int) -> dict[str, float]:

@@ -11,10 +11,12 @@ import analytics
 import autotune
 import bfs
 import files
+import growth
 import hybrid
 import matrices
 import matrix_contest
 import operators
+import real_graphs
 import schedules
 import simulated
 import solves
@@ -24,7 +26,7 @@ import study
 from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, analytics, all_pairs,
-          operators, hybrid, autotune, study, simulated]
+          operators, real_graphs, growth, hybrid, autotune, study, simulated]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }

@@ -25,7 +25,8 @@ ANSWERS = ["reached", "components", "size", "degeneracy"]
 IGRAPH_CORES = """
 import igraph, json, scipy.io, statistics, sys, time
 entries = scipy.io.mmread(sys.argv[1])
-graph = igraph.Graph(entries.shape[0], list(zip(entries.row.tolist(), entries.col.tolist()))).simplify()
+edges = list(zip(entries.row.tolist(), entries.col.tolist()))
+graph = igraph.Graph(entries.shape[0], edges).simplify()
 seconds = []
 for _ in range(6):
     start = time.perf_counter()
@@ -50,7 +51,7 @@ def name_of(graph: str | Path) -> str:
 
 
 def source_in(bench: Bench, graph: str | Path) -> str:
-    """`plan` ends with a command line, whose source has edges."""
+    """`plan` ends with a command line, whose source has edges, but may reach few vertices."""
     words: list[str] = bench.skerry("plan", "sssp", graph)["result"]["mpirun"].split()
     return words[words.index("--source") + 1]
 
@@ -90,7 +91,8 @@ def against_previous(bench: Bench, device: str, ranks: int) -> Iterator[Row]:
                 "previous": partial(run, bench.peers["previous"], command, graph, *words),
             }
             now, before = bench.in_turn(sides).values()
-            require(all(now[0].get(key) == before[0].get(key) for key in ANSWERS), f"{name} differs")
+            require(all(now[0].get(key) == before[0].get(key) for key in ANSWERS),
+                    f"{name} differs")
             row = Row(f"{name}, {name_of(graph)}", "ms", milliseconds(now), "previous",
                       milliseconds(before), at_most(1.15))
             rows.setdefault(name, []).append(row)
@@ -119,13 +121,13 @@ def cores(bench: Bench) -> Iterator[Row]:
     """core numbers against igraph"""
     if "igraph" not in bench.peers:
         return
-    text = bench.scratch / "graph.mtx"
+    python, text = bench.peers["igraph"], bench.scratch / "graph.mtx"
     graphs: list[str | Path] = [KRONECKER, *real_graphs(bench)]
     for graph in graphs:
         bench.skerry("convert", graph, "--unweighted", "--output", text)
         sides: Contenders = {
             "Skerry": partial(ours, bench, "cores", graph, "--device", "cpu", "--repeat", RUNS),
-            "igraph": lambda: json.loads(bench.run(bench.peers["igraph"], "-c", IGRAPH_CORES, text)),
+            "igraph": lambda: json.loads(bench.run(python, "-c", IGRAPH_CORES, text)),
         }
         mine, theirs = bench.in_turn(sides).values()
         require(mine[0]["degeneracy"] == theirs[0]["degeneracy"], "igraph differs")
@@ -143,13 +145,8 @@ def own_search(bench: Bench) -> Iterator[Row]:
     if not {"on-operators", "gap"} <= bench.peers.keys():
         return
     source, graph = source_in(bench, KRONECKER), gap.convert(bench, KRONECKER)
-
-    def theirs() -> Any:
-        seconds, reached = gap.bfs(bench, graph, int(source), RUNS + 1)
-        return {"seconds": sorted(seconds[1:])[RUNS // 2], "sum": reached}
-
     sides: Contenders = {"Skerry": partial(on_operators, bench, "bfs", KRONECKER, "cpu", source),
-                         "GAP": theirs}
+                         "GAP": partial(gap.warm_bfs, bench, graph, int(source), RUNS)}
     mine, peer = bench.in_turn(sides).values()
     require(mine[0]["sum"] == peer[0]["sum"], "GAP differs")
     yield Row(f"bfs, `{KRONECKER}`", "ms", milliseconds(mine), "GAP", milliseconds(peer),
@@ -163,9 +160,10 @@ def fused(bench: Bench) -> Iterator[Row]:
     source, corner = source_in(bench, KRONECKER), 1000 * 1000 - 1
     contests: list[tuple[str, str, list[object], list[object]]] = [
         ("bfs", KRONECKER, [source], ["bfs", "--source", source]),
-        *(("mis", spec, [], ["mis"]) for spec in GENERATED),
         ("apsp", "mesh:50x50", [], ["apsp", "--variant", "sssp"]),
     ]
+    for spec in GENERATED:
+        contests.append(("mis", spec, [], ["mis"]))
     for device in ["cpu", "gpu"] if has_gpu(bench) else ["cpu"]:
         for name, graph, more, (command, *words) in contests:
             sides: Contenders = {

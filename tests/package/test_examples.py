@@ -96,7 +96,8 @@ class Package(InScratch):
         self.assertEqual(text, "reached 7 of 9 vertices, to depth 4\n")
 
         page = (EXAMPLES.parent / "docs/extending.md").read_text()
-        (examples / "levels.cpp").write_text("".join(re.findall("```cpp\n(.*?)```", page, re.DOTALL)))
+        snippets = re.findall("```cpp\n(.*?)```", page, re.DOTALL)
+        (examples / "levels.cpp").write_text("".join(snippets))
         rows = run(built(examples, "levels"), "mesh:2x2", ranks=2).splitlines()
         self.assertEqual(rows, ["vertex\tcore", *(f"{vertex}\t2" for vertex in range(4))])
 
