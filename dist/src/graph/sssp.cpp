@@ -94,7 +94,8 @@ class SearchBy final : public Sssp::Search {
 
   SearchTree<> tree() override {
     VertexValues<double> distances = in_double(distances_.take());
-    return {.partition = distances.partition,
+    const Partition partition = distances.partition;
+    return {.partition = partition,
             .source = source_,
             .parents = parents_.take(),
             .levels = VertexValues<Index>::none(graph_.matrix().grid(), graph_.ids()),

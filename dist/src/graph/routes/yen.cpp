@@ -72,11 +72,13 @@ class Yen {
 
  private:
   double least_branch() const {
-    return branches_.empty() ? highest<double> : branches_.top().detour;
+    if (branches_.empty()) return highest<double>;
+    return branches_.top().detour;
   }
 
   double least_candidate() const {
-    return candidates_.empty() ? highest<double> : candidates_.begin()->first;
+    if (candidates_.empty()) return highest<double>;
+    return candidates_.begin()->first;
   }
 
   // From this detour on, enough better paths are known.

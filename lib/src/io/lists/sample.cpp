@@ -4,7 +4,6 @@
 
 #include <array>
 #include <map>
-#include <ranges>
 #include <unordered_set>
 
 #include "io/lists/attributes.hpp"
@@ -43,10 +42,10 @@ bool is_plainly_split(const SampledRow& row) {
 std::size_t even_rows(const Sample& sample) {
   std::size_t count = 0;
   std::size_t width = 0;
-  for (const SampledRow& row : sample.rows() | std::views::reverse) {
-    if (is_marked(row)) continue;
-    if (count == 0) width = row.cells.width();
-    if (width < 2 || row.cells.width() != width) break;
+  for (auto row = sample.rows().rbegin(); row != sample.rows().rend(); ++row) {
+    if (is_marked(*row)) continue;
+    if (count == 0) width = row->cells.width();
+    if (width < 2 || row->cells.width() != width) break;
     ++count;
   }
   return count;

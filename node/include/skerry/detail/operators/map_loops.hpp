@@ -73,7 +73,7 @@ void map_items(const Step& step, const MapCall& call, const MapTask& task) {
   auto body = step.template bind<true>();
   Sink sink(call);
   const Value* values = call.values != nullptr ? as<Value>(call.values->values.data()) : nullptr;
-  const auto visit = [&](auto& run, std::size_t item, LocalIndex vertex)
+  const auto visit = [&](auto& run, [[maybe_unused]] std::size_t item, LocalIndex vertex)
       __attribute__((always_inline)) {
     Value value{};
     if constexpr (StepValue<Value>) value = values[item];
