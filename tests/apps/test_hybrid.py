@@ -18,6 +18,10 @@ class Hybrid(CommandTest):
         shares = self.report("graph500", "--scale", 6, "--turn-length", 1)["plan"]["hybrid"]
         self.assertGreater(shares["hand_overs"], 64)
 
+    def test_an_algorithm_on_the_operators_changes_sides(self):
+        plan = self.report("cores", GRAPH, "--turn-length", 1, "--check")["plan"]
+        self.assertGreater(plan["hybrid"]["hand_overs"], 0)
+
     def test_a_rank_may_split_while_another_has_nothing_to_split(self):
         matrix = self.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 3")
         self.report("spmv", matrix, "--cpu-share", 0.6, "--check", ranks=2)

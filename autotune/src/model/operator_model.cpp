@@ -12,7 +12,7 @@ namespace skerry::autotune {
 
 std::vector<std::string> OperatorModel::variants(const std::optional<std::string>& asked,
                                                  DeviceKind /*device*/) const {
-  detail::require(!asked, "the operators have no variants");
+  detail::require(asked.value_or("").empty(), "the operators have no variants");
   return {""};
 }
 

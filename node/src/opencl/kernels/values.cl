@@ -30,11 +30,16 @@ Value times(Value a, Value b) {
 Value conjugate(Value a) {
   return a;
 }
+#ifdef REAL
+#define IS_NAN isnan
+#else
+#define IS_NAN(a) false
+#endif
 Value lesser(Value a, Value b) {
-  return a < b || a != a ? a : b;
+  return a < b || IS_NAN(a) ? a : b;
 }
 Value greater(Value a, Value b) {
-  return a > b || a != a ? a : b;
+  return a > b || IS_NAN(a) ? a : b;
 }
 #endif
 
