@@ -1,6 +1,7 @@
 #include "operators/local_graph.hpp"
 
 #include "communication/transfers.hpp"
+#include "skerry/detail/parallel.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::detail {
