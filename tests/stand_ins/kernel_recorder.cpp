@@ -1,5 +1,6 @@
-// Notes what OpenCL is asked to do, in the folder KERNEL_RECORDS: each program as a file whose
-// first line has its options, and each kernel that is launched as an empty file of its name.
+// Notes what OpenCL is asked to do, in the folder KERNEL_RECORDS: each program that builds as a
+// file whose first line has its options, and each kernel that is launched as an empty file of its
+// name.
 
 #include <CL/cl.h>
 
@@ -34,9 +35,11 @@ extern "C" cl_int clBuildProgram(cl_program program, cl_uint count, const cl_dev
                                  void* data) {
   const std::string text =
       "// " + std::string(options) + "\n" + text_of(clGetProgramInfo, program, CL_PROGRAM_SOURCE);
-  std::ofstream(record(std::to_string(std::hash<std::string>()(text)) + ".cl")) << text;
-  return skerry::test::next(clBuildProgram, "clBuildProgram")(program, count, devices, options,
-                                                              notify, data);
+  const cl_int status = skerry::test::next(clBuildProgram, "clBuildProgram")(
+      program, count, devices, options, notify, data);
+  if (status == CL_SUCCESS)
+    std::ofstream(record(std::to_string(std::hash<std::string>()(text)) + ".cl")) << text;
+  return status;
 }
 
 extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,

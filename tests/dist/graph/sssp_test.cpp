@@ -145,7 +145,7 @@ TEST_F(ShortestPaths, NegativeWeightsTakeBellmanFord) {
               fails_with(Fault::bad_input, "the edge from 1 to 2 has the weight -1.5"));
 }
 
-// The buckets are as wide as most weights at first, and far vertices wait long enough to be parked.
+// The buckets are as wide as most weights at first.
 TEST_F(ShortestPaths, MostWeightsMayBeHuge) {
   constexpr Index chain = 500;
   WeightedGraph plain{4 * chain, true, {}};
@@ -156,6 +156,20 @@ TEST_F(ShortestPaths, MostWeightsMayBeHuge) {
     plain.edges.push_back({chain + i, 2 * chain + i / 2, 1e9});
   }
   for (const Plan& plan : some_plans()) expect_right(plain, plan, {}, {0, 7});
+}
+
+// So many wait far ahead that a device parks them. A path then brings some nearer, and the others
+// come due in three groups.
+TEST_F(ShortestPaths, FarVerticesWaitUntilTheyAreDue) {
+  constexpr Index near = 20;
+  WeightedGraph plain{size == 1 ? 150'000 : 6000, true, {}};
+  for (Index i = 1; i < near; ++i) plain.edges.push_back({i - 1, i, 1});
+  for (Index i = near; i + 1 < plain.vertices; i += 2) {
+    plain.edges.push_back({0, i, i % 3 == 0 ? 1e3 : i % 3 == 1 ? 1e6 : 1e9});
+    plain.edges.push_back({i, i + 1, 1});
+    if (i % 7 == 0) plain.edges.push_back({near / 2, i, 2});
+  }
+  for (const Plan& plan : some_plans()) expect_right(plain, plan, {.bucket_width = 1}, {0});
 }
 
 TEST_F(ShortestPaths, BucketsWidenAgainAfterALightChain) {
