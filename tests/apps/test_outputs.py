@@ -114,7 +114,11 @@ class Pipes(OutputTest):
         self.assertEqual((self.folder / "log").read_text(), "earlier\n1\t2\n")
         done = self.shell("skerry convert g.txt --output >(tr 12 ab >&2) >/dev/null")
         self.assertEqual(done.stderr, b"a\tb\n")
-        self.assert_refused("convert", "g.txt", "--output", "/dev/fd/4", naming="not open")
+        # MPI opens it for itself. MPICH's launcher would hand down one of that number.
+        done = self.shell("skerry convert g.txt --output /dev/fd/4; echo $?")
+        self.assertEqual(done.stdout, b"2\n")
+        self.assertIn(b"not open", done.stderr)
+        self.assert_refused("convert", "g.txt", "--output", "/dev/fd/200", naming="not open")
 
     def test_all_may_go_to_the_null_device(self):
         words = ["--output", os.devnull, "--predecessors", os.devnull, "--trace", os.devnull]

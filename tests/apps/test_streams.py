@@ -77,14 +77,21 @@ class StreamTest(CommandTest):
     def test_standard_input_is_like_a_file(self):
         text = many_edges()
         self.launch("convert", self.save("a.csv", EDGES), "--output", self.folder / "a.skb")
-        for data, ranks, entries in ((text, 3, 200_000), (gzip.compress(EDGES), 1, 2),
+        # MPICH's launcher passes on no more than a pipe holds.
+        for data, ranks, entries in ((text, 1, 200_000), (gzip.compress(EDGES), 3, 2),
                                      ((self.folder / "a.skb").read_bytes(), 2, 2)):
             report = json.loads(self.piped(data, ranks).stdout)
             self.assertEqual(report["result"]["entries"], entries)
-        done = self.piped(text + b"1 x\n", 3)
+        done = self.piped(b"".join(text.splitlines(keepends=True)[:1500]) + b"1 x\n", 3)
         self.assertEqual(done.returncode, 2)
-        self.assertIn(b"standard input, line 200001", done.stderr)
+        self.assertIn(b"standard input, line 1501", done.stderr)
         self.assertEqual(list(self.folder.glob("skerry-*")), [])
+
+    def test_a_long_pipe_reaches_every_rank(self):
+        pipe = self.folder / "a.txt"
+        os.mkfifo(pipe)
+        threading.Thread(target=pipe.write_bytes, args=[many_edges()], daemon=True).start()
+        self.assertEqual(self.entries(pipe, ranks=3), 200_000)
 
     def test_a_named_pipe_keeps_its_name(self):
         pipe = self.folder / "a.graph"
