@@ -42,10 +42,11 @@ bool is_plainly_split(const SampledRow& row) {
 std::size_t even_rows(const Sample& sample) {
   std::size_t count = 0;
   std::size_t width = 0;
-  for (auto row = sample.rows().rbegin(); row != sample.rows().rend(); ++row) {
-    if (is_marked(*row)) continue;
-    if (count == 0) width = row->cells.width();
-    if (width < 2 || row->cells.width() != width) break;
+  for (std::size_t i = sample.rows().size(); i-- > 0;) {
+    const SampledRow& row = sample.rows()[i];
+    if (is_marked(row)) continue;
+    if (count == 0) width = row.cells.width();
+    if (width < 2 || row.cells.width() != width) break;
     ++count;
   }
   return count;
