@@ -92,6 +92,9 @@ class StreamTest(CommandTest):
         os.mkfifo(pipe)
         threading.Thread(target=pipe.write_bytes, args=[many_edges()], daemon=True).start()
         self.assertEqual(self.entries(pipe, ranks=3), 200_000)
+        faulty = many_edges() + b"1 x\n"
+        threading.Thread(target=pipe.write_bytes, args=[faulty], daemon=True).start()
+        self.assert_refused("info", pipe, naming="line 200001", ranks=3)
 
     def test_a_named_pipe_keeps_its_name(self):
         pipe = self.folder / "a.graph"

@@ -68,7 +68,13 @@ TEST_F(Vocabulary, EveryCallTakesAName) {
     EXPECT_EQ(tree.vertices[i] == "Harbour", tree.levels[i] == 0);
     EXPECT_EQ(tree.parents[i] == "Harbour", tree.levels[i] == 0 || tree.levels[i] == 1);
   }
-  EXPECT_EQ(sssp(graph, "Harbour").vertices, tree.vertices);
+  const auto by_name = sssp(graph, "Harbour");
+  EXPECT_EQ(by_name.vertices, tree.vertices);
+  double to_gannet = 0;
+  for (std::size_t i = 0; i < by_name.vertices.size(); ++i) {
+    if (by_name.vertices[i] == "Gannet") to_gannet = by_name.distances[i];
+  }
+  EXPECT_EQ(context.world().sum(to_gannet), route.length);
   AllPairs pairs(graph);
   pairs.run();
   EXPECT_EQ(pairs.distance("Harbour", "Gannet"), route.length);
