@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
+#include <bit>
 
 #include "opencl/light_edges.hpp"
 #include "opencl/step_program.hpp"

@@ -20,13 +20,13 @@ typedef struct {
 // Launches alternate between two sets of words, so that each can clear the next one's.
 #define TEAM_PARAMETERS global uint *team_words, global uint *next_team_words
 
+#if WAITS
+
 // All of a group call this. The rank of one that has come too late is not below the size.
 Team join_team(TEAM_PARAMETERS, local uint* scratch) {
   if (get_local_id(0) == 0) {
-    uint rank = 0;
     uint size = 1;
-#if WAITS
-    rank = increment_on_device(&team_words[TEAM_ENROLLED]);
+    const uint rank = increment_on_device(&team_words[TEAM_ENROLLED]);
     if (rank == 0) {
       for (uint tries = 0; tries < 64 && size < get_num_groups(0); ++tries)
         size = load_on_device(&team_words[TEAM_ENROLLED]);
@@ -34,7 +34,6 @@ Team join_team(TEAM_PARAMETERS, local uint* scratch) {
     }
     do size = load_on_device(&team_words[TEAM_SIZE]);
     while (size == 0);
-#endif
     scratch[0] = rank;
     scratch[1] = size;
     for (uint i = 0; rank == 0 && i < TEAM_WORDS; ++i) next_team_words[i] = 0;
@@ -56,11 +55,11 @@ bool leads(const Team* team) {
 
 // All of a team call this. If it is `needed`, each then sees what all have written before.
 void meet(Team* team, bool needed) {
-#if WAITS
   finish_writes();
   team->arrivals += needed ? team->size : 0;
   if (needed && get_local_id(0) == 0) arrive_and_await(&team->words[TEAM_ARRIVALS], team->arrivals);
   finish_writes();
-#endif
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
+
+#endif
