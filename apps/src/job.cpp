@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <numeric>
 #include <vector>
 
 #include "options.hpp"
@@ -35,14 +36,16 @@ Json to_json(const Plan& plan) {
   return json;
 }
 
-Job::Job(const Command& command, Arguments arguments, MPI_Comm ranks)
-    : arguments_(std::move(arguments)),
+Job::Job(const Command& command, Arguments arguments, const Communicator& ranks, Stopwatch age)
+    : age_(age),
+      arguments_(std::move(arguments)),
       context_(ranks, options_with_terminal()),
       outputs_(checked_outputs(context_, command, arguments_)) {
   report_ = {
       {"command", command.name},
       {"plan", {{"threads", context_.threads()}}},
-      {"seconds", {{"read", 0.0}, {"build", 0.0}, {"run", 0.0}, {"write", 0.0}}},
+      {"seconds",
+       {{"start", age_.seconds()}, {"read", 0.0}, {"build", 0.0}, {"run", 0.0}, {"write", 0.0}}},
       {"peak_bytes", 0},
       {"result", Json::object()},
   };
@@ -73,7 +76,7 @@ void Job::timed_runs(FunctionRef<void()> work, const std::function<void()>& rese
     if (preparing > 0) add_seconds("prepare", preparing);
     return std::max(seconds - preparing, 0.0);
   };
-  if (arguments_.has("repeat")) run_as("warm-up");
+  const double warming = arguments_.has("repeat") ? run_as("warm-up") : 0;
   const auto runs = static_cast<std::size_t>(arguments_.integer("repeat", 1, most_repeats, 1));
   std::vector<double> times;
   while (times.size() < runs) {
@@ -82,7 +85,10 @@ void Job::timed_runs(FunctionRef<void()> work, const std::function<void()>& rese
   }
   if (reset) add_seconds("prepare", reset_seconds);
   std::sort(times.begin(), times.end());
-  add_seconds("run", (times[(runs - 1) / 2] + times[runs / 2]) / 2);
+  const double median = (times[(runs - 1) / 2] + times[runs / 2]) / 2;
+  add_seconds("run", median);
+  if (arguments_.has("repeat"))
+    add_seconds("repeat", std::accumulate(times.begin(), times.end(), warming) - median);
 }
 
 void Job::timed_check(FunctionRef<std::optional<std::string>()> check) {
@@ -137,10 +143,21 @@ void Job::tell(const std::string& line) {
   if (context_.world().rank() == 0) terminal_.tell(line);
 }
 
+// Each part is the time of its slowest rank, so together they may exceed that of any.
+void Job::add_up_seconds() {
+  double parts = 0;
+  for (const Json& part : report_["seconds"]) parts += part.get<double>();
+  const double total = std::max(context_.world().max(age_.seconds()), parts);
+  report_["seconds"]["other"] = total - parts;
+  report_["seconds"]["total"] = total;
+}
+
 void Job::finish() {
   const Communicator& world = context_.world();
   if (const auto path = arguments_.text("trace")) write_trace(context_, *path);
+  warm_up_.reset();
   report_["peak_bytes"] = context_.peak_memory();
+  add_up_seconds();
   terminal_.clear_progress();
   world.together([&] {
     if (world.rank() != 0) return;

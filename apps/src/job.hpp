@@ -13,6 +13,8 @@
 #include "skerry/context.hpp"
 #include "skerry/function_ref.hpp"
 #include "skerry/plan.hpp"
+#include "skerry/warm_up.hpp"
+#include "stopwatch.hpp"
 #include "terminal.hpp"
 
 namespace skerry::app {
@@ -39,12 +41,17 @@ Json to_json(const Plan& plan);
 class Job {
  public:
   /// Refuses the outputs that cannot be written, before any work is done.
-  Job(const Command& command, Arguments arguments, MPI_Comm ranks);
+  Job(const Command& command, Arguments arguments, const Communicator& ranks, Stopwatch age);
 
   const Arguments& arguments() const { return arguments_; }
   const Context& context() const { return context_; }
   /// The option must be given.
   const Output& output(const std::string& option = "output") const { return outputs_.at(option); }
+
+  /// Refuses a plan that cannot be had, and gets its device ready while the input is being read.
+  const autotune::WarmUp& expect(Kernel kernel, const autotune::PlanOptions& requested) {
+    return warm_up_.emplace(context_, kernel, requested);
+  }
 
   /// Runs `work` and returns its result. The slowest rank's time is added to `seconds.<phase>`.
   template <class Work>
@@ -93,7 +100,9 @@ class Job {
   void time(const char* phase, FunctionRef<void()> work);
   ContextOptions options_with_terminal();
   std::string report_shares();
+  void add_up_seconds();
 
+  Stopwatch age_;
   Arguments arguments_;
   Terminal terminal_;
   Context context_;
@@ -101,6 +110,7 @@ class Job {
   Json report_;
   std::string summary_;
   std::optional<std::string> failed_check_;
+  std::optional<autotune::WarmUp> warm_up_;
 };
 
 }  // namespace skerry::app

@@ -30,7 +30,8 @@ std::string overview() {
   return text + "\n`skerry COMMAND --help` lists a command's options.\n";
 }
 
-void dispatch(const Communicator& world, const std::vector<std::string>& words) {
+void dispatch(const Communicator& world, const std::vector<std::string>& words,
+              const Stopwatch& age) {
   const auto print = [&](const std::string& text) {
     if (world.rank() == 0) std::fputs(text.c_str(), stdout);
   };
@@ -43,7 +44,7 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
     if (command.name != name) continue;
     Arguments arguments(command, {words.begin() + 1, words.end()});
     if (arguments.has("help")) return print(Arguments::help(command));
-    Job job(command, std::move(arguments), world.handle());
+    Job job(command, std::move(arguments), world, age);
     command.run(job);
     return job.finish();
   }
@@ -51,13 +52,15 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words) 
 }
 
 int run(int argc, char** argv) {
+  const Stopwatch age;
   handle_signals();
-  const Runtime runtime(argc, argv);
-  const Communicator world(MPI_COMM_WORLD);
+  std::optional<Runtime> runtime;
+  if (Runtime::is_launched()) runtime.emplace(argc, argv);
+  const Communicator world = runtime ? Communicator(MPI_COMM_WORLD) : Communicator::alone();
   std::optional<Error> shared_error;
   bool failed_alone = false;
   try {
-    dispatch(world, {argv + 1, argv + argc});
+    dispatch(world, {argv + 1, argv + argc}, age);
   } catch (const Error& error) {
     shared_error = error;
   } catch (const std::exception& error) {

@@ -101,6 +101,8 @@ std::vector<Option> choice_options(const std::string& variants) {
       {"device", "NAME", "cpu, gpu, opencl, opencl:N, hybrid or auto"},
       {"variant", "NAME", variants + " or auto"},
       {"order", "NAME", "natural, degree, rcm or auto"},
+      {"runs", "N",
+       "choose for so many runs; by default for those of --repeat, and in plan for very many"},
       {"cpu-share", "F", "a hybrid's CPU takes this part of the rows' work, from 0 to 1, or auto"},
       {"turn-length", "N", "a hybrid's processors take turns of N iterations, or auto"},
       {"device-memory", "SIZE", "budget per rank on the OpenCL device"},
@@ -130,8 +132,7 @@ std::vector<Option> with_schedules(std::vector<Option> options) {
 std::vector<Option> product_options() {
   return {
       {"transpose", "", "multiply by the transpose"},
-      {"products", "N",
-       "tune for so many products; by default for those of --repeat, and in plan for very many"},
+      {"products", "N", "the same as --runs"},
       {"block", "RxC", "the register blocks of bitmask and symmetric, from 1x3 to 4x4, or auto"},
       {"near-diagonals", "N", "the block diagonals that symmetric runs in rounds, or auto"},
       {"group-size", "N", "the size of OpenCL's work-groups, or auto"},
@@ -146,6 +147,11 @@ std::optional<Precision> precision_from(const Arguments& arguments) {
   if (name == "integer") return Precision::i64;
   throw Error(Fault::bad_input,
               fmt::format("there is no precision '{}'; choose double, single or integer", *name));
+}
+
+std::optional<double> expected_runs(const Arguments& arguments) {
+  const auto count = arguments.has("runs") ? arguments.text("runs") : arguments.text("products");
+  return count ? std::optional(parse_count("the number of runs", *count, 0x1p62)) : std::nullopt;
 }
 
 autotune::PlanOptions plan_options_from(const Job& job, const char* scheduled_variant) {
@@ -165,9 +171,8 @@ autotune::PlanOptions plan_options_from(const Job& job, const char* scheduled_va
   follow_tuning(requested);
   follow_schedule(requested, scheduled_variant);
   requested.workload.transposed = arguments.has("transpose");
-  requested.workload.runs = parse_count(
-      "the number of products",
-      arguments.text("products").value_or(arguments.text("repeat").value_or("1")), 0x1p62);
+  requested.workload.runs = expected_runs(arguments).value_or(
+      parse_count("the number of runs", arguments.text("repeat").value_or("1"), 0x1p62));
   if (const auto path = arguments.text("profile")) {
     requested.profile = autotune::read_profile(job.context(), *path);
   }

@@ -22,6 +22,9 @@ std::vector<Option> product_options();
 enum class Precision { f32, f64, i64 };
 std::optional<Precision> precision_from(const Arguments& arguments);
 
+/// Those of `--runs`, if that is given.
+std::optional<double> expected_runs(const Arguments& arguments);
+
 /// Collective, since it reads `--profile`. A schedule implies the `scheduled_variant`, and is
 /// refused if the command has none.
 autotune::PlanOptions plan_options_from(const Job& job, const char* scheduled_variant = nullptr);

@@ -145,9 +145,8 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
   std::ranges::stable_sort(all, {}, [&](const Candidate& candidate) {
     const Prediction& predicted = candidate.prediction;
     return std::tuple(!candidate.fits, !model->is_addressable(candidate.plan),
-                      candidate.fits
-                          ? predicted.seconds() + predicted.preparation / requested.workload.runs
-                          : predicted.memory + predicted.device_memory);
+                      candidate.fits ? predicted.whole(requested.workload.runs)
+                                     : predicted.memory + predicted.device_memory);
   });
   return all;
 }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "fill.hpp"
 #include "growth.hpp"
 #include "skerry/detail/degrees.hpp"
+#include "skerry/detail/parallel.hpp"
 
 namespace skerry::autotune {
 namespace {
@@ -28,9 +30,31 @@ double degree_variation(const Entries& entries) {
   return std::sqrt(std::max(0.0, squares * static_cast<double>(entries.rows) / (sum * sum) - 1));
 }
 
-void sample_locality(const Entries& entries, Features& features) {
+// Two ends that are drawn at random are the same vertex as often as the squares of the degrees say.
+double sample_degree_variation(const Entries& entries) {
+  constexpr double pairs = 64;  // That meet if all degrees are equal.
+  const auto vertices = static_cast<double>(entries.rows);
+  const double draws = std::ceil(std::sqrt(2 * pairs * vertices));
+  std::vector<Index> ends(detail::to_size(draws));
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    const Tuple tuple = entries.tuples[detail::mix(i + 1) % entries.tuples.size()];
+    ends[i] = i % 2 == 0 || entries.rows != entries.columns ? tuple.row() : tuple.column();
+  }
+  std::vector<std::pair<Index, int>> seen(std::bit_ceil(2 * ends.size()));
+  double meetings = 0;
+  for (const Index end : ends) {
+    std::size_t slot = detail::mix(detail::to_size(end)) & (seen.size() - 1);
+    while (seen[slot].second > 0 && seen[slot].first != end) slot = (slot + 1) & (seen.size() - 1);
+    seen[slot].first = end;
+    meetings += seen[slot].second++;
+  }
+  const double chance = 2 * meetings / (draws * (draws - 1));
+  return std::sqrt(std::max(0.0, chance * vertices - 1));
+}
+
+void sample_locality(const Entries& entries, std::size_t samples, Features& features) {
   const Index reach = std::max<Index>(entries.rows / 16, 1);
-  const std::size_t stride = entries.tuples.size() / 100'000 | 1;
+  const std::size_t stride = entries.tuples.size() / samples | 1;
   std::array<double, 3> sums{};
   auto& [sampled, near, distances] = sums;
   for (std::size_t i = 0; i < entries.tuples.size(); i += stride) {
@@ -51,8 +75,11 @@ bool has_negative_weights(const Entries& entries) {
     if constexpr (std::is_same_v<Kind, Buffer<double>> ||
                   std::is_same_v<Kind, Buffer<std::int64_t>>) {
       const bool is_skew = entries.symmetry == Symmetry::skew;
-      return std::ranges::any_of(values,
-                                 [&](auto value) { return value < 0 || (is_skew && value > 0); });
+      std::atomic<bool> found = false;
+      detail::parallel_for(entries.context.threads(), values.size(), [&](std::size_t i) {
+        if (values[i] < 0 || (is_skew && values[i] > 0)) found = true;
+      });
+      return found.load();
     } else {
       return false;
     }
@@ -60,21 +87,40 @@ bool has_negative_weights(const Entries& entries) {
   return entries.context.world().any(std::visit(has_one, entries.values));
 }
 
+// Whether the job goes through its entries only a few times. Several ranks have a grid to choose.
+bool is_brief(const Entries& entries, Kernel kernel, double runs) {
+  constexpr std::array in_one_pass{Kernel::bfs,   Kernel::sssp,      Kernel::components,
+                                   Kernel::color, Kernel::mis,       Kernel::spmv,
+                                   Kernel::spmsv, Kernel::transpose, Kernel::sptrsv};
+  return runs < 4 && std::ranges::count(in_one_pass, kernel) > 0 &&
+         entries.context.world().size() == 1 && entries.tuples.size() >= 1 << 16;
+}
+
+// Few neighbours that are near, or as many for each vertex, are those of a mesh or of roads.
+double guess_growth(const Features& features) {
+  const double degree = features.entries / features.vertices;
+  const bool is_lattice =
+      features.degree_variation < 1 && (features.locality >= 0.75 || degree <= 6);
+  if (!is_lattice) return std::numeric_limits<double>::infinity();
+  return degree < 5.5 ? 2 : 4;
+}
+
 }  // namespace
 
-Features features_of(const Entries& entries, Kernel kernel) {
+Features features_of(const Entries& entries, Kernel kernel, double runs) {
   const Communicator& world = entries.context.world();
+  const bool guesses = is_brief(entries, kernel, runs);
   const bool directed = entries.symmetry == Symmetry::general;
   Features features{
       .vertices = static_cast<double>(entries.rows),
       .entries = static_cast<double>(world.sum(entries.tuples.size())) * (directed ? 1 : 2),
-      .degree_variation = degree_variation(entries),
+      .degree_variation = guesses ? sample_degree_variation(entries) : degree_variation(entries),
       .directed = directed,
       .symmetric = entries.symmetry == Symmetry::symmetric,
       .columns = entries.rows == entries.columns
                      ? 0
                      : std::max(static_cast<double>(entries.columns), 1.0)};
-  sample_locality(entries, features);
+  sample_locality(entries, guesses ? 2'000 : 100'000, features);
   // Sums of floating-point numbers may round differently on different ranks.
   features = world.broadcast(features, 0);
   // Where there are hubs, two edges lead nearly everywhere.
@@ -82,9 +128,10 @@ Features features_of(const Entries& entries, Kernel kernel) {
       features.locality < 0.9 || !(kernel == Kernel::spmv || kernel == Kernel::spmsv ||
                                    kernel == Kernel::transpose || kernel == Kernel::triangles);
   if (needs_growth && features.is_square() && features.degree_variation < 2) {
-    features.growth = sample_growth(entries, features.entries / std::max(features.vertices, 1.0));
+    const double degree = features.entries / std::max(features.vertices, 1.0);
+    features.growth = guesses ? guess_growth(features) : sample_growth(entries, degree);
   }
-  if (kernel == Kernel::spmv) sample_fill(entries, features);
+  if (kernel == Kernel::spmv && !guesses) sample_fill(entries, features);
   features.weighted = !std::holds_alternative<std::monostate>(entries.values);
   if (kernel == Kernel::sssp) features.negative_weights = has_negative_weights(entries);
   return features;

@@ -4,18 +4,20 @@
 
 #include <algorithm>
 
+#include "model/build_model.hpp"
 #include "probes/probes.hpp"
 #include "profile/machine.hpp"
 #include "profile/typical.hpp"
 #include "shared_plan.hpp"
-#include "skerry/graph.hpp"
+#include "skerry/detail/device.hpp"
+#include "skerry/grid.hpp"
 
 namespace skerry::autotune {
 namespace {
 
-// Building this many entries takes longer than a probe. Fewer than a tenth of them do not repay
-// loading the OpenCL drivers.
-constexpr double large_job = 1 << 25;
+// A job that the CPU is through with in so many seconds does not repay asking hwloc, or a probe.
+constexpr double worth_a_look = 0.3;
+constexpr double worth_a_probe = 5;
 
 bool requests_device(const PlanOptions& requested) {
   return requested.device && requested.device->kind != DeviceKind::cpu;
@@ -38,46 +40,69 @@ void keep_to_present_devices(const Context& context, Profile& profile) {
   profile.devices = std::move(present);
 }
 
+// These two are for a job that would take the CPU so many seconds.
+bool may_use_device(double seconds, const PlanOptions& requested) {
+  return requested.device ? requests_device(requested) : seconds > seconds_to_open_a_gpu;
+}
+
+Profile profile_within(const Context& context, double seconds, const PlanOptions& requested) {
+  const bool with_devices = may_use_device(seconds, requested);
+  std::optional<Profile> known = requested.profile;
+  if (!known) known = with_devices ? cached_profile(context) : cached_cpu_profile(context);
+  if (known) return *known;
+  const bool is_alone = context.world().size() == 1;
+  if (is_alone && seconds < worth_a_look && !with_devices)
+    return rough_profile(Launch::of(context).cores);
+  Profile profile = typical_profile(context, with_devices);
+  const bool is_settled = requested.grid && requested.threads && requested.device &&
+                          requested.variant && requested.order;
+  // The grid turns on the network, of which nothing is typical.
+  if (requested.may_probe && !is_settled && seconds > worth_a_probe / (is_alone ? 1 : 10))
+    probe_briefly(context, profile);
+  return profile;
+}
+
 }  // namespace
 
 void require_feasible(const Context& context, Kernel kernel, const PlanOptions& requested) {
-  Graph::require_feasible(context,
-                          {.grid = requested.grid,
-                           .threads = requested.threads,
-                           .device = requested_device(kernel, requested).value_or(DeviceChoice{}),
-                           .limits = requested.limits,
-                           .tuning = requested.tuning});
+  Grid::completed({.grid = requested.grid, .threads = requested.threads}, context);
+  const DeviceChoice choice = requested_device(kernel, requested).value_or(DeviceChoice{});
+  if (choice.kind == DeviceKind::cpu) return;
+  context.world().together(
+      [&] { detail::Device::find(choice, requested.limits, context.node().rank()); });
 }
 
 Profile profile_for(const Context& context, const Features& features,
                     const PlanOptions& requested) {
-  if (requested.profile) return *requested.profile;
-  if (auto cached = cached_profile(context)) return *cached;
-  const bool gpu_may_pay = !requested.device && features.entries >= large_job / 10;
-  Profile profile = typical_profile(context, gpu_may_pay || requests_device(requested));
-  const bool is_settled = requested.grid && requested.threads && requested.device &&
-                          requested.variant && requested.order;
-  if (requested.may_probe && !is_settled && features.entries >= large_job)
-    probe_briefly(context, profile);
-  return profile;
+  constexpr double per_entry = 150e-9;  // For building, and some dozens of runs.
+  return profile_within(context, per_entry * features.entries, requested);
 }
 
 std::vector<Candidate> present_candidates(const Context& context, const Features& features,
                                           Kernel kernel, const PlanOptions& given) {
   PlanOptions requested = given;
   requested.device = requested_device(kernel, given);
-  // All pairs take a search from each vertex, of which a few hundred are worth one construction.
-  Features size = features;
-  if (kernel == Kernel::apsp) size.entries *= std::max(features.vertices / 256, 1.0);
-  Profile profile = profile_for(context, size, requested);
-  if (!profile.devices.empty() || requests_device(requested))
-    keep_to_present_devices(context, profile);
   const Launch launch = Launch::of(context);
   const Communicator& world = context.world();
-  return world.together([&] {
-    return world.rank() == 0 ? candidates(profile, {launch}, features, kernel, requested)
-                             : std::vector<Candidate>();
-  });
+  const auto rank_by = [&](const Profile& profile, const PlanOptions& options) {
+    return world.together([&] {
+      return world.rank() == 0 ? candidates(profile, {launch}, features, kernel, options)
+                               : std::vector<Candidate>();
+    });
+  };
+  const std::vector<Candidate> on_cpu = rank_by(
+      rough_profile(launch.cores),
+      {.grid = GridShape{launch.ranks, 1}, .threads = launch.threads, .workload = given.workload});
+  const double seconds =
+      world.broadcast(on_cpu.empty() ? 0 : on_cpu.front().prediction.whole(given.workload.runs), 0);
+
+  Profile profile = profile_within(context, seconds, requested);
+  if (may_use_device(seconds, requested)) {
+    keep_to_present_devices(context, profile);
+  } else {
+    profile.devices.clear();
+  }
+  return rank_by(profile, requested);
 }
 
 Plan plan(const Context& context, const Features& features, Kernel kernel,
@@ -91,7 +116,8 @@ Plan plan(const Context& context, const Features& features, Kernel kernel,
 }
 
 Plan plan(const Entries& entries, Kernel kernel, const PlanOptions& requested) {
-  return plan(entries.context, features_of(entries, kernel), kernel, requested);
+  return plan(entries.context, features_of(entries, kernel, requested.workload.runs), kernel,
+              requested);
 }
 
 }  // namespace skerry::autotune

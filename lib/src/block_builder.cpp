@@ -11,17 +11,14 @@
 #include <type_traits>
 #include <utility>
 
-#include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/parallel.hpp"
-#include "sort_by_key.hpp"
+#include "skerry/detail/prefetch.hpp"
+#include "sorted_band.hpp"
 
 namespace skerry::detail {
 namespace {
 
 constexpr std::size_t largest_batch = std::size_t{1} << 21;
-
-template <class T>
-constexpr bool has_values = !std::is_same_v<T, NoValue>;
 
 template <class T>
 using Batches = std::vector<Buffer<BlockEntry<T>>>;
@@ -93,7 +90,8 @@ BandStarts group_by_band(Batches<T>& batches, const Bands& bands, int threads) {
   parallel_tasks(threads, batches.size(), [&](std::size_t b) {
     Buffer<BlockEntry<T>>& batch = batches[b];
     Buffer<BlockEntry<T>>& spare = spares[to_size(omp_get_thread_num()) % spares.size()];
-    if (spare.size() != batch.size()) spare = Buffer<BlockEntry<T>>(batch.size());
+    spare.grow(batch.size());
+    spare.truncate(batch.size());
     for (const BlockEntry<T>& entry : batch) ++starts[b][bands.of_row(entry.row) + 1];
     std::partial_sum(starts[b].begin(), starts[b].end(), starts[b].begin());
     std::vector<LocalIndex> next = starts[b];
@@ -102,119 +100,6 @@ BandStarts group_by_band(Batches<T>& batches, const Bands& bands, int threads) {
   });
   return starts;
 }
-
-// One band's rows, sorted and merged. An object serves one band after another.
-template <class T>
-class SortedBand {
- public:
-  SortedBand(const Axis& columns, Repeats repeats)
-      : columns_(columns),
-        piece_bits_(static_cast<int>(std::bit_width(to_size(columns.pieces - 1)))),
-        repeats_(repeats) {}
-
-  void collect(const Batches<T>& batches, const BandStarts& starts, std::size_t number,
-               const Band& band) {
-    const auto for_each_entry = [&](auto visit) {
-      for (std::size_t b = 0; b < batches.size(); ++b) {
-        std::for_each(&batches[b][starts[b][number]], &batches[b][starts[b][number + 1]], visit);
-      }
-    };
-    first_row_ = band.first_row;
-    ends_.assign(band.rows, 0);
-    for_each_entry([&](const BlockEntry<T>& entry) { ++ends_[entry.row - first_row_]; });
-    std::size_t total = 0;
-    for (std::size_t& end : ends_) total += std::exchange(end, total);
-    if (items_.size() < total || items_.size() > 4 * total) items_ = Buffer<Item>(total);
-    for_each_entry([&](const BlockEntry<T>& entry) {
-      items_[ends_[entry.row - first_row_]++] = {key_of(entry.column), entry.value};
-    });
-  }
-
-  // Also marks the rows that have entries.
-  void sort_and_merge(Word* stored) {
-    lengths_.clear();
-    surplus_.clear();
-    kept_ = 0;
-    std::size_t begin = 0;
-    for (std::size_t row = 0; row < ends_.size(); begin = ends_[row++]) {
-      if (ends_[row] == begin) continue;
-      const std::span<Item> items(&items_[begin], ends_[row] - begin);
-      sort_by_key(items, columns_.shift + piece_bits_, scratch_);
-      const std::size_t first = kept_;
-      items_[kept_++] = items.front();
-      for (const Item& item : items.subspan(1)) keep_or_merge(item, row, first);
-      lengths_.push_back(static_cast<LocalIndex>(kept_ - first));
-      set_bit(stored, first_row_ + row);
-    }
-    carries_.require_none();
-  }
-
-  std::size_t rows() const { return lengths_.size(); }
-  std::size_t entries() const { return kept_; }
-  const std::vector<Surplus>& surplus() const { return surplus_; }
-
-  void write(LocalIndex* lengths, LocalIndex* columns, T* values) const {
-    std::copy(lengths_.begin(), lengths_.end(), lengths);
-    for (std::size_t i = 0; i < kept_; ++i) {
-      columns[i] = column_of(items_[i].key);
-      if constexpr (has_values<T>) values[i] = items_[i].value;
-    }
-  }
-
- private:
-  struct Item {
-    LocalIndex key;
-    [[no_unique_address]] T value;
-  };
-
-  // Keys order the columns by place, and then by piece.
-  LocalIndex key_of(LocalIndex column) const {
-    return columns_.place_of(column) << piece_bits_ | columns_.piece_of(column);
-  }
-  LocalIndex column_of(LocalIndex key) const {
-    return (key & ((LocalIndex{1} << piece_bits_) - 1)) << columns_.shift | key >> piece_bits_;
-  }
-
-  // The kept items of its row begin at `first`.
-  void keep_or_merge(Item item, std::size_t row, std::size_t first) {
-    Item& last = items_[kept_ - 1];
-    const bool is_new = item.key != last.key;
-    if constexpr (std::is_same_v<T, double>) {
-      if (!is_new && repeats_ == Repeats::keep_lightest) {
-        set_aside({static_cast<LocalIndex>(first_row_ + row),
-                   static_cast<LocalIndex>(kept_ - 1 - first), std::max(last.value, item.value)});
-      }
-    }
-    if constexpr (has_values<T>) {
-      if (!is_new && repeats_ == Repeats::add) carries_.note(kept_, last.value, item.value);
-      if (!is_new) last.value = merged(last.value, item.value, repeats_);
-    }
-    items_[kept_] = item;
-    kept_ += is_new;
-  }
-
-  void set_aside(const Surplus& more) {
-    Surplus* last = surplus_.empty() ? nullptr : &surplus_.back();
-    if (last != nullptr && last->row == more.row && last->at == more.at &&
-        std::isfinite(last->value + more.value)) {
-      last->value += more.value;
-    } else {
-      surplus_.push_back(more);
-    }
-  }
-
-  Axis columns_;
-  int piece_bits_;
-  Repeats repeats_;
-  LocalIndex first_row_ = 0;
-  std::vector<std::size_t> ends_;
-  Buffer<Item> items_;
-  std::vector<Item> scratch_;
-  std::vector<LocalIndex> lengths_;
-  std::vector<Surplus> surplus_;
-  std::size_t kept_ = 0;
-  Carries carries_;
-};
 
 }  // namespace
 
@@ -227,19 +112,37 @@ void BlockBuilder<T>::add(std::span<const BlockEntry<T>> entries) {
       batches_.emplace_back(room_);
     }
     const std::size_t count = std::min(room_, entries.size());
-    BlockEntry<T>* to = batches_.back().end() - room_;
-    parallel_shares(threads_for(count, threads_), count,
-                    [&](std::size_t, std::size_t begin, std::size_t end) {
-                      std::copy(entries.data() + begin, entries.data() + end, to + begin);
-                    });
+    parallel_copy(threads_, std::as_bytes(entries.first(count)), batches_.back().end() - room_);
     entries = entries.subspan(count);
     room_ -= count;
   }
 }
 
 template <class T>
+void BlockBuilder<T>::add(const EntrySource<T>& source) {
+  close_batch();
+  const std::size_t length = std::clamp(divide_up(source.items, 2 * to_size(threads_)),
+                                        largest_batch / 64, largest_batch / source.per_item - 64);
+  const std::size_t first_batch = batches_.size();
+  batches_.resize(first_batch + divide_up(source.items, length));
+  parallel_chunks(threads_, source.items, length, [&](std::size_t begin, std::size_t end) {
+    Buffer<BlockEntry<T>> batch((end - begin) * source.per_item);
+    std::size_t count = 0;
+    for (std::size_t item = begin; item < end; item += source.longest_stretch)
+      count += source.make({item, std::min(source.longest_stretch, end - item)}, &batch[count]);
+    batch.truncate(count);
+    batches_[first_batch + begin / length] = std::move(batch);
+  });
+}
+
+template <class T>
+void BlockBuilder<T>::close_batch() {
+  if (room_ > 0) batches_.back().truncate(batches_.back().size() - std::exchange(room_, 0));
+}
+
+template <class T>
 Block<T> BlockBuilder<T>::finish(Repeats repeats, std::size_t shard_limit) && {
-  if (room_ > 0) batches_.back().truncate(batches_.back().size() - room_);
+  close_batch();
   const Bands bands(batches_, rows_, threads_);
   const BandStarts starts = group_by_band(batches_, bands, threads_);
 
@@ -258,8 +161,14 @@ Block<T> BlockBuilder<T>::finish(Repeats repeats, std::size_t shard_limit) && {
   for (std::size_t first = 0; first < bands.size(); first += wave.size()) {
     const std::size_t count = std::min(wave.size(), bands.size() - first);
     parallel_tasks(threads_, count, [&](std::size_t i) {
-      wave[i].collect(batches_, starts, first + i, bands[first + i]);
-      wave[i].sort_and_merge(stored.data());
+      const std::size_t band = first + i;
+      wave[i].collect(bands[band].first_row, bands[band].rows, [&](auto visit) {
+        for (std::size_t b = 0; b < batches_.size(); ++b) {
+          if (b + 1 < batches_.size()) prefetch(&batches_[b + 1][starts[b + 1][band]]);
+          std::for_each(&batches_[b][starts[b][band]], &batches_[b][starts[b][band + 1]], visit);
+        }
+      });
+      wave[i].sort_and_merge([&](LocalIndex row) { set_bit(stored.data(), row); });
     });
     for (std::size_t b = 0; b < batches_.size(); ++b) {
       batches_[b].release_front(starts[b][first + count]);

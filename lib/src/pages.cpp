@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <memory>
 #include <new>
 #include <utility>
 
@@ -32,13 +33,18 @@ void* map_aligned(std::size_t bytes) {
   char* start = static_cast<char*>(raw) + lead;
   if (lead > 0) munmap(raw, lead);
   munmap(start + bytes, huge_page - lead);
-#ifdef MADV_HUGEPAGE
-  madvise(start, bytes, MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(start, bytes);
   return start;
 }
 
 }  // namespace
+
+void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (std::align(page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
 
 Pages::Pages(std::size_t count, std::size_t item_bytes) {
   const std::size_t bytes = round_up(checked_bytes(count, item_bytes), slack) + slack;

@@ -3,6 +3,8 @@
 #include <omp.h>
 
 #include <exception>
+#include <numeric>
+#include <vector>
 
 namespace skerry::detail {
 
@@ -30,6 +32,27 @@ void parallel_tasks(int threads, std::size_t count, FunctionRef<void(std::size_t
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_partial_sum(int threads, std::span<std::uint32_t> numbers) {
+  const int parts = threads_for(numbers.size() / 8, threads);
+  std::vector<std::uint32_t> before(to_size(parts) + 1);
+  parallel_shares(parts, numbers.size(), [&](std::size_t part, std::size_t begin, std::size_t end) {
+    if (parts > 1) before[part + 1] = std::reduce(numbers.data() + begin, numbers.data() + end, 0U);
+  });
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  parallel_shares(parts, numbers.size(), [&](std::size_t part, std::size_t begin, std::size_t end) {
+    std::uint32_t sum = before[part];
+    for (std::uint32_t& number : numbers.subspan(begin, end - begin)) number = sum += number;
+  });
+}
+
+void parallel_copy(int threads, std::span<const std::byte> from, void* to) {
+  parallel_shares(threads_for(from.size() / 32, threads), from.size(),
+                  [&](std::size_t, std::size_t begin, std::size_t end) {
+                    std::copy(from.data() + begin, from.data() + end,
+                              static_cast<std::byte*>(to) + begin);
+                  });
 }
 
 }  // namespace skerry::detail

@@ -112,6 +112,32 @@ Buffer<LocalIndex> IndexSet::list() const {
   return indices;
 }
 
+Pattern Pattern::of(Axis rows, Axis columns, IndexSet stored, Buffer<LocalIndex> offsets,
+                    Buffer<LocalIndex> entries) {
+  Pattern pattern{rows, columns, std::move(stored), {}};
+  if (pattern.stored.size() == 0) return pattern;
+  const Buffer<Word>& words = pattern.stored.members();
+  std::size_t first = 0;
+  std::size_t last = words.size() - 1;
+  while (words[first] == 0) ++first;
+  while (words[last] == 0) --last;
+  pattern.shards.push_back(
+      {static_cast<LocalIndex>(first * word_bits + to_size(std::countr_zero(words[first]))),
+       static_cast<LocalIndex>(last * word_bits + to_size(std::bit_width(words[last]))), 0,
+       std::move(offsets), std::move(entries)});
+  return pattern;
+}
+
+std::size_t Pattern::entries_before(LocalIndex slot) const {
+  std::size_t count = 0;
+  for (const Shard& shard : shards) {
+    if (slot <= shard.first_slot) break;
+    count +=
+        shard.offsets[std::min<std::size_t>(slot - shard.first_slot, shard.offsets.size() - 1)];
+  }
+  return count;
+}
+
 std::size_t Pattern::entries() const {
   std::size_t count = 0;
   for (const Shard& shard : shards) count += shard.columns.size();

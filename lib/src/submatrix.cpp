@@ -18,6 +18,7 @@ class Extraction {
   // The portion starts at `first_row`, and ends with its last entry or else with the submatrix.
   Portion portion_of(std::size_t number, LocalIndex first_row) const {
     const Shard& shard = pattern_.shards[number];
+    if (is_whole_shard_) return whole(shard);
     const LocalIndex* rows = &stored_rows_[shard.first_slot];
     const Buffer<LocalIndex> lengths = count(shard);
     std::size_t used = lengths.size();
@@ -41,6 +42,18 @@ class Extraction {
   }
 
  private:
+  // It lacks only the offsets of its empty rows.
+  Portion whole(const Shard& shard) const {
+    Portion portion{0, region_.columns.size(), Buffer<LocalIndex>(region_.rows.size() + 1),
+                    shard.columns.data()};
+    parallel_for(threads_, portion.offsets.size(), [&](std::size_t row) {
+      portion.offsets[row] = row < shard.end_row
+                                 ? shard.offsets[pattern_.stored.slot(static_cast<LocalIndex>(row))]
+                                 : shard.offsets.end()[-1];
+    });
+    return portion;
+  }
+
   bool takes_all_as_it_is() const {
     return pattern_.rows.pieces == 1 && pattern_.columns.pieces == 1 && excluded_ == nullptr &&
            region_.columns.is_by_place();
@@ -104,7 +117,9 @@ class Extraction {
   const Region& region_;
   const Region* excluded_;
   int threads_;
-  Buffer<LocalIndex> stored_rows_ = pattern_.stored.list();
+  bool is_whole_shard_ =
+      takes_all_as_it_is() && region_.rows.is_by_place() && pattern_.shards.size() == 1;
+  Buffer<LocalIndex> stored_rows_ = is_whole_shard_ ? Buffer<LocalIndex>() : pattern_.stored.list();
 };
 
 }  // namespace
@@ -210,6 +225,11 @@ LaidValues::LaidValues(Type type, const Portion& portion, const Rows& rows, Entr
   parallel_for(threads, sources_.size(), [&](std::size_t i) {
     if (sources_[i] != padding) sources_[i] = portion.sources[sources_[i]];
   });
+}
+
+const std::byte* LaidValues::in_place(BlockValues values) const {
+  if (values.empty() || !sources_.empty()) return nullptr;
+  return values[shard_].data() + first_ * bytes_of(type_);
 }
 
 void LaidValues::load(BlockValues values, int threads) {

@@ -18,25 +18,58 @@ PackedLabels make_labels(std::span<const Index> indices, std::size_t label_bytes
   return labels;
 }
 
-std::optional<Stencil> Stencil::of(const Pattern& outgoing) {
-  Stencil stencil{{}, Buffer<std::uint32_t>(outgoing.rows.size())};
-  std::vector<std::int32_t>& steps = stencil.steps;
-  std::size_t edges = 0;
-  bool few = true;
-  outgoing.stored.for_each([&](LocalIndex source, LocalIndex slot) {
-    if (!few) return;
+namespace {
+
+// Of the rows in some words, unless they are too many. Sets their bits in `masks`, if that is
+// given.
+bool gather_steps(const Pattern& outgoing, Extent words, std::vector<std::int32_t>& steps,
+                  std::uint32_t* masks) {
+  bool are_few = true;
+  outgoing.stored.for_each_in(words, [&](LocalIndex source, LocalIndex slot) {
+    std::size_t number = 0;
     for (const LocalIndex target : outgoing.row_at(slot)) {
+      if (!are_few) return;
       if (target == source) continue;
+      // Most rows have the steps in the order in which they were met.
       const auto step = static_cast<std::int32_t>(target - source);
-      const auto number = std::find(steps.begin(), steps.end(), step) - steps.begin();
-      few = to_size(number) < most_steps;
-      if (!few) return;
-      if (to_size(number) == steps.size()) steps.push_back(step);
-      stencil.masks[source] |= 1U << number;
-      ++edges;
+      if (number >= steps.size() || steps[number] != step)
+        number = to_size(std::ranges::find(steps, step) - steps.begin());
+      if (number == steps.size()) steps.push_back(step);
+      are_few = number < Stencil::most_steps;
+      if (are_few && masks != nullptr) masks[source] |= 1U << number;
+      ++number;
     }
   });
-  if (!few || 2 * edges <= steps.size() * outgoing.stored.size()) return std::nullopt;
+  return are_few;
+}
+
+}  // namespace
+
+std::optional<Stencil> Stencil::of(const Pattern& outgoing, int threads) {
+  const std::size_t words = outgoing.rows.words();
+  const int parts = threads_for(outgoing.entries(), threads);
+  std::vector<std::vector<std::int32_t>> found(to_size(parts));
+  parallel_shares(parts, words, [&](std::size_t part, std::size_t begin, std::size_t end) {
+    gather_steps(outgoing, {begin, end - begin}, found[part], nullptr);
+  });
+  Stencil stencil;
+  std::vector<std::int32_t>& steps = stencil.steps;
+  for (const std::vector<std::int32_t>& some : found)
+    steps.insert(steps.end(), some.begin(), some.end());
+  std::ranges::sort(steps);
+  steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
+  if (steps.size() > most_steps) return std::nullopt;
+
+  stencil.masks = Buffer<std::uint32_t>(outgoing.rows.size());
+  std::atomic<std::size_t> edges = 0;
+  parallel_shares(parts, words, [&](std::size_t, std::size_t begin, std::size_t end) {
+    gather_steps(outgoing, {begin, end - begin}, steps, stencil.masks.data());
+    std::size_t own = 0;
+    for (std::size_t row = begin * word_bits; row < end * word_bits; ++row)
+      own += count_bits(stencil.masks[row]);
+    edges += own;
+  });
+  if (2 * edges <= steps.size() * outgoing.stored.size()) return std::nullopt;
   return stencil;
 }
 

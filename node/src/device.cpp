@@ -3,14 +3,21 @@
 #include "cpu/cpu_device.hpp"
 #include "hybrid/combine.hpp"
 #include "opencl/discovery.hpp"
+#include "skerry/detail/tuple_kernels.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::detail {
 
 #ifndef SKERRY_HAS_OPENCL
 
-std::unique_ptr<Device> opencl::open_device(DeviceChoice, const DeviceLimits&, int, int) {
+DeviceInfo Device::find(DeviceChoice, const DeviceLimits&, int) {
   throw Error(Fault::resources, "this build of Skerry has no OpenCL; use --device cpu");
+}
+
+std::unique_ptr<Device> opencl::open_device(DeviceChoice choice, const DeviceLimits& limits, int,
+                                            int rank_on_node) {
+  Device::find(choice, limits, rank_on_node);
+  return nullptr;
 }
 
 // No second device can be opened, so it never comes to this.
@@ -27,6 +34,10 @@ std::unique_ptr<Device> Device::open(DeviceChoice choice, const DeviceLimits& li
   std::unique_ptr<Device> device = opencl::open_device(choice, limits, threads, rank_on_node);
   if (choice.kind != DeviceKind::hybrid) return device;
   return hybrid::combine(cpu::open_device(limits, threads), std::move(device), threads, sharing);
+}
+
+std::unique_ptr<TupleKernels> Device::tuple_kernels(const Buffer<Tuple>& /*tuples*/) {
+  return nullptr;
 }
 
 }  // namespace skerry::detail

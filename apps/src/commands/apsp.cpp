@@ -88,7 +88,7 @@ void run_apsp(Job& job) {
   requested.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
   if (options.predecessors)
     requested.variant = requested.variant.value_or(to_string(ApspVariant::sssp));
-  autotune::require_feasible(job.context(), Kernel::apsp, requested);
+  job.expect(Kernel::apsp, requested);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::apsp);
   Destination destination(job, edges, options.single_precision);

@@ -4,6 +4,7 @@
 
 #include "graph_job.hpp"
 #include "skerry/routes.hpp"
+#include "skerry/tree_checker.hpp"
 
 namespace skerry::app {
 namespace {
@@ -12,7 +13,7 @@ void run_bfs(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::string source_id = arguments.required("source");
   const autotune::PlanOptions requested = plan_options_from(job);
-  autotune::require_feasible(job.context(), Kernel::bfs, requested);
+  job.expect(Kernel::bfs, requested);
 
   Entries edges = read_pattern(job, arguments.operand(0));
   const Index source = edges.ids.find(source_id);
@@ -25,7 +26,7 @@ void run_bfs(Job& job) {
   job.timed_runs([&] { summary = bfs.run(source); });
 
   if (arguments.has("check")) {
-    job.timed_check([&] { return check_bfs(edges, bfs.tree()).fault; });
+    job.timed_check([&] { return TreeChecker(edges, graph).check(bfs).fault; });
   }
   if (const auto path = arguments.text("output")) {
     job.timed("write", [&] {

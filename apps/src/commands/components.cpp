@@ -11,11 +11,15 @@ void run_components(Job& job) {
   const Arguments& arguments = job.arguments();
   top_count(arguments);
   const autotune::PlanOptions requested = plan_options_from(job);
-  autotune::require_feasible(job.context(), Kernel::components, requested);
+  job.expect(Kernel::components, requested);
 
-  Entries edges = read_graph(job, arguments.operand(0), Kernel::components);
+  const double runs = requested.workload.runs;
+  Entries edges = read_pattern(job, arguments.operand(0));
+  if (Components::repays_mirroring(runs) ||
+      requested.variant.value_or("union-find") != "union-find")
+    edges.symmetry = Symmetry::symmetric;
   const Graph graph = build_graph(job, edges, Kernel::components, requested);
-  Components search = job.timed("prepare", [&] { return Components(graph); });
+  Components search = job.timed("prepare", [&] { return Components(graph, {}, runs); });
   int rounds = 0;
   job.timed_runs([&] { rounds = search.run(); });
 

@@ -13,7 +13,7 @@ void run_cores(Job& job) {
   autotune::PlanOptions requested = plan_options_from(job);
   take_only_variant(requested, "cores", "peeling");
   requested.workload.operators = Cores::operators();
-  autotune::require_feasible(job.context(), Kernel::operators, requested);
+  job.expect(Kernel::operators, requested);
 
   Entries edges = read_undirected(job, arguments.operand(0));
   const Graph graph = build_graph(job, edges, Kernel::operators, requested);

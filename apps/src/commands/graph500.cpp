@@ -22,6 +22,7 @@ graph500::Problem problem_from(const Arguments& arguments) {
   if (kernels != "bfs" && precision_from(arguments).value_or(Precision::f32) != Precision::f32)
     throw Error(Fault::bad_input, "Graph500's shortest paths have single precision");
   arguments.integer("repeat", 1, 1, 1);
+  arguments.integer("runs", 64, 64, 64);
   return {.scale = static_cast<int>(arguments.integer("scale", 1, 48)),
           .edgefactor = static_cast<int>(arguments.integer("edgefactor", 1, 1 << 14, 16)),
           .seed = arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1),
@@ -51,15 +52,27 @@ void run_graph500(Job& job) {
   const graph500::Problem problem = problem_from(job.arguments());
   autotune::PlanOptions requested = plan_options_from(job);
   requested.workload = {.runs = 64, .value_bytes = sizeof(float)};
-  const Plan plan = autotune::plan(job.context(), autotune::features_of(problem),
-                                   problem.bfs ? Kernel::bfs : Kernel::sssp, requested);
+  const Kernel kernel = problem.bfs ? Kernel::bfs : Kernel::sssp;
+  Plan plan = job.timed("prepare", [&] {
+    return autotune::plan(job.context(), autotune::features_of(problem), kernel, requested);
+  });
+  // No timer of the benchmark is to run while kernels are being compiled.
+  requested.device = plan.device;
+  job.timed("prepare", [&] { job.expect(kernel, requested).wait(); });
+  plan.tuning.sharing.learns = false;           // As the benchmark's own grid has it.
   const Grid open_device(job.context(), plan);  // So that the report can say how it was used.
   const graph500::Result result = graph500::run(job.context(), problem, plan);
 
   job.add_seconds("read", result.generation_seconds);
   job.add_seconds("build", result.construction_seconds);
-  job.result() = {
-      {"scale", problem.scale}, {"edgefactor", problem.edgefactor}, {"seed", problem.seed}};
+  job.result() = {{"scale", problem.scale},
+                  {"edgefactor", problem.edgefactor},
+                  {"seed", problem.seed},
+                  {"vertices", result.vertices},
+                  {"version", result.setting.version},
+                  {"nodes", result.setting.nodes},
+                  {"binding", result.setting.binding},
+                  {"mpi_library", result.setting.mpi_library}};
   for (const graph500::Series* series : {&result.bfs, &result.sssp}) {
     for (const graph500::Search& search : series->searches) {
       job.add_seconds("run", search.seconds);

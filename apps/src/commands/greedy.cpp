@@ -17,7 +17,7 @@ void run_greedy(Job& job, GreedyGoal goal) {
   const std::int64_t seed =
       arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1);
   const autotune::PlanOptions requested = plan_options_from(job);
-  autotune::require_feasible(job.context(), kernel, requested);
+  job.expect(kernel, requested);
 
   Entries edges = read_graph(job, arguments.operand(0), kernel);
   const Graph graph = build_graph(job, edges, kernel, requested);

@@ -29,7 +29,7 @@ void run_pagerank(Job& job) {
   autotune::PlanOptions requested = plan_options_from(job, "power");
   requested.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
   requested.workload.iterations = options.iterations;
-  autotune::require_feasible(job.context(), Kernel::pagerank, requested);
+  job.expect(Kernel::pagerank, requested);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::pagerank);
   if (const auto list = arguments.text("personalize"))

@@ -23,7 +23,7 @@ std::optional<std::string> check_first(const Entries& edges, const Graph& graph,
   return fmt::format("a path of length {} is missing", least);
 }
 
-autotune::PlanOptions options_for_paths(const Job& job) {
+autotune::PlanOptions options_for_paths(Job& job) {
   autotune::PlanOptions requested = plan_options_from(job);
   take_only_variant(requested, "paths", "yen");
   if (wants_single(job.arguments()))
@@ -31,7 +31,7 @@ autotune::PlanOptions options_for_paths(const Job& job) {
   requested.device = requested.device.value_or(DeviceChoice{});
   // On any other grid it would work on a copy.
   requested.grid = requested.grid.value_or(GridShape{job.context().world().size(), 1});
-  autotune::require_feasible(job.context(), Kernel::sssp, requested);
+  job.expect(Kernel::sssp, requested);
   const DeviceInfo device = Graph::require_feasible(
       job.context(), {.device = *requested.device, .limits = requested.limits});
   if (job.context().world().any(!device.has_doubles())) {

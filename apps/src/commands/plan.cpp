@@ -127,7 +127,7 @@ void run_plan(Job& job) {
   const Kernel kernel = kernel_named(arguments.operand(0));
   autotune::PlanOptions requested = plan_options_from(job);
   if (kernel == Kernel::triangles) require_order_for_triangles(requested);
-  if (!arguments.has("products")) requested.workload.runs = many_runs;
+  requested.workload.runs = expected_runs(arguments).value_or(many_runs);
   requested.device = autotune::requested_device(kernel, requested);
   const PlanSubject subject = subject_of(job);
   const autotune::Profile profile = job.timed(

@@ -215,7 +215,7 @@ void run_spgemm(Job& job) {
   const Arguments& arguments = job.arguments();
   const Arithmetic arithmetic(arguments);
   SpgemmTask task{job, plan_options_from(job)};
-  autotune::require_feasible(job.context(), Kernel::spgemm, task.requested);
+  job.expect(Kernel::spgemm, task.requested);
 
   const auto read = [&](const std::string& name) -> const Entries& {
     if (!task.inputs.contains(name)) task.inputs.emplace(name, read_matrix(job, name));

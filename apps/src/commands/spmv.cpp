@@ -36,7 +36,7 @@ Matrix<T> build(SpmvTask& task) {
         1.0, entries / std::max(1.0, static_cast<double>(std::max(task.x->rows, task.x->columns))));
   }
   Matrix<T> matrix = task.job.timed("build", [&] {
-    task.features = autotune::features_of(task.a, kernel);
+    task.features = autotune::features_of(task.a, kernel, workload.runs);
     return Matrix<T>(task.a,
                      autotune::plan(task.job.context(), task.features, kernel, task.requested));
   });
@@ -159,7 +159,7 @@ void run_spmv(Job& job) {
   std::optional<Entries> x = read_vector(job);
   const bool is_sparse = x && !x->from_array;
   if (scheduled && is_sparse) throw Error(Fault::bad_input, "a schedule is for a dense vector");
-  autotune::require_feasible(job.context(), is_sparse ? Kernel::spmsv : Kernel::spmv, requested);
+  job.expect(is_sparse ? Kernel::spmsv : Kernel::spmv, requested);
   SpmvTask task{job, requested, read_matrix(job, arguments.operand(0)), std::move(x)};
   if (task.x) require_vector_fits(task);
   if (task.is_sparse() && requested.tuning.group_size)

@@ -90,7 +90,7 @@ void run_sptrsv(Job& job) {
   if (precision == Precision::i64)
     throw Error(Fault::bad_input, "a solve divides, so its precision is double or single");
   const autotune::PlanOptions requested = plan_options_from(job);
-  autotune::require_feasible(job.context(), Kernel::sptrsv, requested);
+  job.expect(Kernel::sptrsv, requested);
 
   System system{read_matrix(job, arguments.operand(0)), read_vector(job), triangle};
   if (system.b) require_sides_fit(system.a, *system.b);

@@ -7,6 +7,7 @@
 #include "graph_job.hpp"
 #include "skerry/routes.hpp"
 #include "skerry/text.hpp"
+#include "skerry/tree_checker.hpp"
 
 namespace skerry::app {
 namespace {
@@ -14,16 +15,15 @@ namespace {
 void run_sssp(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::string source_id = arguments.required("source");
-  SsspOptions options{
-      .single_precision = wants_single(arguments),
-      .expected_runs = arguments.integer("repeat", 1, std::numeric_limits<std::int64_t>::max(), 1)};
   autotune::PlanOptions requested = plan_options_from(job, "bellman-ford");
+  SsspOptions options{.single_precision = wants_single(arguments),
+                      .expected_runs = static_cast<std::int64_t>(requested.workload.runs)};
   requested.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
   if (const auto width = arguments.choice("delta")) {
     options.bucket_width = parse_real("--delta", *width);
     requested.variant = requested.variant.value_or(to_string(SsspVariant::delta_stepping));
   }
-  autotune::require_feasible(job.context(), Kernel::sssp, requested);
+  job.expect(Kernel::sssp, requested);
 
   Entries edges = read_graph(job, arguments.operand(0), Kernel::sssp);
   const Index source = edges.ids.find(source_id);
@@ -34,7 +34,8 @@ void run_sssp(Job& job) {
   job.timed_runs([&] { rounds = search.run(source); });
 
   const SearchTree<> tree = search.tree();
-  if (arguments.has("check")) job.timed_check([&] { return check_sssp(edges, tree).fault; });
+  if (arguments.has("check"))
+    job.timed_check([&] { return TreeChecker(edges, graph).check_distances(tree).fault; });
   write_columns(job, graph, tree.partition,
                 {{"distance", VertexColumn::Reals{tree.distances}},
                  {"parent", VertexColumn::Vertices{tree.parents}}});

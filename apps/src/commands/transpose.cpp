@@ -39,7 +39,7 @@ void transpose_as(Job& job, Entries entries, autotune::PlanOptions requested) {
 void run_transpose(Job& job) {
   const Arguments& arguments = job.arguments();
   const autotune::PlanOptions requested = plan_options_from(job);
-  autotune::require_feasible(job.context(), Kernel::transpose, requested);
+  job.expect(Kernel::transpose, requested);
   Entries entries = read_matrix(job, arguments.operand(0));
 
   // Unless a precision is named, the values stay as they are.

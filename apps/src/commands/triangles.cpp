@@ -11,7 +11,7 @@ void run_triangles(Job& job) {
   const Arguments& arguments = job.arguments();
   const autotune::PlanOptions requested = plan_options_from(job);
   require_order_for_triangles(requested);
-  autotune::require_feasible(job.context(), Kernel::triangles, requested);
+  job.expect(Kernel::triangles, requested);
   Entries edges = read_graph(job, arguments.operand(0), Kernel::triangles);
   const Graph graph = build_graph(job, edges, Kernel::triangles, requested);
   edges.tuples = {};

@@ -11,9 +11,9 @@
 
 namespace skerry::autotune {
 
-/// What a kernel other than `bfs` is to do.
+/// What a kernel is to do.
 struct Workload {
-  /// How often. Preparation counts for less, the more runs share it.
+  /// How often. Building and preparing count for less, the more runs share them.
   double runs = 1;
   double value_bytes = sizeof(double);  ///< The size of one value.
   bool plain_real = true;               ///< Whether it is plus-times, on floats or doubles.
@@ -37,7 +37,7 @@ struct PlanOptions {
   DeviceLimits limits{};
   /// The machine's figures. By default the cached profile, or else typical figures.
   std::optional<Profile> profile{};
-  /// Lets a large job that has no profile measure the machine, for under a second.
+  /// Lets a long job that has no profile measure the machine, for under a second.
   bool may_probe = false;
   Workload workload{};
   /// Its cost figures are replaced by the profile's.
@@ -48,9 +48,9 @@ struct PlanOptions {
 /// read.
 void require_feasible(const Context& context, Kernel kernel, const PlanOptions& requested);
 
-/// Collective. The plan with the lowest predicted time, with every setting filled in and the same
-/// on all ranks; or the smallest, if none seems to fit the memory. Throws an Error if an option
-/// cannot be met. Later releases may choose otherwise.
+/// Collective. The plan with the lowest predicted time for the whole job, with every setting filled
+/// in and the same on all ranks; or the smallest, if none seems to fit the memory. Throws an Error
+/// if an option cannot be met. Later releases may choose otherwise.
 Plan plan(const Entries& entries, Kernel kernel, const PlanOptions& requested = {});
 
 /// The same from an input's features, which spares going through its tuples again.

@@ -43,10 +43,11 @@ struct Prediction {
   double device_memory = 0;  ///< Bytes on an OpenCL device.
   /// Whether it rests on figures for more threads, ranks or nodes than were measured.
   bool extrapolated = false;
-  /// Once, for ordering, laying out and uploading. It is not counted for `bfs`.
+  /// Once, for opening a device, ordering, building, laying out and uploading.
   double preparation = 0;
 
   double seconds() const { return compute + communication; }
+  double whole(double runs) const { return preparation + runs * seconds(); }
 };
 
 /// One way to run a kernel.

@@ -58,8 +58,10 @@ struct Features {
 };
 
 /// Collective. Goes through the tuples a few times, and gives all ranks the same. It leaves out
-/// those features that the kernel has no use for.
-Features features_of(const Entries& entries, Kernel kernel = Kernel::bfs);
+/// those features that the kernel has no use for. Where a few `runs` would take hardly longer than
+/// that, it guesses them from a sample.
+Features features_of(const Entries& entries, Kernel kernel = Kernel::bfs,
+                     double runs = std::numeric_limits<double>::infinity());
 
 /// Those of Graph500's graph, which are known without making it.
 Features features_of(const graph500::Problem& problem);

@@ -16,3 +16,4 @@
 #include "skerry/transpose.hpp"
 #include "skerry/triangular_solver.hpp"
 #include "skerry/tuned_product.hpp"
+#include "skerry/warm_up.hpp"

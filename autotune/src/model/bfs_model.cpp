@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/build_model.hpp"
 #include "skerry/bfs.hpp"
 
 namespace skerry::autotune {
@@ -44,6 +45,16 @@ Prediction BfsModel::predict(const Plan& plan, const Hardware& hardware) const {
   const double tuples = static_cast<double>(sizeof(Tuple)) * entries / (features.directed ? 1 : 2);
   prediction.memory = tuples + std::max(building, searching);
   prediction.device_memory = on_device ? searching : 0;
+
+  // A single rank that only pushes keeps the edges as they are given.
+  const bool transposes =
+      ranks > 1 || (features.directed && plan.variant != to_string(BfsVariant::lockstep));
+  const Processor& host = hardware.host;
+  prediction.preparation =
+      seconds_to_build(features, plan, hardware) +
+      host.seconds({.operations = (transposes ? 12 * entries : 0) + (pulls ? 10 * stored_rows : 0)},
+                   {}, host.threads()) +
+      (on_device ? seconds_to_upload(searching, hardware) : 0);
   return prediction;
 }
 

@@ -9,9 +9,6 @@
 
 namespace skerry::autotune {
 
-/// Building the OpenCL kernels of an operation.
-inline constexpr double compiling_seconds = 0.4;
-
 /// What one candidate would run on.
 struct Hardware {
   Processor host;  ///< The rank's CPU, which packs messages whatever runs the kernels.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/build_model.hpp"
 #include "model/small_work.hpp"
 #include "skerry/variants.hpp"
 
@@ -74,17 +75,10 @@ Prediction MatrixModel::start(const Plan& plan, const Hardware& hardware, double
   Prediction prediction{.memory =
                             tuples + stored * (1 + copies * (block.ranks > 1 ? 2 : 1)) + vectors};
 
-  const WorkingSets sets{0, sizeof(LocalIndex) * block.piece, stored};
-  const Demand ordering = plan.order == Order::degree ? Demand{.operations = 4, .vertex = 4}
-                          : plan.order == Order::rcm
-                              ? Demand{.operations = 30.0 * hardware.host.threads(), .vertex = 8}
-                              : Demand{};
-  prediction.preparation =
-      block.entries * hardware.host.seconds(ordering, sets, hardware.host.threads());
+  prediction.preparation = seconds_to_build(features(), plan, hardware);
   if (hardware.processor.device() != nullptr) {
     prediction.device_memory = copies * stored + vectors;
-    prediction.preparation +=
-        compiling_seconds + hardware.processor.hand_over(prediction.device_memory);
+    prediction.preparation += seconds_to_upload(stored + vectors, hardware);
   }
   return prediction;
 }

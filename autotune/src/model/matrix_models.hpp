@@ -36,7 +36,7 @@ class MatrixModel : public KernelModel {
   /// The levels of a breadth-first search.
   double depth() const;
 
-  /// With the memory, and the time to order and to upload, of so many `copies` of the block.
+  /// With the memory, and the time to build and to upload, of so many `copies` of the block.
   Prediction start(const Plan& plan, const Hardware& hardware, double copies) const;
 
   GraphShape shape_;

@@ -74,10 +74,7 @@ Prediction OperatorModel::predict(const Plan& given, const Hardware& hardware) c
   Plan plan = given;
   plan.grid = grid_of(given);
   const BlockShare block = share_under(plan);
-  // Ordering by degree adds next to nothing to building a graph.
-  Plan unordered = plan;
-  unordered.order = Order::natural;
-  Prediction prediction = start(unordered, hardware, 1);
+  Prediction prediction = start(plan, hardware, 1);
   for (const Effort& run : efforts(plan, hardware.processor.device() != nullptr))
     add(run, plan, hardware, prediction);
   if (detail::is_scheduled(plan.tuning)) {

@@ -1,4 +1,5 @@
 #include "model/spgemm_models.hpp"
+#include "model/build_model.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -28,4 +28,8 @@ std::vector<LinkProfile> probe_links(const Context& context, double seconds);
 /// Replaces the figures of the CPU and the network, in under a second.
 void probe_briefly(const Context& context, Profile& profile);
 
+/// A moment's other work on a machine holds up whole teams of threads, and a brief probe cannot
+/// tell. So this takes from it only what a single thread has done, and gains beyond that.
+Rates with_typical_teams(Rates probed, const Rates& typical);
+
 }  // namespace skerry::autotune

@@ -27,7 +27,7 @@ void probe_first_node(const Context& context, std::size_t node_bytes, double sec
 // A device that cannot be measured keeps its typical figures.
 void probe_devices(const Context& context, double seconds, Profile& profile) {
   if (context.world().rank() != 0) return;
-  const Communicator self(MPI_COMM_SELF);
+  const Communicator self = Communicator::alone();
   std::vector<DeviceProfile>& devices = profile.devices;
   for (std::size_t i = 0; i < devices.size(); ++i) {
     if (i > 0 && devices[i].info.name == devices[i - 1].info.name) {
@@ -45,6 +45,18 @@ void probe_devices(const Context& context, double seconds, Profile& profile) {
 
 }  // namespace
 
+Rates with_typical_teams(Rates probed, const Rates& typical) {
+  probed.launch = typical.launch;
+  probed.slowdown = typical.slowdown;
+  probed.atomic = typical.atomic;
+  const Curve::Point alone = probed.bandwidth.points.front();
+  for (Curve::Point& team : probed.bandwidth.points) {
+    const double usual_gain = typical.bandwidth(team.x) / typical.bandwidth(alone.x);
+    team.y = std::max(team.y, alone.y * std::sqrt(usual_gain));
+  }
+  return probed;
+}
+
 Profile tune(const Context& context, double seconds) {
   Profile profile = typical_profile(context);
   context.progress("measuring the processors", 0);
@@ -59,7 +71,9 @@ Profile tune(const Context& context, double seconds) {
 }
 
 void probe_briefly(const Context& context, Profile& profile) {
+  const Rates typical = profile.cpu;
   probe_first_node(context, 64 << 20, 0.1, profile);
+  profile.cpu = with_typical_teams(profile.cpu, typical);
   profile.links = probe_links(context, 0.25);
   profile.measured = true;
   profile = shared(context.world(), profile);

@@ -1,6 +1,7 @@
 #include "profile/machine.hpp"
 
 #include <hwloc.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <memory>
@@ -31,6 +32,17 @@ Topology read_topology(int usable_processors) {
 }
 
 }  // namespace
+
+Topology rough_topology(int usable_processors) {
+  Topology topology{.cores = usable_processors, .processors = usable_processors};
+#ifdef _SC_LEVEL1_DCACHE_SIZE
+  for (const int level : {_SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE}) {
+    if (const long bytes = sysconf(level); bytes > 0)
+      topology.caches.push_back(static_cast<std::size_t>(bytes));
+  }
+#endif
+  return topology;
+}
 
 Machine describe_machine(const Context& context, bool with_drivers) {
   Machine machine{.nodes = context.world().sum(context.node().rank() == 0 ? 1 : 0),

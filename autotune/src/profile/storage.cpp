@@ -38,6 +38,10 @@ fs::path cache_folder() {
   return home != nullptr && *home != '\0' ? fs::path(home) / ".cache/skerry" : fs::path();
 }
 
+std::string name_ending(const Machine& machine) {
+  return fmt::format("-{}n-{}r.json", machine.nodes, machine.ranks);
+}
+
 fs::path cache_file(const Machine& machine) {
   const Topology& topology = machine.topology;
   std::string hardware = fmt::format("{}|{}|{}|{}|{}", machine.processor, topology.packages,
@@ -46,8 +50,14 @@ fs::path cache_file(const Machine& machine) {
   for (const std::string& driver : machine.drivers) hardware += '|' + driver;
   detail::Checksum key;
   key.add(hardware);
-  return cache_folder() /
-         fmt::format("profile-{:08x}-{}n-{}r.json", key.crc, machine.nodes, machine.ranks);
+  return cache_folder() / fmt::format("profile-{:08x}{}", key.crc, name_ending(machine));
+}
+
+Profile read_cached(const fs::path& path) {
+  Profile profile = read_alone(path);
+  if (cache_file(profile.machine) != path)
+    throw detail::content_error(path.string(), "it is the profile of another machine");
+  return profile;
 }
 
 // Runs `work` on rank 0, and turns its failure into a warning that ends with `advice`.
@@ -65,9 +75,22 @@ std::optional<std::string> attempt(const Context& context, std::string_view advi
   return result.empty() ? std::nullopt : std::optional(result);
 }
 
+// Collective. Rank 0 calls `find(machine)`.
+template <class Find>
+std::optional<Profile> cached(const Context& context, bool with_drivers, Find find) {
+  std::error_code ignored;
+  if (!context.world().broadcast(fs::is_directory(cache_folder(), ignored), 0)) return std::nullopt;
+  const Machine machine = describe_machine(context, with_drivers);
+  const auto text = attempt(context, "going on without it; `skerry tune` replaces it", [&] {
+    const std::optional<Profile> profile = find(machine);
+    return profile ? to_json(*profile) : std::string();
+  });
+  return text ? std::optional(profile_from_json(*text)) : std::nullopt;
+}
+
 // On rank 0. Other nodes need not see the same folder.
 void write_alone(const Profile& profile, const std::string& path) {
-  write_text(Context(MPI_COMM_SELF), to_json(profile), path);
+  write_text(Context(Communicator::alone()), to_json(profile), path);
 }
 
 }  // namespace
@@ -85,19 +108,32 @@ void write_profile(const Context& context, const Profile& profile, const std::st
 }
 
 std::optional<Profile> cached_profile(const Context& context) {
-  std::error_code ignored;
-  if (!context.world().broadcast(fs::is_directory(cache_folder(), ignored), 0)) return std::nullopt;
-  const Machine machine = describe_machine(context, true);
-  const auto text = attempt(context, "going on without it; `skerry tune` replaces it", [&] {
-    const std::string path = cache_file(machine);
-    if (!fs::exists(path, ignored)) return std::string();
-    const Profile profile = read_alone(path);
-    if (profile.machine != machine) {
-      throw detail::content_error(path, "it is the profile of another machine");
-    }
-    return to_json(profile);
+  return cached(context, true, [](const Machine& machine) -> std::optional<Profile> {
+    std::error_code ignored;
+    const fs::path path = cache_file(machine);
+    return fs::exists(path, ignored) ? std::optional(read_cached(path)) : std::nullopt;
   });
-  return text ? std::optional(profile_from_json(*text)) : std::nullopt;
+}
+
+// The newest, if the drivers have changed.
+std::optional<Profile> cached_cpu_profile(const Context& context) {
+  return cached(context, false, [](Machine machine) {
+    std::optional<Profile> found;
+    auto newest = fs::file_time_type::min();
+    for (const fs::directory_entry& file : fs::directory_iterator(cache_folder())) {
+      const std::string name = file.path().filename();
+      if (!name.starts_with("profile-") || !name.ends_with(name_ending(machine)) ||
+          file.last_write_time() < newest)
+        continue;
+      Profile profile = read_cached(file.path());
+      machine.drivers = profile.machine.drivers;
+      if (profile.machine != machine) continue;
+      profile.devices.clear();
+      found = std::move(profile);
+      newest = file.last_write_time();
+    }
+    return found;
+  });
 }
 
 std::optional<std::string> cache_profile(const Context& context, const Profile& profile) {

@@ -85,6 +85,11 @@ Profile typical_profile(const Context& context) {
   return typical_profile(context, true);
 }
 
+Profile rough_profile(int cores) {
+  const Topology topology = rough_topology(cores);
+  return {{.topology = topology}, 0, typical_cpu(topology)};
+}
+
 Profile shared(const Communicator& world, const Profile& profile) {
   if (world.size() == 1) return profile;
   return profile_from_json(world.broadcast(world.rank() == 0 ? to_json(profile) : "", 0));

@@ -13,6 +13,9 @@ LinkProfile typical_link(bool spans_nodes);
 /// Collective. With no OpenCL devices unless `with_devices`.
 Profile typical_profile(const Context& context, bool with_devices);
 
+/// For a first estimate, from what is known at once. It does not communicate.
+Profile rough_profile(int cores);
+
 /// Collective. Gives all ranks the profile of rank 0.
 Profile shared(const Communicator& world, const Profile& profile);
 

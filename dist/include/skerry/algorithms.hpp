@@ -13,4 +13,5 @@
 #include "skerry/relaxation.hpp"
 #include "skerry/routes.hpp"
 #include "skerry/sssp.hpp"
+#include "skerry/tree_checker.hpp"
 #include "skerry/triangles.hpp"

@@ -12,6 +12,9 @@
 #include "skerry/variants.hpp"
 
 namespace skerry {
+namespace detail {
+struct TreeArrays;
+}
 
 struct BfsOptions {
   /// By default the plan's, or else `direction_optimizing`.
@@ -41,6 +44,9 @@ class Bfs {
 
   /// A copy of the last run's result, or an Error before the first.
   SearchTree<> tree() const;
+
+  /// The same where it lies, for which it may have to search again for the levels. Not promised.
+  detail::TreeArrays arrays();
 
  private:
   class Search;

@@ -36,18 +36,22 @@ class Communicator {
   /// Works on a duplicate of `ranks`, and sends at most `message_limit` bytes of data at a time.
   explicit Communicator(MPI_Comm ranks, std::size_t message_limit = default_message_limit);
 
+  /// This process alone. It never calls MPI, which need not be running.
+  static Communicator alone();
+
   int rank() const { return rank_; }
   int size() const { return size_; }
   /// It stays valid for as long as a copy of this does, and must not be freed.
-  MPI_Comm handle() const { return *handle_; }
+  MPI_Comm handle() const { return handle_ ? *handle_ : MPI_COMM_SELF; }
 
   /// The ranks that name the same `group`, in their present order.
   Communicator split(int group) const;
 
   void barrier() const;
 
-  /// Seconds by MPI's clock, which a simulator may advance in its own way.
-  static double clock() { return MPI_Wtime(); }
+  /// Seconds by MPI's clock, which a simulator may advance in its own way. Without MPI, and on
+  /// other threads than the one that has started it, they are the system's.
+  static double clock();
 
   /// Runs `work` and returns its result. If it throws on any rank, every rank throws the lowest
   /// such rank's failure, as an Error. It may communicate only within groups that fail together.
@@ -175,6 +179,8 @@ class Communicator {
     }
   }
 
+  Communicator() = default;
+
   void adopt(MPI_Comm handle);
   void count_to_each(std::size_t bytes) const;
   void run_together(FunctionRef<void()> work) const;
@@ -189,8 +195,8 @@ class Communicator {
   void rotate_bytes(std::span<const std::byte> outgoing, std::span<std::byte> incoming) const;
 
   std::shared_ptr<MPI_Comm> handle_;
-  std::shared_ptr<Traffic> traffic_;
-  std::size_t message_limit_;
+  std::shared_ptr<Traffic> traffic_ = std::make_shared<Traffic>();
+  std::size_t message_limit_ = default_message_limit;
   int rank_ = 0;
   int size_ = 1;
 };

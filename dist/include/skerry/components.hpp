@@ -14,8 +14,10 @@ namespace skerry {
 /// Labels each vertex with the least index in its weak component. The graph need not outlive it.
 class Components {
  public:
-  /// By default the variant is the plan's, or else `union_find`. It works on `undirected()`.
-  explicit Components(const Graph& graph, std::optional<ComponentsVariant> variant = {});
+  /// By default the variant is the plan's, or else `union_find`. It works on `undirected()`, unless
+  /// that variant expects too few runs to repay such a copy.
+  explicit Components(const Graph& graph, std::optional<ComponentsVariant> variant = {},
+                      double expected_runs = 1e6);
   Components(Components&&) noexcept;
   Components& operator=(Components&&) noexcept;
   ~Components();
@@ -28,6 +30,7 @@ class Components {
 
   // Not promised.
   class Method;
+  static bool repays_mirroring(double runs) { return runs >= 5; }
 
  private:
   ComponentsVariant variant_;

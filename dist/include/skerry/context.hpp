@@ -41,6 +41,8 @@ class Context {
  public:
   /// Collective. It works on a duplicate of `ranks`. Fewer than one thread is an Error.
   Context(MPI_Comm ranks, ContextOptions options = {});
+  /// The same on ranks as they are. `Communicator::alone()` spares a program the start of MPI.
+  explicit Context(Communicator ranks, ContextOptions options = {});
 
   const Communicator& world() const;
   /// The ranks of `world()` on this rank's node.
@@ -80,6 +82,8 @@ class Context {
 
   /// Runs `work`, and counts its time as that.
   void prepare(FunctionRef<void()> work) const;
+  /// Collective. In words, how the first rank's threads are bound to processors.
+  std::string binding() const;
   /// Collective. Opens a device, unless the same is open already.
   std::shared_ptr<detail::Device> device(const Plan& plan) const;
 

@@ -52,6 +52,8 @@ class Distribution {
   LocalIndex place_of(LocalIndex position) const {
     return reordered_ ? places_[position] : position;
   }
+  /// All of those, unless they are the positions.
+  std::span<const LocalIndex> places() const { return places_; }
   LocalIndex position_at(LocalIndex place) const { return reordered_ ? positions_[place] : place; }
   Index index_at(LocalIndex place) const {
     return partition_.index(grid_.world().rank(), position_at(place));

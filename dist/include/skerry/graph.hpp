@@ -39,9 +39,9 @@ class Graph {
   /// This rank's device.
   const DeviceInfo& device_info() const;
 
-  Index vertices() const { return matrix().rows(); }
+  Index vertices() const { return distribution().size(); }
   /// Distinct edges, an undirected one counted once each way.
-  Index edges() const { return matrix().entries(); }
+  Index edges() const;
   bool is_directed() const;
 
   /// Row v holds the edges into v, so that a product carries values along the edges. Of repeated
@@ -64,7 +64,12 @@ class Graph {
   const std::shared_ptr<detail::GraphEngine>& engine() const;
   /// If so, it has not kept them.
   bool has_complex_weights() const;
+  const Grid& grid() const { return distribution().grid(); }
+  const Distribution& distribution() const;
   detail::Device& device() const;
+  /// Whether it has only the edges out of each vertex so far, which is all that a search needs if
+  /// it never pulls.
+  bool lacks_matrix() const;
   /// Collective. The transpose of this rank's block, made when it is first asked for.
   const detail::Pattern& outgoing() const;
 

@@ -41,6 +41,14 @@ struct Series {
   Series in_largest_component() const;
 };
 
+/// What a submission must say of the run's surroundings.
+struct Setting {
+  std::string version{};  ///< Skerry's.
+  int nodes = 0;
+  std::string binding{};
+  std::string mpi_library{};
+};
+
 struct Result {
   Problem problem;
   int ranks = 0;
@@ -52,6 +60,8 @@ struct Result {
   Series sssp{};
   /// Why the last search's tree is wrong; empty if all are valid.
   std::string failure{};
+  Setting setting{};
+  Index vertices = 0;  ///< As kernel 1 has found them in the tuples.
 };
 
 /// Collective. Generates the tuples, builds the graph from them, and searches it from 64 random
@@ -60,7 +70,8 @@ struct Result {
 /// tree is not.
 Result run(const Context& context, const Problem& problem, const Plan& plan);
 
-/// The lines that the reference code, version 3.0, prints for a valid run. It does not communicate.
+/// The lines that the reference code, version 3.0, prints for a valid run, and then the setting. It
+/// does not communicate.
 std::string report(const Result& result);
 
 }  // namespace skerry::graph500

@@ -13,6 +13,10 @@ class Runtime {
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
+  /// Whether the environment shows any sign of an MPI launcher. If not, MPI would give this process
+  /// no other ranks, and `Communicator::alone()` saves the time that it takes to start.
+  static bool is_launched();
+
   /// Ends every rank of the job at once, for a failure that the other ranks cannot know of.
   [[noreturn]] static void abort(int status);
 

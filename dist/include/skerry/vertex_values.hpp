@@ -6,6 +6,7 @@
 #include <ranges>
 #include <vector>
 
+#include "skerry/detail/parallel.hpp"
 #include "skerry/ids.hpp"
 #include "skerry/vector_types.hpp"
 
@@ -33,7 +34,15 @@ class VertexValues : public Vector<T> {
       : VertexValues(detail::VectorData::shown(detail::on_cpu(grid, partition), detail::type_of<T>),
                      ids) {
     this->data().require_piece_of(std::ranges::size(values));
-    std::ranges::copy(values, detail::as<T>(this->data().output().values.data()));
+    T* own = detail::as<T>(this->data().output().values.data());
+    if constexpr (std::ranges::random_access_range<Values>) {
+      detail::parallel_for(grid.threads(), std::ranges::size(values),
+                           [own, first = std::ranges::begin(values)](std::size_t i) {
+                             own[i] = first[static_cast<std::ptrdiff_t>(i)];
+                           });
+    } else {
+      std::ranges::copy(values, own);
+    }
   }
 
   /// Which vertices this rank has.

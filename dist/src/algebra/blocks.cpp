@@ -43,6 +43,14 @@ void copy_values(const BlockRow& row, Extent entries, Type type, std::byte* to) 
   });
 }
 
+Numbering number_columns(const MatrixData& matrix) {
+  const Grid& grid = matrix.grid();
+  const Pattern& pattern = matrix.block.pattern;
+  if (grid.shape().rows == 1) return {pattern.columns, 0, matrix.columns->piece_size()};
+  return grid.world().together(
+      [&] { return number_used(pattern, nullptr, grid.threads()).second; });
+}
+
 Buffer<Index> global_rows(const MatrixData& matrix) {
   const Pattern& pattern = matrix.block.pattern;
   return global_indices(matrix.grid().world().together([&] { return pattern.stored.list(); }),

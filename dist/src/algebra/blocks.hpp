@@ -25,6 +25,9 @@ void copy_values(const BlockRow& row, Extent entries, Type type, std::byte* to);
 Buffer<Index> global_indices(const Buffer<LocalIndex>& local, const Axis& axis,
                              const Communicator& owners, const Distribution& distribution);
 
+/// At least those of the block that have an entry.
+Numbering number_columns(const MatrixData& matrix);
+
 /// The index in the whole matrix of each stored row, and of each column that has a number.
 Buffer<Index> global_rows(const MatrixData& matrix);
 Buffer<Index> global_columns(const MatrixData& matrix, const Numbering& numbers);

@@ -1,6 +1,7 @@
 #include "communication/binding.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <map>
@@ -22,6 +23,13 @@ Binding survey_binding(const Communicator& node) {
           .covered = static_cast<int>(ranks_on.size()),
           .allowed = static_cast<int>(mine.size()),
           .share = std::max(1, std::min(static_cast<int>(share), usable / node.size()))};
+}
+
+std::string describe(const Binding& binding) {
+  return fmt::format("{} rank{} on {} of a node's {} processors, {} to each; threads {}",
+                     binding.ranks, binding.ranks == 1 ? "" : "s", binding.covered, binding.usable,
+                     binding.allowed,
+                     omp_get_proc_bind() == omp_proc_bind_false ? "not pinned" : "pinned");
 }
 
 std::optional<std::string> binding_advice(const Binding& binding, int threads, bool chosen) {

@@ -19,6 +19,9 @@ struct Binding {
 /// Collective over the ranks of one node.
 Binding survey_binding(const Communicator& node);
 
+/// That, and whether OpenMP pins its threads.
+std::string describe(const Binding& binding);
+
 /// What to launch differently, if `threads` per rank crowd the processors, or if the binding
 /// leaves some idle and the user did not choose the number.
 std::optional<std::string> binding_advice(const Binding& binding, int threads, bool chosen);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cstring>
 #include <new>
 
@@ -36,13 +37,25 @@ std::span<Byte> bytes_of(Byte* items, Extent part, std::size_t item_bytes) {
 }  // namespace
 
 Communicator::Communicator(MPI_Comm ranks, std::size_t message_limit)
-    : traffic_(std::make_shared<Traffic>()),
-      message_limit_(std::clamp<std::size_t>(message_limit, 1, default_message_limit)) {
+    : message_limit_(std::clamp<std::size_t>(message_limit, 1, default_message_limit)) {
   MPI_Comm duplicate = MPI_COMM_NULL;
   MPI_Comm_dup(ranks, &duplicate);
   // No call checks MPI's return codes, so a broken network must end the job.
   MPI_Comm_set_errhandler(duplicate, MPI_ERRORS_ARE_FATAL);
   adopt(duplicate);
+}
+
+Communicator Communicator::alone() {
+  return {};
+}
+
+double Communicator::clock() {
+  int is_running = 0;
+  int is_main = 0;
+  MPI_Initialized(&is_running);
+  if (is_running != 0) MPI_Is_thread_main(&is_main);
+  if (is_main != 0) return MPI_Wtime();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 void Communicator::adopt(MPI_Comm handle) {
@@ -57,6 +70,7 @@ void Communicator::adopt(MPI_Comm handle) {
 }
 
 Communicator Communicator::split(int group) const {
+  if (!handle_) return *this;
   MPI_Comm part = MPI_COMM_NULL;
   MPI_Comm_split(handle(), group, rank_, &part);
   Communicator result = *this;
@@ -65,6 +79,7 @@ Communicator Communicator::split(int group) const {
 }
 
 Communicator Communicator::split_by_node() const {
+  if (!handle_) return *this;
   MPI_Comm part = MPI_COMM_NULL;
   MPI_Comm_split_type(handle(), MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &part);
   Communicator result = *this;
@@ -123,6 +138,7 @@ std::string Communicator::broadcast(std::string text, int root) const {
 }
 
 void Communicator::allgather_one(const void* mine, void* all, std::size_t bytes) const {
+  if (size_ == 1) return void(std::memcpy(all, mine, bytes));
   const auto length = static_cast<int>(bytes);
   MPI_Allgather(mine, length, MPI_BYTE, all, length, MPI_BYTE, handle());
   count_to_each(bytes);
@@ -194,6 +210,7 @@ void Communicator::allgather_parts(void* items, std::span<const Extent> parts,
 std::vector<Extent> Communicator::announce(std::span<const Extent> sent) const {
   std::vector<std::size_t> mine;
   for (const Extent part : sent) mine.push_back(part.count);
+  if (size_ == 1) return back_to_back(mine);
   std::vector<std::size_t> theirs(mine.size());
   constexpr int length = sizeof(std::size_t);
   MPI_Alltoall(mine.data(), length, MPI_BYTE, theirs.data(), length, MPI_BYTE, handle());
@@ -211,6 +228,7 @@ void Communicator::all_to_all_parts(const void* outgoing, std::span<const Extent
 
 void Communicator::rotate_bytes(std::span<const std::byte> outgoing,
                                 std::span<std::byte> incoming) const {
+  if (size_ == 1) return void(std::ranges::copy(outgoing, incoming.begin()));
   detail::Transfers transfers(*this);
   transfers.receive((rank_ + size_ - 1) % size_, incoming);
   transfers.send((rank_ + 1) % size_, outgoing);

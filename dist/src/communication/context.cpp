@@ -36,14 +36,15 @@ struct Context::State {
   std::vector<OpenDevice> devices{};
 };
 
-Context::Context(MPI_Comm ranks, ContextOptions options) {
-  const Communicator world(ranks, options.message_limit);
-  state_ = std::make_shared<State>(State{std::move(options), world});
+Context::Context(MPI_Comm ranks, ContextOptions options)
+    : Context(Communicator(ranks, options.message_limit), std::as_const(options)) {}
 
+Context::Context(Communicator ranks, ContextOptions options)
+    : state_(std::make_shared<State>(State{std::move(options), std::move(ranks)})) {
   std::optional<int> chosen = state_->options.threads;
   if (!chosen && std::getenv("OMP_NUM_THREADS") != nullptr) chosen = omp_get_max_threads();
   const detail::Binding binding = detail::survey_binding(node());
-  state_->threads = world.min(chosen.value_or(binding.share));
+  state_->threads = world().min(chosen.value_or(binding.share));
   if (threads() < 1) throw Error(Fault::bad_input, "each rank needs at least one thread");
   if (const auto advice = binding_advice(binding, threads(), chosen.has_value())) warn(*advice);
 }
@@ -125,6 +126,10 @@ DeviceUsage Context::device_usage() const {
   DeviceUsage all;
   for (const DeviceUsage& part : world().allgather(own)) all += part;
   return all;
+}
+
+std::string Context::binding() const {
+  return world().broadcast(describe(detail::survey_binding(node())), 0);
 }
 
 std::shared_ptr<detail::Device> Context::device(const Plan& plan) const {

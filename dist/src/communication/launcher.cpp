@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 #include <mpi.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -44,6 +46,24 @@ std::optional<std::string> launcher_mismatch() {
         launcher.name, size, launcher.size_variable, mpi_name, slurm_plugin);
   }
   return std::nullopt;
+}
+
+bool has_launcher() {
+#ifdef SMPI_H
+  return true;
+#else
+  // Every MPI learns of its other ranks from the environment.
+  constexpr std::array signs{
+      "PMI",       "OMPI_COMM_",           "SLURM_STEP", "SLURM_PROCID", "ALPS_APP_", "PALS_",
+      "MPI_LOCAL", "MPI_ENVIRONMENT",      "MPIRUN_",    "MV2_COMM_",    "MP_CHILD",  "JSM_",
+      "FLUX_JOB_", "OMPI_MCA_orte_hnp_uri"};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const std::string_view name = *variable;
+    if (std::ranges::any_of(signs, [&](const char* sign) { return name.starts_with(sign); }))
+      return true;
+  }
+  return false;
+#endif
 }
 
 }  // namespace skerry::detail

@@ -9,4 +9,6 @@ namespace skerry::detail {
 /// one of several. Each of those would do the whole job, and write the same files.
 std::optional<std::string> launcher_mismatch();
 
+bool has_launcher();
+
 }  // namespace skerry::detail

@@ -31,8 +31,14 @@ Runtime::~Runtime() {
   if (started_mpi_ && finished == 0) MPI_Finalize();
 }
 
+bool Runtime::is_launched() {
+  return detail::has_launcher();
+}
+
 void Runtime::abort(int status) {
-  MPI_Abort(MPI_COMM_WORLD, status);
+  int running = 0;
+  MPI_Initialized(&running);
+  if (running != 0) MPI_Abort(MPI_COMM_WORLD, status);
   std::_Exit(status);
 }
 

@@ -4,7 +4,8 @@
 // links them along two edges of each row, and then skips the rows of the largest set: each of their
 // edges is also in the row of its other end. Hooking then joins the sets that share a vertex across
 // the ranks. An edge is lost only if both its rows are skipped, on two ranks, which does no harm if
-// those ranks' largest sets turn out to be one. Otherwise they go through all their rows.
+// those ranks' largest sets turn out to be one. Otherwise they go through all their rows, as they
+// do in a directed graph. Where all rows are short, a single rank links along all edges at once.
 //
 // `label-propagation` lets each vertex start at its index, and lowers it to its neighbours' labels.
 
@@ -36,16 +37,25 @@ class UnionFind final : public Components::Method {
 
   int run() override {
     engine_.rounds().restart();
-    link_sample();
-    vote_for_largest();
-    link_rest(true);
     const bool is_alone = engine_.vertices().is_alone;
-    if (!is_alone && !join_ranks()) {
+    const bool skips = !graph_.is_directed();
+    if (has_short_rows_) {
+      link_all();
+    } else {
+      link_sample();
+      if (skips || !is_alone) vote_for_largest();
+      link_rest(skips);
+    }
+    find_roots();
+    if (!is_alone && !join_ranks() && skips) {
       link_rest(false);
+      find_roots();
       join_ranks();
     }
     const int rounds = engine_.rounds().count();
-    if (is_alone) {
+    if (roots_are_least_) {
+      labels.keep(SKERRY_VERTEX((root_), { return root_[v]; }));
+    } else if (is_alone) {
       labels.keep(SKERRY_VERTEX((least_, root_), { return least_[root_[v]]; }));
     } else {
       labels.keep(SKERRY_VERTEX((name_, root_), { return name_[root_[v]]; }));
@@ -56,6 +66,29 @@ class UnionFind final : public Components::Method {
  private:
   static constexpr LocalIndex none = std::numeric_limits<LocalIndex>::max();
   static constexpr LocalIndex voters = 64;
+
+  bool finds_short_rows() const {
+    constexpr std::size_t mean = 6;
+    constexpr LocalIndex longest = 64;
+    const Adjacency& rows = edges_.view().incoming();
+    return engine_.vertices().is_alone && rows.edges() <= mean * all_ &&
+           std::ranges::all_of(
+               rows.panels, [](const Panel& panel) { return panel.rows().longest() <= longest; });
+  }
+
+  void link_all() {
+    const bool is_directed = graph_.is_directed();
+    visit_rows(edges_, SKERRY_ROW((parent_, least_, none), {
+                 parent_[v] = degree > 0 ? min(v, neighbors[0]) : v;
+                 least_[v] = none;
+               }));
+    visit_rows(edges_, SKERRY_ROW((parent_, is_directed), {
+                 for (uint k = degree > 0 && neighbors[0] < v; k < degree; ++k) {
+                   if (neighbors[k] >= v && !is_directed) break;
+                   unite(parent_, v, neighbors[k]);
+                 }
+               }));
+  }
 
   // Most vertices have a neighbour below them, which they can take as a parent without a search.
   void link_sample() {
@@ -87,7 +120,6 @@ class UnionFind final : public Components::Method {
               }));
   }
 
-  // Then finds each set's root, and the least position in it.
   void link_rest(bool may_skip) {
     const bool skips = may_skip && own_ > 0;
     const auto& ballot = ballot_;
@@ -95,9 +127,14 @@ class UnionFind final : public Components::Method {
                 SKERRY_VERTEX((parent_, ballot, voters, skips), {
                   return !skips || find_root(parent_, v) != ballot[ballot[voters] % voters];
                 }));
-    map_local(engine_, all_, SKERRY_VERTEX((parent_, root_, least_, position_, own_), {
+  }
+
+  // And the least position in each set.
+  void find_roots() {
+    const LocalIndex offering = roots_are_least_ ? 0 : own_;
+    map_local(engine_, all_, SKERRY_VERTEX((parent_, root_, least_, position_, offering), {
                 const uint root = root_[v] = find_root(parent_, v);
-                if (v < own_) atomic_min(least_[root], position_[v]);
+                if (v < offering) atomic_min(least_[root], position_[v]);
               }));
     engine_.rounds().next();
   }
@@ -129,6 +166,9 @@ class UnionFind final : public Components::Method {
   GraphEngine& engine_ = *edges_.view().engine;
   LocalIndex own_ = engine_.vertices().own;
   LocalIndex all_ = engine_.vertices().all;
+  bool has_short_rows_ = finds_short_rows();
+  bool roots_are_least_ =
+      engine_.vertices().is_alone && !engine_.local().matrix().rows->is_reordered();
   const VertexArray<LocalIndex> position_ = positions_of(engine_);
   VertexArray<LocalIndex> parent_{graph_};
   VertexArray<LocalIndex> root_{graph_};
@@ -160,10 +200,12 @@ class LabelPropagation final : public Components::Method {
 
 }  // namespace
 
-Components::Components(const Graph& graph, std::optional<ComponentsVariant> variant)
+Components::Components(const Graph& graph, std::optional<ComponentsVariant> variant,
+                       double expected_runs)
     : variant_(detail::variant_for(graph.plan(), variant)) {
   if (variant_ == ComponentsVariant::union_find) {
-    method_ = std::make_unique<UnionFind>(graph.undirected());
+    method_ =
+        std::make_unique<UnionFind>(repays_mirroring(expected_runs) ? graph.undirected() : graph);
   } else if (graph.vertices() <=
              1 << 24) {  // Floats hold those indices, and every device has them.
     method_ = std::make_unique<LabelPropagation<float>>(graph.undirected());
@@ -188,7 +230,7 @@ VertexValues<Index> Components::labels() const {
 }
 
 VertexValues<Index> components(const Graph& graph) {
-  Components search(graph);
+  Components search(graph, {}, 1);
   search.run();
   return search.labels();
 }

@@ -8,6 +8,7 @@
 #include "skerry/detail/device.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/error.hpp"
+#include "skerry/variants.hpp"
 
 namespace skerry {
 namespace {
@@ -23,16 +24,22 @@ std::shared_ptr<detail::Device> device_for(const Context& context, const Plan& p
 }
 
 // A graph pads nothing, so its shards can be as large as the device allows.
-Matrix<double> matrix_of(const Entries& edges, const Plan& plan) {
+Matrix<double> matrix_of(const Entries& edges, const Plan& plan, bool by_targets) {
   const std::shared_ptr<detail::Device> device = device_for(edges.context, plan);
   const bool has_weights = std::holds_alternative<Buffer<double>>(edges.values) ||
                            std::holds_alternative<Buffer<std::int64_t>>(edges.values);
   return {square(edges),
           plan,
           {.repeats = Repeats::keep_lightest,
-           .transposed = true,
+           .transposed = by_targets,
            .values = has_weights,
            .shard_bytes = device->info().largest_allocation}};
+}
+
+// On a single rank, such a search needs only the edges out of each vertex, and files list those.
+bool only_pushes(const Entries& edges, const Plan& plan) {
+  return edges.symmetry == Symmetry::general && edges.context.world().size() == 1 &&
+         plan.variant == to_string(BfsVariant::lockstep);
 }
 
 // Of a symmetric matrix's entries, those on and below the diagonal stand for all.
@@ -60,12 +67,20 @@ struct Graph::State {
       : ids(edges.ids),
         directed(edges.symmetry == Symmetry::general),
         complex(std::holds_alternative<Buffer<Complex>>(edges.values)),
-        matrix(matrix_of(edges, plan)) {}
+        is_by_sources(only_pushes(edges, plan)),
+        built(matrix_of(edges, plan, !is_by_sources)) {
+    // Transposing it would lose what the repeats add up to.
+    if (!is_by_sources || built.block().surplus.empty()) return;
+    is_by_sources = false;
+    built = matrix_of(edges, plan, true);
+  }
 
   IdTable ids;
   bool directed;
   bool complex;
-  Matrix<double> matrix;
+  bool is_by_sources;
+  Matrix<double> built;
+  std::optional<Matrix<double>> by_targets;  // Unless that is the one that was built.
   std::optional<detail::Pattern> outgoing;
   std::optional<Graph> undirected;
   std::shared_ptr<detail::GraphEngine> engine;
@@ -79,7 +94,7 @@ DeviceInfo Graph::require_feasible(const Context& context, const Plan& plan) {
 }
 
 const Context& Graph::context() const {
-  return matrix().grid().context();
+  return grid().context();
 }
 
 const IdTable& Graph::ids() const {
@@ -87,7 +102,7 @@ const IdTable& Graph::ids() const {
 }
 
 const Plan& Graph::plan() const {
-  return matrix().grid().plan();
+  return grid().plan();
 }
 
 const DeviceInfo& Graph::device_info() const {
@@ -103,7 +118,26 @@ bool Graph::has_complex_weights() const {
 }
 
 const Matrix<double>& Graph::matrix() const {
-  return state_->matrix;
+  const Matrix<double>& built = state_->built;
+  if (lacks_matrix()) {
+    MatrixOptions options = built.data()->options;
+    options.transposed = true;
+    state_->by_targets.emplace(built.local_entries(), built.row_distribution(),
+                               built.column_distribution(), options);
+  }
+  return state_->by_targets ? *state_->by_targets : built;
+}
+
+bool Graph::lacks_matrix() const {
+  return state_->is_by_sources && !state_->by_targets;
+}
+
+const Distribution& Graph::distribution() const {
+  return *state_->built.row_distribution();
+}
+
+Index Graph::edges() const {
+  return state_->built.entries();
 }
 
 Entries Graph::edges_of(const detail::MatrixData& matrix, const std::optional<IdTable>& ids) {
@@ -147,10 +181,11 @@ const std::shared_ptr<detail::GraphEngine>& Graph::engine() const {
 }
 
 detail::Device& Graph::device() const {
-  return matrix().grid().device();
+  return grid().device();
 }
 
 const detail::Pattern& Graph::outgoing() const {
+  if (state_->is_by_sources) return state_->built.block().pattern;
   const detail::Pattern& incoming = matrix().block().pattern;
   if (!is_directed() && context().world().size() == 1) return incoming;
   if (!state_->outgoing) {

@@ -3,17 +3,27 @@
 namespace skerry {
 namespace {
 
+template <class T>
+std::vector<T> copy_of(std::span<const T> values) {
+  std::vector<T> copy;
+  copy.reserve(values.size());
+  detail::prefer_huge_pages(copy.data(), values.size_bytes());
+  copy.assign(values.begin(), values.end());
+  return copy;
+}
+
 // `spell(indices)` is collective.
 template <class Spelling, class Spell>
 SearchTree<Spelling> spelled(const SearchTree<>& tree, Spell spell) {
   const Communicator& world = tree.parents.ids().context().world();
   auto own = world.together([&] { return Buffer<Index>(tree.parents.size()); });
-  for (std::size_t i = 0; i < own.size(); ++i) own[i] = tree.partition.index(world.rank(), i);
+  detail::parallel_for(tree.parents.ids().context().threads(), own.size(),
+                       [&](std::size_t i) { own[i] = tree.partition.index(world.rank(), i); });
   return {tree.partition,
           spell(std::span(&tree.source, 1)).front(),
           spell(tree.parents.piece),
-          {tree.levels.begin(), tree.levels.end()},
-          {tree.distances.begin(), tree.distances.end()},
+          copy_of(tree.levels.piece),
+          copy_of(tree.distances.piece),
           spell(own),
           tree.summary,
           tree.single_precision};

@@ -80,11 +80,14 @@ Degrees degrees_of(const LocalGraph& graph) {
 
 // A bucket should be about as wide as the lightest edge of a vertex. Where degrees are skewed, most
 // edges lie at hubs but most vertices are none, so it goes by a degree between the two.
-double bucket_width_for(const Degrees& degrees, double median) {
+double bucket_width_for(const LocalGraph& graph, const Degrees& degrees, double median) {
   const double degree = degrees.root_mean_square;
   // With few edges, few paths can overtake each other, and narrow buckets would be nearly empty.
   const double slack = std::clamp(16 / (degree + 1e-9), 1.0, 6.0);
-  return std::clamp(2 * slack * median / std::clamp(degree, 1.0, 2048.0), 1e-300, 1e300);
+  // On roads most of a route's length lies in a few long edges.
+  const double typical =
+      slack > 2 ? std::clamp(weight_quantile(graph, 0.85) / 1.7, median, 4 * median) : median;
+  return std::clamp(2 * slack * typical / std::clamp(degree, 1.0, 2048.0), 1e-300, 1e300);
 }
 
 // With the ten lightest edges of each vertex, a search fills a random graph; hubs need fewer. That
@@ -185,13 +188,13 @@ void require_finite_distances(const LocalGraph& graph, const IdTable& ids,
 
 double choose_bucket_width(const LocalGraph& graph) {
   const Degrees degrees = degrees_of(graph);
-  return bucket_width_for(degrees, weight_quantile(graph, 0.5));
+  return bucket_width_for(graph, degrees, weight_quantile(graph, 0.5));
 }
 
 DistanceScales choose_scales(const LocalGraph& graph) {
   const Degrees degrees = degrees_of(graph);
   const double median = weight_quantile(graph, 0.5);
-  return {bucket_width_for(degrees, median), reach_for(graph, degrees, median)};
+  return {bucket_width_for(graph, degrees, median), reach_for(graph, degrees, median)};
 }
 
 }  // namespace skerry::detail

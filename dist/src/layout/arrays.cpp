@@ -36,7 +36,9 @@ Entries start_entries(const Context& context, Index rows, Index columns, std::si
         !has_values || values.size() == count,
         fmt::format("rank {} gives {} values for {} entries", world.rank(), values.size(), count));
     entries.tuples = Buffer<Tuple>(count);
-    if (has_values) entries.values = Buffer<double>(values);
+    if (!has_values) return;
+    detail::parallel_copy(context.threads(), std::as_bytes(values),
+                          entries.values.emplace<Buffer<double>>(count).data());
   });
   return entries;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "layout/entry_values.hpp"
+#include "layout/lone_assembly.hpp"
 #include "layout/sound_entries.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/error.hpp"
@@ -98,7 +99,7 @@ class Assembly {
     for (LocalIndex i = 0; i < list.size(); ++i) {
       if (row[i].place >= row_places || column[i].place >= column_places) {
         if (drops_idle_) continue;
-        throw Error(Fault::bad_input, "an entry names an index that its distribution has idle");
+        refuse_idle_index();
       }
       list[chosen] = i;
       chosen += !skip_loops || row[i].place != column[i].place || row[i].owner != column[i].owner;
@@ -149,19 +150,7 @@ class Assembly {
 template <class V>
 Block<std::byte> assemble_as(const Entries& entries, const MatrixData& matrix) {
   const Communicator& world = entries.context.world();
-  const double copies = entries.symmetry == Symmetry::general ? 1 : 2;
-  const auto tuples = static_cast<double>(world.sum(entries.tuples.size()));
-  entries.context.require_memory(copies * tuples / world.size() * sizeof(BlockEntry<V>),
-                                 "building the matrix");
-
-  const auto value = [&](std::size_t i, bool is_mirrored) -> V {
-    if constexpr (std::is_same_v<V, NoValue>) {
-      return {};
-    } else {
-      return is_mirrored ? mirrored(value_at<V>(entries, i), entries.symmetry)
-                         : value_at<V>(entries, i);
-    }
-  };
+  const EntryValues<V> value(entries);
   // The assembly's buffers are gone before the block is made.
   BlockBuilder<V> builder = [&] {
     Assembly assembly(entries, matrix);
@@ -190,7 +179,22 @@ void require_fit(const Entries& entries, const MatrixData& matrix) {
   require_sound(entries);
 }
 
-Block<std::byte> assemble_block(const Entries& entries, const MatrixData& matrix) {
+void refuse_idle_index() {
+  throw Error(Fault::bad_input, "an entry names an index that its distribution has idle");
+}
+
+Block<std::byte> assemble_block(const Entries& entries, const MatrixData& matrix,
+                                DeviceTuples on_device) {
+  const Communicator& world = entries.context.world();
+  const double copies = entries.symmetry == Symmetry::general ? 1 : 2;
+  const auto tuples = static_cast<double>(world.sum(entries.tuples.size()));
+  const std::size_t bytes =
+      2 * sizeof(LocalIndex) +
+      (matrix.options.values ? std::max(bytes_of(matrix.type), sizeof(LocalIndex)) : 0);
+  entries.context.require_memory(copies * tuples / world.size() * static_cast<double>(bytes),
+                                 "building the matrix");
+  if (world.size() == 1)
+    return world.together([&] { return assemble_alone(entries, matrix, on_device); });
   if (!matrix.options.values) return assemble_as<NoValue>(entries, matrix);
   return with_type(matrix.type, [&]<class T>(T) { return assemble_as<T>(entries, matrix); });
 }

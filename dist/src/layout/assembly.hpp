@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "layout/device_tuples.hpp"
 #include "skerry/detail/block_builder.hpp"
 #include "skerry/detail/matrix_data.hpp"
 
@@ -12,7 +13,10 @@ namespace skerry::detail {
 void require_fit(const Entries& entries, const MatrixData& matrix);
 
 /// Sends each entry to the rank whose block holds it, and builds this rank's block.
-Block<std::byte> assemble_block(const Entries& entries, const MatrixData& matrix);
+Block<std::byte> assemble_block(const Entries& entries, const MatrixData& matrix,
+                                DeviceTuples on_device = {});
+
+[[noreturn]] void refuse_idle_index();
 
 /// Where an entry has come from.
 struct Origin {

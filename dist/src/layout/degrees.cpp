@@ -33,6 +33,36 @@ void tally(std::span<const LocalIndex> positions, Buffer<LocalIndex>& degrees, i
   });
 }
 
+// A single rank's threads each count into an array of their own, as far as the tuples repay those.
+Buffer<LocalIndex> count_alone(const Entries& entries, std::size_t size, Ends ends, int threads,
+                               Loops loops) {
+  constexpr std::size_t lookahead = 24;
+  const std::span<const Tuple> tuples = entries.tuples;
+  const std::size_t affordable =
+      std::min(2 + 2 * tuples.size() / (size + 1),
+               1 + entries.context.free_memory() / 4 / (size * sizeof(LocalIndex) + 1));
+  const auto parts =
+      static_cast<int>(std::min(affordable, to_size(threads_for(tuples.size(), threads))));
+  std::vector<Buffer<LocalIndex>> counts(to_size(parts));
+  parallel_shares(parts, tuples.size(), [&](std::size_t part, std::size_t begin, std::size_t end) {
+    LocalIndex* own = (counts[part] = Buffer<LocalIndex>(size)).data();
+    for (std::size_t i = begin; i < end; ++i) {
+      const Tuple coming = tuples[std::min(i + lookahead, end - 1)];
+      prefetch(own + coming.row());
+      prefetch(own + coming.column());
+      if (loops == Loops::ignored && tuples[i].is_loop()) continue;
+      if (ends != Ends::columns) ++own[tuples[i].row()];
+      if (ends != Ends::rows) ++own[tuples[i].column()];
+    }
+  });
+  parallel_chunks(threads, size, 1 << 14, [&](std::size_t begin, std::size_t end) {
+    for (const Buffer<LocalIndex>& part : std::span(counts).subspan(1)) {
+      for (std::size_t i = begin; i < end; ++i) counts[0][i] += part[i];
+    }
+  });
+  return std::move(counts[0]);
+}
+
 }  // namespace
 
 Buffer<LocalIndex> count_degrees(const Entries& entries, const Partition& partition, Ends ends,
@@ -41,6 +71,8 @@ Buffer<LocalIndex> count_degrees(const Entries& entries, const Partition& partit
   const std::size_t piece = partition.piece_size(world.rank());
   entries.context.require_memory(static_cast<double>(piece * sizeof(LocalIndex)),
                                  "counting the degrees");
+  if (world.size() == 1 && entries.tuples.size() < ceiling)
+    return world.together([&] { return count_alone(entries, piece, ends, threads, loops); });
   auto degrees = world.together([&] { return Buffer<LocalIndex>(piece); });
   Router router(world, threads);
   in_batches(world, threads, entries.tuples.size(), [&](std::size_t begin, std::size_t count) {

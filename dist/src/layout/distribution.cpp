@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "skerry/detail/parallel.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry {
@@ -28,21 +29,33 @@ Distribution::Distribution(Grid grid, Partition partition, std::span<const Local
   }
   constexpr LocalIndex hub = 4096;
   const auto bin_of = [&](LocalIndex degree) { return hub - std::min(degree, hub); };
-  std::vector<LocalIndex> next(hub + 1);
-  for (const LocalIndex degree : degrees) ++next[bin_of(degree)];
+  const int parts = detail::threads_for(degrees.size() / 8, grid_.threads());
+  std::vector<std::vector<LocalIndex>> next(detail::to_size(parts),
+                                            std::vector<LocalIndex>(hub + 1));
+  const auto for_each_position = [&](auto visit) {
+    detail::parallel_shares(
+        parts, degrees.size(), [&](std::size_t part, std::size_t begin, std::size_t end) {
+          for (auto position = static_cast<LocalIndex>(begin); position < end; ++position)
+            visit(position, next[part][bin_of(degrees[position])]++);
+        });
+  };
+  for_each_position([](LocalIndex, LocalIndex) {});
   LocalIndex total = 0;
-  for (LocalIndex& first : next) total += std::exchange(first, total);
-  active_places_ = next[bin_of(0)];
+  for (LocalIndex bin = 0; bin <= hub; ++bin) {
+    for (std::vector<LocalIndex>& part : next) total += std::exchange(part[bin], total);
+  }
+  active_places_ = next.front()[bin_of(0)];
+  const LocalIndex hubs = next.front()[bin_of(hub - 1)];
 
   reordered_ = true;
   positions_ = Buffer<LocalIndex>(degrees.size());
-  for (LocalIndex position = 0; position < total; ++position) {
-    positions_[next[bin_of(degrees[position])]++] = position;
-  }
-  std::stable_sort(positions_.begin(), positions_.begin() + next[bin_of(hub)],
-                   [&](LocalIndex a, LocalIndex b) { return degrees[a] > degrees[b]; });
   places_ = Buffer<LocalIndex>(degrees.size());
-  for (LocalIndex place = 0; place < total; ++place) places_[positions_[place]] = place;
+  for_each_position([&](LocalIndex position, LocalIndex place) {
+    positions_[places_[position] = place] = position;
+  });
+  std::stable_sort(positions_.begin(), positions_.begin() + hubs,
+                   [&](LocalIndex a, LocalIndex b) { return degrees[a] > degrees[b]; });
+  for (LocalIndex place = 0; place < hubs; ++place) places_[positions_[place]] = place;
 }
 
 Distribution Distribution::in_order(Grid grid, Partition partition, Buffer<LocalIndex> positions) {

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "skerry/detail/block_builder.hpp"
 #include "skerry/detail/value_type.hpp"
 #include "skerry/entries.hpp"
 
@@ -20,6 +21,10 @@ T mirrored(T value, Symmetry symmetry) {
   } else {
     return -value;
   }
+}
+
+inline NoValue mirrored(NoValue none, Symmetry /*symmetry*/) {
+  return none;
 }
 
 /// Throws an Error if that would overflow.
@@ -44,6 +49,34 @@ T value_at(const Entries& entries, std::size_t i) {
   };
   return std::visit(convert, entries.values);
 }
+
+/// The values of the tuples or of their mirror images, for a loop over many. T may be NoValue.
+template <class T>
+class EntryValues {
+ public:
+  explicit EntryValues(const Entries& entries) : entries_(entries) {
+    const auto note = [&]<class Kind>(const Kind& values) {
+      if constexpr (std::is_same_v<Kind, Buffer<T>>) given_ = values.data();
+    };
+    std::visit(note, entries.values);
+  }
+
+  /// Null if they must be converted.
+  const T* as_given() const { return given_; }
+
+  T operator()([[maybe_unused]] std::size_t i, [[maybe_unused]] bool is_mirrored) const {
+    if constexpr (std::is_same_v<T, NoValue>) {
+      return {};
+    } else {
+      const T value = given_ != nullptr ? given_[i] : value_at<T>(entries_, i);
+      return is_mirrored ? mirrored(value, entries_.symmetry) : value;
+    }
+  }
+
+ private:
+  const Entries& entries_;
+  const T* given_ = nullptr;
+};
 
 /// How Entries hold a T.
 template <ValueType T>

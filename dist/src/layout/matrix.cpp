@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "algebra/blocks.hpp"
+#include "layout/arrangement.hpp"
 #include "layout/assembly.hpp"
 #include "layout/entry_values.hpp"
 #include "layout/placement.hpp"
@@ -14,11 +15,20 @@
 namespace skerry::detail {
 namespace {
 
-std::shared_ptr<MatrixData> assembled(MatrixData matrix, const Entries& entries) {
+std::shared_ptr<MatrixData> assembled(MatrixData matrix, const Entries& entries,
+                                      DeviceTuples on_device = {}) {
   if (matrix.options.values) require_convertible(entries, matrix.type);
   matrix.made_symmetric = entries.symmetry == Symmetry::symmetric;
-  matrix.set_block(assemble_block(entries, matrix));
+  matrix.set_block(assemble_block(entries, matrix, std::move(on_device)));
   return std::make_shared<MatrixData>(std::move(matrix));
+}
+
+// The host puts entries that keep to their neighbourhood in place as fast as it could send them.
+bool is_worth_a_device(const Grid& grid, const Entries& entries, const MatrixOptions& options) {
+  return DeviceTuples::builds_sooner(grid, entries.tuples.size(),
+                                     std::max(entries.rows, entries.columns)) &&
+         (grid.plan().order != Order::natural || grid.plan().limits.always_builds ||
+          arrangement_of(entries, options.transposed) == Arrangement::scattered);
 }
 
 std::size_t shard_bytes(const MatrixData& matrix) {
@@ -42,16 +52,18 @@ std::uint64_t hash_of(T value) {
 std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries, const Plan& plan,
                                         MatrixOptions options) {
   const Grid grid(entries.context, plan);
-  require_sound(entries);
+  DeviceTuples on_device =
+      is_worth_a_device(grid, entries, options) ? DeviceTuples(grid, entries) : DeviceTuples();
+  require_sound(entries, on_device.attempt(std::mem_fn(&TupleKernels::greatest)));
   MatrixData matrix{type, {}, {}, options};
   if (entries.rows == entries.columns) {
-    matrix.rows = matrix.columns = place(grid, entries, Ends::both);
+    matrix.rows = matrix.columns = place(grid, entries, Ends::both, on_device);
   } else {
-    matrix.rows = place(grid, entries, Ends::rows);
-    matrix.columns = place(grid, entries, Ends::columns);
+    matrix.rows = place(grid, entries, Ends::rows, on_device);
+    matrix.columns = place(grid, entries, Ends::columns, on_device);
     if (options.transposed) std::swap(matrix.rows, matrix.columns);
   }
-  return assembled(std::move(matrix), entries);
+  return assembled(std::move(matrix), entries, std::move(on_device));
 }
 
 std::shared_ptr<MatrixData> make_matrix(Type type, const Entries& entries,
@@ -90,34 +102,43 @@ double MatrixData::imbalance() const {
   return grid().world().max(std::abs(static_cast<double>(block.pattern.entries()) / mean - 1));
 }
 
-// The entries and their mirror images are hashed into two sums, which needs no exchange of them. An
-// unsymmetric matrix passes once in 2^64.
+// Each entry adds a hash that its mirror image takes away, which needs no exchange of them. An
+// unsymmetric matrix passes about once in 2^60.
 bool MatrixData::is_symmetric() const {
   if (made_symmetric) return true;
   if (rows->size() != columns->size()) return false;
-  const Entries all = local_entries();
-  std::uint64_t difference = 0;
-  const auto add_entries = [&]<class Kind>(const Kind& values) {
-    for (std::size_t i = 0; i < all.tuples.size(); ++i) {
-      std::uint64_t value = 0;
-      if constexpr (!std::is_same_v<Kind, std::monostate>) value = hash_of(values[i]);
-      const auto hash = [&](Index a, Index b) {
-        return mix(mix(mix(to_size(a) + 1) + to_size(b)) + value);
-      };
-      difference += hash(all.tuples[i].row(), all.tuples[i].column()) -
-                    hash(all.tuples[i].column(), all.tuples[i].row());
-    }
+  const Pattern& pattern = block.pattern;
+  const Numbering used = number_columns(*this);
+  const Buffer<Index> row_indices = global_rows(*this);
+  const Buffer<Index> column_indices = global_columns(*this, used);
+  const auto keys_of = [](Index index) {
+    const std::uint64_t key = mix(to_size(index) + 1);
+    return std::pair(key, (key ^ key >> 29) * 0x9e3779b97f4a7c15);
   };
-  std::visit(add_entries, all.values);
-  return grid().world().sum(difference) == 0;
+  std::atomic<std::uint64_t> difference = 0;
+  with_type(type, [&]<class T>(T) {
+    const auto add_rows = [&](std::size_t begin, std::size_t end) {
+      std::uint64_t sum = 0;
+      for (auto slot = static_cast<LocalIndex>(begin); slot < end; ++slot) {
+        const BlockRow row = row_at(*this, slot);
+        const auto [a, b] = keys_of(row_indices[slot]);
+        for (std::size_t at = 0; at < row.columns.size(); ++at) {
+          const auto [c, d] = keys_of(column_indices[used(row.columns[at])]);
+          const std::uint64_t value = options.values ? mix(hash_of(as<T>(row.values)[at])) : 0;
+          sum += (a * d - b * c) * (value | 1);
+        }
+      }
+      difference += sum;
+    };
+    parallel_chunks(grid().threads(), pattern.stored.size(), 4096, add_rows);
+  });
+  return grid().world().sum(difference.load()) == 0;
 }
 
 Entries MatrixData::local_entries() const {
   const Context& context = grid().context();
   const Pattern& pattern = block.pattern;
-  const int threads = grid().threads();
-  const Numbering used =
-      context.world().together([&] { return number_used(pattern, nullptr, threads).second; });
+  const Numbering used = number_columns(*this);
   const Buffer<Index> row_indices = global_rows(*this);
   const Buffer<Index> column_indices = global_columns(*this, used);
 
@@ -127,12 +148,14 @@ Entries MatrixData::local_entries() const {
   Entries result{context, rows->size(), columns->size()};
   context.world().together([&] {
     result.tuples = Buffer<Tuple>(pattern.entries());
-    Tuple* next = result.tuples.data();
-    for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot) {
-      for (const LocalIndex column : pattern.row_at(slot)) {
-        *next++ = Tuple(row_indices[slot], column_indices[used(column)]);
-      }
-    }
+    parallel_chunks(
+        grid().threads(), pattern.stored.size(), 4096, [&](std::size_t begin, std::size_t end) {
+          Tuple* next = &result.tuples[pattern.entries_before(static_cast<LocalIndex>(begin))];
+          for (auto slot = static_cast<LocalIndex>(begin); slot < end; ++slot) {
+            for (const LocalIndex column : pattern.row_at(slot))
+              *next++ = Tuple(row_indices[slot], column_indices[used(column)]);
+          }
+        });
     if (!options.values) return;
     with_type(type, [&]<class T>(T) {
       Stored<T>* value = result.values.emplace<Buffer<Stored<T>>>(pattern.entries()).data();

@@ -73,7 +73,8 @@ Pattern inner_graph(const Entries& entries, const Partition& partition, int thre
 
 }  // namespace
 
-std::shared_ptr<const Distribution> place(const Grid& grid, const Entries& entries, Ends ends) {
+std::shared_ptr<const Distribution> place(const Grid& grid, const Entries& entries, Ends ends,
+                                          DeviceTuples& on_device) {
   const Order order = grid.plan().order;
   const int threads = grid.threads();
   const Index size = ends == Ends::columns ? entries.columns : entries.rows;
@@ -95,9 +96,13 @@ std::shared_ptr<const Distribution> place(const Grid& grid, const Entries& entri
     });
   }
   const Partition dealt = Partition::dealt(size, grid.world().size());
-  const Buffer<LocalIndex> degrees = count_degrees(entries, dealt, ends, threads);
-  grid.context().require_memory(2.0 * static_cast<double>(degrees.size() * sizeof(LocalIndex)),
+  const std::size_t piece = dealt.piece_size(grid.world().rank());
+  grid.context().require_memory(3.0 * static_cast<double>(piece * sizeof(LocalIndex)),
                                 "ordering by degree");
+  auto counted =
+      on_device.attempt([&](TupleKernels& kernels) { return kernels.degrees(piece, ends); });
+  const Buffer<LocalIndex> degrees =
+      counted ? std::move(*counted) : count_degrees(entries, dealt, ends, threads);
   return grid.world().together(
       [&] { return std::make_shared<Distribution>(grid, dealt, degrees); });
 }

@@ -2,13 +2,33 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "layout/entry_values.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::detail {
 
-void require_sound(const Entries& entries) {
+Tuple greatest_of(std::span<const Tuple> tuples, int threads) {
+  const auto greater = [](Tuple a, Tuple b) {
+    return Tuple(std::max(a.row(), b.row()), std::max(a.column(), b.column()));
+  };
+  const int parts = threads_for(tuples.size(), threads);
+  std::vector<Tuple> greatest(to_size(parts), Tuple(0, 0));
+  parallel_shares(parts, tuples.size(), [&](std::size_t part, std::size_t begin, std::size_t end) {
+    Index row = 0;
+    Index column = 0;
+    for (const Tuple& tuple : tuples.subspan(begin, end - begin)) {
+      row = std::max(row, tuple.row());
+      column = std::max(column, tuple.column());
+    }
+    greatest[part] = {row, column};
+  });
+  return std::accumulate(greatest.begin(), greatest.end(), Tuple(0, 0), greater);
+}
+
+void require_sound(const Entries& entries, std::optional<Tuple> greatest) {
   const std::size_t values = std::visit(
       [&]<class Kind>(const Kind& kind) {
         if constexpr (std::is_same_v<Kind, std::monostate>) {
@@ -38,12 +58,16 @@ void require_sound(const Entries& entries) {
     if (integers != nullptr && entries.symmetry == Symmetry::skew) {
       for (const std::int64_t value : *integers) require_mirror_image(value, entries.symmetry);
     }
-    parallel_for(entries.context.threads(), values, [&](std::size_t i) {
-      const Tuple tuple = entries.tuples[i];
-      if (tuple.row() < entries.rows && tuple.column() < entries.columns) return;
-      refuse(fmt::format("the entry ({}, {}) lies outside a {} x {} matrix", tuple.row(),
-                         tuple.column(), entries.rows, entries.columns));
-    });
+    const auto is_within = [&](Tuple tuple) {
+      return tuple.row() < entries.rows && tuple.column() < entries.columns;
+    };
+    if (is_within(greatest ? *greatest : greatest_of(entries.tuples, entries.context.threads())))
+      return;
+    if (const Tuple* stray = std::ranges::find_if_not(entries.tuples, is_within);
+        stray != entries.tuples.end()) {
+      refuse(fmt::format("the entry ({}, {}) lies outside a {} x {} matrix", stray->row(),
+                         stray->column(), entries.rows, entries.columns));
+    }
   });
 }
 

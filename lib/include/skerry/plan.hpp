@@ -41,6 +41,9 @@ struct DeviceLimits {
   bool atomics64 = true;
   bool unified_memory = true;
   bool device_scope = true;
+  /// For tests too. Any OpenCL device then builds matrices, however small, as a GPU does large
+  /// ones.
+  bool always_builds = false;
 
   friend bool operator==(const DeviceLimits&, const DeviceLimits&) = default;
 };
@@ -114,6 +117,7 @@ struct Sharing {
   ProcessorFigures device{400e9, 0.05e-9, 20e-6};
   double hand_over_latency = 20e-6;  ///< Seconds.
   double hand_over_rate = 10e9;      ///< Bytes in a second, unless memory is unified.
+  bool learns = true;                ///< Whether a run may go by the runs before it.
 
   friend bool operator==(const Sharing&, const Sharing&) = default;
 };

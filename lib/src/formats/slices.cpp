@@ -61,7 +61,7 @@ Slices Slices::of(const Rows& rows, Shape shape, EntryOrder& order, int threads)
 
   slices.starts = Buffer<LocalIndex>(starts);
   slices.lanes = Buffer<Lane>(starts.size() * shape.lanes);
-  slices.columns = Columns::room_for(rows, total, false);
+  slices.columns = Columns::room_for(rows, total, false, threads);
   order = EntryOrder(total);
   const auto lay_out = [&](std::size_t slice, std::span<const Piece> pieces) {
     const LocalIndex start = starts[slice];

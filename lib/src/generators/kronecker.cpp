@@ -6,6 +6,7 @@
 
 #include "generators/random_stream.hpp"
 #include "generators/spec.hpp"
+#include "skerry/detail/kronecker_rule.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -74,6 +75,10 @@ class Kronecker {
 
 std::unique_ptr<Generator> make_kronecker(Spec& spec) {
   return std::make_unique<GeneratorOf<Kronecker>>(Kronecker(spec));
+}
+
+KroneckerRule KroneckerRule::of(int scale, std::uint64_t seed) {
+  return {scale, RandomStream::origin(seed), Scramble(scale, seed).keys()};
 }
 
 }  // namespace skerry::detail

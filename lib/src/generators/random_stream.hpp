@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "skerry/detail/arithmetic.hpp"
@@ -11,7 +12,9 @@ namespace skerry::detail {
 class RandomStream {
  public:
   RandomStream(std::uint64_t seed, Index unit)
-      : state_(mix(mix(seed + golden) + static_cast<std::uint64_t>(unit) * golden)) {}
+      : state_(mix(origin(seed) + static_cast<std::uint64_t>(unit) * golden)) {}
+
+  static std::uint64_t origin(std::uint64_t seed) { return mix(seed + golden); }
 
   std::uint64_t bits() { return mix(state_ += golden); }
 
@@ -49,6 +52,8 @@ class Scramble {
     for (std::uint64_t& key : keys_) key = random.bits();
   }
 
+  const std::array<std::uint64_t, 3>& keys() const { return keys_; }
+
   // Adding, multiplying by an odd number and folding the high half down are each one-to-one.
   Index operator()(Index vertex) const {
     auto label = static_cast<std::uint64_t>(vertex);
@@ -62,7 +67,7 @@ class Scramble {
  private:
   std::uint64_t mask_;
   int half_;
-  std::uint64_t keys_[3] = {};
+  std::array<std::uint64_t, 3> keys_{};
 };
 
 }  // namespace skerry::detail

@@ -10,6 +10,7 @@
 #include "cpu/bfs_pull.hpp"
 #include "cpu/bfs_push.hpp"
 #include "cpu/bfs_stencil.hpp"
+#include "cpu/bfs_team.hpp"
 #include "cpu/cpu_device.hpp"
 #include "cpu/simd.hpp"
 #include "skerry/detail/parallel.hpp"
@@ -31,6 +32,7 @@ class CpuBfs final : public BfsKernels {
       own_bitmaps_.resize(recorders_.size());
       for (Buffer<Word>& bitmap : own_bitmaps_) bitmap = Buffer<Word>(own_words());
     }
+    if (!graph.stencil && graph.outgoing->shards.size() == 1) team_.emplace(search_, resources);
     // So that the first search does not pay for the pages.
     std::fill_n(search_.parents, graph.places() + 1, unreached);
     std::fill_n(state.tree_parents.data(), state.tree_parents.size(), unreached);
@@ -39,6 +41,7 @@ class CpuBfs final : public BfsKernels {
 
   void resume(bool with_levels) override {
     search_.levels = with_levels ? state_.levels.data() : nullptr;
+    if (team_) team_->forget();
   }
 
   void start(const BfsRoot& root, bool with_levels) override {
@@ -98,6 +101,12 @@ class CpuBfs final : public BfsKernels {
     advance_by_stencil(search_, {search_.queue + frontier.offset, frontier.count}, depth,
                        threads_for(2 * frontier.count, resources_.threads));
   }
+
+  std::optional<std::uint64_t> most_thin_edges() const override {
+    return team_ ? std::optional(BfsTeam<Label>::most_edges) : std::nullopt;
+  }
+
+  void advance_thin_levels(const ThinLevels& levels) override { team_.value().advance(levels); }
 
   void minimize_own_parents(Extent range) override {
     minimize(range, [&](std::size_t i) {
@@ -177,9 +186,15 @@ class CpuBfs final : public BfsKernels {
     Index* levels = state_.tree_levels.data();
     for_chunks(places.size(), 8 * items_per_chunk,
                [&]<class Isa>(Isa, std::size_t begin, std::size_t end) {
-                 Isa::gather(search_.parents, &places[begin], end - begin, parents + begin);
-                 if (search_.levels == nullptr) return;
-                 Isa::gather(search_.levels, &places[begin], end - begin, levels + begin);
+                 const auto put = [&](const auto* by_place, Index* by_position) {
+                   if (graph_.is_in_order) {
+                     std::copy(by_place + begin, by_place + end, by_position + begin);
+                   } else {
+                     Isa::gather(by_place, &places[begin], end - begin, by_position + begin);
+                   }
+                 };
+                 put(search_.parents, parents);
+                 if (search_.levels != nullptr) put(search_.levels, levels);
                });
     if (root.position == BfsRoot::elsewhere) return;
     parents[root.position] = root.label;
@@ -296,6 +311,7 @@ class CpuBfs final : public BfsKernels {
   Search<Label> search_;
   std::vector<Recorder<Label>> recorders_;
   std::vector<Buffer<Word>> own_bitmaps_;  // By thread, if all rows are this rank's own.
+  std::optional<BfsTeam<Label>> team_;
   std::vector<EdgeRun<Label>> hub_runs_;
   std::mutex hub_runs_mutex_;
 };

@@ -2,30 +2,12 @@
 
 #include "cpu/cpu_device.hpp"
 #include "cpu/relax_kernels.hpp"
+#include "cpu/row_runs.hpp"
 #include "skerry/detail/cpu/relaxed.hpp"
 #include "skerry/detail/parallel.hpp"
 
 namespace skerry::detail::cpu {
 namespace {
-
-// Stretches of rows, each within one panel and with about as much work as the others.
-struct RowRuns {
-  explicit RowRuns(const Adjacency& edges) {
-    constexpr std::size_t work_per_run = 16384;
-    constexpr std::size_t work_per_row = 4;
-    for (const Panel& panel : edges.panels) {
-      const Rows rows = panel.rows();
-      for (std::size_t row = 0; row < rows.height();) {
-        const std::size_t first = row;
-        for (std::size_t work = 0; row < rows.height() && work < work_per_run; ++row)
-          work += work_per_row + rows.length(row);
-        runs.push_back({panel.first_row + first, row - first});
-      }
-    }
-  }
-
-  std::vector<Extent> runs;
-};
 
 class CpuOperatorKernels final : public OperatorKernels {
  public:
@@ -63,7 +45,8 @@ class CpuOperatorKernels final : public OperatorKernels {
   }
 
   void run(const ReduceCall& call, ReduceLoop loop) override {
-    const std::vector<Extent>& runs = call.incoming->derive<RowRuns>().runs;
+    const RowRuns& cut = call.incoming->derive<RowRuns>(threads_);
+    const std::vector<Extent>& runs = cut.runs;
     const std::vector<Partials*> totals = call.totals();
     bool may_rest = call.change != nullptr && call.change->parts.size() == runs.size();
     for (Partials* total : totals) {
@@ -85,8 +68,9 @@ class CpuOperatorKernels final : public OperatorKernels {
       }
       const auto top = static_cast<LocalIndex>(first);
       const Panel& panel = call.incoming->panel_of(top);
-      loop(call,
-           {panel.rows().part({top - panel.first_row, end - first}), panel.values, top, part});
+      const Rows rows = panel.rows().part({top - panel.first_row, end - first});
+      const bool is_ordered = rows.height() == runs[part].count && RowRuns::has_order(rows);
+      loop(call, {rows, panel.values, top, part, is_ordered ? &cut.order[top] : nullptr});
     });
   }
 

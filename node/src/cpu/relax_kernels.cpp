@@ -131,7 +131,12 @@ class CpuRelaxKernels final : public RelaxKernels {
     frame_.current = 0;
   }
 
+  std::size_t team_for(std::size_t work) const {
+    return std::clamp<std::size_t>(work / work_per_thread, 1, to_size(threads_));
+  }
+
   std::size_t work_of(std::span<const Queued<T>> items) const {
+    if (frame_.has_short_rows) return items.size() * (work_per_vertex + mean_row_);
     const std::size_t samples = std::min<std::size_t>(items.size(), 4);
     std::size_t work = 0;
     for (std::size_t i = 0; i < samples; ++i)
@@ -152,12 +157,11 @@ class CpuRelaxKernels final : public RelaxKernels {
       if (work == 0) break;
       cutoff_.note(work, nearest);
       if (setup_.width && ++passes_ > usual_passes) late_work_ += work;
-      const int team =
-          static_cast<int>(std::clamp<std::size_t>(work / work_per_thread, 1, to_size(threads_)));
+      const std::size_t team = team_for(work);
       if (team == 1) {
         relax_taken(0, false);
       } else {
-        parallel_tasks(threads_, to_size(team), [&](std::size_t t) { relax_taken(t, true); });
+        parallel_tasks(threads_, team, [&](std::size_t t) { relax_taken(t, true); });
       }
       for (Lane& lane : lanes_) late_work_ += std::exchange(lane.fused_work, 0);
       if (setup_.vertices.is_alone) continue;
@@ -208,9 +212,9 @@ class CpuRelaxKernels final : public RelaxKernels {
            !items.empty() && (at = giver.handed_out.fetch_add(share)) < items.size();)
         loops_.push(frame_, lane, items.subspan(at, std::min(share, items.size() - at)), is_shared);
     }
-    while (is_shared && !lane.waiting.refill().empty()) {
+    while (!lane.waiting.refill().empty()) {
       const std::size_t work = work_of(lane.waiting.refill());
-      if (lane.fused_work + work > most_fused_work) break;
+      if (lane.fused_work + work > most_fused_work || (!is_shared && team_for(work) > 1)) break;
       lane.fused_work += work;
       lane.waiting.take(frame_.current, lane.fused);
       loops_.push(frame_, lane, lane.fused, is_shared);
@@ -250,6 +254,7 @@ class CpuRelaxKernels final : public RelaxKernels {
   RelaxFrame<T> frame_{setup_};
   T* distances_ = frame_.distances;
   Cutoff& cutoff_ = setup_.cutoff;
+  std::size_t mean_row_ = setup_.outgoing.edges() / (setup_.vertices.all + std::size_t{1});
   std::size_t passes_ = 0;     // Over the current bucket.
   std::size_t late_work_ = 0;  // Since the buckets have had their width.
   std::size_t most_late_work_ =

@@ -81,7 +81,7 @@ class CpuSolveKernels : public SolveKernels {
 class ByLevels final : public CpuSolveKernels {
  public:
   ByLevels(TriangularRows& system, Type type, int threads)
-      : CpuSolveKernels(system, type, threads, schedule_by_levels(system, 256, 1024)) {}
+      : CpuSolveKernels(system, type, threads, schedule_by_levels(system, 256, 1024, threads)) {}
 
   void solve(std::size_t batch, std::span<const SolveOperands> operands) override {
     const std::size_t first = schedule_.batches[batch];
@@ -102,7 +102,7 @@ class SyncFree final : public CpuSolveKernels {
   SyncFree(const TriangularRows& system, Type type, int threads)
       : CpuSolveKernels(system, type, threads, schedule_by_runs(system)),
         counters_(schedule_.task_count()) {
-    const TaskLists predecessors = predecessors_of(system, schedule_);
+    const TaskLists predecessors = predecessors_of(system, schedule_, threads);
     for (std::size_t batch = 0; batch + 1 < schedule_.batches.size(); ++batch)
       deal_out(schedule_.tasks_in_batch(batch), predecessors);
     successors_ = awaited_.inverted();

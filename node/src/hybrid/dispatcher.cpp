@@ -14,6 +14,7 @@ double least_of(const Seconds& seconds) {
 }  // namespace
 
 void Dispatcher::begin(const Seconds& whole) {
+  if (!processors_.sharing().learns) alone_ = {};
   const Seconds by_start{least_of(least_.cpu), least_of(least_.device)};
   const bool has_run = alone_.cpu + alone_.device > 0;
   side_ = turn_length_ ? Side::cpu : faster_of(has_run ? by_start : whole);

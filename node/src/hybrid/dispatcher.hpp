@@ -11,12 +11,14 @@ namespace skerry::detail::hybrid {
 /// Picks the processor for each iteration of a run. How long a run will stay thin or wide is not
 /// known, so it changes sides once staying has cost as much as changing does.
 ///
-/// Each run teaches the next three things: how far the predictions were off on each side, where it
-/// should have started, and whether changing sides has paid, which decides how long it waits.
+/// Unless the plan forbids it, each run teaches the next three things: how far the predictions were
+/// off on each side, where it should have started, and whether changing sides has paid, which
+/// decides how long it waits.
 class Dispatcher {
  public:
   /// It times the runs only if the rank `is_alone`, since it would otherwise time the network.
-  Dispatcher(Processors& processors, bool is_alone) : processors_(processors), times_(is_alone) {}
+  Dispatcher(Processors& processors, bool is_alone)
+      : processors_(processors), times_(is_alone && processors.sharing().learns) {}
 
   Side side() const { return side_; }
 

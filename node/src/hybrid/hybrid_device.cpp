@@ -9,6 +9,7 @@
 #include "skerry/detail/probe_kernels.hpp"
 #include "skerry/detail/solve_kernels.hpp"
 #include "skerry/detail/spgemm_kernels.hpp"
+#include "skerry/detail/tuple_kernels.hpp"
 
 namespace skerry::detail::hybrid {
 namespace {
@@ -52,6 +53,14 @@ class HybridDevice final : public Device {
     return make_greedy_kernels(processors_, setup);
   }
 
+  bool attempt(FunctionRef<void()> work) override { return device_.attempt(work); }
+  std::unique_ptr<TupleKernels> tuple_kernels(const Buffer<Tuple>& tuples) override {
+    return device_.tuple_kernels(tuples);
+  }
+  std::shared_ptr<void> generate(const KroneckerRule& rule, Buffer<Tuple>& tuples,
+                                 Buffer<double>* weights) override {
+    return device_.generate(rule, tuples, weights);
+  }
   std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) override {
     return device_.probe_kernels(zeros);
   }

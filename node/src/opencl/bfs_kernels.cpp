@@ -25,12 +25,17 @@ struct Run {
   LocalIndex begin, end, slot;
 };
 
-std::size_t most_runs(const Shard& shard) {
-  std::size_t runs = 0;
-  for (std::size_t slot = 0; slot + 1 < shard.offsets.size(); ++slot) {
-    const LocalIndex length = shard.offsets[slot + 1] - shard.offsets[slot];
-    if (length > longest_uncut_row) runs += divide_up(length, run_length);
-  }
+std::size_t most_runs(const Shard& shard, int threads) {
+  std::atomic<std::size_t> runs = 0;
+  parallel_chunks(threads, shard.offsets.size() - 1, 1 << 16,
+                  [&](std::size_t begin, std::size_t end) {
+                    std::size_t own = 0;
+                    for (std::size_t slot = begin; slot < end; ++slot) {
+                      const LocalIndex length = shard.offsets[slot + 1] - shard.offsets[slot];
+                      if (length > longest_uncut_row) own += divide_up(length, run_length);
+                    }
+                    runs += own;
+                  });
   return runs;
 }
 
@@ -50,8 +55,8 @@ struct ResidentPattern {
       : members(device.upload(pattern.stored.members())),
         before(device.upload(pattern.stored.before())) {
     for (const Shard& shard : pattern.shards) {
-      shards.push_back(
-          {shard, device.upload(shard.offsets), device.upload(shard.columns), most_runs(shard)});
+      shards.push_back({shard, device.upload(shard.offsets), device.upload(shard.columns),
+                        most_runs(shard, device.threads())});
       runs = std::max(runs, shards.back().runs);
     }
   }

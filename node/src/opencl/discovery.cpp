@@ -92,6 +92,10 @@ std::unique_ptr<Device> open_device(DeviceChoice choice, const DeviceLimits& lim
 
 }  // namespace detail::opencl
 
+DeviceInfo detail::Device::find(DeviceChoice choice, const DeviceLimits& limits, int rank_on_node) {
+  return opencl::limited(opencl::choose(opencl::find_devices(), choice, rank_on_node).info, limits);
+}
+
 std::vector<DeviceInfo> opencl_devices() {
   std::vector<DeviceInfo> infos;
   for (const auto& found : detail::opencl::find_devices()) infos.push_back(found.info);

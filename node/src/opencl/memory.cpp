@@ -27,23 +27,31 @@ Memory::Memory(OpenClDevice& device, void* host, std::size_t bytes, cl_mem_flags
       size_(round_up(std::max<std::size_t>(bytes, 1), size_multiple)) {
   const DeviceInfo& info = device.info();
   if (size_ > info.largest_allocation) {
-    throw Error(Fault::resources,
-                fmt::format("an array of {} exceeds the {} that {} allows in one; use more ranks",
-                            size_text(size_), size_text(info.largest_allocation), info.name));
+    throw NoRoom(fmt::format("an array of {} exceeds the {} that {} allows in one; use more ranks",
+                             size_text(size_), size_text(info.largest_allocation), info.name));
   }
+  if (device.bytes_allocated_ + size_ > info.memory) device.kept_->clear();
   if (device.bytes_allocated_ + size_ > info.memory) {
-    throw Error(Fault::resources,
-                fmt::format("not enough device memory: this needs more than the {} that it may "
-                            "use on {}; use more devices, or --device cpu",
-                            size_text(info.memory), info.name));
+    throw NoRoom(
+        fmt::format("not enough device memory: this needs more than the {} that it may "
+                    "use on {}; use more devices, or --device cpu",
+                    size_text(info.memory), info.name));
   }
   const bool in_place = info.unified_memory && host != nullptr;
   cl_int status = CL_SUCCESS;
-  buffer_ = cl::Buffer(device.context_, kernel_access | (in_place ? CL_MEM_USE_HOST_PTR : 0), size_,
-                       in_place ? host : nullptr, &status);
+  buffer_ =
+      cl::Buffer(device.programs_->context(), kernel_access | (in_place ? CL_MEM_USE_HOST_PTR : 0),
+                 size_, in_place ? host : nullptr, &status);
   device.require(status, "allocating a buffer");
   device.bytes_allocated_ += size_;
 }
+
+Memory::Memory(std::shared_ptr<Memory> original)
+    : device_(original->device_),
+      host_(original->host_),
+      size_(0),
+      buffer_(original->buffer_),
+      original_(std::move(original)) {}
 
 // The host's memory goes next, and a kernel may still be using it.
 Memory::~Memory() {

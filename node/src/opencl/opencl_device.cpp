@@ -56,11 +56,11 @@ OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info, int threads)
     : device_(std::move(device)), info_(std::move(info)), threads_(threads) {
   avoid_driver_faults(info_);
   cl_int status = CL_SUCCESS;
-  context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
+  programs_ = Programs::of(device_, status);
   require(status, "creating a context");
-  queue_ = cl::CommandQueue(context_, device_, 0, &status);
+  queue_ = cl::CommandQueue(programs_->context(), device_, 0, &status);
   require(status, "creating a queue");
-  if (!info_.unified_memory) staging_.emplace(context_, queue_, threads);
+  if (!info_.unified_memory) staging_.emplace(programs_->context(), queue_, threads);
   // A processor runs a group's items in a loop, where large groups gain nothing.
   const std::size_t preferred = info_.gpu ? 256 : 64;
   group_size_ =
@@ -69,6 +69,7 @@ OpenClDevice::OpenClDevice(cl::Device device, DeviceInfo info, int threads)
 
 OpenClDevice::~OpenClDevice() {
   vector_kernels_.reset();
+  kept_.reset();
   staging_.reset();
   drain();
 }
@@ -77,16 +78,28 @@ std::unique_ptr<DeviceMemory> OpenClDevice::attach(void* host, std::size_t bytes
   return std::make_unique<Memory>(*this, host, bytes, CL_MEM_READ_WRITE);
 }
 
+std::shared_ptr<void> OpenClDevice::keep(Resident brought) {
+  if (info_.unified_memory) return nullptr;
+  const void* host = brought->host();
+  (*kept_)[host] = std::move(brought);
+  return {nullptr, [all = std::weak_ptr(kept_), host](void*) {
+            if (const auto kept = all.lock()) kept->erase(host);
+          }};
+}
+
 Resident OpenClDevice::upload(const void* host, std::size_t bytes) {
+  if (const auto kept = kept_->find(host); kept != kept_->end())
+    return std::make_unique<Memory>(kept->second);
   auto memory = std::make_unique<Memory>(*this, const_cast<void*>(host), bytes, CL_MEM_READ_ONLY);
   memory->send(bytes);
   return memory;
 }
 
-void OpenClDevice::copy(DeviceMemory& from, std::size_t bytes, DeviceMemory& to) {
-  if (failed() || bytes == 0) return;
+void OpenClDevice::copy(DeviceMemory& from, Extent bytes, DeviceMemory& to, std::size_t offset) {
+  if (failed() || bytes.count == 0) return;
   note(queue_.enqueueCopyBuffer(static_cast<Memory&>(from).buffer_for_kernel(),
-                                static_cast<Memory&>(to).buffer_for_kernel(), 0, 0, bytes),
+                                static_cast<Memory&>(to).buffer_for_kernel(), bytes.offset, offset,
+                                bytes.count),
        "copying a buffer");
 }
 
@@ -105,6 +118,18 @@ void OpenClDevice::drain() {
 void OpenClDevice::wait() {
   drain();
   require(failure_, failed_action_);
+}
+
+bool OpenClDevice::attempt(FunctionRef<void()> work) {
+  if (failed()) return false;
+  try {
+    work();
+    return true;
+  } catch (const NoRoom&) {
+    drain();
+    failure_ = CL_SUCCESS;
+    return false;
+  }
 }
 
 std::size_t OpenClDevice::resident_groups() const {
@@ -137,7 +162,6 @@ cl::Program OpenClDevice::build(const std::string& definitions,
   const std::string flags = fmt::format("{}-w -DGROUP={} -DPTX={} {}", language, group_size,
                                         ptx_generation(device_, info_), options);
   const std::string key = flags + source;
-  if (const auto built = programs_.find(key); built != programs_.end()) return built->second;
 
   // A driver would accept what the limits merely hide, and say little of what it lacks.
   const auto require_feature = [&](bool present, const char* word, const char* feature) {
@@ -147,14 +171,14 @@ cl::Program OpenClDevice::build(const std::string& definitions,
   require_feature(info_.fp64, "double", "double precision");
   require_feature(info_.atomics64, "atom_", "64-bit atomics");
 
-  cl_int status = CL_SUCCESS;
-  cl::Program program(context_, source, false, &status);
-  require(status, "loading kernels");
-  if (program.build({device_}, flags.c_str()) != CL_SUCCESS) {
+  return programs_->get(key, [&] {
+    cl_int status = CL_SUCCESS;
+    cl::Program program(programs_->context(), source, false, &status);
+    require(status, "loading kernels");
+    if (program.build({device_}, flags.c_str()) == CL_SUCCESS) return program;
     throw Error(Fault::resources, fmt::format("the kernels do not build on {}:\n{}", info_.name,
                                               program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
-  }
-  return programs_[key] = program;
+  });
 }
 
 Kernel OpenClDevice::kernel(const cl::Program& program, const char* name) const {
@@ -196,11 +220,10 @@ void OpenClDevice::note(cl_int status, const char* action) {
 
 void OpenClDevice::require(cl_int status, const char* action) const {
   if (status == CL_SUCCESS) return;
-  const bool no_memory =
-      status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
-  throw Error(Fault::resources, fmt::format("{} on {}: OpenCL error {} in {}",
-                                            no_memory ? "not enough memory" : "a failure",
-                                            info_.name, status, action));
+  const std::string what = fmt::format("on {}: OpenCL error {} in {}", info_.name, status, action);
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+    throw NoRoom("not enough memory " + what);
+  throw Error(Fault::resources, "a failure " + what);
 }
 
 }  // namespace skerry::detail::opencl

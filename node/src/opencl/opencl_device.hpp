@@ -11,18 +11,27 @@
 #include <variant>
 #include <vector>
 
+#include "opencl/programs.hpp"
 #include "opencl/staging.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/device.hpp"
+#include "skerry/error.hpp"
 
 namespace skerry::detail::opencl {
 
 class OpenClDevice;
 
+/// A device is full.
+struct NoRoom : Error {
+  explicit NoRoom(const std::string& message) : Error(Fault::resources, message) {}
+};
+
 /// A buffer that is the host's memory itself where that is unified, and a copy elsewhere.
 class Memory : public DeviceMemory {
  public:
   Memory(OpenClDevice& device, void* host, std::size_t bytes, cl_mem_flags kernel_access);
+  /// The same buffer again.
+  explicit Memory(std::shared_ptr<Memory> original);
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
   ~Memory() override;
@@ -34,6 +43,7 @@ class Memory : public DeviceMemory {
   void send(std::size_t bytes);
   void bring(std::size_t bytes);
 
+  const void* host() const { return host_; }
   const cl::Buffer& buffer() const { return buffer_; }
   /// The same, for an Array that a kernel is about to use.
   virtual const cl::Buffer& buffer_for_kernel() { return buffer_; }
@@ -43,6 +53,7 @@ class Memory : public DeviceMemory {
   std::byte* host_;
   std::size_t size_;
   cl::Buffer buffer_;
+  std::shared_ptr<Memory> original_;
 };
 
 /// An array that stays on the device.
@@ -81,6 +92,10 @@ class OpenClDevice final : public Device {
   std::unique_ptr<DeviceMemory> attach(void* host, std::size_t bytes) override;
   void drain() override;
   void wait() override;
+  bool attempt(FunctionRef<void()> work) override;
+  std::unique_ptr<TupleKernels> tuple_kernels(const Buffer<Tuple>& tuples) override;
+  std::shared_ptr<void> generate(const KroneckerRule& rule, Buffer<Tuple>& tuples,
+                                 Buffer<double>* weights) override;
   std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) override;
   std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) override;
   VectorKernels& vector_kernels() override;
@@ -112,7 +127,10 @@ class OpenClDevice final : public Device {
   Resident result_in(Buffer<T>& host) {
     return std::make_unique<Memory>(*this, host.data(), host.size() * sizeof(T), CL_MEM_READ_WRITE);
   }
-  void copy(DeviceMemory& from, std::size_t bytes, DeviceMemory& to);
+  /// Spares `upload` a copy of what has been brought to the host, for as long as the result lives
+  /// and nothing else needs the room.
+  std::shared_ptr<void> keep(Resident brought);
+  void copy(DeviceMemory& from, Extent bytes, DeviceMemory& to, std::size_t offset = 0);
   /// An array that only kernels use.
   Resident allocate(std::size_t bytes);
 
@@ -121,6 +139,7 @@ class OpenClDevice final : public Device {
   bool failed() const override { return failure_ != CL_SUCCESS; }
 
   std::size_t bytes_free() const { return info_.memory - bytes_allocated_; }
+  int threads() const { return threads_; }
 
   /// The work-group size that suits the device, a power of two. Kernels know it as GROUP.
   std::size_t group_size() const { return group_size_; }
@@ -213,10 +232,11 @@ class OpenClDevice final : public Device {
   cl::Device device_;
   DeviceInfo info_;
   int threads_;
-  cl::Context context_;
+  std::shared_ptr<Programs> programs_;
   cl::CommandQueue queue_;
-  std::optional<Staging> staging_;  // Unless memory is unified.
-  std::map<std::string, cl::Program> programs_;
+  std::optional<Staging> staging_;                              // Unless memory is unified.
+  using Kept = std::map<const void*, std::shared_ptr<Memory>>;  // By their places on the host.
+  std::shared_ptr<Kept> kept_ = std::make_shared<Kept>();
   std::size_t group_size_;
   std::size_t bytes_allocated_ = 0;
   std::size_t bytes_copied_ = 0;

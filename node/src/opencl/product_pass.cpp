@@ -43,9 +43,9 @@ class PassBuilder {
     std::size_t count = 0;
     for (LocalIndex first = 0, end = 1; first < rows_.height(); first = end++) {
       const LocalIndex begin = csr.offsets[first];
-      while (end < rows_.height() && end - first < group_size_ &&
-             csr.offsets[end + 1] - begin <= room)
-        ++end;
+      const LocalIndex* last = &csr.offsets[std::min(first + group_size_, rows_.height())];
+      end += to_uint(to_size(std::upper_bound(&csr.offsets[end + 1], last + 1, begin + room) -
+                             &csr.offsets[end + 1]));
       for (LocalIndex from = begin; from == begin || from < csr.offsets[end];
            from += room, ++count) {
         const LocalIndex target =

@@ -66,8 +66,11 @@ class OpenClProduct final : public LocalProduct {
   void load(BlockValues values) override {
     for (ProductPass& pass : passes_) {
       pass.values.reset();
-      pass.laid.values.load(values, threads_);
-      pass.values = device_.upload(pass.laid.values.bytes());
+      LaidValues& laid = pass.laid.values;
+      // A device that shares the host's memory would see the block's values change.
+      const std::byte* own = device_.info().unified_memory ? nullptr : laid.in_place(values);
+      if (own == nullptr) laid.load(values, threads_);
+      pass.values = device_.upload(own != nullptr ? own : laid.bytes().data(), laid.bytes().size());
     }
   }
 

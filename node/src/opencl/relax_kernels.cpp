@@ -196,7 +196,7 @@ class OpenClRelaxKernels final : public RelaxKernels {
 
   void cross_cutoff() {
     const LocalIndex targets = setup_.end_of_targets();
-    device_.copy(*distances_.memory(), distances_.size(), *lengths_.memory());
+    device_.copy(*distances_.memory(), {0, distances_.size()}, *lengths_.memory());
     if (targets > 0)
       in_two_passes(targets,
                     [&](const auto& arguments) { incoming_.run(advance_, targets, arguments); });

@@ -15,8 +15,10 @@ class OpenClSolveKernels final : public SolveKernels {
         system_(system),
         waits_(setup.variant == SolveVariant::sync_free),
         solve_(build(setup)),
-        schedule_(schedule_by_levels(system, solve_.group_size, depth * solve_.group_size)) {
-    const TaskLists predecessors = waits_ ? predecessors_of(system, schedule_) : TaskLists();
+        schedule_(schedule_by_levels(system, solve_.group_size, depth * solve_.group_size,
+                                     device.threads())) {
+    const TaskLists predecessors =
+        waits_ ? predecessors_of(system, schedule_, device.threads()) : TaskLists();
     std::vector<LocalIndex> needs;
     for (std::size_t task = 0; task + 1 < predecessors.offsets.size(); ++task)
       needs.push_back(static_cast<LocalIndex>(predecessors.of(task).size()));

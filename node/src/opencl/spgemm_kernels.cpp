@@ -29,7 +29,7 @@ class Pool {
       memory_ = device_.result_in(host_);
     } else {
       Resident larger = device_.allocate(size * sizeof(cl_uint));
-      device_.copy(*memory_, bytes, *larger);
+      device_.copy(*memory_, {0, bytes}, *larger);
       memory_ = std::move(larger);
     }
   }

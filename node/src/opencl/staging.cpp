@@ -14,6 +14,11 @@ namespace {
 constexpr std::size_t small = 4096;  // Such as a search's counters, which return sooner so.
 constexpr std::size_t large = 2 << 20;
 
+// Pinning takes time, but a thread copies best a whole huge page.
+std::size_t chunk_for(std::size_t bytes) {
+  return bytes < 256 << 20 ? 8 << 20 : 32 << 20;
+}
+
 }  // namespace
 
 bool Staging::reserve(std::size_t bytes) {
@@ -33,14 +38,8 @@ void Staging::release() {
   size_ = 0;
 }
 
-void Staging::copy(const std::byte* from, std::size_t bytes, std::byte* to) const {
-  parallel_shares(threads_for(bytes / 32, threads_), bytes,
-                  [&](std::size_t, std::size_t begin, std::size_t end) {
-                    std::memcpy(to + begin, from + begin, end - begin);
-                  });
-}
-
 cl_int Staging::read(const cl::Buffer& buffer, Extent bytes, std::byte* to) {
+  const std::size_t chunk = chunk_for(bytes.count);
   if (bytes.count < large || !reserve(2 * chunk)) {
     const bool staged = bytes.count <= small && reserve(small);
     const cl_int status =
@@ -60,19 +59,20 @@ cl_int Staging::read(const cl::Buffer& buffer, Extent bytes, std::byte* to) {
     }
     if (k == 0 || status != CL_SUCCESS) continue;
     status = arrived[(k - 1) % 2].wait();
-    copy(half(k - 1), length(k - 1), to + (k - 1) * chunk);
+    parallel_copy(threads_, {half(k - 1), length(k - 1)}, to + (k - 1) * chunk);
   }
   return status;
 }
 
 cl_int Staging::write(const cl::Buffer& buffer, Extent bytes, const std::byte* from) {
+  const std::size_t chunk = chunk_for(bytes.count);
   if (bytes.count < large || !reserve(2 * chunk))
     return queue_.enqueueWriteBuffer(buffer, CL_TRUE, bytes.offset, bytes.count, from);
   std::array<cl::Event, 2> left;
   for (std::size_t k = 0; k * chunk < bytes.count; ++k) {
     const std::size_t length = std::min(chunk, bytes.count - k * chunk);
     if (const cl_int status = k < 2 ? CL_SUCCESS : left[k % 2].wait()) return status;
-    copy(from + k * chunk, length, half(k));
+    parallel_copy(threads_, {from + k * chunk, length}, half(k));
     if (const cl_int status = queue_.enqueueWriteBuffer(buffer, CL_FALSE, bytes.offset + k * chunk,
                                                         length, half(k), nullptr, &left[k % 2]))
       return status;

@@ -27,10 +27,7 @@ class Staging {
  private:
   bool reserve(std::size_t bytes);
   void release();
-  std::byte* half(std::size_t number) const { return host_ + number % 2 * chunk; }
-  void copy(const std::byte* from, std::size_t bytes, std::byte* to) const;
-
-  static constexpr std::size_t chunk = 8 << 20;
+  std::byte* half(std::size_t number) const { return host_ + number % 2 * size_ / 2; }
 
   cl::Context context_;
   cl::CommandQueue queue_;

@@ -1,19 +1,11 @@
 #include <fmt/format.h>
 
+#include "opencl/radix_sort.hpp"
 #include "opencl/resident_panel.hpp"
-#include "opencl/scan.hpp"
 #include "skerry/detail/product_kernels.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
-
-// The entries for each work-item: on a GPU, as many as local memory can stage beside the counters.
-std::size_t depth_for(const OpenClDevice& device, Type type) {
-  constexpr std::size_t counters = 8 << 10;
-  const std::size_t staged = std::max(bytes_of(type), sizeof(cl_uint2)) * device.group_size();
-  const std::size_t room = std::max(device.local_memory(), 2 * counters) - counters;
-  return std::min<std::size_t>(room / staged, device.info().gpu ? 16 : 4);
-}
 
 // What both variants have: the panel, a row for each of its entries, and the result.
 class Transposition : public TransposeKernels {
@@ -59,17 +51,13 @@ class Transposition : public TransposeKernels {
     Resident values;
   };
 
-  static const char* item_of(std::size_t bytes) {
-    return bytes == 1 ? "uchar" : bytes == 4 ? "uint" : bytes == 8 ? "uint2" : "uint4";
-  }
-
   OpenClDevice& device_;
   const Panel& panel_;
   Type type_;
   ResidentPanel from_;
   cl_uint entries_ = panel_.rows().entries();
   cl_uint width_ = panel_.width;
-  std::size_t depth_ = depth_for(device_, type_);
+  std::size_t depth_ = device_.info().gpu ? 16 : 4;  // Entries that a work-item labels.
   std::size_t tiles_ = divide_up<std::size_t>(entries_, depth_* device_.group_size());
   cl::Program program_ =
       device_.build({"transpose.cl"}, fmt::format("-DItem={} -DDEPTH={} -DSHORT={}",
@@ -115,36 +103,22 @@ class ByScan final : public Transposition {
   using Transposition::Transposition;
 
  private:
-  static constexpr cl_uint digit_bits = 8;
-
   // The passes alternate between the result and a spare, so that the last writes the result.
   void sort(const Resident& starts, const Resident& columns, const Resident& values) override {
-    const Memory* keys = from_.columns.get();
-    std::pair from{rows_.get(), from_.values.get()};
-    for (cl_uint pass = 0; pass < passes_ && entries_ > 0; ++pass) {
-      const cl_uint shift = pass * bits_;
-      const auto to = (passes_ - pass) % 2 == 1 ? std::pair{columns.get(), values.get()}
-                                                : std::pair{spare_rows_.get(), spare_values_.get()};
-      device_.launch(count_digits_, tiles_, keys, entries_, shift, mask_, shares_);
-      scan_.run(shares_, share_count_);
-      device_.launch(scatter_digits_, tiles_, keys, entries_, shift, mask_, shares_, from.first,
-                     from.second, keys_[pass % 2], to.first, to.second);
-      keys = keys_[pass % 2].get();
-      from = to;
+    const LocalIndex greatest = std::max(width_, 1U) - 1;
+    const cl_uint passes = RadixSort::passes_for(greatest);
+    RadixSort::Arrays from{from_.columns.get(), rows_.get(), from_.values.get()};
+    for (cl_uint pass = 0; pass < passes; ++pass) {
+      const bool is_result = (passes - pass) % 2 == 1;
+      const RadixSort::Arrays to{keys_[pass % 2].get(), (is_result ? columns : spare_rows_).get(),
+                                 (is_result ? values : spare_values_).get()};
+      radix_.pass(pass, greatest, std::exchange(from, to), to);
     }
-    launch_over(device_, find_starts_, width_ + 1, keys, entries_, width_, starts);
+    launch_over(device_, find_starts_, width_ + 1, from.keys, entries_, width_, starts);
   }
 
-  cl_uint key_bits_ = static_cast<cl_uint>(std::bit_width(std::max(width_, 2U) - 1));
-  cl_uint passes_ = divide_up(key_bits_, digit_bits);
-  cl_uint bits_ = divide_up(key_bits_, passes_);
-  cl_uint mask_ = (1U << bits_) - 1;
-  std::size_t share_count_ = tiles_ << bits_;
-  Kernel count_digits_ = device_.kernel(program_, "count_digits");
-  Kernel scatter_digits_ = device_.kernel(program_, "scatter_digits");
+  RadixSort radix_{device_, entries_, bytes_of(type_)};
   Kernel find_starts_ = device_.kernel(program_, "find_starts");
-  Scan scan_{device_, share_count_};
-  Resident shares_ = device_.allocate(share_count_ * sizeof(cl_uint));
   std::array<Resident, 2> keys_{room_for_numbers(), room_for_numbers()};
   const Resident spare_rows_ = room_for_numbers();
   const Resident spare_values_ = device_.allocate(entries_ * bytes_of(type_));

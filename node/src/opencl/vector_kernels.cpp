@@ -40,7 +40,7 @@ class OpenClVectorKernels final : public VectorKernels {
   }
 
   void copy(const Array<LocalIndex>& from, std::size_t count, Array<LocalIndex>& to) override {
-    device_.copy(*from.memory(), count * sizeof(LocalIndex), *to.memory());
+    device_.copy(*from.memory(), {0, count * sizeof(LocalIndex)}, *to.memory());
   }
 
   void gather(const SemiringCode& code, const Bytes& from, const Array<LocalIndex>& places,

@@ -1,12 +1,10 @@
 #pragma once
 
+#include "skerry/detail/tuple_kernels.hpp"
 #include "skerry/entries.hpp"
 #include "skerry/partition.hpp"
 
 namespace skerry::detail {
-
-/// Which ends of a tuple to count.
-enum class Ends { rows, columns, both };
 
 enum class Loops { counted, ignored };
 

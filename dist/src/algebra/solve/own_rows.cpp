@@ -14,8 +14,7 @@ namespace {
 Buffer<Tuple> cells_of(const MatrixData& matrix, std::vector<Extent>& by_owner) {
   const Grid& grid = matrix.grid();
   const Pattern& pattern = matrix.block.pattern;
-  const Numbering used =
-      grid.world().together([&] { return number_used(pattern, nullptr, grid.threads()).second; });
+  const Numbering used = number_columns(matrix);
   const Buffer<Index> indices = global_columns(matrix, used);
   auto cells = grid.world().together([&] { return Buffer<Tuple>(pattern.entries()); });
   std::vector<std::size_t> counts(to_size(pattern.rows.pieces));
@@ -32,6 +31,48 @@ Buffer<Tuple> cells_of(const MatrixData& matrix, std::vector<Extent>& by_owner) 
 }  // namespace
 
 OwnRows::OwnRows(const MatrixData& matrix, Triangle triangle) {
+  const Communicator& world = matrix.grid().world();
+  const std::size_t entries = matrix.block.pattern.entries();
+  if (world.size() > 1 || matrix.rows->is_reordered() || matrix.columns->is_reordered() ||
+      entries + matrix.rows->piece_size() >= padding) {
+    gather(matrix, triangle);
+    return;
+  }
+  matrix.grid().context().require_memory(
+      static_cast<double>(entries * 2 * sizeof(LocalIndex) + 32 * matrix.rows->piece_size()),
+      "analysing the triangle");
+  world.together([&] { cut_at_diagonal(matrix, triangle); });
+}
+
+void OwnRows::cut_at_diagonal(const MatrixData& matrix, Triangle triangle) {
+  const Pattern& pattern = matrix.block.pattern;
+  const int threads = matrix.grid().threads();
+  const bool is_lower = triangle == Triangle::lower;
+  offsets = Buffer<LocalIndex>(matrix.rows->piece_size() + 1);
+  pivots = Buffer<LocalIndex>(matrix.rows->piece_size());
+  parallel_for(threads, pivots.size(), [&](std::size_t row) { pivots[row] = padding; });
+  pattern.stored.for_each(threads, [&](LocalIndex row, LocalIndex slot) {
+    const std::span<const LocalIndex> all = pattern.row_at(slot);
+    const auto before = to_size(std::ranges::lower_bound(all, row) - all.begin());
+    const bool has_pivot = before < all.size() && all[before] == row;
+    if (has_pivot) pivots[row] = static_cast<LocalIndex>(pattern.entries_before(slot) + before);
+    offsets[row + 1] = static_cast<LocalIndex>(is_lower ? before : all.size() - before - has_pivot);
+  });
+  parallel_partial_sum(threads, offsets);
+  columns = Buffer<LocalIndex>(offsets.end()[-1]);
+  sources = Buffer<LocalIndex>(columns.size());
+  pattern.stored.for_each(threads, [&](LocalIndex row, LocalIndex slot) {
+    const std::span<const LocalIndex> all = pattern.row_at(slot);
+    const std::size_t first = pattern.entries_before(slot);
+    for (std::size_t k = 0, to = offsets[row]; to < offsets[row + 1]; ++k, ++to) {
+      const std::size_t at = is_lower ? k : all.size() - 1 - k;
+      columns[to] = all[at];
+      sources[to] = static_cast<LocalIndex>(first + at);
+    }
+  });
+}
+
+void OwnRows::gather(const MatrixData& matrix, Triangle triangle) {
   const Grid& grid = matrix.grid();
   const Communicator& world = grid.world();
   const Distribution& distribution = *matrix.rows;
@@ -75,7 +116,6 @@ OwnRows::OwnRows(const MatrixData& matrix, Triangle triangle) {
     ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
     ghosts.shrink_to_fit();
 
-    // The entries next to the diagonal come last, since their unknowns are the last to be ready.
     columns = Buffer<LocalIndex>(offsets[piece]);
     sources = Buffer<LocalIndex>(columns.size());
     Buffer<LocalIndex> next{std::span<const LocalIndex>(offsets)};

@@ -13,7 +13,8 @@ class OwnRows {
   OwnRows(const MatrixData& matrix, Triangle triangle);
 
   /// By place, without the diagonal. A column is a place, or the piece's size plus a ghost's
-  /// number.
+  /// number. The entries next to the diagonal come last, since their unknowns are the last to be
+  /// ready.
   Rows rows() const {
     return {offsets, columns.data(), static_cast<LocalIndex>(pivots.size() + ghosts.size())};
   }
@@ -28,6 +29,10 @@ class OwnRows {
   std::vector<Index> ghosts;  ///< The other ranks' unknowns that the rows need, ascending.
 
  private:
+  // On a single rank, whose places are the indices.
+  void cut_at_diagonal(const MatrixData& matrix, Triangle triangle);
+  void gather(const MatrixData& matrix, Triangle triangle);
+
   std::vector<Extent> sent_;
   std::vector<Extent> received_;
 };

@@ -28,19 +28,13 @@ class Rehearsal {
   SolveRounds play() && {
     world_.together([&] {
       levels_.resize(rows_.width);
-      result_.places.reserve(piece_);
+      places_.reserve(piece_);
       result_.arrival_of.resize(own_.ghosts.size());
     });
-    if (world_.size() == 1) {
-      result_.places.resize(piece_);
-      std::iota(result_.places.begin(), result_.places.end(), 0);
-      solve_from(0);
-      result_.rounds.push_back({piece_});
-    } else {
-      meet_readers();
-      world_.together([&] { count_needs(); });
-      while (world_.any(result_.places.size() < piece_)) play_round();
-    }
+    meet_readers();
+    world_.together([&] { count_needs(); });
+    while (world_.any(places_.size() < piece_)) play_round();
+    result_.places = world_.together([&] { return Buffer<LocalIndex>(places_); });
     result_.levels = world_.max(levels_.empty() ? 0 : std::ranges::max(levels_));
     return std::move(result_);
   }
@@ -78,7 +72,7 @@ class Rehearsal {
   }
 
   void solve_from(std::size_t first) {
-    const std::span batch = std::span(result_.places).subspan(first);
+    const std::span batch = std::span(places_).subspan(first);
     const auto position = [&](LocalIndex place) { return distribution_.position_at(place); };
     if (!std::ranges::is_sorted(batch, {}, position)) std::ranges::sort(batch, {}, position);
     if (triangle_ == Triangle::upper) std::ranges::reverse(batch);
@@ -92,17 +86,17 @@ class Rehearsal {
   // A rank passes on what it has after part of its rows, so that the next can start meanwhile.
   void play_round() {
     constexpr std::size_t least_batch = 1 << 12;
-    const std::size_t first = result_.places.size();
+    const std::size_t first = places_.size();
     const std::size_t end = first + std::max(piece_ / 16, least_batch);
     for (std::size_t next = first; next < std::min(end, ready_.size()); ++next) {
-      result_.places.push_back(ready_[next]);
+      places_.push_back(ready_[next]);
       release(ready_[next]);
     }
     solve_from(first);
 
     std::vector<Reader> told;
     world_.together([&] {
-      for (const LocalIndex place : std::span(result_.places).subspan(first)) {
+      for (const LocalIndex place : std::span(places_).subspan(first)) {
         told.insert(told.end(), std::ranges::lower_bound(readers_, place, {}, &Reader::place),
                     std::ranges::upper_bound(readers_, place, {}, &Reader::place));
       }
@@ -113,7 +107,7 @@ class Rehearsal {
         [&](std::size_t i, int) {
           return Solved{levels_[told[i].place], told[i].ghost};
         });
-    if (result_.places.size() == first && arrived.empty()) return;
+    if (places_.size() == first && arrived.empty()) return;
     record(told, arrived);
   }
 
@@ -136,8 +130,8 @@ class Rehearsal {
       levels_[piece_ + solved.ghost] = solved.level;
       release(piece_ + solved.ghost);
     }
-    result_.rounds.push_back({result_.places.size(), result_.exports.size(), ghosts,
-                              result_.sends.size(), result_.receives.size()});
+    result_.rounds.push_back({places_.size(), result_.exports.size(), ghosts, result_.sends.size(),
+                              result_.receives.size()});
   }
 
   const OwnRows& own_;
@@ -151,6 +145,7 @@ class Rehearsal {
   TaskLists dependents_;
   std::vector<LocalIndex> unmet_;
   std::vector<LocalIndex> ready_;
+  std::vector<LocalIndex> places_;
   std::vector<Index> levels_;
   SolveRounds result_;
 };
@@ -159,7 +154,16 @@ class Rehearsal {
 
 SolveRounds SolveRounds::of(const OwnRows& own, const Distribution& distribution,
                             Triangle triangle) {
-  return Rehearsal(own, distribution, triangle).play();
+  const Grid& grid = distribution.grid();
+  if (grid.world().size() > 1) return Rehearsal(own, distribution, triangle).play();
+  const std::size_t size = distribution.piece_size();
+  SolveRounds alone{{Round(), {size}},
+                    grid.world().together([&] { return Buffer<LocalIndex>(size); })};
+  parallel_for(grid.threads(), size, [&](std::size_t k) {
+    alone.places[k] = distribution.place_of(
+        static_cast<LocalIndex>(triangle == Triangle::lower ? k : size - 1 - k));
+  });
+  return alone;
 }
 
 }  // namespace skerry::detail

@@ -25,12 +25,12 @@ struct SolveRounds {
   static SolveRounds of(const OwnRows& own, const Distribution& distribution, Triangle triangle);
 
   std::vector<Round> rounds{Round()};  ///< After one that is empty.
-  std::vector<LocalIndex> places{};    ///< In the user's order within each round.
+  Buffer<LocalIndex> places{};         ///< In the user's order within each round.
   std::vector<LocalIndex> exports{};
   std::vector<Message> sends{};
   std::vector<Message> receives{};
   std::vector<LocalIndex> arrival_of{};  ///< By ghost.
-  Index levels = 0;                      ///< Over all ranks.
+  std::optional<Index> levels{};         ///< Over all ranks, if they are several.
 };
 
 }  // namespace skerry::detail

@@ -10,6 +10,7 @@
 #include "algebra/solve/rounds.hpp"
 #include "communication/leader_first.hpp"
 #include "communication/transfers.hpp"
+#include "skerry/detail/cpu/relaxed.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/detail/solve_kernels.hpp"
@@ -52,6 +53,7 @@ class GridSolver final : public SolveEngine {
       : given_(std::move(matrix)), code_(code), options_(options) {
     own_ = std::make_unique<OwnRows>(*given_, triangle);
     rounds_ = SolveRounds::of(*own_, *given_->rows, triangle);
+    levels_ = rounds_.levels;
     entries_ = static_cast<Index>(world_.sum(own_->columns.size()));
     world_.together([&] { cut_into_segments(); });
     own_->columns = {};
@@ -68,7 +70,18 @@ class GridSolver final : public SolveEngine {
   }
 
   SolveVariant variant() const override { return variant_; }
-  Index levels() const override { return rounds_.levels; }
+  // A single rank has no use for them, and counts them when it is asked.
+  Index levels() const override {
+    if (levels_) return *levels_;
+    Buffer<LocalIndex> by_place(piece_);
+    LocalIndex highest = 0;
+    for (const Segment& segment : segments_) {
+      const TriangularRows& system = segment.system;
+      highest =
+          std::max(highest, assign_levels(system, {0, system.places.size()}, 0, by_place.data()));
+    }
+    return levels_.emplace(highest);
+  }
   Index entries() const override { return entries_; }
 
   void solve(std::span<const VectorData* const> b, std::span<VectorData* const> x) override {
@@ -118,11 +131,18 @@ class GridSolver final : public SolveEngine {
 
   void cut_into_segments() {
     const Rows rows = own_->rows();
-    std::vector<LocalIndex> weights;  // A row has a pivot too.
-    for (const LocalIndex place : rounds_.places) weights.push_back(rows.length(place) + 1);
+    std::vector<Extent> ranges{{0, piece_}};
+    if (rows.entries() + std::size_t{piece_} >= given_->panel_limit()) {
+      std::vector<LocalIndex> weights;  // A row has a pivot too.
+      for (const LocalIndex place : rounds_.places) weights.push_back(rows.length(place) + 1);
+      ranges = ranges_within(weights, given_->panel_limit());
+    }
+    const bool is_as_it_lies =
+        world_.size() == 1 && ranges.size() == 1 && std::ranges::is_sorted(rounds_.places);
     std::size_t round = 0;
-    for (const Extent range : ranges_within(weights, given_->panel_limit())) {
-      Segment& segment = segments_.emplace_back(Segment{copy_of(range)});
+    for (const Extent range : ranges) {
+      Segment& segment =
+          segments_.emplace_back(Segment{is_as_it_lies ? take_all() : copy_of(range)});
       for (std::size_t row = range.offset; row < range.end();) {
         while (rounds_.rounds[round].rows <= row) ++round;
         row = std::min(rounds_.rounds[round].rows, range.end());
@@ -132,14 +152,20 @@ class GridSolver final : public SolveEngine {
     }
   }
 
+  TriangularRows take_all() {
+    return {piece_, std::move(rounds_.places), std::move(own_->offsets), std::move(own_->columns),
+            std::move(own_->sources)};
+  }
+
   TriangularRows copy_of(Extent range) const {
     const Rows rows = own_->rows();
     TriangularRows system{
         rows.width,
         Buffer<LocalIndex>(std::span(rounds_.places).subspan(range.offset, range.count)),
         Buffer<LocalIndex>(range.count + 1)};
-    for (std::size_t i = 0; i < range.count; ++i)
-      system.offsets[i + 1] = system.offsets[i] + rows.length(system.places[i]);
+    parallel_for(grid_.threads(), range.count,
+                 [&](std::size_t i) { system.offsets[i + 1] = rows.length(system.places[i]); });
+    parallel_partial_sum(grid_.threads(), system.offsets);
     system.columns = Buffer<LocalIndex>(system.offsets[range.count]);
     system.sources = Buffer<LocalIndex>(system.columns.size());
     parallel_for(grid_.threads(), range.count, [&](std::size_t i) {
@@ -173,11 +199,12 @@ class GridSolver final : public SolveEngine {
   void require_pivots(const T* values) const {
     const Index none = 2 * given_->rows->size();
     Index first = none;
-    for (LocalIndex place = 0; place < piece_; ++place) {
+    parallel_for(grid_.threads(), piece_, [&](std::size_t place) {
       const LocalIndex source = own_->pivots[place];
-      if (source == padding || values[source] == T{})
-        first = std::min(first, 2 * given_->rows->index_at(place) + (source == padding ? 1 : 0));
-    }
+      if (source != padding && values[source] != T{}) return;
+      lower(first, 2 * given_->rows->index_at(static_cast<LocalIndex>(place)) +
+                       (source == padding ? 1 : 0));
+    });
     first = world_.min(first);
     if (first == none) return;
     const std::string row = options_.ids ? options_.ids->label_of(first / 2)
@@ -198,10 +225,11 @@ class GridSolver final : public SolveEngine {
       as<T>(system.values.data())[at] = values[system.sources[at]];
     });
     const std::span pivots(as<T>(system.pivots.data()), system.places.size());
+    system.divides = false;
     parallel_for(grid_.threads(), pivots.size(), [&](std::size_t i) {
       pivots[i] = options_.unit_diagonal ? T(1) : values[own_->pivots[system.places[i]]];
+      if (!has_reciprocal(pivots[i])) poke(system.divides, true);
     });
-    system.divides = !std::ranges::all_of(pivots, has_reciprocal<T>);
     if (!system.divides)
       parallel_for(grid_.threads(), pivots.size(),
                    [&](std::size_t i) { pivots[i] = T(1) / pivots[i]; });
@@ -255,6 +283,7 @@ class GridSolver final : public SolveEngine {
   VectorKernels* vectors_ = world_.size() > 1 ? &kernels_for(grid_, code_) : nullptr;
   std::unique_ptr<OwnRows> own_;
   SolveRounds rounds_;
+  mutable std::optional<Index> levels_;
   Index entries_ = 0;
   std::deque<Segment> segments_;
   std::vector<Batch> batches_;

@@ -56,15 +56,20 @@ std::vector<T> look_up(const IdTable& table, std::span<const Index> indices, Tak
       throw Error(Fault::bad_input,
                   fmt::format("there is no index {} among {} vertices", index, table.size()));
     }
-    return std::vector<T>(indices.size());
+    std::vector<T> room;
+    room.reserve(indices.size());
+    detail::prefer_huge_pages(room.data(), indices.size() * sizeof(T));
+    room.resize(indices.size());
+    return room;
   });
   detail::Labels labels(table);
   detail::in_batches(context.world(), context.threads(), indices.size(),
                      [&](std::size_t begin, std::size_t count) {
                        labels.fetch(indices.subspan(begin, count));
                        context.world().together([&] {
-                         for (std::size_t i = 0; i < count; ++i)
+                         detail::parallel_for(context.threads(), count, [&](std::size_t i) {
                            take(labels, i, results[begin + i]);
+                         });
                        });
                      });
   return results;

@@ -24,6 +24,10 @@ SearchTree<> Bfs::tree() const {
   return search_->tree();
 }
 
+detail::TreeArrays Bfs::arrays() {
+  return search_->arrays();
+}
+
 namespace {
 
 SearchTree<> search_once(const Graph& graph, Index source) {

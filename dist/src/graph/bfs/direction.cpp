@@ -17,8 +17,9 @@ DirectionModel::DirectionModel(const Grid& grid, const Pattern& incoming, const 
     for (int piece = 0; piece < incoming.rows.pieces; ++piece) {
       const Extent words{(incoming.rows.start(piece) + begin) / word_bits,
                          (band_ends_.back() - begin) / word_bits};
-      incoming.stored.for_each_in(
-          words, [&](LocalIndex, LocalIndex slot) { edges += incoming.row_at(slot).size(); });
+      const Extent slots = incoming.stored.slots_in(words);
+      edges += incoming.entries_before(static_cast<LocalIndex>(slots.end())) -
+               incoming.entries_before(static_cast<LocalIndex>(slots.offset));
     }
     sums.push_back(std::clamp<std::size_t>(active_places, begin, band_ends_.back()) - begin);
     sums.push_back(edges);
@@ -34,9 +35,12 @@ DirectionModel::DirectionModel(const Grid& grid, const Pattern& incoming, const 
   scatter_ = std::min(1.0, stored / (stored_by_chance(bands_, grid.shape().rows) + 1));
 }
 
+std::uint64_t DirectionModel::most_thin_edges() const {
+  return places_ / word_bits * to_size(grid_.world().size()) / 2 + 1;
+}
+
 bool DirectionModel::is_thin(const FrontierSize& frontier) const {
-  const std::uint64_t words = places_ / word_bits * to_size(grid_.world().size());
-  return frontier.edges + frontier.vertices < words / 2 + 2;
+  return frontier.edges + frontier.vertices <= most_thin_edges();
 }
 
 bool DirectionModel::is_crawling(const FrontierSize& frontier) const {

@@ -33,7 +33,8 @@ class DirectionModel {
   DirectionModel(const Grid& grid, const Pattern& incoming, const Pattern& outgoing,
                  std::size_t active_places, BfsSteps costs);
 
-  /// Whether the frontier's edges are too few to repay any pass over a bitmap.
+  /// So few edges do not repay any pass over a bitmap.
+  std::uint64_t most_thin_edges() const;
   bool is_thin(const FrontierSize& frontier) const;
 
   /// Whether the search has passed a wide frontier without growing, long before its end. Its graph

@@ -53,12 +53,29 @@ Buffer<Index> meet_owners(const Pattern& pattern, const Communicator& owners,
   return indices;
 }
 
+void label_alone(BfsGraph& block, const Distribution& vertices) {
+  const Pattern& outgoing = *block.outgoing;
+  block.labels = PackedLabels(outgoing.stored.size() * block.label_bytes);
+  const auto label_as = [&]<class Label>(Label* labels) {
+    outgoing.stored.for_each(vertices.grid().threads(), [&](LocalIndex place, LocalIndex slot) {
+      labels[slot] = static_cast<Label>(vertices.position_at(place));
+      block.degrees[place] = static_cast<LocalIndex>(outgoing.row_at(slot).size());
+    });
+  };
+  block.label_bytes == sizeof(Index)
+      ? label_as(reinterpret_cast<Index*>(block.labels.data()))
+      : label_as(reinterpret_cast<std::int32_t*>(block.labels.data()));
+}
+
 // Fetches the columns' labels. Their owners learn on the way who stores how many of their edges.
 void label_columns(PreparedBfs& prepared, const Graph& graph, BfsVariant variant) {
   BfsGraph& block = prepared.graph;
-  const Grid& grid = graph.matrix().grid();
+  const Grid& grid = graph.grid();
   block.degrees = grid.world().together([&] { return Buffer<LocalIndex>(block.places()); });
   prepared.wanted_by.resize(to_size(grid.shape().rows));
+
+  if (grid.world().size() == 1)
+    return grid.world().together([&] { label_alone(block, graph.distribution()); });
 
   const auto hear = [&](int rank, std::span<const StoredRow> rows) {
     for (const auto [place, length] : rows) {
@@ -69,8 +86,8 @@ void label_columns(PreparedBfs& prepared, const Graph& graph, BfsVariant variant
     if (wanted.empty()) wanted = Buffer<Word>(words_for(block.places()));
     for (const StoredRow row : rows) set_bit(wanted.data(), row.place);
   };
-  const Buffer<Index> indices = meet_owners(*block.outgoing, grid.along_column(),
-                                            *graph.matrix().column_distribution(), hear);
+  const Buffer<Index> indices =
+      meet_owners(*block.outgoing, grid.along_column(), graph.distribution(), hear);
   block.labels = grid.world().together([&] { return make_labels(indices, block.label_bytes); });
 }
 
@@ -100,16 +117,19 @@ std::vector<std::size_t> stored_elsewhere(const Pattern& pattern, int own_piece)
 }
 
 PreparedBfs prepare_bfs(const Graph& graph, BfsVariant variant, bool wide_labels) {
-  const Grid& grid = graph.matrix().grid();
-  const Distribution& vertices = *graph.matrix().row_distribution();
+  const Grid& grid = graph.grid();
+  const Distribution& vertices = graph.distribution();
   const int threads = grid.threads();
 
   PreparedBfs prepared;
   BfsGraph& block = prepared.graph;
-  block.incoming = &graph.matrix().block().pattern;
   block.outgoing = &graph.outgoing();
+  // A search that only pushes, on a single rank, takes nothing of the rows but their axis.
+  const bool only_pushes = variant == BfsVariant::lockstep && grid.world().size() == 1;
+  block.incoming = only_pushes ? block.outgoing : &graph.matrix().block().pattern;
   block.own_row_piece = grid.along_row().rank();
   block.own_column_piece = grid.along_column().rank();
+  block.is_in_order = grid.world().size() == 1 && !vertices.is_reordered();
   const bool wide = wide_labels || graph.vertices() > std::numeric_limits<std::int32_t>::max();
   block.label_bytes = wide ? sizeof(std::int64_t) : sizeof(std::int32_t);
 
@@ -127,9 +147,8 @@ PreparedBfs prepare_bfs(const Graph& graph, BfsVariant variant, bool wide_labels
   grid.world().together([&] {
     describe_own_piece(block, vertices, threads);
     if (variant == BfsVariant::direction_optimizing) block.make_heads(threads);
-    if (variant == BfsVariant::lockstep && grid.world().size() == 1 && !vertices.is_reordered()) {
-      block.stencil = Stencil::of(*block.outgoing);
-    }
+    if (variant == BfsVariant::lockstep && block.is_in_order)
+      block.stencil = Stencil::of(*block.outgoing, threads);
   });
   return prepared;
 }

@@ -27,7 +27,7 @@ namespace {
 std::unique_ptr<detail::BfsKernels> load_kernels(const Graph& graph, const detail::BfsGraph& block,
                                                  detail::BfsState& state) {
   std::unique_ptr<detail::BfsKernels> kernels;
-  detail::compile_leader_first(graph.matrix().grid(),
+  detail::compile_leader_first(graph.grid(),
                                [&] { kernels = graph.device().bfs_kernels(block, state); });
   return kernels;
 }
@@ -36,7 +36,7 @@ std::unique_ptr<detail::BfsKernels> load_kernels(const Graph& graph, const detai
 
 Bfs::Search::Search(const Graph& graph, BfsVariant variant, bool wide_labels)
     : graph_(graph),
-      grid_(graph.matrix().grid()),
+      grid_(graph.grid()),
       trace_(graph.context().trace()),
       variant_(variant),
       prepared_(detail::prepare_bfs(graph, variant, wide_labels)),
@@ -53,8 +53,7 @@ Bfs::Search::Search(const Graph& graph, BfsVariant variant, bool wide_labels)
                                             : detail::Fold::Reach::all_to_all) {
   if (variant == BfsVariant::lockstep) neighbor_expand_.emplace(grid_, prepared_);
   if (variant == BfsVariant::direction_optimizing) {
-    model_.emplace(grid_, *block_.incoming, *block_.outgoing,
-                   graph.matrix().row_distribution()->active_places(),
+    model_.emplace(grid_, *block_.incoming, *block_.outgoing, graph.distribution().active_places(),
                    detail::step_costs(graph.device_info()));
   }
 }
@@ -187,12 +186,17 @@ void Bfs::Search::lockstep_level() {
   take_stock(true, read_counters());
 }
 
-// On one rank nothing happens between levels, so a device can run many in one launch.
+// On one rank nothing happens between levels, so a team can run many without the search.
 bool Bfs::Search::run_thin_levels() {
   if (grid_.world().size() > 1) return false;
   std::optional<std::uint64_t> most_edges = kernels_->most_thin_edges();
-  if (most_edges && model_)
-    most_edges = std::min(*most_edges, model_->edges_worth_a_pull(frontier_, has_crawled_));
+  if (most_edges && model_) {
+    // A device pushes many edges in the time that it would take to come back for a choice.
+    const bool can_wait = has_crawled_ || kernels_->runs_behind();
+    most_edges =
+        std::min(*most_edges, can_wait ? model_->edges_worth_a_pull(frontier_, has_crawled_)
+                                       : model_->most_thin_edges());
+  }
   if (!most_edges || own_.edges > *most_edges) return false;
   list_frontier();
   const std::int32_t most_levels = trace_.enabled() ? 1 : std::numeric_limits<std::int32_t>::max();
@@ -211,7 +215,7 @@ bool Bfs::Search::run_thin_levels() {
 
 BfsRoot Bfs::Search::root_of(Index source) const {
   detail::require_vertex(source, graph_.vertices());
-  const Partition& partition = graph_.matrix().row_distribution()->partition();
+  const Partition& partition = graph_.distribution().partition();
   const int owner = partition.owner(source);
   if (owner != grid_.world().rank()) return {source};
   const LocalIndex position = partition.position(source, owner);
@@ -340,14 +344,33 @@ BfsCounters Bfs::Search::read_counters() const {
   return state_.counters.read({0, 1}).front();
 }
 
-SearchTree<> Bfs::Search::tree() const {
+Index Bfs::Search::last_source() const {
   if (!source_) throw Error(Fault::bad_input, "there is no tree before the first search");
-  const Partition& partition = graph_.matrix().row_distribution()->partition();
+  return *source_;
+}
+
+detail::TreeArrays Bfs::Search::arrays() {
+  const Index source = last_source();
+  if (!with_levels_) {
+    if (!spare_parents_) {
+      grid_.world().together(
+          [&] { spare_parents_.emplace(graph_.device(), state_.tree_parents.size()); });
+    }
+    std::swap(state_.tree_parents, spare_parents_.value());
+    run(source, true);
+    std::swap(state_.tree_parents, spare_parents_.value());
+  }
+  return {source, state_.tree_parents, state_.tree_levels};
+}
+
+SearchTree<> Bfs::Search::tree() const {
+  const Index source = last_source();
+  const Partition& partition = graph_.distribution().partition();
   const auto copy_of = [&](const detail::Array<Index>& array) {
     return VertexValues<Index>(grid_, ids(), partition, array.read({0, array.size()}));
   };
   SearchTree<> tree{
-      partition, *source_, copy_of(state_.tree_parents),
+      partition, source, copy_of(state_.tree_parents),
       with_levels_ ? copy_of(state_.tree_levels) : VertexValues<Index>::none(grid_, ids()),
       VertexValues<double>::none(grid_, ids())};
   grid_.wait();

@@ -8,6 +8,7 @@
 #include "graph/bfs/fold.hpp"
 #include "graph/bfs/preparation.hpp"
 #include "skerry/bfs.hpp"
+#include "skerry/detail/tuple_kernels.hpp"
 
 namespace skerry {
 
@@ -18,6 +19,7 @@ class Bfs::Search {
   BfsVariant variant() const { return variant_; }
   BfsSummary run(Index source, bool with_levels);
   SearchTree<> tree() const;
+  detail::TreeArrays arrays();
   const IdTable& ids() const { return graph_.ids(); }
 
  private:
@@ -36,6 +38,7 @@ class Bfs::Search {
   };
 
   detail::BfsRoot root_of(Index source) const;
+  Index last_source() const;
   void start(const detail::BfsRoot& root, bool with_levels);
   void advance();
 
@@ -74,6 +77,8 @@ class Bfs::Search {
   detail::Fold fold_;
   std::optional<detail::NeighborExpand> neighbor_expand_;
   std::optional<detail::DirectionModel> model_;
+
+  std::optional<detail::Array<Index>> spare_parents_;
 
   std::optional<Index> source_;
   bool with_levels_ = false;

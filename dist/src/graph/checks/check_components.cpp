@@ -21,16 +21,15 @@ Index count_components(Verifier& verifier, const Entries& edges) {
     const auto has_heads = [&](Index vertex) { return mix(mix(round) + to_size(vertex)) % 2 == 1; };
     Buffer<Index> next = verifier.piece<Index>();
     std::ranges::copy(merged_into, next.begin());
-    std::size_t kept = 0;
     verifier.for_each(
         left, merged_into,
-        [&](std::size_t, Index a, Index b, auto& tell) {
-          if (a == b) return;
-          left[kept++] = {a, b};
+        [&](std::size_t i, Index a, Index b, auto& tell) {
+          left[i] = {a, b};
           if (has_heads(a) != has_heads(b)) has_heads(a) ? tell(b, a) : tell(a, b);
         },
         [&](LocalIndex position, Index other) { next[position] = other; });
-    left.truncate(kept);
+    left.truncate(to_size(std::remove_if(left.begin(), left.end(), std::mem_fn(&Tuple::is_loop)) -
+                          left.begin()));
     merged_into = std::move(next);
   }
   Index count = 0;

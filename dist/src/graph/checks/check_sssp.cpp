@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "graph/checks/find_astray.hpp"
+#include "graph/checks/path_rounding.hpp"
 #include "graph/checks/verifier.hpp"
 #include "layout/entry_values.hpp"
 #include "skerry/sssp.hpp"
@@ -37,32 +38,34 @@ void check_nodes(Verifier& verifier, const SearchTree<>& tree) {
 }
 
 Index check_edges(Verifier& verifier, const Entries& edges, const SearchTree<>& tree) {
-  const double epsilon = tree.single_precision ? 0x1p-23 : 0x1p-52;
-  const double least = tree.single_precision ? 0x1p-126 : 0;
+  const PathRounding precision(tree);
+  const double epsilon = precision.epsilon;
   Buffer<Node> nodes = verifier.piece<Node>();
-  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = {tree.distances[i], tree.parents[i]};
+  parallel_for(edges.context.threads(), nodes.size(), [&](std::size_t i) {
+    nodes[i] = {tree.distances[i], tree.parents[i]};
+  });
   Buffer<bool> witnessed = verifier.piece<bool>();
-  Index traversed = 0;
+  const EntryValues<double> weights(edges);
   const auto visit = [&](std::size_t i, Node at_row, Node at_column, auto& tell) {
     const auto follow = [&](Index u, Node from, Index v, Node to, double weight) {
       if (from.parent == unreached || weight == highest<double>) return;
       const double through = from.distance + weight;
       const double rounding =
-          2 * epsilon * std::abs(from.distance) + 2 * epsilon * std::abs(weight) + least;
+          2 * epsilon * std::abs(from.distance) + 2 * epsilon * std::abs(weight) + precision.least;
       if (to.parent == unreached || !(to.distance <= through + rounding))
         verifier.complain("index {} has the distance {}, but {} by way of index {}", v, to.distance,
                           through, u);
       if (to.parent == u && to.distance >= through - rounding) tell(v, u);
     };
     const Tuple edge = edges.tuples[i];
-    const auto weight = value_at<double>(edges, i);
-    traversed += !edge.is_loop() && at_row.parent != unreached;
+    const double weight = weights(i, false);
     follow(edge.row(), at_row, edge.column(), at_column, weight);
     if (edges.symmetry != Symmetry::general && !edge.is_loop())
-      follow(edge.column(), at_column, edge.row(), at_row, mirrored(weight, edges.symmetry));
+      follow(edge.column(), at_column, edge.row(), at_row, weights(i, true));
+    return !edge.is_loop() && at_row.parent != unreached;
   };
-  verifier.for_each(edges.tuples, nodes, visit,
-                    [&](LocalIndex position, Index) { witnessed[position] = true; });
+  const Index traversed = verifier.for_each(
+      edges.tuples, nodes, visit, [&](LocalIndex position, Index) { witnessed[position] = true; });
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (witnessed[i] || nodes[i].parent == unreached || verifier.vertex_at(i) == tree.source)
       continue;

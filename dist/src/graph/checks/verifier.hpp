@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "algebra/verdicts.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/vertex_values.hpp"
@@ -34,6 +36,7 @@ class Verifier {
 
   template <class... Facts>
   [[gnu::cold]] void complain(fmt::format_string<Facts&...> reason, Facts... facts) {
+    const std::lock_guard lock(mutex_);
     if (!complaint_) complaint_ = fmt::format(reason, facts...);
   }
   Verdict verdict() const { return agree(world(), complaint_); }
@@ -50,32 +53,52 @@ class Verifier {
     return fetched;
   }
 
-  /// Calls `visit(i, at_row, at_column, tell)` for each tuple, with the values of its ends. Where
-  /// that calls `tell(vertex, news)`, the vertex's owner calls `hear(position, news)`.
+  /// Calls `visit(i, at_row, at_column, tell)` for each tuple on many threads, with the values of
+  /// its ends. Where that calls `tell(vertex, news)`, the vertex's owner calls `hear(position,
+  /// news)`, on one thread. Returns how many of this rank's visits have returned true, if they
+  /// return at all.
   template <class News = Index, class Values, class Visit, class Hear,
             class T = std::ranges::range_value_t<Values>>
-  void for_each(std::span<const Tuple> tuples, const Values& values, Visit&& visit, Hear&& hear) {
+  Index for_each(std::span<const Tuple> tuples, const Values& values, Visit&& visit, Hear&& hear) {
+    const int threads = context_.threads();
     std::vector<T> ends;
-    std::vector<VertexValue<News>> told;
-    const auto tell = [&](Index vertex, News news) { told.push_back({vertex, news}); };
-    in_batches(world(), context_.threads(), tuples.size(),
-               [&](std::size_t first, std::size_t count) {
-                 world().together([&] { ends.resize(2 * count); });
-                 const auto end_at = [&](std::size_t i) {
-                   return i % 2 == 0 ? tuples[first + i / 2].row() : tuples[first + i / 2].column();
-                 };
-                 router_.fetch(partition_, values.data(), end_at, std::span(ends));
-                 told.clear();
-                 world().together([&] {
-                   for (std::size_t i = 0; i < count; ++i)
-                     visit(first + i, ends[2 * i], ends[2 * i + 1], tell);
-                 });
-                 const auto arrived = router_.send(
-                     told.size(), [&](std::size_t i) { return partition_.owner(told[i].vertex); },
-                     [&](std::size_t i, int) { return told[i]; });
-                 for (const auto& [vertex, news] : arrived)
-                   hear(partition_.position(vertex, world().rank()), news);
-               });
+    std::vector<std::vector<VertexValue<News>>> told(to_size(threads));
+    std::atomic<Index> counted = 0;
+    in_batches(world(), threads, tuples.size(), [&](std::size_t first, std::size_t count) {
+      world().together([&] { ends.resize(2 * count); });
+      const auto end_at = [&](std::size_t i) {
+        return i % 2 == 0 ? tuples[first + i / 2].row() : tuples[first + i / 2].column();
+      };
+      router_.fetch(partition_, values.data(), end_at, std::span(ends));
+      const auto visit_share = [&](std::size_t part, std::size_t begin, std::size_t end) {
+        std::vector<VertexValue<News>> own = std::move(told[part]);
+        const auto tell = [&](Index vertex, News news) { own.push_back({vertex, news}); };
+        Index own_count = 0;
+        for (std::size_t i = begin; i < end; ++i) {
+          const auto call = [&] { return visit(first + i, ends[2 * i], ends[2 * i + 1], tell); };
+          if constexpr (std::is_void_v<decltype(call())>) {
+            call();
+          } else {
+            own_count += call();
+          }
+        }
+        counted += own_count;
+        told[part] = std::move(own);
+      };
+      auto& all = told.front();
+      world().together([&] {
+        parallel_shares(threads_for(count, threads), count, visit_share);
+        for (auto& part : std::span(told).subspan(1))
+          all.insert(all.end(), part.begin(), part.end());
+      });
+      const auto arrived = router_.send(
+          all.size(), [&](std::size_t i) { return partition_.owner(all[i].vertex); },
+          [&](std::size_t i, int) { return all[i]; });
+      for (const auto& [vertex, news] : arrived)
+        hear(partition_.position(vertex, world().rank()), news);
+      for (auto& part : told) part.clear();
+    });
+    return counted;
   }
 
   /// The same without any news.
@@ -90,6 +113,7 @@ class Verifier {
   const Context& context_;
   const Partition& partition_;
   Router router_{world(), context_.threads()};
+  std::mutex mutex_;
   Verdict complaint_;
 };
 

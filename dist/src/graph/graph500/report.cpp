@@ -72,6 +72,17 @@ std::string rate_lines(const std::string& prefix, const std::vector<Search>& sea
               pace.deviation / (pace.mean * pace.mean * std::sqrt(freedom)));
 }
 
+std::string setting_lines(const Result& result) {
+  const Setting& setting = result.setting;
+  const auto words = [](const char* name, const std::string& text) {
+    return fmt::format("{:<32}{}\n", name, text);
+  };
+  return words("implementation:", "Skerry " + setting.version) +
+         line("num_nodes", setting.nodes, 11) +
+         line("threads_per_process", result.plan.threads.value_or(1)) +
+         words("binding:", setting.binding) + words("mpi_library:", setting.mpi_library);
+}
+
 }  // namespace
 
 double Series::harmonic_mean_teps() const {
@@ -107,7 +118,7 @@ std::string report(const Result& result) {
          line("num_mpi_processes", result.ranks, exact) +
          line("construction_time", result.construction_seconds) + times("time", seconds) +
          lines("", "nedge", statistics(searches, edges), exact) + for_both(rate_lines) +
-         times("validate", validation);
+         times("validate", validation) + setting_lines(result);
 }
 
 }  // namespace skerry::graph500

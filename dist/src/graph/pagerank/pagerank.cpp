@@ -52,8 +52,7 @@ class IterationIn final : public PageRank::Iteration {
     const double tolerance = tolerance_of(options_);
     const int most = options_.iterations.value_or(most_iterations_of(options_));
     const int needed = options_.iterations.value_or(needed_iterations_of(options_));
-    const bool is_alone = graph_.context().world().size() == 1;
-    OverRelaxation over(in_place_ && !graph_.is_directed() && is_alone, options_.damping);
+    OverRelaxation over(may_over_relax_, options_.damping);
     double total = total_.value();
     PageRankSummary summary;
     while (summary.iterations < most && (options_.iterations || !summary.converged)) {
@@ -129,6 +128,9 @@ class IterationIn final : public PageRank::Iteration {
   Graph graph_;
   PageRankOptions options_;
   bool in_place_;
+  // Many files list an undirected graph's edges both ways.
+  bool may_over_relax_ =
+      in_place_ && graph_.context().world().size() == 1 && graph_.matrix().is_symmetric();
   double size_ = static_cast<double>(graph_.vertices());
   EdgeView edges_;
   const VertexArray<T> first_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cstddef>
@@ -25,6 +26,16 @@ constexpr std::uint32_t count_bits(Word word) {
   word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
   return static_cast<std::uint32_t>(
       ((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
+/// Flags that a vectorised loop has set, as bits.
+inline Word word_of(const std::array<bool, word_bits>& flags) {
+  constexpr Word gathering =
+      std::endian::native == std::endian::little ? 0x0102040810204080 : 0x8040201008040201;
+  const auto eights = std::bit_cast<std::array<Word, 8>>(flags);
+  Word word = 0;
+  for (std::size_t k = 0; k < eights.size(); ++k) word |= eights[k] * gathering >> 56 << 8 * k;
+  return word;
 }
 
 inline bool test_bit(const Word* bitmap, std::size_t i) {

@@ -4,6 +4,9 @@
 
 namespace skerry::detail {
 
+/// For a large stretch of the heap that has not been touched, which then takes far fewer faults.
+void prefer_huge_pages(void* start, std::size_t bytes);
+
 /// Zeroed memory that starts on a page, which is what OpenCL drivers need to use it in place.
 class Pages {
  public:

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/function_ref.hpp"
@@ -54,5 +56,11 @@ void parallel_for(int threads, std::size_t count, Body&& body) {
                     for (std::size_t i = begin; i < end; ++i) body(i);
                   });
 }
+
+/// Replaces each number by the sum up to it.
+void parallel_partial_sum(int threads, std::span<std::uint32_t> numbers);
+
+/// Copies a stretch of bytes with as many threads as it can feed.
+void parallel_copy(int threads, std::span<const std::byte> from, void* to);
 
 }  // namespace skerry::detail

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "skerry/buffer.hpp"
 #include "skerry/detail/bitmap.hpp"
+#include "skerry/detail/parallel.hpp"
 #include "skerry/index.hpp"
 
 // The layout of one rank's block of a matrix. The CPU and OpenCL kernels both read it as it is.
@@ -77,6 +79,14 @@ class IndexSet {
     for_each_in({0, members_.size()}, visit);
   }
 
+  /// The same on many threads, in no order.
+  template <class Visit>
+  void for_each(int threads, Visit&& visit) const {
+    parallel_chunks(threads, members_.size(), 256, [&](std::size_t begin, std::size_t end) {
+      for_each_in({begin, end - begin}, visit);
+    });
+  }
+
   /// The members, ascending.
   Buffer<LocalIndex> list() const;
   const Buffer<Word>& members() const { return members_; }
@@ -96,6 +106,8 @@ struct Shard {
   LocalIndex first_slot = 0;
   Buffer<LocalIndex> offsets;  ///< By slot, from `first_slot`.
   Buffer<LocalIndex> columns;
+  /// Keeps the columns on the device that has built them, for its kernels to find.
+  std::shared_ptr<void> on_device{};
 };
 
 /// Where a block's entries lie. Only rows that have entries are stored. A row's entries are
@@ -106,7 +118,13 @@ struct Pattern {
   IndexSet stored;
   std::vector<Shard> shards;
 
+  /// With a single shard, or none if no row is stored.
+  static Pattern of(Axis rows, Axis columns, IndexSet stored, Buffer<LocalIndex> offsets,
+                    Buffer<LocalIndex> entries);
+
   std::size_t entries() const;
+  /// In the rows of smaller slots.
+  std::size_t entries_before(LocalIndex slot) const;
 
   std::size_t shard_of(LocalIndex slot) const {
     if (shards.size() == 1) return 0;

@@ -29,6 +29,12 @@ struct Rows {
     return {offsets.subspan(rows.offset, rows.count + 1), columns, width};
   }
 
+  LocalIndex longest() const {
+    LocalIndex most = 0;
+    for (std::size_t row = 0; row < height(); ++row) most = std::max(most, length(row));
+    return most;
+  }
+
   /// From the least column that has an entry to the greatest.
   Extent window() const;
 };
@@ -135,6 +141,8 @@ class LaidValues {
   LaidValues(Type type, const Portion& portion, const Rows& rows, EntryOrder order, int threads);
 
   void load(BlockValues values, int threads);
+  /// Where the block has them in this order, or else null.
+  const std::byte* in_place(BlockValues values) const;
 
   const Buffer<std::byte>& bytes() const { return bytes_; }
 

@@ -24,6 +24,11 @@ struct TriangularRows {
   Rows rows() const { return {offsets, columns.data(), width}; }
 };
 
+/// Gives each row's place in `levels` the next after the highest that it needs, and after `floor`.
+/// Returns the highest that it has given.
+LocalIndex assign_levels(const TriangularRows& system, Extent rows, LocalIndex floor,
+                         LocalIndex* levels);
+
 /// Each list has the first item of the kind before it for each of its own, and then the end.
 struct SolveSchedule {
   std::vector<LocalIndex> steps{0};   ///< Consecutive rows.
@@ -46,7 +51,8 @@ struct SolveSchedule {
 /// Sorts each batch by level, before it has values. A step has up to so many `rows` of one level,
 /// and up to so many `entries` unless it is a single row. A phase is a level, with a task for each
 /// step; but a run of levels that have one step each is a single task.
-SolveSchedule schedule_by_levels(TriangularRows& system, std::size_t rows, std::size_t entries);
+SolveSchedule schedule_by_levels(TriangularRows& system, std::size_t rows, std::size_t entries,
+                                 int threads);
 
 /// Keeps the order, and so the locality. A task is a step of rows that hang together, such as some
 /// lines of a mesh, and a phase is a batch.
@@ -66,6 +72,6 @@ struct TaskLists {
 };
 
 /// The other tasks of its batch whose unknowns each task needs.
-TaskLists predecessors_of(const TriangularRows& system, const SolveSchedule& schedule);
+TaskLists predecessors_of(const TriangularRows& system, const SolveSchedule& schedule, int threads);
 
 }  // namespace skerry::detail

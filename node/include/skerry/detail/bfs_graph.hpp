@@ -35,7 +35,7 @@ struct Stencil {
   Buffer<std::uint32_t> masks;  ///< The steps that each vertex has.
 
   /// Nothing unless the steps are few and most vertices have most of them.
-  static std::optional<Stencil> of(const Pattern& outgoing);
+  static std::optional<Stencil> of(const Pattern& outgoing, int threads);
 };
 
 /// One rank's block of a graph, as a search reads it. Rows are the targets of edges, and columns
@@ -48,7 +48,8 @@ struct BfsGraph {
   int own_row_piece = 0;
   int own_column_piece = 0;
   std::size_t label_bytes = 0;
-  PackedLabels labels;  ///< Of the columns, by their slots in `outgoing`.
+  PackedLabels labels;       ///< Of the columns, by their slots in `outgoing`.
+  bool is_in_order = false;  ///< Whether rows, columns and labels are all the same.
 
   /// The own piece. Idle vertices all have the place `places()`, which no search reaches.
   Buffer<LocalIndex> place_by_position;
@@ -56,7 +57,7 @@ struct BfsGraph {
   Buffer<LocalIndex> word_degrees;  ///< Their mean over each word of places.
 
   std::vector<Head> heads;         ///< Only for searches that pull.
-  std::optional<Stencil> stencil;  ///< Only where rows, columns and labels are all the same.
+  std::optional<Stencil> stencil;  ///< Only if it `is_in_order`.
 
   LocalIndex places() const { return incoming->rows.places; }
   LocalIndex first_own_row() const { return incoming->rows.start(own_row_piece); }

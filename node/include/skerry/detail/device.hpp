@@ -8,6 +8,7 @@
 #include "skerry/buffer.hpp"
 #include "skerry/detail/value_type.hpp"
 #include "skerry/devices.hpp"
+#include "skerry/function_ref.hpp"
 #include "skerry/index.hpp"
 #include "skerry/plan.hpp"
 #include "skerry/variants.hpp"
@@ -22,6 +23,7 @@ struct BfsState;
 struct ChainTable;
 class GreedyKernels;
 struct GreedySetup;
+struct KroneckerRule;
 class LocalProduct;
 struct LocalVertices;
 class OperatorKernels;
@@ -39,6 +41,7 @@ class TileKernels;
 struct TileSetup;
 class TransposeKernels;
 struct TriangularRows;
+class TupleKernels;
 struct TwoWayPanels;
 class VectorKernels;
 template <class T>
@@ -65,6 +68,9 @@ class Device {
   static std::unique_ptr<Device> open(DeviceChoice choice, const DeviceLimits& limits, int threads,
                                       int rank_on_node, const Sharing& sharing = {});
 
+  /// What an OpenCL device would be, or the same Error, without the wait for opening it.
+  static DeviceInfo find(DeviceChoice choice, const DeviceLimits& limits, int rank_on_node);
+
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
@@ -83,6 +89,21 @@ class Device {
   virtual void wait() = 0;
   /// Whether it is known by now that `wait` will throw.
   virtual bool failed() const { return false; }
+
+  /// Runs work that waits for its kernels. If the device has no room for it, this returns false,
+  /// and the device is as before.
+  virtual bool attempt(FunctionRef<void()> /*work*/) { return false; }
+
+  // Only for `attempt`, and for under 2^31 tuples.
+
+  /// `tuples` must outlive the kernels.
+  virtual std::unique_ptr<TupleKernels> tuple_kernels(const Buffer<Tuple>& tuples);
+  /// Fills the buffers. For as long as the result lives, the tuples must not change, and kernels
+  /// find them on the device.
+  virtual std::shared_ptr<void> generate(const KroneckerRule& /*rule*/, Buffer<Tuple>& /*tuples*/,
+                                         Buffer<double>* /*weights*/) {
+    return nullptr;
+  }
 
   /// Makes `graph` resident. It and `state` must outlive the kernels.
   virtual std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) = 0;

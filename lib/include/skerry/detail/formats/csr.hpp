@@ -15,7 +15,7 @@ struct Columns {
   LocalIndex slope = 0;
 
   /// Room for `count` columns of these rows.
-  static Columns room_for(const Rows& rows, std::size_t count, bool may_slope);
+  static Columns room_for(const Rows& rows, std::size_t count, bool may_slope, int threads);
 
   bool is_narrow() const { return !narrow.empty(); }
   /// Arithmetic wraps around, so this may stand for a column before the first.

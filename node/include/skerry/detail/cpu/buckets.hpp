@@ -27,7 +27,7 @@ class Buckets {
   }
 
   /// Its number must not be below the last that was taken.
-  [[gnu::always_inline]] void add(Number number, Item item) {
+  [[gnu::always_inline, gnu::flatten]] void add(Number number, Item item) {
     std::vector<Item>& bucket = ring_[slot_of(number)];
     if (number - current_ >= Number{ring_size} || bucket.size() == bucket.capacity()) [[unlikely]]
       return add_slowly(number, item);

@@ -119,10 +119,23 @@ struct ReduceCall {
 };
 
 struct ReduceTask {
+  static constexpr LocalIndex window = 256;
+
   Rows rows;
   const std::byte* weights;
   LocalIndex first;
   std::size_t part;
+  /// For each window of the rows, the order in which to take them. Null for their own.
+  const std::uint8_t* order;
+
+  const std::uint8_t* order_from(LocalIndex row) const {
+    static constexpr auto own_order = [] {
+      std::array<std::uint8_t, window> all{};
+      for (std::size_t i = 0; i < window; ++i) all[i] = static_cast<std::uint8_t>(i);
+      return all;
+    }();
+    return order != nullptr ? order + (row - first) : own_order.data();
+  }
 };
 
 using ReduceLoop = FunctionRef<void(const ReduceCall&, const ReduceTask&)>;

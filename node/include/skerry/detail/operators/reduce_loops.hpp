@@ -20,6 +20,19 @@ class RowReducer {
         end_(task.rows.offsets.back()),
         looks_ahead_(end_ - offsets_[0] >= 8 * std::size_t{task.rows.height()}) {}
 
+  /// Rows that are taken out of order leave the processor's own prefetcher behind.
+  void prefetch_window(const ReduceTask& task, LocalIndex first) const {
+    constexpr LocalIndex per_line = 8;
+    if (task.order == nullptr || first >= top_ + task.rows.height()) return;
+    const LocalIndex end = std::min(first + ReduceTask::window, task.first + task.rows.height());
+    for (std::size_t at = offsets_[first - top_]; at < offsets_[end - top_]; at += per_line) {
+      prefetch(sources_ + at);
+      if constexpr (!std::is_empty_v<WeightAt>) prefetch(weights_ + at * sizeof weight_at_(at));
+    }
+    for (LocalIndex row = first; row < end; row += per_line)
+      prefetch(offsets_ + (row - top_) + ReduceTask::window);
+  }
+
   [[gnu::always_inline]] T operator()(std::size_t row, LocalIndex to, T start) {
     const std::size_t first = offsets_[row - top_];
     const std::size_t end = offsets_[row - top_ + 1];
@@ -93,24 +106,29 @@ template <Reduction How, class T, class Reducer>
   Reducer reduce = reducer;  // A copy can stay in registers.
   T* sums = as<T>(call.sums->values.data());
   const LocalIndex* vertices = call.vertices;
-  for (LocalIndex row = task.first, end = row + task.rows.height(); row < end; ++row)
-    sums[row] = reduce(row, vertices != nullptr ? vertices[row] : row, identity_of<T>(How));
+  const LocalIndex last = task.first + task.rows.height();
+  for (LocalIndex first = task.first; first < last; first += ReduceTask::window) {
+    reduce.prefetch_window(task, first + ReduceTask::window);
+    for (const std::uint8_t i :
+         std::span(task.order_from(first), std::min(ReduceTask::window, last - first))) {
+      const LocalIndex row = first + i;
+      sums[row] = reduce(row, vertices != nullptr ? vertices[row] : row, identity_of<T>(How));
+    }
+  }
 }
 
 /// The early step of a reduction that is not in place.
 struct NoStep {};
 
-/// Reduces each row of a block into its value, and then runs a step for it at once.
+/// Reduces each row of a window into its value, and then runs a step for it at once.
 template <class T, class Reducer, class Step>
-[[gnu::noinline]] void reduce_block(const Reducer& reducer, const Step& step, LocalIndex first,
-                                    LocalIndex end, LocalIndex stride, T* values) {
+[[gnu::noinline]] void reduce_window(const Reducer& reducer, const Step& step, LocalIndex first,
+                                     std::span<const std::uint8_t> order, T* values) {
   Reducer reduce = reducer;
   auto at_once = step;
-  for (LocalIndex start = first; start < first + stride; ++start) {
-    for (LocalIndex row = start; row < end; row += stride) {
-      T& value = values[std::size_t{row} - first];
-      at_once(row, value = reduce(row, row, value));
-    }
+  for (const std::uint8_t i : order) {
+    const LocalIndex row = first + i;
+    at_once(row, values[i] = reduce(row, row, values[i]));
   }
 }
 
@@ -120,18 +138,21 @@ void finish_rows(const Reducer& reducer, const Early& early, const Finish& step,
   const auto at_once = early.template bind<true>();
   auto finish = step.template bind<true>();
   const T* sums = call.adds_sums ? as<T>(call.sums->values.data()) : nullptr;
-  // Of short rows every other goes first, since in a mesh each would wait for the one before.
-  const LocalIndex stride = task.rows.entries() / 12 < task.rows.height() ? 2 : 1;
   const LocalIndex last = task.first + task.rows.height();
-  std::array<T, step_block> values{};
-  for (LocalIndex first = task.first; first < last; first += step_block) {
-    const LocalIndex end = std::min(first + step_block, last);
+  std::array<T, ReduceTask::window> values{};
+  for (LocalIndex first = task.first; first < last; first += ReduceTask::window) {
+    const LocalIndex end = std::min(first + ReduceTask::window, last);
     for (LocalIndex row = first; sums != nullptr && row < end; ++row)
       values[row - first] = sums[row];
     for (T& value : values) value = sums != nullptr ? value : identity_of<T>(How);
-    reduce_block(reducer, at_once, first, end, stride, values.data());
-    finish.tally(first, end,
-                 [&](auto& run, LocalIndex row) { run(row, values[std::size_t{row} - first]); });
+    reducer.prefetch_window(task, end);
+    for (LocalIndex row = end; task.order != nullptr && row < end + ReduceTask::window; row += 8)
+      finish.prefetch_at(row);
+    reduce_window(reducer, at_once, first, {task.order_from(first), end - first}, values.data());
+    for (LocalIndex block = first; block < end; block += step_block) {
+      finish.tally(block, std::min(block + step_block, end),
+                   [&](auto& run, LocalIndex row) { run(row, values[std::size_t{row} - first]); });
+    }
   }
   finish.report(task.part);
 }

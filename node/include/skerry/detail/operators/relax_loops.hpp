@@ -161,11 +161,15 @@ class RelaxLoopsOf final : public RelaxLoops<T> {
     return all + (*edges.bounds_of(vertex) + at) * sizeof(WeightOrNone<Weight>);
   }
 
-  // On roads and meshes, stages would cost more in mispredicted loops than they hide.
+  // On roads and meshes a loop over each row would be mispredicted. So the entries of a batch of
+  // rows are listed back to back, a few too many at a time, and tested without a branch.
   template <bool Shared, class WeightAt>
-  [[gnu::noinline]] void push_rows(const RelaxFrame<T>& shared_frame, RelaxQueues<T>& queues,
-                                   std::span<const Queued<T>> items, WeightAt weight_at) const {
-    constexpr std::size_t ahead = 4;
+  [[gnu::noinline, gnu::flatten]] void push_rows(const RelaxFrame<T>& shared_frame,
+                                                 RelaxQueues<T>& queues,
+                                                 std::span<const Queued<T>> items,
+                                                 WeightAt weight_at) const {
+    constexpr LocalIndex at_once = 4;
+    constexpr LocalIndex pool = 4 * word_bits;
     const RelaxFrame<T> frame = shared_frame;  // A copy need not be read again after an atomic.
     Bound term = term_.template bind<false>();
     const Panel& panel = frame.setup.outgoing.panels.front();
@@ -173,24 +177,54 @@ class RelaxLoopsOf final : public RelaxLoops<T> {
     const LocalIndex* neighbors = panel.columns;
     const std::byte* weights = panel.values;
     const T* distances = frame.distances;
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      prefetch(&offsets[items[std::min(i + 2 * ahead, items.size() - 1)].vertex]);
-      const LocalIndex coming = offsets[items[std::min(i + ahead, items.size() - 1)].vertex];
-      prefetch(neighbors + coming);
-      if (!std::is_empty_v<WeightAt>) prefetch(weights + coming * sizeof weight_at(0));
-      const auto [from, parent, distance] = items[i];
-      if (peek(distances[from]) != distance) continue;
-      if constexpr (Shared) {
-        queues.relaxed.push_back(items[i]);
-      } else {
-        frame.parents[from] = parent;
+    std::array<LocalIndex, pool> entries;
+    std::array<LocalIndex, pool> sources;  // Among the items.
+    LocalIndex pooled = 0;
+    const auto request_of = [&](LocalIndex i) __attribute__((always_inline)) {
+      const Queued<T>& from = items[sources[i]];
+      const LocalIndex to = neighbors[entries[i]];
+      return Queued<T>{to, from.vertex,
+                       static_cast<T>(term(from.vertex, to, weight_at(entries[i]), from.distance))};
+    };
+    const auto relax_pooled = [&] {
+      for (LocalIndex first = 0; first < pooled; first += word_bits) {
+        Word promising = 0;
+        for (LocalIndex i = std::min(first + word_bits, pooled); i-- > first;) {
+          const Queued<T> request = request_of(i);
+          promising = 2 * promising + (request.distance < peek(distances[request.vertex]));
+        }
+        for_each_bit(promising, [&](LocalIndex bit) {
+          const Queued<T> request = request_of(first + bit);
+          prefetch(offsets + request.vertex);
+          frame.template request<Shared>(queues, request);
+        });
       }
-      for (LocalIndex at = offsets[from], end = offsets[from + 1]; at < end; ++at) {
-        const T through = term(from, neighbors[at], weight_at(at), distance);
-        if (through < peek(distances[neighbors[at]]))
-          frame.template request<Shared>(queues, {neighbors[at], from, through});
+      pooled = 0;
+    };
+    for (LocalIndex first = 0; first < items.size(); first += word_bits) {
+      Word current = 0;
+      for (std::size_t i = std::min<std::size_t>(first + word_bits, items.size()); i-- > first;) {
+        current = 2 * current + (peek(distances[items[i].vertex]) == items[i].distance);
+        const LocalIndex row = offsets[items[i].vertex];
+        prefetch(neighbors + row);
+        if (!std::is_empty_v<WeightAt>) prefetch(weights + row * sizeof weight_at(0));
+      }
+      for (; current != 0; current &= current - 1) {
+        const LocalIndex source = first + static_cast<LocalIndex>(std::countr_zero(current));
+        const Queued<T>& item = items[source];
+        if constexpr (Shared) queues.relaxed.push_back(item);
+        LocalIndex at = offsets[item.vertex];
+        const LocalIndex end = offsets[item.vertex + 1];
+        do {
+          for (LocalIndex k = 0; k < at_once; ++k) entries[pooled + k] = at + k;
+          std::fill_n(&sources[pooled], at_once, source);
+          if ((pooled += std::min(at_once, end - at)) > pool - at_once) relax_pooled();
+        } while ((at += at_once) < end);
+        // An item that has gone stale meanwhile has left one that comes later.
+        if constexpr (!Shared) frame.parents[item.vertex] = item.parent;
       }
     }
+    relax_pooled();
   }
 
   // In batches, and stage by stage, so that the waits for memory overlap.

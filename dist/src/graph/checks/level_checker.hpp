@@ -1,0 +1,55 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "skerry/bfs.hpp"
+#include "skerry/detail/router.hpp"
+
+namespace skerry::detail {
+
+/// This rank's part of a breadth-first tree, by position.
+struct LevelTree {
+  const Partition& partition;
+  Index source;
+  std::span<const Index> parents;
+  std::span<const Index> levels;
+
+  /// Collective. Throws an Error unless it is whole, and has the graph's size.
+  static LevelTree of(const Entries& edges, const SearchTree<>& tree);
+};
+
+/// Holds trees to Graph500's rules on the host. The edges must outlive it.
+class LevelChecker {
+ public:
+  explicit LevelChecker(const Entries& edges) : edges_(edges) {}
+
+  /// Collective.
+  BfsVerdict check(const LevelTree& tree);
+
+ private:
+  template <class... Facts>
+  [[gnu::cold]] void broken(int rule, fmt::format_string<Facts&...> reason, Facts... facts);
+  BfsVerdict agreed();
+
+  Index check_vertices(const LevelTree& tree);
+  void explain_vertex(const LevelTree& tree, std::size_t position, Index above);
+  template <class Bits>
+  void check_tuples(const LevelTree& tree);
+  template <class Bits, class SketchOf>
+  void check_edges(const LevelTree& tree, std::span<const Tuple> tuples, SketchOf sketch_of);
+  void witness(const LevelTree& tree, std::span<const Tuple> edges);
+
+  const Entries& edges_;
+  const Communicator& world_ = edges_.context.world();
+  int threads_ = edges_.context.threads();
+  Router router_{world_, threads_};
+  Buffer<std::byte> sketches_;
+  Buffer<bool> witnessed_;
+  std::mutex mutex_;  // For the rest.
+  std::vector<Tuple> candidates_;
+  BfsVerdict verdict_;
+};
+
+}  // namespace skerry::detail
