@@ -5,6 +5,9 @@ target_link_libraries(peer_loops PRIVATE skerry::skerry)
 add_executable(on_operators EXCLUDE_FROM_ALL on_operators.cpp)
 target_link_libraries(on_operators PRIVATE skerry::skerry)
 
+add_executable(from_arrays EXCLUDE_FROM_ALL from_arrays.cpp)
+target_link_libraries(from_arrays PRIVATE skerry::skerry)
+
 find_package(OpenCL)
 if(OpenCL_FOUND)
   add_executable(min_plus_peak EXCLUDE_FROM_ALL min_plus_peak.cpp)

@@ -23,21 +23,22 @@ import solves
 import sparse_vectors
 import spgemm
 import study
+import whole
 from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, analytics, all_pairs,
-          operators, real_graphs, growth, hybrid, autotune, study, simulated]
+          operators, real_graphs, growth, whole, hybrid, autotune, study, simulated]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
-    **operators.PEERS, **study.PEERS,
+    **operators.PEERS, **study.PEERS, **whole.PEERS,
 }
 
 
 def parse_arguments() -> argparse.Namespace:
-    listing = "\n".join(f"  {name:<18}{run.__doc__}" for name, run in BENCHMARKS.items())
+    listing = "\n".join(f"  {name:<20}{run.__doc__}" for name, run in BENCHMARKS.items())
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description=__doc__,

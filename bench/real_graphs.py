@@ -18,11 +18,20 @@ from operators import real_graphs
 from peer_driver import read_tuples
 
 
+def central_vertex(tuples: Any, is_symmetric: bool) -> int:
+    """The first index of the highest degree in the largest strong component."""
+    ends = [tuples.row, tuples.col] if is_symmetric else [tuples.row]
+    edges = tuples.row != tuples.col
+    degrees = sum(np.bincount(end[edges], minlength=tuples.shape[0]) for end in ends)
+    parts = scipy.sparse.csgraph.connected_components(
+        tuples, directed=not is_symmetric, connection="strong")[1]
+    return int(np.argmax(degrees * (parts == np.bincount(parts).argmax())))
+
+
 @dataclass(frozen=True)
 class Network:
     """A graph without loops in a file, with ids from 1. Fractions in its weights are scaled away,
-    since GAP's are whole. The source is the first vertex of the highest degree in the largest
-    strong component."""
+    since GAP's are whole."""
 
     name: str
     path: Path
@@ -43,12 +52,7 @@ class Network:
             file.write(f"{size} {size} {len(weights)}\n")
             file.writelines(
                 map("{} {} {:.0f}\n".format, rows.tolist(), columns.tolist(), weights.tolist()))
-        degrees = np.bincount(np.concatenate([rows, columns]) if is_symmetric else rows,
-                              minlength=size + 1)
-        parts = scipy.sparse.csgraph.connected_components(
-            tuples, directed=not is_symmetric, connection="strong")[1]
-        degrees[1:] *= parts == np.bincount(parts).argmax()
-        return Network(stored.stem, path, not is_symmetric, int(degrees.argmax()),
+        return Network(stored.stem, path, not is_symmetric, central_vertex(tuples, is_symmetric) + 1,
                        int(weights.max()))
 
 

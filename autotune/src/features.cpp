@@ -87,13 +87,17 @@ bool has_negative_weights(const Entries& entries) {
   return entries.context.world().any(std::visit(has_one, entries.values));
 }
 
-// Whether the job goes through its entries only a few times. Several ranks have a grid to choose.
+// Several ranks have a grid to choose, for which a guess will not do.
+bool may_sample(const Entries& entries) {
+  return entries.context.world().size() == 1 && entries.tuples.size() >= 1 << 16;
+}
+
+// Whether the job goes through its entries only a few times.
 bool is_brief(const Entries& entries, Kernel kernel, double runs) {
   constexpr std::array in_one_pass{Kernel::bfs,   Kernel::sssp,      Kernel::components,
                                    Kernel::color, Kernel::mis,       Kernel::spmv,
                                    Kernel::spmsv, Kernel::transpose, Kernel::sptrsv};
-  return runs < 4 && std::ranges::count(in_one_pass, kernel) > 0 &&
-         entries.context.world().size() == 1 && entries.tuples.size() >= 1 << 16;
+  return runs < 4 && std::ranges::count(in_one_pass, kernel) > 0 && may_sample(entries);
 }
 
 // Few neighbours that are near, or as many for each vertex, are those of a mesh or of roads.
@@ -110,11 +114,13 @@ double guess_growth(const Features& features) {
 Features features_of(const Entries& entries, Kernel kernel, double runs) {
   const Communicator& world = entries.context.world();
   const bool guesses = is_brief(entries, kernel, runs);
+  // Once a sample has shown hubs, no choice turns on the exact figure.
+  const double sampled = may_sample(entries) ? sample_degree_variation(entries) : 0;
   const bool directed = entries.symmetry == Symmetry::general;
   Features features{
       .vertices = static_cast<double>(entries.rows),
       .entries = static_cast<double>(world.sum(entries.tuples.size())) * (directed ? 1 : 2),
-      .degree_variation = guesses ? sample_degree_variation(entries) : degree_variation(entries),
+      .degree_variation = guesses || sampled > 8 ? sampled : degree_variation(entries),
       .directed = directed,
       .symmetric = entries.symmetry == Symmetry::symmetric,
       .columns = entries.rows == entries.columns

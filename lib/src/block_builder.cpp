@@ -6,6 +6,7 @@
 
 #include <omp.h>
 
+#include <array>
 #include <bit>
 #include <numeric>
 #include <type_traits>
@@ -95,7 +96,14 @@ BandStarts group_by_band(Batches<T>& batches, const Bands& bands, int threads) {
     for (const BlockEntry<T>& entry : batch) ++starts[b][bands.of_row(entry.row) + 1];
     std::partial_sum(starts[b].begin(), starts[b].end(), starts[b].begin());
     std::vector<LocalIndex> next = starts[b];
-    for (const BlockEntry<T>& entry : batch) spare[next[bands.of_row(entry.row)]++] = entry;
+    // The places come first, so that their lines are on the way before any is written.
+    std::array<BlockEntry<T>*, 256> places;
+    for (std::size_t first = 0; first < batch.size(); first += places.size()) {
+      const std::span entries(&batch[first], std::min(places.size(), batch.size() - first));
+      for (std::size_t i = 0; i < entries.size(); ++i)
+        prefetch((places[i] = &spare[next[bands.of_row(entries[i].row)]++]) + 4);
+      for (std::size_t i = 0; i < entries.size(); ++i) *places[i] = entries[i];
+    }
     std::swap(batch, spare);
   });
   return starts;

@@ -20,27 +20,26 @@ PackedLabels make_labels(std::span<const Index> indices, std::size_t label_bytes
 
 namespace {
 
-// Of the rows in some words, unless they are too many. Sets their bits in `masks`, if that is
-// given.
-bool gather_steps(const Pattern& outgoing, Extent words, std::vector<std::int32_t>& steps,
+// Of the rows in some words, until they are too many. Sets their bits in `masks`, if that is given.
+void gather_steps(const Pattern& outgoing, Extent words, std::vector<std::int32_t>& steps,
                   std::uint32_t* masks) {
-  bool are_few = true;
-  outgoing.stored.for_each_in(words, [&](LocalIndex source, LocalIndex slot) {
+  const auto gather_row = [&](LocalIndex source, LocalIndex slot) {
     std::size_t number = 0;
     for (const LocalIndex target : outgoing.row_at(slot)) {
-      if (!are_few) return;
+      if (steps.size() > Stencil::most_steps) return;
       if (target == source) continue;
       // Most rows have the steps in the order in which they were met.
       const auto step = static_cast<std::int32_t>(target - source);
       if (number >= steps.size() || steps[number] != step)
         number = to_size(std::ranges::find(steps, step) - steps.begin());
       if (number == steps.size()) steps.push_back(step);
-      are_few = number < Stencil::most_steps;
-      if (are_few && masks != nullptr) masks[source] |= 1U << number;
+      if (masks != nullptr) masks[source] |= 1U << number;
       ++number;
     }
-  });
-  return are_few;
+  };
+  for (std::size_t word = words.offset; word < words.end() && steps.size() <= Stencil::most_steps;
+       ++word)
+    outgoing.stored.for_each_in({word, 1}, gather_row);
 }
 
 }  // namespace

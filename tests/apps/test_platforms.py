@@ -32,6 +32,10 @@ class Launchers(CommandTest):
             with self.subTest(env):
                 self.assertEqual(self.start_alone(**env).returncode, 0)
 
+    def test_mpi_starts_only_under_a_launcher(self):
+        broken = {"OMPI_MCA_pml": "none-such", "PMIX_MCA_gds": "hash", "UCX_TLS": "none-such"}
+        self.assertEqual(self.start_alone(**broken).returncode, 0)
+
     def test_the_right_launcher_may_run_within_a_wider_step(self):
         for ranks in 1, 2:
             self.launch("components", GRAPH, ranks=ranks, env={"SLURM_STEP_NUM_TASKS": "4"})

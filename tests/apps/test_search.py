@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import subprocess
+import time
 
 from launch import CommandTest, stand_in
 
@@ -85,6 +86,7 @@ class Graph500(CommandTest):
         names += [f"bfs  {s}_time" for s in STATISTICS] + [f"{s}_nedge" for s in STATISTICS]
         names += [f"bfs  {s}_TEPS" for s in [*QUARTILES, "harmonic_mean", "harmonic_stddev"]]
         names += [f"bfs  {s}_validate" for s in STATISTICS]
+        names += ["implementation", "num_nodes", "threads_per_process", "binding", "mpi_library"]
         self.assertEqual([line.split(":")[0] for line in lines], names)
         self.assertEqual([line[32:] for line in lines[:3]], ["8", "16", "64"])
         self.assertRegex(lines[25], r"^bfs  harmonic_mean_TEPS:     !  \d")
@@ -127,6 +129,17 @@ class Frame(CommandTest):
         (node,) = self.report("devices", ranks=2, env=NO_OPENCL)["result"]["nodes"]
         self.assertEqual((node["ranks"], node["opencl"]), (2, []))
         self.assertGreater(node["cpu"]["processors"], 0)
+
+    def test_the_parts_of_the_time_add_up_to_the_total(self):
+        for words in [["bfs", "mesh:40x40", "--source", 0, "--repeat", 3, "--check"],
+                      ["graph500", "--scale", 6], ["spmv", "mesh:9x9", "--runs", "1e4"]]:
+            with self.subTest(words[0]):
+                before = time.monotonic()
+                seconds = self.report(*words, ranks=2)["seconds"]
+                total = seconds.pop("total")
+                self.assertLess(total, time.monotonic() - before)
+                self.assertAlmostEqual(sum(seconds.values()), total)
+                self.assertGreaterEqual(min(seconds.values()), 0)
 
     def test_help_is_printed_once(self):
         self.assertEqual(self.launch("--help", ranks=2).stdout.count("  graph500"), 1)

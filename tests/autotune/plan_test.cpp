@@ -1,5 +1,8 @@
+#include "probes/probes.hpp"
+#include "profile/typical.hpp"
 #include "skerry/bfs.hpp"
 #include "skerry/candidates.hpp"
+#include "skerry/warm_up.hpp"
 #include "support/errors.hpp"
 #include "support/graphs.hpp"
 
@@ -33,9 +36,71 @@ TEST(Features, KroneckersAreKnownWithoutTheGraph) {
 TEST(Auto, SuitsTheGraph) {
   const Plan for_mesh = autotune::plan(entries_of("mesh:150x150"), Kernel::bfs);
   EXPECT_EQ(for_mesh.variant, "lockstep");
-  const Plan for_hubs = autotune::plan(entries_of("kronecker:scale=12"), Kernel::bfs);
+  const Plan for_hubs =
+      autotune::plan(entries_of("kronecker:scale=12"), Kernel::bfs, {.workload = {.runs = 64}});
   EXPECT_EQ(for_hubs.variant, "direction-optimizing");
   EXPECT_EQ(for_hubs.device.kind, DeviceKind::cpu);
+}
+
+TEST(Features, ASampleTellsEvenDegreesFromHubs) {
+  const auto guessed = [](const char* spec) {
+    return features_of(generate(MPI_COMM_SELF, *Generator::from_spec(spec), false), Kernel::bfs, 1);
+  };
+  EXPECT_LT(guessed("mesh:200x200").degree_variation, 0.7);
+  EXPECT_EQ(guessed("mesh:200x200").growth, 2);
+  const double skewed = features_of(graph500::Problem{.scale = 13}).degree_variation;
+  EXPECT_NEAR(guessed("kronecker:scale=13").degree_variation, skewed, 0.2 * skewed);
+}
+
+TEST(Auto, OpensAGpuAndOrdersOnlyForRunsThatRepayIt) {
+  autotune::Profile profile = autotune::rough_profile(16);
+  const autotune::Curve free{{{8, 0}}};
+  const DeviceInfo gpu{.gpu = true, .memory = 1UL << 40, .largest_allocation = 1UL << 40};
+  profile.devices.push_back({gpu, {free, free, {{{1, 1e17}}}, free, 0}, free});
+  const auto best = [&](double runs, const autotune::Features& features) {
+    return autotune::candidates(profile, {{.cores = 16, .memory = 1e12}}, features,
+                                Kernel::components, {.workload = {.runs = runs}})
+        .at(0)
+        .plan;
+  };
+  const autotune::Features mesh{.vertices = 1e6, .entries = 4e6, .locality = 1, .growth = 2};
+  EXPECT_EQ(best(1, mesh).device.kind, DeviceKind::cpu);
+  EXPECT_EQ(best(1, mesh).order, Order::natural);
+  EXPECT_NE(best(1e6, mesh).device.kind, DeviceKind::cpu);
+  EXPECT_NE(best(1, features_of(graph500::Problem{.scale = 25})).device.kind, DeviceKind::cpu);
+}
+
+TEST(Auto, ABusyMomentDoesNotCostAThread) {
+  autotune::Profile profile = autotune::rough_profile(2);
+  autotune::Rates held_up = profile.cpu;
+  held_up.launch = {{{1, 0}, {2, 5e-3}}};
+  held_up.slowdown = {{{1, 1}, {2, 4}}};
+  held_up.bandwidth = {{{1, 1e10}, {2, 2e9}}};
+  const auto threads_by = [&](const autotune::Rates& rates) {
+    autotune::Profile probed = profile;
+    probed.cpu = rates;
+    return autotune::candidates(probed, {{.cores = 2, .memory = 1e12}},
+                                features_of(graph500::Problem{.scale = 22}), Kernel::bfs,
+                                {.workload = {.runs = 64}})
+        .at(0)
+        .plan.threads;
+  };
+  EXPECT_EQ(threads_by(held_up), 1);
+  EXPECT_EQ(threads_by(autotune::with_typical_teams(held_up, profile.cpu)), 2);
+}
+
+TEST(WarmUp, CompilesOnlyForADeviceAndRefusesWhatCannotBeHad) {
+  const Context context(MPI_COMM_WORLD);
+  EXPECT_FALSE(autotune::WarmUp(context, Kernel::bfs, {}).wait());
+  const autotune::PlanOptions too_wide{.grid = {{context.world().size(), 2}}};
+  EXPECT_THAT([&] { autotune::WarmUp(context, Kernel::bfs, too_wide); },
+              fails_with(Fault::bad_input, "but the job has"));
+  if (!built_with_opencl()) return;
+  for (const Kernel kernel : {Kernel::bfs, Kernel::spmv}) {
+    const autotune::WarmUp warm_up(
+        context, kernel, {.device = {{DeviceKind::opencl}}, .limits = {.always_builds = true}});
+    EXPECT_EQ(warm_up.wait(), context.node().rank() == 0);
+  }
 }
 
 TEST(Auto, KeepsWhatIsRequested) {

@@ -1,6 +1,8 @@
 #include <functional>
 
 #include "skerry/bfs.hpp"
+#include "skerry/devices.hpp"
+#include "skerry/tree_checker.hpp"
 #include "support/errors.hpp"
 #include "support/graphs.hpp"
 
@@ -27,7 +29,17 @@ BfsVerdict check(const PlainGraph& graph, const std::function<void(PlainTree&)>&
   const Context context(MPI_COMM_WORLD);
   PlainTree whole = serial_bfs(graph, 0);
   damage(whole);
-  return check_bfs(deal(context, graph), dealt_out(context, whole));
+  const Entries edges = deal(context, graph);
+  const SearchTree<> tree = dealt_out(context, whole);
+  BfsVerdict verdict = check_bfs(edges, tree);
+  if (!built_with_opencl() || context.world().size() > 1) return verdict;
+  // A device that took a wrong tree would give no fault, and one that refused a right tree would.
+  TreeChecker checker(edges, Graph(edges, {.device = {DeviceKind::opencl}}));
+  const BfsVerdict by_device = checker.check_levels(tree);
+  EXPECT_TRUE(checker.has_used_device());
+  EXPECT_EQ(by_device.fault, verdict.fault);
+  EXPECT_EQ(by_device.edges, verdict.edges);
+  return verdict;
 }
 
 int broken_rule(const std::function<void(PlainTree&)>& damage) {
@@ -52,6 +64,7 @@ TEST(BfsCheck, Rule2RejectsLevelsThatDoNotFollowTheTree) {
   EXPECT_EQ(broken_rule([](PlainTree& t) { t.parents[3] = 2; }), 2);
   EXPECT_EQ(broken_rule([](PlainTree& t) { t.levels[5] = 4; }), 2);
   EXPECT_EQ(broken_rule([](PlainTree& t) { t.levels[7] = 1; }), 2);
+  EXPECT_EQ(broken_rule([](PlainTree& t) { t.levels[5] += Index{1} << 32; }), 2);
 }
 
 TEST(BfsCheck, Rule3RejectsATreeThatIsNotBreadthFirst) {
@@ -99,6 +112,59 @@ TEST(BfsCheck, HoldsADirectedGraphToItsDirections) {
   const PlainGraph graph{"directed", 5, true, {{0, 1}, {1, 2}, {2, 3}, {3, 0}, {4, 0}}};
   EXPECT_EQ(check(graph, [](PlainTree&) {}).fault, std::nullopt);
   EXPECT_EQ(check(graph, [](PlainTree& t) { t.parents[4] = 0, t.levels[4] = 1; }).broken_rule, 5);
+}
+
+TEST(BfsCheck, ChecksASearchThatKeptNoLevelsAndLeavesItsTreeAsItWas) {
+  const Context context(MPI_COMM_WORLD);
+  const Entries edges = deal(context, ring);
+  for (const DeviceKind device : all_devices()) {
+    const Graph graph(edges, {.device = {device}});
+    Bfs search(graph);
+    search.run(5, Bfs::Record::parents);
+    const SearchTree<> before = search.tree();
+    const BfsVerdict verdict = TreeChecker(edges, graph).check(search);
+    EXPECT_EQ(verdict.fault, std::nullopt);
+    EXPECT_EQ(verdict.edges, 7);
+    EXPECT_TRUE(std::ranges::equal(search.tree().parents, before.parents));
+    EXPECT_NE(TreeChecker(deal(context, path(8, false)), graph).check(search).fault, std::nullopt);
+  }
+}
+
+// From the second tree on it goes by tiles, of which these graphs have four.
+TEST(BfsCheck, ACheckerThatIsKeptGivesTheSameVerdicts) {
+  const Context context(MPI_COMM_WORLD);
+  if (context.world().size() > 2) GTEST_SKIP();
+  for (const bool directed : {false, true}) {
+    PlainGraph fan{"fan", 70'000, directed, {{69'000, 69'000}, {69'000, 5}, {5, 66'000}}};
+    for (Index v = 67'000; v < 69'990; ++v) fan.edges.emplace_back(0, v);
+    fan.edges.emplace_back(0, 66'000);
+    const Entries edges = deal(context, fan);
+    TreeChecker checker(edges, Graph(edges, {}));
+    const auto verdict_with = [&](std::size_t vertex, Index parent, Index level) {
+      PlainTree whole = serial_bfs(fan, 0);
+      whole.parents[vertex] = parent;
+      whole.levels[vertex] = level;
+      return checker.check_levels(dealt_out(context, whole));
+    };
+    for (int tree = 0; tree < 2; ++tree) EXPECT_EQ(verdict_with(0, 0, 0).edges, 2993);
+    EXPECT_EQ(verdict_with(66'000, 5, 3).broken_rule, 3);
+    EXPECT_EQ(verdict_with(5, unreached, unreached).broken_rule, 4);
+    EXPECT_EQ(verdict_with(5, 69'256, 2).broken_rule, 5);
+  }
+}
+
+TEST(BfsCheck, TheHostChecksWhereTheDeviceHasNoRoomForTheTuples) {
+  const Context context(MPI_COMM_WORLD);
+  if (!built_with_opencl() || context.world().size() > 1) GTEST_SKIP();
+  PlainGraph repeated = ring;
+  repeated.edges.resize(100'000, ring.edges.front());
+  const Entries edges = deal(context, repeated);
+  const Graph graph(edges, {.device = {DeviceKind::opencl}, .limits = {.memory = 1 << 20}});
+  Bfs search(graph);
+  search.run(0);
+  TreeChecker checker(edges, graph);
+  EXPECT_EQ(checker.check(search).edges, 100'000 - 2);
+  EXPECT_FALSE(checker.has_used_device());
 }
 
 TEST(BfsCheck, RefusesATreeOfAnotherGraph) {

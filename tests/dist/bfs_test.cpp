@@ -173,6 +173,31 @@ TEST_P(Search, LevelsWideEnoughForThreadTeams) {
   expect_right(context, generated("mesh:50x50x50,points=27"), {63'775}, three_threads);
 }
 
+// Frontiers that swell and shrink, so that threads join and leave, and a hub that they must share.
+TEST_P(Search, ThreadsShareThinLevels) {
+  if (context.world().size() > 1 || GetParam() != DeviceKind::cpu) GTEST_SKIP();
+  PlainGraph graph = generated("mesh:30x30x30");
+  for (Index v = 0; v < 9000; v += 3) graph.edges.emplace_back(26'999, v);
+  for (const bool directed : {false, true}) {
+    graph.directed = directed;
+    for (const int threads : {2, 7})
+      expect_right(context, graph, {0, 13'515, 26'999}, {.threads = threads});
+  }
+}
+
+TEST_P(Search, AGraphBuiltToPushServesOtherKernelsToo) {
+  const PlainGraph plain = generated("kronecker:scale=7,directed=1");
+  Plan pushing = plan(Order::natural);
+  pushing.variant = "lockstep";
+  const Graph graph(deal(context, plain), pushing);
+  Bfs search(graph);
+  expect_right_search(search, plain, plain.edges[0].row(), context.world().rank());
+  EXPECT_EQ(graph.lacks_matrix(), context.world().size() == 1);
+  Bfs pulling(graph, {BfsVariant::direction_optimizing});
+  expect_right_search(pulling, plain, plain.edges[0].row(), context.world().rank());
+  EXPECT_EQ(graph.matrix().entries(), graph.edges());
+}
+
 TEST_P(Search, MessageLimitOfAFewBytes) {
   const Context limited(MPI_COMM_WORLD, {.threads = 1, .message_limit = 7});
   const PlainGraph graph = generated("kronecker:scale=7,edgefactor=3");

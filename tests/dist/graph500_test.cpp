@@ -60,6 +60,19 @@ TEST(Graph500, TakesEveryRootThereIsWhenThereAreFewer) {
               testing::UnorderedElementsAreArray(joined));
 }
 
+TEST(Graph500, FindsTheVerticesInTheTuples) {
+  int below_the_scale = 0;
+  for (const std::int64_t seed : {1, 2, 3, 4}) {
+    const graph500::Problem problem{.scale = 4, .edgefactor = 1, .seed = seed};
+    Index greatest = 0;
+    for (const Tuple edge : generated(problem.spec()).edges)
+      greatest = std::max({greatest, edge.row(), edge.column()});
+    EXPECT_EQ(graph500::run(MPI_COMM_WORLD, problem, {}).vertices, greatest + 1);
+    below_the_scale += greatest < 15;
+  }
+  EXPECT_GT(below_the_scale, 0);
+}
+
 TEST(Graph500, RefusesAScaleThatTheDeviceCannotHoldBeforeGenerating) {
   if (all_devices().size() == 1) GTEST_SKIP() << "this build has no OpenCL";
   const Plan plan{.device = {DeviceKind::opencl}, .limits = {.memory = 1 << 16}};

@@ -137,6 +137,24 @@ TEST_F(Hybrid, BriefSearchesAreRightWhileEachSideIsTriedAlone) {
   EXPECT_GT(context.device_usage().hand_overs, 0);
 }
 
+TEST_F(Hybrid, OneThatMayNotLearnTakesTheSameStepsEachTime) {
+  const Entries edges = tailed();
+  Sharing sharing = fast_device(1e12);
+  sharing.learns = false;
+  Bfs search(Graph(edges, plan_with(sharing)));
+  const auto steps_from = [&](Index source) {
+    const DeviceUsage before = context.device_usage();
+    search.run(source);
+    const DeviceUsage after = context.device_usage();
+    return std::pair(after.cpu_steps - before.cpu_steps, after.device_steps - before.device_steps);
+  };
+  const auto first = steps_from(end_of_tail);
+  for (const Index source : draw_sources(edges, 6)) {
+    steps_from(source);
+    EXPECT_EQ(steps_from(end_of_tail), first);
+  }
+}
+
 TEST_F(Hybrid, WhatCannotBeSharedIsRefused) {
   EXPECT_THAT([&] { Grid(context, plan_with({.cpu_share = 1.5})); },
               fails_with(Fault::bad_input, "between 0 and 1"));

@@ -63,6 +63,39 @@ TEST(Block, SortsMergesShardsAndTransposesSkewedRows) {
   EXPECT_TRUE(cells_of(transposed(block.pattern, 10'000, 3)) == right);
 }
 
+TEST(Block, IsTheSameHoweverItsEntriesLieOrSeemTo) {
+  const Axis axis = Axis::of(1, 20'000);
+  std::mt19937 random(2);
+  std::vector<BlockEntry<double>> entries(90'000);
+  std::map<Cells::value_type, double> sums;
+  for (auto& entry : entries) {
+    const auto row = static_cast<LocalIndex>(random() % axis.places >> random() % 14);
+    entry = {row, static_cast<LocalIndex>(random() % (row < 9000 ? 50 : axis.places)), 1};
+    sums[{entry.row, entry.column}] += 1;
+  }
+  Cells cells;
+  std::vector<double> values;
+  for (const auto& [cell, sum] : sums) cells.push_back(cell), values.push_back(sum);
+
+  const auto copy = [&](Extent range, BlockEntry<double>* made) {
+    std::copy_n(&entries[range.offset], range.count, made);
+    return range.count;
+  };
+  const auto expect_right = [&] {
+    for (const Arrangement guess : {Arrangement::ascending, Arrangement::scattered}) {
+      const Block<double> block = build_block<double>({entries.size(), 1, copy}, guess,
+                                                      {axis, axis, Repeats::add, 1 << 20, 5});
+      EXPECT_TRUE(cells_of(block.pattern) == cells);
+      EXPECT_TRUE(std::ranges::equal(block.values.front(), values));
+    }
+  };
+  expect_right();
+  std::ranges::stable_sort(entries, {}, &BlockEntry<double>::row);
+  expect_right();
+  std::ranges::rotate(entries, entries.begin() + 36'000);
+  expect_right();
+}
+
 TEST(Block, StorageFollowsTheEntriesOfAHypersparseBlock) {
   const Axis axis = Axis::of(64, 1 << 16);
   const std::vector<BlockEntry<NoValue>> entries{{5, axis.size() - 1, {}},

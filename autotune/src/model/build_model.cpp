@@ -19,7 +19,10 @@ double seconds_to_build(const Features& features, const Plan& plan, const Hardwa
 
   Demand demand{.operations = (keeps_locality && ranks == 1 ? 3 : 11) + (ranks > 1 ? 10.0 : 0.0),
                 .bytes = (keeps_locality ? 3 : 6) * value_bytes};
-  if (plan.order != Order::natural) demand.vertex = 1;
+  if (plan.order != Order::natural) {
+    demand.vertex = 2;
+    demand.operations += 3 + 30 * features.vertices / std::max(features.entries, 1.0);
+  }
   const double ordering = plan.order == Order::rcm
                               ? entries * host.seconds({.operations = 40, .vertex = 8}, sets, 1)
                               : 0;

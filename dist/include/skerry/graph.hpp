@@ -67,8 +67,7 @@ class Graph {
   const Grid& grid() const { return distribution().grid(); }
   const Distribution& distribution() const;
   detail::Device& device() const;
-  /// Whether it has only the edges out of each vertex so far, which is all that a search needs if
-  /// it never pulls.
+  /// Whether it has only the edges out of each vertex so far, which is all that its plan needs.
   bool lacks_matrix() const;
   /// Collective. The transpose of this rank's block, made when it is first asked for.
   const detail::Pattern& outgoing() const;

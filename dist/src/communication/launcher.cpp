@@ -53,10 +53,14 @@ bool has_launcher() {
   return true;
 #else
   // Every MPI learns of its other ranks from the environment.
-  constexpr std::array signs{
-      "PMI",       "OMPI_COMM_",           "SLURM_STEP", "SLURM_PROCID", "ALPS_APP_", "PALS_",
-      "MPI_LOCAL", "MPI_ENVIRONMENT",      "MPIRUN_",    "MV2_COMM_",    "MP_CHILD",  "JSM_",
-      "FLUX_JOB_", "OMPI_MCA_orte_hnp_uri"};
+  constexpr std::array signs{"PMI_",           "PMIX_RANK",
+                             "PMIX_NAMESPACE", "OMPI_COMM_",
+                             "SLURM_STEP",     "SLURM_PROCID",
+                             "ALPS_APP_",      "PALS_",
+                             "MPI_LOCAL",      "MPI_ENVIRONMENT",
+                             "MPIRUN_",        "MV2_COMM_",
+                             "MP_CHILD",       "JSM_",
+                             "FLUX_JOB_",      "OMPI_MCA_orte_hnp_uri"};
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const std::string_view name = *variable;
     if (std::ranges::any_of(signs, [&](const char* sign) { return name.starts_with(sign); }))

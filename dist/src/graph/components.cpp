@@ -162,8 +162,9 @@ class UnionFind final : public Components::Method {
   }
 
   Graph graph_;
-  Edges<> edges_{graph_};
-  GraphEngine& engine_ = *edges_.view().engine;
+  GraphEngine& engine_ = *graph_.engine();
+  // Either direction will do.
+  Edges<> edges_ = engine_.local().is_by_sources() ? Edges<>(graph_).reversed() : Edges<>(graph_);
   LocalIndex own_ = engine_.vertices().own;
   LocalIndex all_ = engine_.vertices().all;
   bool has_short_rows_ = finds_short_rows();

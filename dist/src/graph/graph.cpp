@@ -36,10 +36,12 @@ Matrix<double> matrix_of(const Entries& edges, const Plan& plan, bool by_targets
            .shard_bytes = device->info().largest_allocation}};
 }
 
-// On a single rank, such a search needs only the edges out of each vertex, and files list those.
+// On a single rank, these need only the edges out of each vertex, and files list those.
 bool only_pushes(const Entries& edges, const Plan& plan) {
   return edges.symmetry == Symmetry::general && edges.context.world().size() == 1 &&
-         plan.variant == to_string(BfsVariant::lockstep);
+         (detail::planned_variant<BfsVariant>(plan) == BfsVariant::lockstep ||
+          detail::planned_variant<SsspVariant>(plan) == SsspVariant::delta_stepping ||
+          detail::planned_variant<ComponentsVariant>(plan) == ComponentsVariant::union_find);
 }
 
 // Of a symmetric matrix's entries, those on and below the diagonal stand for all.
@@ -68,12 +70,7 @@ struct Graph::State {
         directed(edges.symmetry == Symmetry::general),
         complex(std::holds_alternative<Buffer<Complex>>(edges.values)),
         is_by_sources(only_pushes(edges, plan)),
-        built(matrix_of(edges, plan, !is_by_sources)) {
-    // Transposing it would lose what the repeats add up to.
-    if (!is_by_sources || built.block().surplus.empty()) return;
-    is_by_sources = false;
-    built = matrix_of(edges, plan, true);
-  }
+        built(matrix_of(edges, plan, !is_by_sources)) {}
 
   IdTable ids;
   bool directed;
@@ -164,7 +161,7 @@ Graph Graph::undirected(const Plan& plan) const {
   const bool lies_alike = this->plan().order == plan.order && this->plan().grid == plan.grid;
   if (lies_alike && !is_directed()) return *this;
   if (lies_alike && state_->undirected) return *state_->undirected;
-  Entries edges = matrix().local_entries();
+  Entries edges = state_->built.local_entries();
   edges.values = {};
   edges.ids = ids();
   if (!is_directed()) keep_lower_triangle(edges);
@@ -175,8 +172,14 @@ Graph Graph::undirected(const Plan& plan) const {
 }
 
 const std::shared_ptr<detail::GraphEngine>& Graph::engine() const {
-  if (!state_->engine || state_->engine->is_outdated())
-    state_->engine = std::make_shared<detail::GraphEngine>(matrix().data(), ids());
+  // Only `matrix()` can have had new values.
+  const bool by_sources =
+      state_->is_by_sources && (lacks_matrix() || matrix().data()->version == 0);
+  if (!state_->engine || state_->engine->is_outdated() ||
+      state_->engine->local().is_by_sources() != by_sources) {
+    state_->engine = std::make_shared<detail::GraphEngine>(
+        (by_sources ? state_->built : matrix()).data(), by_sources, ids());
+  }
   return state_->engine;
 }
 

@@ -13,16 +13,17 @@ namespace skerry::detail {
 PathSettings path_settings(const Graph& graph, const SsspOptions& options) {
   const LocalGraph& local = graph.engine()->local();
   const Plan& plan = graph.plan();
-  const auto negative = require_path_weights(graph, local, options.single_precision);
+  const WeightRange range = weight_range(local);
+  const auto negative = require_path_weights(graph, local, range, options.single_precision);
   const auto planned = planned_variant<SsspVariant>(plan);
   // A schedule that was planned for another operation would rule out the buckets.
   const bool scheduled = is_scheduled(plan.tuning) && (planned || plan.variant.empty());
   const SsspVariant usual =
       negative || scheduled ? SsspVariant::bellman_ford : SsspVariant::delta_stepping;
-  PathSettings settings{
-      options.variant.value_or(planned.value_or(usual)), scheduled, negative.has_value(),
-      may_overflow(weight_range(local).heaviest * static_cast<double>(graph.vertices()),
-                   options.single_precision ? Type::f32 : Type::f64)};
+  PathSettings settings{options.variant.value_or(planned.value_or(usual)), scheduled,
+                        negative.has_value(),
+                        may_overflow(range.heaviest * static_cast<double>(graph.vertices()),
+                                     options.single_precision ? Type::f32 : Type::f64)};
   if (settings.variant == SsspVariant::bellman_ford) {
     require(!options.bucket_width, "bellman-ford has no buckets");
     return settings;

@@ -1,13 +1,14 @@
 #include "skerry/search_tree.hpp"
 
+#include "layout/reserved.hpp"
+
 namespace skerry {
 namespace {
 
 template <class T>
-std::vector<T> copy_of(std::span<const T> values) {
-  std::vector<T> copy;
-  copy.reserve(values.size());
-  detail::prefer_huge_pages(copy.data(), values.size_bytes());
+std::vector<T> copy_of(const VertexValues<T>& given) {
+  const std::span<const T> values = given.piece;
+  std::vector<T> copy = detail::reserved<T>(given.ids().context().threads(), values.size());
   copy.assign(values.begin(), values.end());
   return copy;
 }
@@ -22,8 +23,8 @@ SearchTree<Spelling> spelled(const SearchTree<>& tree, Spell spell) {
   return {tree.partition,
           spell(std::span(&tree.source, 1)).front(),
           spell(tree.parents.piece),
-          copy_of(tree.levels.piece),
-          copy_of(tree.distances.piece),
+          copy_of(tree.levels),
+          copy_of(tree.distances),
           spell(own),
           tree.summary,
           tree.single_precision};

@@ -98,7 +98,7 @@ class SearchBy final : public Sssp::Search {
     return {.partition = partition,
             .source = source_,
             .parents = parents_.take(),
-            .levels = VertexValues<Index>::none(graph_.matrix().grid(), graph_.ids()),
+            .levels = VertexValues<Index>::none(graph_.grid(), graph_.ids()),
             .distances = std::move(distances),
             .single_precision = std::same_as<T, float>};
   }

@@ -37,9 +37,10 @@ std::optional<WeightedEdge> find_own(const LocalGraph& graph, bool (*is_of_kind)
     const auto after = to_size(std::ranges::upper_bound(shard.offsets, at) - shard.offsets.begin());
     const LocalIndex row = pattern.stored.list()[shard.first_slot + after - 1];
     const Buffer<Index>& indices = graph.vertices().indices;
-    return WeightedEdge{{indices[graph.sources().number_of(shard.columns[at])],
-                         indices[graph.targets().number_of(row)]},
-                        weights[at]};
+    std::array ends{indices[graph.sources().number_of(shard.columns[at])],
+                    indices[graph.targets().number_of(row)]};
+    if (graph.is_by_sources()) std::ranges::reverse(ends);
+    return WeightedEdge{ends, weights[at]};
   }
   return std::nullopt;
 }
@@ -113,18 +114,20 @@ std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& i
 }
 
 std::optional<std::string> require_path_weights(const Graph& graph, const LocalGraph& local,
-                                                bool single_precision) {
+                                                const WeightRange& range, bool single_precision) {
   const auto refuse = [&](bool (*is_bad)(double), const char* reason) {
     if (const auto edge = find_weight(local, graph.ids(), is_bad))
       throw Error(Fault::bad_input, fmt::format("{}, {}", *edge, reason));
   };
   require(!graph.has_complex_weights(), "shortest paths need real weights, not complex ones");
-  refuse([](double weight) { return !(weight > lowest<double>); }, "which no path can have");
-  if (single_precision) {
+  if (!range.is_plain)
+    refuse([](double weight) { return !(weight > lowest<double>); }, "which no path can have");
+  if (single_precision && range.heaviest > std::numeric_limits<float>::max()) {
     refuse(
         [](double weight) { return std::isinf(static_cast<float>(weight)) != std::isinf(weight); },
         "which is too large for single precision, and overflows it");
   }
+  if (range.is_plain) return std::nullopt;
   return find_weight(local, graph.ids(), [](double weight) { return weight < 0; });
 }
 
@@ -138,16 +141,19 @@ WeightRange weight_range(const LocalGraph& graph) {
                       WeightRange range = parts[part];
                       for (const double weight : weights.subspan(begin, end - begin)) {
                         const double size = std::abs(weight);
+                        range.is_plain &= weight >= 0;
                         if (size == 0 || size == highest<double>) continue;
-                        range = {std::min(range.lightest, size), std::max(range.heaviest, size)};
+                        range.lightest = std::min(range.lightest, size);
+                        range.heaviest = std::max(range.heaviest, size);
                       }
                       parts[part] = range;
                     });
   }
   const Communicator& world = graph.grid().world();
   const WeightRange range{world.min(std::ranges::min(parts, {}, &WeightRange::lightest).lightest),
-                          world.max(std::ranges::max(parts, {}, &WeightRange::heaviest).heaviest)};
-  return range.heaviest > 0 ? range : WeightRange{1, 1};
+                          world.max(std::ranges::max(parts, {}, &WeightRange::heaviest).heaviest),
+                          !world.any(!std::ranges::all_of(parts, &WeightRange::is_plain))};
+  return range.heaviest > 0 ? range : WeightRange{1, 1, range.is_plain};
 }
 
 bool has_whole_weights(const LocalGraph& graph) {

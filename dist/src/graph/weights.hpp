@@ -12,19 +12,20 @@ namespace skerry::detail {
 std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
                                        bool (*is_of_kind)(double));
 
-/// Collective. Throws an Error that names an edge whose weight no path can have. Returns one that
-/// is negative, if any, as "the edge from 3 to 5 has the weight -1".
-std::optional<std::string> require_path_weights(const Graph& graph, const LocalGraph& local,
-                                                bool single_precision);
-
 /// Of the finite weights other than 0, by their sizes.
 struct WeightRange {
   double lightest;
   double heaviest;
+  bool is_plain = true;  ///< Whether no weight at all is negative or NaN.
 };
 
 /// Collective. Without any such weights, both are 1.
 WeightRange weight_range(const LocalGraph& graph);
+
+/// Collective. Throws an Error that names an edge whose weight no path can have. Returns one that
+/// is negative, if any, as "the edge from 3 to 5 has the weight -1".
+std::optional<std::string> require_path_weights(const Graph& graph, const LocalGraph& local,
+                                                const WeightRange& range, bool single_precision);
 
 /// Collective. Whether all are whole numbers, so that sums that are not too large are exact.
 bool has_whole_weights(const LocalGraph& graph);

@@ -34,33 +34,41 @@ void tally(std::span<const LocalIndex> positions, Buffer<LocalIndex>& degrees, i
 }
 
 // A single rank's threads each count into an array of their own, as far as the tuples repay those.
+// It holds only the low bytes, so as to suit the cache.
 Buffer<LocalIndex> count_alone(const Entries& entries, std::size_t size, Ends ends, int threads,
                                Loops loops) {
-  constexpr std::size_t lookahead = 24;
   const std::span<const Tuple> tuples = entries.tuples;
-  const std::size_t affordable =
-      std::min(2 + 2 * tuples.size() / (size + 1),
-               1 + entries.context.free_memory() / 4 / (size * sizeof(LocalIndex) + 1));
+  const std::size_t affordable = std::min(2 + 8 * tuples.size() / (size + 1),
+                                          1 + entries.context.free_memory() / 4 / (size + 1));
   const auto parts =
       static_cast<int>(std::min(affordable, to_size(threads_for(tuples.size(), threads))));
-  std::vector<Buffer<LocalIndex>> counts(to_size(parts));
+  Buffer<LocalIndex> degrees(size);
+  std::vector<Buffer<std::uint8_t>> low_bytes(to_size(parts));
   parallel_shares(parts, tuples.size(), [&](std::size_t part, std::size_t begin, std::size_t end) {
-    LocalIndex* own = (counts[part] = Buffer<LocalIndex>(size)).data();
-    for (std::size_t i = begin; i < end; ++i) {
-      const Tuple coming = tuples[std::min(i + lookahead, end - 1)];
+    std::uint8_t* own = (low_bytes[part] = Buffer<std::uint8_t>(size)).data();
+    const auto count = [own, all = degrees.data()](Index index) {
+      if (++own[index] == 0) [[unlikely]]
+        std::atomic_ref(all[index]).fetch_add(256, std::memory_order_relaxed);
+    };
+    const bool counts_rows = ends != Ends::columns;
+    const bool counts_columns = ends != Ends::rows;
+    const bool skips_loops = loops == Loops::ignored;
+    for (const Tuple& tuple : tuples.subspan(begin, end - begin)) {
+      const Tuple& coming = *std::min(&tuple + 24, &tuples.back());
+      prefetch(&coming + 64);
       prefetch(own + coming.row());
       prefetch(own + coming.column());
-      if (loops == Loops::ignored && tuples[i].is_loop()) continue;
-      if (ends != Ends::columns) ++own[tuples[i].row()];
-      if (ends != Ends::rows) ++own[tuples[i].column()];
+      if (skips_loops && tuple.is_loop()) continue;
+      if (counts_rows) count(tuple.row());
+      if (counts_columns) count(tuple.column());
     }
   });
   parallel_chunks(threads, size, 1 << 14, [&](std::size_t begin, std::size_t end) {
-    for (const Buffer<LocalIndex>& part : std::span(counts).subspan(1)) {
-      for (std::size_t i = begin; i < end; ++i) counts[0][i] += part[i];
+    for (const Buffer<std::uint8_t>& part : low_bytes) {
+      for (std::size_t i = begin; i < end; ++i) degrees[i] += part[i];
     }
   });
-  return std::move(counts[0]);
+  return degrees;
 }
 
 }  // namespace

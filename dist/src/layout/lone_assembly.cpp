@@ -3,6 +3,7 @@
 #include "layout/arrangement.hpp"
 #include "layout/assembly.hpp"
 #include "layout/entry_values.hpp"
+#include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -87,6 +88,7 @@ class LoneAssembly {
     const auto place_all = [&](const Distribution& distribution, LocalIndex BlockEntry<V>::*end) {
       LocalIndex greatest = 0;
       if (const LocalIndex* places = distribution.places().data()) {
+        for (const BlockEntry<V>& entry : entries) prefetch(places + entry.*end);
         for (BlockEntry<V>& entry : entries)
           greatest = std::max(greatest, entry.*end = places[entry.*end]);
       }

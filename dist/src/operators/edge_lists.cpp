@@ -1,4 +1,5 @@
-// A LocalGraph's edges, by their targets or by their sources.
+// A LocalGraph's edges, by their targets or by their sources. What lists them takes the block's
+// rows for the targets, which makes no difference on the single rank where they may not be.
 
 #include <array>
 
@@ -72,7 +73,7 @@ Adjacency view_of(const LocalGraph& graph, std::optional<Type> weights) {
 }
 
 // The block's rows, with local numbers.
-Adjacency by_targets(const LocalGraph& graph, std::optional<Type> weights) {
+Adjacency by_rows(const LocalGraph& graph, std::optional<Type> weights) {
   const MatrixData& matrix = graph.matrix();
   const Pattern& pattern = matrix.block.pattern;
   const int threads = matrix.grid().threads();
@@ -167,7 +168,7 @@ std::vector<LocalIndex> shares_of(const MatrixData& matrix, LocalIndex vertices)
 
 // Each thread counts and then places the entries of some rows of the block, so those of a new row
 // keep the order of the old rows.
-Adjacency by_sources(const LocalGraph& graph, std::optional<Type> weights) {
+Adjacency by_columns(const LocalGraph& graph, std::optional<Type> weights) {
   const MatrixData& matrix = graph.matrix();
   const Pattern& pattern = matrix.block.pattern;
   const LocalIndex vertices = graph.vertices().all;
@@ -202,19 +203,19 @@ Adjacency by_sources(const LocalGraph& graph, std::optional<Type> weights) {
   return adjacency;
 }
 
-Adjacency adjacency_of(const LocalGraph& graph, bool by_source, std::optional<Type> weights) {
+Adjacency adjacency_of(const LocalGraph& graph, bool by_column, std::optional<Type> weights) {
   const MatrixData& matrix = graph.matrix();
   if (!matrix.options.values) weights.reset();
   const LocalVertices& vertices = graph.vertices();
   const std::size_t entries = matrix.block.pattern.entries();
-  const bool is_view = entries > 0 && (by_source ? vertices.is_alone && matrix.made_symmetric
+  const bool is_view = entries > 0 && (by_column ? vertices.is_alone && matrix.made_symmetric
                                                  : graph.has_whole_rows());
   const std::size_t bytes =
       (is_view && vertices.is_alone ? 0 : sizeof(LocalIndex)) +
       (weights && (!is_view || weights != Type::f64) ? bytes_of(*weights) : 0);
   graph.grid().context().require_memory(static_cast<double>(entries * bytes), "listing the edges");
   return graph.grid().world().together([&] {
-    Adjacency edges = (is_view ? view_of : by_source ? by_sources : by_targets)(graph, weights);
+    Adjacency edges = (is_view ? view_of : by_column ? by_columns : by_rows)(graph, weights);
     edges.weight_type = weights;
     return edges;
   });
@@ -223,11 +224,28 @@ Adjacency adjacency_of(const LocalGraph& graph, bool by_source, std::optional<Ty
 }  // namespace
 
 Adjacency LocalGraph::incoming(std::optional<Type> weights) const {
-  return adjacency_of(*this, false, weights);
+  return adjacency_of(*this, is_by_sources_, weights);
 }
 
 Adjacency LocalGraph::outgoing(std::optional<Type> weights) const {
-  return adjacency_of(*this, true, weights);
+  return adjacency_of(*this, !is_by_sources_, weights);
+}
+
+std::vector<std::vector<Surplus>> LocalGraph::surplus_in(const Adjacency& incoming) const {
+  std::vector<std::vector<Surplus>> bands = matrix_->block.surplus;
+  const Pattern& pattern = matrix_->block.pattern;
+  parallel_tasks(grid().threads(), bands.size(), [&](std::size_t band) {
+    for (auto& [row, at, value] : bands[band]) {
+      if (!is_by_sources_) {
+        row = targets_.number_of(row);
+        continue;
+      }
+      const LocalIndex source = std::exchange(row, pattern.row_at(pattern.stored.slot(row))[at]);
+      const auto sources = incoming.neighbors(row);
+      at = static_cast<LocalIndex>(std::ranges::lower_bound(sources, source) - sources.begin());
+    }
+  });
+  return bands;
 }
 
 }  // namespace skerry::detail

@@ -20,10 +20,11 @@ RawValue reduce_raw(const Partials& total, RawValue first, std::span<const RawVa
 
 }  // namespace
 
-GraphEngine::GraphEngine(std::shared_ptr<const MatrixData> matrix, IdTable ids)
-    : local_(std::move(matrix)), ids_(std::move(ids)), kernels_(grid().world().together([&] {
-        return grid().device().operator_kernels(vertices());
-      })) {}
+GraphEngine::GraphEngine(std::shared_ptr<const MatrixData> matrix, bool by_sources, IdTable ids)
+    : local_(std::move(matrix), by_sources),
+      ids_(std::move(ids)),
+      kernels_(
+          grid().world().together([&] { return grid().device().operator_kernels(vertices()); })) {}
 
 template <class T, class Make>
 T& GraphEngine::kept(std::unique_ptr<T>& slot, Make make) {

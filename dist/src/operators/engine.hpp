@@ -21,8 +21,8 @@ struct SparseRoute {
 /// need, so every call that returns a reference is collective, but for the plain accessors.
 class GraphEngine : public std::enable_shared_from_this<GraphEngine> {
  public:
-  /// Row v of the matrix holds the edges into v.
-  GraphEngine(std::shared_ptr<const MatrixData> matrix, IdTable ids);
+  /// As for a LocalGraph.
+  GraphEngine(std::shared_ptr<const MatrixData> matrix, bool by_sources, IdTable ids);
 
   const LocalGraph& local() const { return local_; }
   const Grid& grid() const { return local_.grid(); }

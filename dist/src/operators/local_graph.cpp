@@ -54,8 +54,9 @@ void GhostSide::fold(const void* of_ghosts, void* of_places, std::size_t item_by
   transfers.wait();
 }
 
-LocalGraph::LocalGraph(std::shared_ptr<const MatrixData> matrix)
+LocalGraph::LocalGraph(std::shared_ptr<const MatrixData> matrix, bool by_sources)
     : matrix_(std::move(matrix)),
+      is_by_sources_(by_sources),
       targets_(side_of(*matrix_, true, matrix_->rows->piece_size())),
       sources_(side_of(*matrix_, false, targets_.first + targets_.touched.size())),
       vertices_{targets_.first,

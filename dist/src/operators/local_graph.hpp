@@ -43,10 +43,11 @@ struct GhostSide {
 /// A rank's block, with local numbers for its vertices. All but the accessors is collective.
 class LocalGraph {
  public:
-  /// Row v of the matrix holds the edges into v.
-  explicit LocalGraph(std::shared_ptr<const MatrixData> matrix);
+  /// Row v of the matrix holds the edges into v. On a single rank it may instead be `by_sources`.
+  LocalGraph(std::shared_ptr<const MatrixData> matrix, bool by_sources);
 
   const MatrixData& matrix() const { return *matrix_; }
+  bool is_by_sources() const { return is_by_sources_; }
   const Grid& grid() const { return matrix_->grid(); }
   const Partition& partition() const { return matrix_->rows->partition(); }
   const LocalVertices& vertices() const { return vertices_; }
@@ -63,6 +64,9 @@ class LocalGraph {
   Adjacency incoming(std::optional<Type> weights = {}) const;
   Adjacency outgoing(std::optional<Type> weights = {}) const;
 
+  /// What repeats add to the entries of `incoming`, in bands that share no entry.
+  std::vector<std::vector<Surplus>> surplus_in(const Adjacency& incoming) const;
+
   /// The local number of an own vertex.
   std::optional<LocalIndex> find(Index index) const;
 
@@ -77,6 +81,7 @@ class LocalGraph {
   void name_vertices();
 
   std::shared_ptr<const MatrixData> matrix_;
+  bool is_by_sources_;
   GhostSide targets_;
   GhostSide sources_;
   LocalVertices vertices_;

@@ -29,11 +29,12 @@ class BfsTeam {
     for (Member& member : members_) member.found = 0;
   }
 
-  /// It also returns when a team of another size would be better.
+  /// It also returns when a team of another size would be better, or it needs more room.
   void advance(const ThinLevels& levels) {
     if (members_.empty()) members_.emplace_back();
     const Level first = load(levels);
     const std::size_t size = size_for(first.edges);
+    room_ = std::max<std::size_t>(room_, 2 * std::size_t{first.edges});
     while (members_.size() < size) members_.emplace_back();
     for (std::size_t rank = 0; rank < size; ++rank) make_room(members_[rank], rank, first);
     Level last = first;
@@ -118,8 +119,7 @@ class BfsTeam {
   }
 
   void make_room(Member& member, std::size_t rank, const Level& first) {
-    const std::size_t finds = std::min<std::size_t>(search_.graph.places(),
-                                                    std::max<std::size_t>(most_edges, first.edges));
+    const std::size_t finds = std::min<std::size_t>(search_.graph.places(), room_);
     for (Post& post : member.posts) post.finds.grow(finds + 1);
     member.frontier.grow(std::max<std::size_t>(finds, first.vertices) + 1);
     member.heard_of.grow(words_);
@@ -145,8 +145,8 @@ class BfsTeam {
       examined += level.edges;
       take_all_posts(rank, size, level);
       // A new team must copy the bitmap.
-      if (level.vertices == 0 || level.edges > levels.most_edges || count >= levels.most_levels ||
-          (examined > words_ && !fits(asked, level.edges)))
+      if (level.vertices == 0 || level.edges > std::min<std::uint64_t>(levels.most_edges, room_) ||
+          count >= levels.most_levels || (examined > words_ && !fits(asked, level.edges)))
         break;
     }
     own.found = level.found;
@@ -274,6 +274,7 @@ class BfsTeam {
   const IndexSet& stored_ = search_.graph.outgoing->stored;
   const Shard& shard_ = search_.graph.outgoing->shards.front();
   std::size_t words_ = words_for(search_.graph.places());
+  std::size_t room_ = 1 << 13;  // For a level's edges.
   std::deque<Member> members_;
   std::uint32_t posts_ = 0;
 };

@@ -45,6 +45,8 @@ class HybridBfs final : public BfsKernels {
 
   void begin(const BfsLevel& level) override {
     const double levels = std::max(level.depth - level_.depth, 1);
+    for (int unseen = level_.depth + 1; unseen < level.depth; ++unseen)
+      processors_.count_step(dispatcher_.side());
     level_ = level;
     // A pull looks at few edges of each row.
     const double most = graph_.heads.empty() ? highest<double> : 2.0 * graph_.places();
@@ -69,8 +71,8 @@ class HybridBfs final : public BfsKernels {
     dispatcher_.end();
   }
 
-  // The device must come back in time for the CPU to take over. Each time it stays, it goes twice
-  // as far.
+  // Each side must come back in time for the other to take over, and the CPU once the levels widen.
+  // Each time it stays, it goes twice as far.
   void advance_thin_levels(const ThinLevels& wanted) override {
     const double repaying =
         dispatcher_.iterations_to_wait(seconds_for({0, 0, steps_per_thin_level()}), price());
@@ -78,6 +80,7 @@ class HybridBfs final : public BfsKernels {
     const double levels = processors_.sharing().turn_length ? 1 : thin_levels_;
     ThinLevels some = wanted;
     some.most_levels = static_cast<std::int32_t>(std::min<double>(levels, wanted.most_levels));
+    if (is_on_cpu()) some.most_edges = std::min(wanted.most_edges, 2 * wanted.edges + 64);
     active().advance_thin_levels(some);
   }
 

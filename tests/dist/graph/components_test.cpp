@@ -42,6 +42,13 @@ class WeakComponents : public AnalyticsTest {
               << plain.name << ' ' << describe(plan) << ' ' << to_string(variant);
         }
       }
+      // One run does without a mirrored copy.
+      if (plain.directed) {
+        Plan by_sources = plan;
+        by_sources.variant = "union-find";
+        for (const Graph& each : {graph, Graph(deal(context, plain), by_sources)})
+          EXPECT_EQ(whole_of(components(each)), right) << describe(plan);
+      }
     }
   }
 };
@@ -49,6 +56,7 @@ class WeakComponents : public AnalyticsTest {
 TEST_F(WeakComponents, EveryVariantGridAndDeviceFindsThem) {
   for (const PlainGraph& plain : awkward_graphs()) expect_right(plain, plans_for(plain));
   expect_right(generated("uniform:scale=8,degree=12"), plans_with_small_shards());
+  expect_right(generated("kronecker:scale=8,edgefactor=12,directed=1"), all_plans());
 }
 
 TEST_F(WeakComponents, AHybridMayChangeSidesAfterAnyPass) {
@@ -88,6 +96,7 @@ TEST_F(WeakComponents, TwoCliquesWithOneBridgeAreOne) {
 TEST_F(WeakComponents, ThreadsDoNotRace) {
   if (racing_plans().empty()) return;
   expect_right(generated("uniform:scale=16,degree=1"), racing_plans());
+  expect_right(generated("kronecker:scale=14,edgefactor=8,directed=1"), racing_plans());
 }
 
 TEST_F(WeakComponents, RoundsDoNotGrowWithTheDiameter) {

@@ -119,21 +119,31 @@ TEST_F(Ranking, EachVariantConvergesToTheSameRanks) {
   }
 }
 
-TEST_F(Ranking, OverRelaxationSavesIterationsOnAnUndirectedMesh) {
+TEST_F(Ranking, RepeatsAddUpOnAGraphThatWasPlannedForASearch) {
+  const Entries edges = deal(context, weighted(generated("kronecker:scale=6,directed=1")));
+  const Graph graph(edges, {.variant = "delta-stepping"});
+  EXPECT_THAT(whole_of(pagerank(graph)),
+              Pointwise(DoubleNear(1e-8), whole_of(pagerank(Graph(edges, {})))));
+  EXPECT_EQ(graph.lacks_matrix(), size == 1);
+}
+
+TEST_F(Ranking, OverRelaxationSavesIterationsWhereEveryEdgeGoesBothWays) {
   std::vector<double> jumps(900);
   jumps[7] = 1;
   std::vector<int> iterations;
-  for (const char* spec : {"mesh:30x30", "mesh:30x30,directed=1"}) {
-    const PlainGraph plain = generated(spec);
+  const PlainGraph both_ways = generated("mesh:30x30,directed=1");
+  PlainGraph lopsided = both_ways;
+  lopsided.edges.emplace_back(0, 899);
+  for (const PlainGraph& plain : {generated("mesh:30x30"), both_ways, lopsided}) {
     PageRank ranking(Graph(deal(context, plain), {}),
                      {.personal = {{7, 1}}, .variant = PageRankVariant::gauss_seidel});
     iterations.push_back(ranking.run().iterations);
     const std::vector<double> ranks = whole_of(ranking.ranks());
-    EXPECT_THAT(ranks, Pointwise(DoubleNear(1e-8), serial_ranks(plain, 200, jumps))) << spec;
-    EXPECT_THAT(ranks, testing::Each(testing::Ge(0))) << spec;
+    EXPECT_THAT(ranks, Pointwise(DoubleNear(1e-8), serial_ranks(plain, 200, jumps)));
+    EXPECT_THAT(ranks, testing::Each(testing::Ge(0)));
   }
   if (size == 1) {
-    EXPECT_LT(3 * iterations[0], 2 * iterations[1]);
+    EXPECT_LT(3 * std::max(iterations[0], iterations[1]), 2 * iterations[2]);
   }
 }
 

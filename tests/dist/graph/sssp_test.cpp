@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "skerry/tree_checker.hpp"
 #include "support/analytics_test.hpp"
 #include "support/hybrid.hpp"
 
@@ -44,7 +45,14 @@ class ShortestPaths : public AnalyticsTest {
                        const std::vector<Index>& parents) const {
     const WeightedGraph plain{5, true, {{0, 1, 1}, {0, 2, 5}, {1, 2, 2}, {2, 3, 0}, {3, 2, 0}}};
     const SearchTree<> tree = dealt_tree(distances, parents);
-    return check_sssp(deal(context, plain), tree).fault.value_or("");
+    const Entries edges = deal(context, plain);
+    const std::optional<std::string> fault = check_sssp(edges, tree).fault;
+    if (built_with_opencl() && size == 1) {
+      TreeChecker checker(edges, Graph(edges, {.device = {DeviceKind::opencl}}));
+      EXPECT_EQ(checker.check_distances(tree).fault, fault);
+      EXPECT_TRUE(checker.has_used_device());
+    }
+    return fault.value_or("");
   }
 };
 
@@ -117,6 +125,18 @@ TEST_F(ShortestPaths, AHybridHandsOverWhatItHasHeardFromOtherRanks) {
                     .tuning = {.sharing = {.turn_length = turn_length}}};
     expect_right(plain, plan, {}, {plain.edges.front().from});
   }
+}
+
+TEST_F(ShortestPaths, AGraphThatIsPlannedForBucketsKeepsItsDirections) {
+  const WeightedGraph plain = weighted(generated("kronecker:scale=7,directed=1"));
+  for (Plan plan : some_plans()) {
+    plan.variant = "delta-stepping";
+    for (const SsspVariant variant : all_sssp_variants)
+      expect_right(plain, plan, {.variant = variant, .expected_runs = 64}, {plain.edges[0].from});
+  }
+  const Graph negative(deal(context, WeightedGraph{3, true, {{2, 1, -1}}}),
+                       {.variant = "delta-stepping"});
+  EXPECT_THAT([&] { Sssp{negative}; }, fails_with(Fault::bad_input, "from 2 to 1"));
 }
 
 TEST_F(ShortestPaths, ThreadsDoNotRace) {
@@ -271,6 +291,9 @@ TEST_F(ShortestPaths, TheCheckRejectsEachKindOfWrongTree) {
   EXPECT_THAT(fault_of({0, 1, 3, far, far}, {0, 0, 1, -1, -1}), HasSubstr("index 3"));
   EXPECT_THAT(fault_of({0, 1, 3, 3, 4}, {0, 0, 1, 2, 3}), HasSubstr("index 4"));
   EXPECT_THAT(fault_of({1, 2, 4, 4, far}, {0, 0, 1, 2, -1}), HasSubstr("index 0 cannot"));
+  EXPECT_THAT(fault_of({0, 1, 3, 3, 9}, {0, 0, 1, 2, -1}), HasSubstr("index 4"));
+  EXPECT_THAT(fault_of({0, 1, 3, 3, far}, {0, 0, 1, 5, -1}), HasSubstr("index 3"));
+  EXPECT_THAT(fault_of({0, 1, 3, NAN, far}, {0, 0, 1, 2, -1}), HasSubstr("index 3"));
 }
 
 }  // namespace

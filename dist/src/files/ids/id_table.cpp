@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "files/ids/labels.hpp"
+#include "layout/reserved.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/error.hpp"
 #include "skerry/ids.hpp"
@@ -51,14 +52,13 @@ template <class T, class Take>
 std::vector<T> look_up(const IdTable& table, std::span<const Index> indices, Take&& take) {
   const Context& context = table.context();
   std::vector<T> results = context.world().together([&] {
-    for (const Index index : indices) {
-      if (index >= unreached && index < table.size()) continue;
-      throw Error(Fault::bad_input,
-                  fmt::format("there is no index {} among {} vertices", index, table.size()));
-    }
-    std::vector<T> room;
-    room.reserve(indices.size());
-    detail::prefer_huge_pages(room.data(), indices.size() * sizeof(T));
+    detail::parallel_for(
+        context.threads(), indices.size(), [&, size = table.size()](std::size_t i) {
+          if (indices[i] >= unreached && indices[i] < size) return;
+          throw Error(Fault::bad_input,
+                      fmt::format("there is no index {} among {} vertices", indices[i], size));
+        });
+    std::vector<T> room = detail::reserved<T>(context.threads(), indices.size());
     room.resize(indices.size());
     return room;
   });

@@ -21,7 +21,9 @@ class AllPairs::State {
         problem_{graph.engine(), graph.engine()->local(),
                  options.single_precision ? Type::f32 : Type::f64} {
     if (graph.vertices() >= Index{1} << 30) refuse("which no disk holds");
-    if (require_path_weights(graph, problem_.graph, options.single_precision)) find_potentials();
+    if (require_path_weights(graph, problem_.graph, weight_range(problem_.graph),
+                             options.single_precision))
+      find_potentials();
     doubt_.emplace(problem_);
     if (variant_ == ApspVariant::sssp || options.predecessors)
       waves_ = Waves::of(problem_, options.predecessors);

@@ -1,6 +1,8 @@
 // Labels are right if no edge joins two of them, each is the least vertex that bears it, and there
 // are as many as there are components.
 
+#include <numeric>
+
 #include "graph/checks/verifier.hpp"
 #include "skerry/components.hpp"
 
@@ -9,8 +11,26 @@ namespace {
 
 using namespace detail;
 
+Index count_on_one_rank(const Entries& edges, Buffer<LocalIndex> above) {
+  std::iota(above.begin(), above.end(), 0);
+  const auto top_of = [&](Index vertex) {
+    auto at = static_cast<LocalIndex>(vertex);
+    while (above[at] != at) at = above[at] = above[above[at]];
+    return at;
+  };
+  Index count = edges.rows;
+  for (const Tuple edge : edges.tuples) {
+    const LocalIndex a = top_of(edge.row());
+    const LocalIndex b = top_of(edge.column());
+    above[std::max(a, b)] = std::min(a, b);
+    count -= a != b;
+  }
+  return count;
+}
+
 // In each round every vertex tosses a coin, and one with tails merges into a neighbour with heads.
 Index count_components(Verifier& verifier, const Entries& edges) {
+  if (verifier.world().size() == 1) return count_on_one_rank(edges, verifier.piece<LocalIndex>());
   edges.context.require_memory(static_cast<double>(edges.tuples.size() * sizeof(Tuple)),
                                "checking the components");
   auto left = verifier.world().together(

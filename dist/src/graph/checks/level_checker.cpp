@@ -28,6 +28,7 @@ template <class Bits>
 struct Sketch {
   static constexpr Bits far = std::numeric_limits<Bits>::max() >> 8;  // The level of the unreached.
   static constexpr Index deepest = far - 2;
+  static constexpr Bits nothing = std::numeric_limits<Bits>::max();
 
   static Bits of(Index level, Index parent) {
     return static_cast<Bits>(static_cast<Bits>(level) << 8 | low_byte(parent));
@@ -35,6 +36,10 @@ struct Sketch {
   static Bits low_byte(Index vertex) { return static_cast<std::uint8_t>(vertex); }
   static Bits level(Bits sketch) { return sketch >> 8; }
   static Bits next_level(Bits sketch) { return static_cast<Bits>(level(sketch) + 1); }
+
+  static std::pair<Bits, Bits> of_ends(Tuple tuple, Bits row, Bits column) {
+    return {row ^ low_byte(tuple.column()), column ^ low_byte(tuple.row())};
+  }
 
   // From sketches in which the other end's low byte has been taken out of the parent's.
   static bool skips_a_level(Bits from, Bits to) { return level(to) > next_level(from); }
@@ -110,7 +115,7 @@ BfsVerdict LevelChecker::check(const LevelTree& tree) {
 
 // Returns the highest level.
 Index LevelChecker::check_vertices(const LevelTree& tree) {
-  const Index size = edges_.rows;
+  const std::size_t size = to_size(edges_.rows);
   const bool has_source = tree.partition.owner(tree.source) == world_.rank();
   const std::size_t source =
       has_source ? tree.partition.position(tree.source, world_.rank()) : tree.parents.size();
@@ -122,16 +127,18 @@ Index LevelChecker::check_vertices(const LevelTree& tree) {
     world_.together([&] { above.resize(count); });
     router_.fetch(
         tree.partition, tree.levels.data(),
-        [=](std::size_t i) { return std::min(std::max<Index>(parents[i], 0), size - 1); },
+        [=](std::size_t i) { return static_cast<Index>(std::min(to_size(parents[i]), size - 1)); },
         std::span(above));
     const auto check_share = [&](std::size_t part, std::size_t begin, std::size_t end) {
+      const auto is_right = [=, above = above.data()](std::size_t i) {
+        const bool is_unreached = (parents[i] & levels[i]) == unreached;
+        const bool follows = (to_size(parents[i]) < size) & (to_size(above[i]) < size) &
+                             (to_size(levels[i]) == to_size(above[i]) + 1);
+        return static_cast<int>(is_unreached) + static_cast<int>(follows) > 0;
+      };
       Index depth = depths[part];
       for (std::size_t i = begin; i < end; ++i) {
-        const bool is_unreached = (parents[i] & levels[i]) == unreached;
-        const bool follows = (to_size(parents[i]) < to_size(size)) &
-                             (to_size(above[i]) < to_size(size)) &
-                             (to_size(levels[i]) == to_size(above[i]) + 1);
-        if (!(is_unreached | follows) || first + i == source) [[unlikely]]
+        if (!is_right(i) || first + i == source) [[unlikely]]
           explain_vertex(tree, first + i, above[i]);
         depth = std::max(depth, levels[i]);
       }
@@ -170,6 +177,34 @@ void LevelChecker::check_tuples(const LevelTree& tree) {
     own[i] = Sketch<Bits>::of(tree.levels[i], tree.parents[i]);
     witnessed[i] = tree.levels[i] <= 0;
   });
+  if (std::exchange(has_checked_, true) && !tiles_ && TupleTiles::suits(edges_))
+    tiles_.emplace(edges_);
+  tiles_ ? check_by_tiles<Bits>(tree, own.data()) : check_as_given<Bits>(tree, own);
+
+  const auto lone = to_size(std::ranges::find(witnessed_, false) - witnessed_.begin());
+  if (lone == size) return;
+  broken(5, "no edge leads to index {} from its parent {}",
+         tree.partition.index(world_.rank(), lone), tree.parents[lone]);
+}
+
+template <class Bits>
+void LevelChecker::check_by_tiles(const LevelTree& tree, const Bits* all) {
+  const std::vector<TupleTiles::Part>& parts = tiles_.value().parts();
+  parallel_chunks(threads_, parts.size(), 4, [&](std::size_t begin, std::size_t end) {
+    for (const TupleTiles::Part& part : std::span(parts).subspan(begin, end - begin)) {
+      check_edges<Bits>(tree, part, part.cells.size(),
+                        [cells = part.cells.data(), rows = all + part.first_row,
+                         columns = all + part.first_column](std::size_t i) {
+                          prefetch(cells + i + 256);
+                          const auto [row, column] = cells[i];
+                          return Sketch<Bits>::of_ends({row, column}, rows[row], columns[column]);
+                        });
+    }
+  });
+}
+
+template <class Bits>
+void LevelChecker::check_as_given(const LevelTree& tree, std::span<const Bits> own) {
   // Where a rank has more tuples than there are vertices, a copy of these is the cheaper way.
   const bool is_alone = world_.size() == 1;
   const bool has_all = is_alone || (world_.min(edges_.tuples.size()) >= to_size(edges_.rows) &&
@@ -190,14 +225,15 @@ void LevelChecker::check_tuples(const LevelTree& tree) {
     }
     const auto check_chunk = [&](std::size_t begin, std::size_t end) {
       const auto chunk = tuples.subspan(begin, end - begin);
-      if (has_all) {
-        check_edges<Bits>(tree, chunk, [all](std::size_t, Index vertex) {
-          return all[static_cast<LocalIndex>(vertex)];
-        });
-      } else {
-        check_edges<Bits>(tree, chunk,
-                          [ends = &fetched[2 * begin]](std::size_t i, Index) { return ends[i]; });
-      }
+      const Bits* ends = has_all ? nullptr : &fetched[2 * begin];
+      check_edges<Bits>(tree, chunk, chunk.size(), [=](std::size_t i) {
+        const Tuple& tuple = chunk[i];
+        prefetch(&tuple + 128);
+        if (tuple.is_loop()) [[unlikely]]
+          return std::pair(Sketch<Bits>::nothing, Sketch<Bits>::nothing);
+        return has_all ? Sketch<Bits>::of_ends(tuple, all[tuple.row()], all[tuple.column()])
+                       : Sketch<Bits>::of_ends(tuple, ends[2 * i], ends[2 * i + 1]);
+      });
     };
     world_.together([&] { parallel_chunks(threads_, count, 1 << 15, check_chunk); });
     if (is_alone) return;
@@ -212,22 +248,15 @@ void LevelChecker::check_tuples(const LevelTree& tree) {
   };
   is_alone ? check_batch(0, edges_.tuples.size())
            : in_batches(world_, threads_, edges_.tuples.size(), check_batch);
-
-  const auto lone = to_size(std::ranges::find(witnessed_, false) - witnessed_.begin());
-  if (lone == size) return;
-  broken(5, "no edge leads to index {} from its parent {}",
-         tree.partition.index(world_.rank(), lone), tree.parents[lone]);
 }
 
-// `sketch_of(2 * i, row)` and `sketch_of(2 * i + 1, column)` are those of tuple i. The loops that
-// every tuple goes through have no branch that it could mislead.
-template <class Bits, class SketchOf>
-void LevelChecker::check_edges(const LevelTree& tree, std::span<const Tuple> tuples,
-                               SketchOf sketch_of) {
+// The loops that every tuple goes through have no branch that it could mislead.
+template <class Bits, class Tuples, class SketchesOf>
+void LevelChecker::check_edges(const LevelTree& tree, const Tuples& tuples, std::size_t size,
+                               SketchesOf sketches_of) {
   using S = Sketch<Bits>;
   constexpr std::size_t block = 8 * word_bits;
   const bool is_undirected = edges_.symmetry != Symmetry::general;
-  const Bits nothing = S::of(unreached, unreached);
   std::vector<Tuple> found;
   const auto follow = [&](Index u, Bits from, Index v, Bits to) {
     if (S::may_be_in_tree(from, to)) return void(found.emplace_back(u, v));
@@ -240,20 +269,11 @@ void LevelChecker::check_edges(const LevelTree& tree, std::span<const Tuple> tup
   Index traversed = 0;
   std::array<Bits, block> from;
   std::array<Bits, block> to;
-  for (std::size_t first = 0; first < tuples.size(); first += block) {
-    const std::size_t count = std::min(block, tuples.size() - first);
-    for (std::size_t i = 0; i < count; ++i) {
-      const Tuple& tuple = tuples[first + i];
-      prefetch(&tuple + 128);
-      from[i] = sketch_of(2 * (first + i), tuple.row()) ^ S::low_byte(tuple.column());
-      to[i] = sketch_of(2 * (first + i) + 1, tuple.column()) ^ S::low_byte(tuple.row());
-      if (static_cast<LocalIndex>(tuple.row()) != static_cast<LocalIndex>(tuple.column()))
-          [[likely]]
-        continue;
-      if (tuple.is_loop()) from[i] = to[i] = nothing;
-    }
+  for (std::size_t first = 0; first < size; first += block) {
+    const std::size_t count = std::min(block, size - first);
+    for (std::size_t i = 0; i < count; ++i) std::tie(from[i], to[i]) = sketches_of(first + i);
     for (std::size_t i = count; i < round_up<std::size_t>(count, word_bits); ++i)
-      from[i] = to[i] = nothing;
+      from[i] = to[i] = S::nothing;
     for (std::size_t base = 0; base < count; base += word_bits) {
       std::array<bool, word_bits> matters;
       std::uint16_t reached = 0;
@@ -287,12 +307,15 @@ void LevelChecker::witness(const LevelTree& tree, std::span<const Tuple> edges) 
   const auto position = [&](Tuple edge) {
     return tree.partition.position(edge.column(), world_.rank());
   };
+  bool nowhere = false;
   for (std::size_t i = 0; i < edges.size(); ++i) {
     const LocalIndex coming = position(edges[std::min(i + 16, edges.size() - 1)]);
     prefetch(&tree.parents[coming]);
     prefetch(&witnessed_[coming]);
-    if (tree.parents[position(edges[i])] != edges[i].row()) continue;
-    std::atomic_ref(witnessed_[position(edges[i])]).store(true, std::memory_order_relaxed);
+    const LocalIndex at = position(edges[i]);
+    const std::array marks{&nowhere, &witnessed_[at]};
+    std::atomic_ref(*marks[tree.parents[at] == edges[i].row()])
+        .store(true, std::memory_order_relaxed);
   }
 }
 

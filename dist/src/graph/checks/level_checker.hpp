@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "graph/checks/tuple_tiles.hpp"
 #include "skerry/bfs.hpp"
 #include "skerry/detail/router.hpp"
 
@@ -37,8 +38,13 @@ class LevelChecker {
   void explain_vertex(const LevelTree& tree, std::size_t position, Index above);
   template <class Bits>
   void check_tuples(const LevelTree& tree);
-  template <class Bits, class SketchOf>
-  void check_edges(const LevelTree& tree, std::span<const Tuple> tuples, SketchOf sketch_of);
+  template <class Bits>
+  void check_as_given(const LevelTree& tree, std::span<const Bits> own);
+  template <class Bits>
+  void check_by_tiles(const LevelTree& tree, const Bits* all);
+  template <class Bits, class Tuples, class SketchesOf>
+  void check_edges(const LevelTree& tree, const Tuples& tuples, std::size_t size,
+                   SketchesOf sketches_of);
   void witness(const LevelTree& tree, std::span<const Tuple> edges);
 
   const Entries& edges_;
@@ -47,7 +53,9 @@ class LevelChecker {
   Router router_{world_, threads_};
   Buffer<std::byte> sketches_;
   Buffer<bool> witnessed_;
-  std::mutex mutex_;  // For the rest.
+  bool has_checked_ = false;
+  std::optional<TupleTiles> tiles_;  // One tree would not repay them.
+  std::mutex mutex_;                 // For the rest.
   std::vector<Tuple> candidates_;
   BfsVerdict verdict_;
 };

@@ -15,6 +15,7 @@
 #include "graph/pagerank/over_relaxation.hpp"
 #include "graph/pagerank/rank_settings.hpp"
 #include "graph/pagerank/transitions.hpp"
+#include "operators/engine.hpp"
 #include "operators/last_result.hpp"
 
 namespace skerry {
@@ -129,8 +130,8 @@ class IterationIn final : public PageRank::Iteration {
   PageRankOptions options_;
   bool in_place_;
   // Many files list an undirected graph's edges both ways.
-  bool may_over_relax_ =
-      in_place_ && graph_.context().world().size() == 1 && graph_.matrix().is_symmetric();
+  bool may_over_relax_ = in_place_ && graph_.context().world().size() == 1 &&
+                         graph_.engine()->local().matrix().is_symmetric();
   double size_ = static_cast<double>(graph_.vertices());
   EdgeView edges_;
   const VertexArray<T> first_;

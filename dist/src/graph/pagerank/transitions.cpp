@@ -103,9 +103,8 @@ Buffer<Strength> strengths_of(const Graph& graph, const LocalGraph& local,
         local, incoming, graph.is_directed(),
         [](const Panel& panel, LocalIndex at) { return as<double>(panel.values)[at]; });
   });
-  for (const std::vector<Surplus>& band : local.matrix().block.surplus) {
-    for (const auto& [row, at, value] : band)
-      strengths[incoming.neighbors(local.targets().number_of(row))[at]] += value;
+  for (const std::vector<Surplus>& band : local.surplus_in(incoming)) {
+    for (const auto& [target, at, value] : band) strengths[incoming.neighbors(target)[at]] += value;
   }
   local.collect(strengths);
 
@@ -139,10 +138,9 @@ Adjacency scaled_with_repeats(const LocalGraph& local, Adjacency lightest,
   Adjacency edges = reweighed<double>(
       std::move(lightest), threads,
       [&](std::size_t, LocalIndex source, double weight) { return weight * scales[source]; });
-  const std::vector<std::vector<Surplus>>& bands = local.matrix().block.surplus;
+  const std::vector<std::vector<Surplus>> bands = local.surplus_in(edges);
   parallel_tasks(threads, bands.size(), [&](std::size_t band) {
-    for (const auto& [row, at, value] : bands[band]) {
-      const LocalIndex target = local.targets().number_of(row);
+    for (const auto& [target, at, value] : bands[band]) {
       Panel& panel = edges.panel_of(target);
       const std::size_t entry = *edges.bounds_of(target) + at;
       as<double>(panel.own_values.data())[entry] += value * scales[panel.columns[entry]];

@@ -202,7 +202,9 @@ Graph reversed(const Graph& graph) {
 }  // namespace
 
 PathFinder::PathFinder(const Graph& graph)
-    : has_negative_(require_path_weights(graph, graph.engine()->local(), false).has_value()),
+    : has_negative_(require_path_weights(graph, graph.engine()->local(),
+                                         weight_range(graph.engine()->local()), false)
+                        .has_value()),
       reversed_(reversed(graph)) {}
 
 std::vector<Path> PathFinder::run(const Vertex& source, const Vertex& target,
