@@ -12,7 +12,7 @@ import numpy as np
 import bfs_peers
 import gap
 from files import generated, rewritten
-from harness import Bench, Benchmark, Contenders, Row, at_least, at_most, require
+from harness import MANY_RUNS, Bench, Benchmark, Contenders, Row, at_least, at_most, require
 from hybrid import has_gpu
 from matrix_contest import compared, geometric_mean, milliseconds, ours, run_peer, stored
 from peer_driver import read_tuples
@@ -66,7 +66,8 @@ def inputs(bench: Bench) -> Iterator[Input]:
 
 def run(bench: Bench, command: str, *words: object, device: str = "cpu", ranks: int = 1) -> Any:
     """`sum` is the figure that must agree with the peer's."""
-    found = ours(bench, command, *words, "--device", device, "--repeat", RUNS, ranks=ranks)
+    found = ours(bench, command, *words, "--device", device, "--repeat", RUNS, *MANY_RUNS,
+                 ranks=ranks)
     return {**found, "sum": sum(found.get(key, 0) for key in COUNTS)}
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import bfs_peers
 import gap
 from bfs_peers import Graph500Run
-from harness import Bench, Benchmark, Row, at_least, at_most, require
+from harness import MANY_RUNS, Bench, Benchmark, Row, at_least, at_most, require
 
 PEERS = {
     "riken": "the program `runnable` of RIKEN's Graph500-BFS",
@@ -136,7 +136,7 @@ def mesh(bench: Bench) -> Iterator[Row]:
     graph = gap.convert(bench, spec) if "gap" in bench.peers else None
 
     def ours(source: int) -> tuple[float, int]:
-        words = ["--source", source, "--device", "cpu", "--repeat", trials, "--check"]
+        words = ["--source", source, "--device", "cpu", "--repeat", trials, *MANY_RUNS, "--check"]
         report = bench.skerry("bfs", spec, *words)
         return report["seconds"]["run"], report["result"]["reached"]
 

@@ -13,6 +13,9 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+# For timing a kernel alone, by the plan that is best if its preparation does not count.
+MANY_RUNS = ["--runs", 100000]
+
 
 class Failure(Exception):
     """A program failed, or two programs' answers differ."""

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Iterator
 from functools import partial
 
-from harness import Bench, Benchmark, Row, Target, at_least, at_most, require
+from harness import MANY_RUNS, Bench, Benchmark, Row, Target, at_least, at_most, require
 
 TAILED = "kronecker:scale=24,tail=30x1000"
 SKEWED, ROADS, SMALL = "kronecker:scale=21", "mesh:1000x1000", "kronecker:scale=13"
@@ -33,7 +33,7 @@ def has_gpu(bench: Bench) -> bool:
 
 def contest(bench: Bench, words: list[object], target: Target) -> Row:
     """The ratio is the hybrid's speed-up if the target is one to reach, and else its time."""
-    job = partial(bench.skerry, *words, "--repeat", 9, "--device")
+    job = partial(bench.skerry, *words, "--repeat", 9, *MANY_RUNS, "--device")
     runs = bench.in_turn({device: partial(job, device) for device in ("hybrid", "cpu", "gpu")})
     answers = {str([one["result"].get(key) for key in ANSWERS]) for s in runs.values() for one in s}
     require(len(answers) == 1, f"the devices disagree on {words}: {answers}")

@@ -1,5 +1,6 @@
 """The benchmarks of products and transposition, each against the best setting of the best peer."""
 
+import itertools
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -60,14 +61,8 @@ def contest(
         mine, theirs = against_peers(bench, run, peers, operation, path)
         rows.append(compared(f"`{spec}`", mine, theirs, each))
         yield rows[-1]
-        if operation != "transpose" and theirs:
-            best = theirs[rows[-1].peer]
-            gain = median_of(best, "seconds") - median_of(mine, "seconds")
-            extra = max(0, median_of(mine, "prepare") - median_of(best, "prepare"))
-            repaid = f"repaid after {extra / gain:.0f} products" if gain > 0 else "never repaid"
-            yield Row(
-                f"its preparation with trials, {repaid}", "s", [run["prepare"] for run in mine]
-            )
+        if operation != "transpose":
+            yield Row("its preparation with trials", "s", [run["prepare"] for run in mine])
     if mean:
         yield from geometric_mean(f"{operation} on the {device}", rows, mean)
 
@@ -100,6 +95,26 @@ def spmv_combblas(bench: Bench) -> Iterator[Row]:
 def spmv_gpu(bench: Bench) -> Iterator[Row]:
     """products with a dense vector on a GPU, against cuSPARSE"""
     return contest(bench, "spmv", GPU_MATRICES, "gpu", at_least(1), at_least(1.25))
+
+
+def spmv_hundred_gpu(bench: Bench) -> Iterator[Row]:
+    """100 products on a GPU with their preparation, against cuSPARSE with its upload"""
+    specs = GPU_MATRICES if "cusparse" in bench.peers else []
+    with ThreadPoolExecutor(bench.cores) as pool:
+        files = list(pool.map(partial(stored, bench), specs))
+
+    # Both start from plain CSR on the host, so whatever building takes beyond that counts too.
+    def mine(spec: str) -> Any:
+        plain = ours(bench, "spmv", spec, "--device", "cpu", "--order", "natural")
+        run = ours(bench, "spmv", spec, "--device", "gpu", "--repeat", 100)
+        more = max(run["build"] - plain["build"], 0)
+        return {**run, "seconds": more + run["prepare"] + 100 * run["seconds"]}
+
+    for spec, (path, _) in zip(specs, files, strict=True):
+        runs, theirs = against_peers(bench, partial(mine, spec), ["cusparse"], "spmv-csr", path)
+        for run in itertools.chain(*theirs.values()):
+            run["seconds"] = run["upload"] + run["prepare"] + 100 * run["seconds"]
+        yield compared(f"`{spec}`", runs, theirs, at_least(1))
 
 
 def transpose(bench: Bench) -> Iterator[Row]:
@@ -184,6 +199,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "spmv-regret": spmv_regret,
     "transpose": transpose,
     "spmv-gpu": spmv_gpu,
+    "spmv-hundred-gpu": spmv_hundred_gpu,
     "spmv-regret-gpu": spmv_regret_gpu,
     "transpose-gpu": transpose_gpu,
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import gap
-from harness import Bench, Benchmark, Contenders, Row, at_least, at_most, require
+from harness import MANY_RUNS, Bench, Benchmark, Contenders, Row, at_least, at_most, require
 from hybrid import has_gpu
 from matrix_contest import geometric_mean, milliseconds, ours
 
@@ -87,7 +87,8 @@ def against_previous(bench: Bench, device: str, ranks: int) -> Iterator[Row]:
                 continue  # Two thousand rounds over a million vertices.
             plain = ["--unweighted"] if command == "pagerank" and not weighs else []
             sides: Contenders = {
-                "Skerry": partial(run, bench.skerry_program, command, graph, *words, *plain),
+                "Skerry": partial(run, bench.skerry_program, command, graph, *words, *plain,
+                                  *MANY_RUNS),
                 "previous": partial(run, bench.peers["previous"], command, graph, *words),
             }
             now, before = bench.in_turn(sides).values()

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -32,15 +33,23 @@ class Card:
         self.sparse = Library(max(Path(folder).glob("libcusparse.so*")))
         self.handle = self.sparse.make("cusparseCreate")
         self.wait = self.runtime.bind("cudaDeviceSynchronize")
+        self.uploading = 0.0
 
     def room(self, size: int) -> ctypes.c_void_p:
         return self.runtime.make("cudaMalloc", Size(max(size, 8)))
 
     def upload(self, *arrays: Any) -> Iterator[ctypes.c_void_p]:
         for array in arrays:
+            start = time.perf_counter()
             copy = self.room(array.nbytes)
             self.runtime.call("cudaMemcpy", copy, array, Size(array.nbytes), TO_DEVICE)
+            self.uploading += time.perf_counter() - start
             yield copy
+
+    def figures(self, seconds: float, prepare: float, result: Any) -> Figures:
+        """With the uploads since the last such."""
+        upload, self.uploading = self.uploading, 0.0
+        return {"seconds": seconds, "prepare": prepare, "upload": upload, "sum": result.sum()}
 
     def csr(self, a: Any) -> ctypes.c_void_p:
         arrays = self.upload(a.indptr, a.indices, a.data)
@@ -80,7 +89,7 @@ class Card:
         )
         seconds = median_seconds(self.waited(self.sparse.bind("cusparseSpMV", *operands, buffer)))
         self.runtime.call("cudaMemcpy", result, y, Size(result.nbytes), TO_HOST)
-        return {"seconds": seconds, "prepare": prepare, "sum": result.sum()}
+        return self.figures(seconds, prepare, result)
 
 
 def sliced(a: Any) -> Any:
@@ -98,13 +107,18 @@ def sliced(a: Any) -> Any:
     return offsets.astype(np.int32), columns, values
 
 
+def spmv_csr(folder: str, a: Any) -> Settings:
+    """The other formats would first have to be made on the host."""
+    card = Card(folder)
+    for algorithm in (1, 2):
+        yield f"CSR, algorithm {algorithm}", card.product(card.csr(a), a.shape, algorithm + 1)
+
+
 def spmv(folder: str, a: Any) -> Settings:
+    yield from spmv_csr(folder, a)
     card = Card(folder)
     sizes = [*map(Size, a.shape), Size(a.nnz)]
     types = INT32, INT32, 0, REAL64
-    for algorithm in (1, 2):
-        matrix = card.csr(a)
-        yield f"CSR, algorithm {algorithm}", card.product(matrix, a.shape, algorithm + 1)
     if (slices := sliced(a)) is not None:
         matrix = card.sparse.make(
             "cusparseCreateSlicedEll",
@@ -235,8 +249,9 @@ def sptrsv(folder: str, a: Any) -> Settings:
     prepare = seconds_of(card.waited(analyse))
     seconds = median_seconds(card.waited(card.sparse.bind("cusparseSpSV_solve", *operands)))
     card.runtime.call("cudaMemcpy", result, x, Size(result.nbytes), TO_HOST)
-    yield "SpSV", {"seconds": seconds, "prepare": prepare, "sum": result.sum()}
+    yield "SpSV", card.figures(seconds, prepare, result)
 
 
 if __name__ == "__main__":
-    serve({"spmv": spmv, "transpose": transpose, "spgemm": spgemm, "sptrsv": sptrsv})
+    serve({"spmv": spmv, "spmv-csr": spmv_csr, "transpose": transpose, "spgemm": spgemm,
+           "sptrsv": sptrsv})

@@ -24,7 +24,11 @@ def contest(bench: Bench, device: str, peer: str, target: Target) -> Iterator[Ro
         row = compared(f"`{spec}`, {runs[0]['levels']} levels", runs, theirs, target)
         yield row
         analyses = [[run["prepare"] for run in side] for side in (runs, theirs[row.peer])]
-        yield Row("its analysis", "s", analyses[0], row.peer, analyses[1])
+        bound = at_most(1 if device == "cpu" else 2)
+        yield Row("its analysis", "s", analyses[0], row.peer, analyses[1], bound)
+        if device == "gpu":
+            whole = [run["upload"] + run["prepare"] for run in theirs[row.peer]]
+            yield Row("the same, with the peer's upload too", "s", analyses[0], row.peer, whole)
 
 
 def sptrsv(bench: Bench) -> Iterator[Row]:

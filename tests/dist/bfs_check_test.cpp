@@ -137,7 +137,7 @@ TEST(BfsCheck, ACheckerThatIsKeptGivesTheSameVerdicts) {
   for (const bool directed : {false, true}) {
     PlainGraph fan{"fan", 70'000, directed, {{69'000, 69'000}, {69'000, 5}, {5, 66'000}}};
     for (Index v = 67'000; v < 69'990; ++v) fan.edges.emplace_back(0, v);
-    fan.edges.emplace_back(0, 66'000);
+    fan.edges.insert(fan.edges.end(), {{0, 66'000}, {67'000, 67'001}});
     const Entries edges = deal(context, fan);
     TreeChecker checker(edges, Graph(edges, {}));
     const auto verdict_with = [&](std::size_t vertex, Index parent, Index level) {
@@ -146,8 +146,8 @@ TEST(BfsCheck, ACheckerThatIsKeptGivesTheSameVerdicts) {
       whole.levels[vertex] = level;
       return checker.check_levels(dealt_out(context, whole));
     };
-    for (int tree = 0; tree < 2; ++tree) EXPECT_EQ(verdict_with(0, 0, 0).edges, 2993);
-    EXPECT_EQ(verdict_with(66'000, 5, 3).broken_rule, 3);
+    for (int tree = 0; tree < 2; ++tree) EXPECT_EQ(verdict_with(0, 0, 0).edges, 2994);
+    EXPECT_EQ(verdict_with(67'001, 67'000, 2).broken_rule, 3);
     EXPECT_EQ(verdict_with(5, unreached, unreached).broken_rule, 4);
     EXPECT_EQ(verdict_with(5, 69'256, 2).broken_rule, 5);
   }

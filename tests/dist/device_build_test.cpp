@@ -16,9 +16,11 @@ class DeviceBuild : public AlgebraTest {
     if (!built_with_opencl() || size > 1) GTEST_SKIP();
   }
 
-  static Plan on_device(Order order, DeviceLimits limits = {}) {
-    limits.always_builds = true;
-    return {.device = {DeviceKind::opencl}, .order = order, .limits = limits};
+  // Where memory is not unified, a block shows that the device has kept a copy.
+  static Plan on_device(Order order, std::optional<std::size_t> memory = {}) {
+    return {.device = {DeviceKind::opencl},
+            .order = order,
+            .limits = {.memory = memory, .unified_memory = false, .always_builds = true}};
   }
 
   // With hubs, repeats, loops and empty rows.
@@ -47,13 +49,12 @@ class DeviceBuild : public AlgebraTest {
   }
 
   static bool is_from_device(const auto& matrix) {
-    return matrix.block().pattern.shards.front().on_device != nullptr;
+    return matrix.block().pattern.shards.front().on_device.use_count() > 0;
   }
 
   template <class T>
-  void expect_same(const Entries& entries, Order order, MatrixOptions options = {},
-                   DeviceLimits limits = {}) const {
-    const Matrix<T> built(entries, on_device(order, limits), options);
+  void expect_same(const Entries& entries, Order order, MatrixOptions options = {}) const {
+    const Matrix<T> built(entries, on_device(order), options);
     EXPECT_TRUE(is_from_device(built));
     EXPECT_TRUE(listed(built) == listed(Matrix<T>(entries, {.order = order}, options)));
   }
@@ -62,7 +63,7 @@ class DeviceBuild : public AlgebraTest {
 TEST_F(DeviceBuild, EverySymmetryAndOrderGivesTheHostsBlock) {
   for (const Order order : {Order::natural, Order::degree}) {
     for (const Symmetry symmetry : {Symmetry::general, Symmetry::symmetric, Symmetry::skew})
-      expect_same<double>(scattered(700, 700, symmetry), order, {}, {.unified_memory = false});
+      expect_same<double>(scattered(700, 700, symmetry), order);
     expect_same<double>(scattered(90, 70'000, Symmetry::general), order, {.transposed = true});
   }
 }
@@ -90,8 +91,8 @@ TEST_F(DeviceBuild, TheHostTakesOverFromADeviceThatFills) {
   const Entries entries = scattered(3000, 3000, Symmetry::symmetric);
   const auto right = listed(Matrix<double>(entries, {.order = Order::degree}));
   std::vector<bool> from_device;
-  for (const std::size_t memory : {1 << 14, 45'000, 1 << 17, 1 << 22}) {
-    const Matrix<double> built(entries, on_device(Order::degree, {.memory = memory}));
+  for (const std::size_t memory : {16'000U, 45'000U, 130'000U, 4'000'000U}) {
+    const Matrix<double> built(entries, on_device(Order::degree, memory));
     EXPECT_TRUE(listed(built) == right) << memory;
     from_device.push_back(is_from_device(built));
   }
@@ -100,7 +101,9 @@ TEST_F(DeviceBuild, TheHostTakesOverFromADeviceThatFills) {
 
 TEST_F(DeviceBuild, Graph500SearchesTheSameGraphFromTheSameRoots) {
   const graph500::Problem problem{.scale = 5, .edgefactor = 1, .seed = 3, .sssp = true};
-  const graph500::Result built = graph500::run(context, problem, on_device(Order::degree));
+  Plan plan = on_device(Order::degree);
+  plan.limits.unified_memory = true;
+  const graph500::Result built = graph500::run(context, problem, plan);
   const graph500::Result right = graph500::run(context, problem, {});
   const auto facts = [](const graph500::Search& s) {
     return std::tuple(s.root, s.edges, s.reached);

@@ -64,7 +64,10 @@ std::vector<OperatorModel::Effort> PageRankModel::efforts(const Plan& plan, bool
       features().growth < 5 || (!features().directed && features().degree_variation > 1);
   const double rate = is_slow ? 0.85 : std::min(0.85, 2 / std::sqrt(degree + 1));
   const bool over_relaxes = is_slow && !features().directed && plan.grid == GridShape{};
-  const double saving = over_relaxes ? 0.35 : 0.7;
+  // In place, a crawl's own order carries a rank along many links in one sweep.
+  const bool follows_links =
+      plan.order == Order::natural && features().locality > 0.75 && features().degree_variation > 1;
+  const double saving = over_relaxes ? 0.35 : follows_links ? 0.5 : 0.7;
   const bool in_place = parse_pagerank_variant(plan.variant) == PageRankVariant::gauss_seidel;
   const double iterations = std::max<double>(workload_.iterations.value_or(static_cast<int>(
                                                  -20 / std::log(rate) * (in_place ? saving : 1))),
