@@ -62,6 +62,8 @@ ContextOptions Job::options_with_terminal() {
 }
 
 void Job::time(const char* phase, FunctionRef<void()> work) {
+  if (warm_up_ && std::string_view(phase) == "build")
+    add_seconds("start", context_.time("start", [&] { warm_up_->wait_until_open(); }));
   add_seconds(phase, context_.time(phase, work));
 }
 

@@ -41,13 +41,20 @@ class WarmUp::Thread {
   Thread& operator=(const Thread&) = delete;
   ~Thread() { is_wanted_ = false; }
 
+  void wait_until_open() const { is_opening_.wait(true); }
   bool wait() const { return done_.get(); }
 
  private:
+  void end_opening() {
+    is_opening_ = false;
+    is_opening_.notify_all();
+  }
+
   bool run(Plan plan, Kernel kernel, const Workload& workload) {
     try {
       const Context context(Communicator::alone(), {.threads = 1});
       grid_.emplace(context, plan);
+      end_opening();
       const bool has_values = kernel != Kernel::bfs && kernel != Kernel::components;
       const Entries edges =
           generate(context, *Generator::from_spec("mesh:4x4x4,points=27"), has_values);
@@ -56,10 +63,12 @@ class WarmUp::Thread {
       if (is_wanted_) Graph(edges, plan).edges();
       return true;
     } catch (const std::exception&) {
+      end_opening();
       return false;
     }
   }
 
+  std::atomic<bool> is_opening_ = true;
   std::atomic<bool> is_wanted_ = true;
   std::optional<Grid> grid_;       // Keeps the device open.
   std::shared_future<bool> done_;  // Last, so that the thread is joined first.
@@ -83,6 +92,10 @@ WarmUp::WarmUp(const Context& context, Kernel kernel, const PlanOptions& request
 WarmUp::WarmUp(WarmUp&&) noexcept = default;
 WarmUp& WarmUp::operator=(WarmUp&&) noexcept = default;
 WarmUp::~WarmUp() = default;
+
+void WarmUp::wait_until_open() const {
+  if (thread_) thread_->wait_until_open();
+}
 
 bool WarmUp::wait() const {
   return thread_ && thread_->wait();

@@ -103,6 +103,7 @@ TEST(WarmUp, CompilesOnlyForADeviceAndRefusesWhatCannotBeHad) {
   for (const Kernel kernel : {Kernel::bfs, Kernel::spmv}) {
     const autotune::WarmUp warm_up(
         context, kernel, {.device = {{DeviceKind::opencl}}, .limits = {.always_builds = true}});
+    warm_up.wait_until_open();
     EXPECT_EQ(warm_up.wait(), context.node().rank() == 0);
   }
 }

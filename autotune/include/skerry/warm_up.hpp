@@ -18,6 +18,7 @@ class WarmUp {
   /// Waits for the step that it is at.
   ~WarmUp();
 
+  void wait_until_open() const;
   /// Returns whether it has compiled the kernel. A failure is left for the real run to meet.
   bool wait() const;
 

@@ -34,8 +34,11 @@ Columns Columns::room_for(const Rows& rows, std::size_t count, bool may_slope, i
 }
 
 Csr Csr::of(const Rows& rows, bool may_slope, int threads) {
-  Csr csr{rows.height(), Buffer<LocalIndex>(rows.offsets.size()),
-          Columns::room_for(rows, rows.entries(), may_slope, threads)};
+  return in(Columns::room_for(rows, rows.entries(), may_slope, threads), rows, threads);
+}
+
+Csr Csr::in(Columns room, const Rows& rows, int threads) {
+  Csr csr{rows.height(), Buffer<LocalIndex>(rows.offsets.size()), std::move(room)};
   parallel_chunks(threads, rows.height(), 1024, [&](std::size_t begin, std::size_t end) {
     for (auto row = static_cast<LocalIndex>(begin); row < end; ++row) {
       LocalIndex at = rows.offsets[row] - rows.first();

@@ -19,44 +19,59 @@ class PassBuilder {
   }
 
  private:
+  // Returns how its columns count. Wide ones go to a device's own memory from where they lie.
+  Columns upload_csr(bool may_slope) {
+    Columns columns = Columns::room_for(rows_, rows_.entries(), may_slope, threads_);
+    Columns counting{.base = columns.base, .slope = columns.slope};
+    if (columns.is_narrow() || device_.info().unified_memory) {
+      const Csr& csr = pass_.laid.layout.emplace<Csr>(Csr::in(std::move(columns), rows_, threads_));
+      upload(csr.offsets);
+      upload(csr.columns);
+    } else {
+      pass_.arrays.push_back(device_.upload(rows_.offsets.data(), rows_.offsets.size_bytes()));
+      pass_.arrays.push_back(device_.upload(rows_.columns, rows_.entries() * sizeof(LocalIndex)));
+    }
+    return counting;
+  }
+
   void csr() {
-    const Csr& csr = pass_.laid.layout.emplace<Csr>(Csr::of(rows_, true, threads_));
+    const Columns columns = upload_csr(true);
     const LocalIndex lanes =
         std::min(std::bit_floor(rows_.entries() / (rows_.height() + 1) / 4 | 1), 32U);
     std::vector<LocalIndex> starts{0};
     for (LocalIndex row = 0; row < rows_.height();) {
       row = std::min(row + group_size_ / lanes, rows_.height());
-      const LocalIndex work = csr.offsets[row] - csr.offsets[starts.back()] + row - starts.back();
+      const LocalIndex work =
+          rows_.offsets[row] - rows_.offsets[starts.back()] + row - starts.back();
       if (work >= 8 * group_size_ || row == rows_.height()) starts.push_back(row);
     }
     pass_.schedule = Buffer<LocalIndex>(starts);
-    describe("csr", starts.size() - 1, {csr.columns.base, csr.columns.slope, lanes}, csr.offsets,
-             csr.columns, pass_.schedule);
+    describe("csr", starts.size() - 1, {columns.base, columns.slope, lanes}, pass_.schedule);
     join({});
   }
 
   void csr_adaptive() {
-    const Csr& csr = pass_.laid.layout.emplace<Csr>(Csr::of(rows_, false, threads_));
+    const Columns columns = upload_csr(false);
     const LocalIndex room = run_depth * group_size_;
     std::vector<LocalIndex> runs;  // As RowRun has them.
     std::vector<LocalIndex> later_rows;
     std::size_t count = 0;
     for (LocalIndex first = 0, end = 1; first < rows_.height(); first = end++) {
-      const LocalIndex begin = csr.offsets[first];
-      const LocalIndex* last = &csr.offsets[std::min(first + group_size_, rows_.height())];
-      end += to_uint(to_size(std::upper_bound(&csr.offsets[end + 1], last + 1, begin + room) -
-                             &csr.offsets[end + 1]));
-      for (LocalIndex from = begin; from == begin || from < csr.offsets[end];
+      const LocalIndex begin = rows_.offsets[first];
+      const LocalIndex* last = &rows_.offsets[std::min(first + group_size_, rows_.height())];
+      end += to_uint(to_size(std::upper_bound(&rows_.offsets[end] + 1, last + 1, begin + room) -
+                             (&rows_.offsets[end] + 1)));
+      for (LocalIndex from = begin; from == begin || from < rows_.offsets[end];
            from += room, ++count) {
         const LocalIndex target =
             from == begin ? first : rows_.height() + to_uint(later_rows.size());
         if (from != begin) later_rows.push_back(first);
         runs.insert(runs.end(),
-                    {first, end - first, from, std::min(from + room, csr.offsets[end]), target});
+                    {first, end - first, from, std::min(from + room, rows_.offsets[end]), target});
       }
     }
     pass_.schedule = Buffer<LocalIndex>(runs);
-    describe("csr_adaptive", count, {csr.columns.base}, csr.offsets, csr.columns, pass_.schedule);
+    describe("csr_adaptive", count, {columns.base}, pass_.schedule);
     join(later_rows);
   }
 

@@ -45,6 +45,8 @@ struct Csr {
   Columns columns;
 
   static Csr of(const Rows& rows, bool may_slope, int threads);
+  /// In the `room` that has been made for its columns.
+  static Csr in(Columns room, const Rows& rows, int threads);
 
   /// Calls `visit(row, column, position of the value)`, as every layout does.
   template <class Visit>
