@@ -30,11 +30,15 @@ double degree_variation(const Entries& entries) {
   return std::sqrt(std::max(0.0, squares * static_cast<double>(entries.rows) / (sum * sum) - 1));
 }
 
+// So many that this many `pairs` of them meet if all degrees are equal.
+double draws_for(const Entries& entries, double pairs) {
+  return std::ceil(std::sqrt(2 * pairs * static_cast<double>(entries.rows)));
+}
+
 // Two ends that are drawn at random are the same vertex as often as the squares of the degrees say.
-double sample_degree_variation(const Entries& entries) {
-  constexpr double pairs = 64;  // That meet if all degrees are equal.
+double sample_degree_variation(const Entries& entries, double pairs) {
   const auto vertices = static_cast<double>(entries.rows);
-  const double draws = std::ceil(std::sqrt(2 * pairs * vertices));
+  const double draws = draws_for(entries, pairs);
   std::vector<Index> ends(detail::to_size(draws));
   for (std::size_t i = 0; i < ends.size(); ++i) {
     const Tuple tuple = entries.tuples[detail::mix(i + 1) % entries.tuples.size()];
@@ -49,7 +53,8 @@ double sample_degree_variation(const Entries& entries) {
     meetings += seen[slot].second++;
   }
   const double chance = 2 * meetings / (draws * (draws - 1));
-  return std::sqrt(std::max(0.0, chance * vertices - 1));
+  const double by_luck = 2 / std::sqrt(pairs);
+  return std::sqrt(std::max(0.0, chance * vertices - 1 - by_luck));
 }
 
 void sample_locality(const Entries& entries, std::size_t samples, Features& features) {
@@ -114,13 +119,14 @@ double guess_growth(const Features& features) {
 Features features_of(const Entries& entries, Kernel kernel, double runs) {
   const Communicator& world = entries.context.world();
   const bool guesses = is_brief(entries, kernel, runs);
-  // Once a sample has shown hubs, no choice turns on the exact figure.
-  const double sampled = may_sample(entries) ? sample_degree_variation(entries) : 0;
+  const double pairs = guesses ? 64 : 2048;
+  const bool samples = guesses || (may_sample(entries) && 32 * draws_for(entries, pairs) <
+                                                              static_cast<double>(entries.tuples.size()));
   const bool directed = entries.symmetry == Symmetry::general;
   Features features{
       .vertices = static_cast<double>(entries.rows),
       .entries = static_cast<double>(world.sum(entries.tuples.size())) * (directed ? 1 : 2),
-      .degree_variation = guesses || sampled > 8 ? sampled : degree_variation(entries),
+      .degree_variation = samples ? sample_degree_variation(entries, pairs) : degree_variation(entries),
       .directed = directed,
       .symmetric = entries.symmetry == Symmetry::symmetric,
       .columns = entries.rows == entries.columns
@@ -135,7 +141,9 @@ Features features_of(const Entries& entries, Kernel kernel, double runs) {
                                    kernel == Kernel::transpose || kernel == Kernel::triangles);
   if (needs_growth && features.is_square() && features.degree_variation < 2) {
     const double degree = features.entries / std::max(features.vertices, 1.0);
-    features.growth = guesses ? guess_growth(features) : sample_growth(entries, degree);
+    // To a product it matters only for an order that takes long to repay.
+    const bool matters = kernel != Kernel::spmv || runs >= 1000 || !may_sample(entries);
+    features.growth = guesses || !matters ? guess_growth(features) : sample_growth(entries, degree);
   }
   if (kernel == Kernel::spmv && !guesses) sample_fill(entries, features);
   features.weighted = !std::holds_alternative<std::monostate>(entries.values);

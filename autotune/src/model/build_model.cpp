@@ -17,8 +17,9 @@ double seconds_to_build(const Features& features, const Plan& plan, const Hardwa
   const bool keeps_locality = plan.order == Order::natural && features.locality > 0.75;
   const WorkingSets sets{0, sizeof(LocalIndex) * features.vertices / ranks, 0};
 
-  Demand demand{.operations = (keeps_locality && ranks == 1 ? 3 : 11) + (ranks > 1 ? 10.0 : 0.0),
-                .bytes = (keeps_locality ? 3 : 6) * value_bytes};
+  // The bytes include those of clearing new pages.
+  Demand demand{.operations = (keeps_locality && ranks == 1 ? 5 : 22) + (ranks > 1 ? 10.0 : 0.0),
+                .bytes = keeps_locality ? 30 + 4 * value_bytes : 100 + 20 * value_bytes};
   if (plan.order != Order::natural) {
     demand.vertex = 2;
     demand.operations += 3 + 30 * features.vertices / std::max(features.entries, 1.0);

@@ -8,6 +8,27 @@ namespace skerry {
 
 using namespace detail;
 
+namespace {
+
+// Most vertices have one of a few labels, which would flood their owners. A label may still be
+// listed more than once.
+std::vector<VertexValue<Index>> merged_counts(std::span<const Index> labels) {
+  std::array<VertexValue<Index>, 1024> recent{};
+  std::vector<VertexValue<Index>> counts;
+  const auto list = [&](VertexValue<Index> count) {
+    if (count.value > 0) counts.push_back(count);
+  };
+  for (const Index label : labels) {
+    VertexValue<Index>& slot = recent[to_size(label) % recent.size()];
+    if (slot.vertex != label) list(std::exchange(slot, {label, 0}));
+    ++slot.value;
+  }
+  std::ranges::for_each(recent, list);
+  return counts;
+}
+
+}  // namespace
+
 VertexValues<Index> component_sizes(const Context& context, const VertexValues<Index>& labels) {
   const Communicator& world = context.world();
   const Partition& partition = labels.partition;
@@ -20,17 +41,8 @@ VertexValues<Index> component_sizes(const Context& context, const VertexValues<I
   Router router(world, context.threads());
   in_batches(world, context.threads(), labels.piece.size(),
              [&](std::size_t first, std::size_t count) {
-               // Most of a batch has one label, which would flood its owner.
-               const auto counts = world.together([&] {
-                 std::vector<Index> batch(&labels.piece[first], &labels.piece[first] + count);
-                 std::ranges::sort(batch);
-                 std::vector<VertexValue<Index>> runs;
-                 for (const Index label : batch) {
-                   if (runs.empty() || runs.back().vertex != label) runs.push_back({label, 0});
-                   ++runs.back().value;
-                 }
-                 return runs;
-               });
+               const auto counts =
+                   world.together([&] { return merged_counts(labels.piece.subspan(first, count)); });
                const auto arrived = router.send(
                    counts.size(), [&](std::size_t i) { return partition.owner(counts[i].vertex); },
                    [&](std::size_t i, int) { return counts[i]; });

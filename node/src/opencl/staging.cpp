@@ -14,9 +14,9 @@ namespace {
 constexpr std::size_t small = 4096;  // Such as a search's counters, which return sooner so.
 constexpr std::size_t large = 2 << 20;
 
-// Pinning takes time, but a thread copies best a whole huge page.
+// Pinning a byte takes as long as copying thirty, but a thread copies best a whole huge page.
 std::size_t chunk_for(std::size_t bytes) {
-  return bytes < 256 << 20 ? 8 << 20 : 32 << 20;
+  return bytes >> 30 < 2 ? 8 << 20 : 32 << 20;
 }
 
 }  // namespace
