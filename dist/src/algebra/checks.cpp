@@ -1,9 +1,11 @@
-// Verifiers for products and transposes. They go from the raw entries, by sorting, and use none of
+// Verifiers for products and transposes. They go from the raw entries, and use none of
 // the layouts, kernels or exchanges that they check.
 
 #include <fmt/format.h>
 
+#include "algebra/plain_sums.hpp"
 #include "algebra/verdicts.hpp"
+#include "layout/sound_entries.hpp"
 #include "skerry/transpose.hpp"
 
 namespace skerry::detail {
@@ -39,11 +41,23 @@ Verdict check_product(const Entries& a, const VectorData& x, const VectorData& y
     return fmt::format("vectors of {} and {} do not fit a {} x {} matrix", columns.size(),
                        rows.size(), a.rows, a.columns);
   }
-  const std::vector<Triple<T>> entries = sorted_rows<T>(a, transposed, rows);
   const std::vector<Slot<T>> own_x = by_position<T>(x);
   const std::vector<Slot<T>> found = by_position<T>(y);
-  auto right = world.together(
-      [&] { return std::vector(found.size(), RowSum<T>(semiring, !y.is_sparse())); });
+  if constexpr (std::floating_point<T>) {
+    const auto is_plainly_right = [&] {
+      require_sound(a);
+      require_convertible(a, type_of<T>);
+      return has_plain_sums(a, transposed, own_x, found,
+                            [](Index, Index, T value) { return value; });
+    };
+    if (world.size() == 1 && semiring.is_plus_times && !x.is_sparse() && !y.is_sparse() &&
+        world.together(is_plainly_right))
+      return std::nullopt;
+  }
+  const std::vector<Triple<T>> entries = sorted_rows<T>(a, transposed, rows);
+  auto right = world.together([&] {
+    return filled(a.context.threads(), found.size(), RowSum<T>(semiring, !y.is_sparse()));
+  });
 
   add_terms(a.context, entries, rows, columns, own_x, semiring, right);
 

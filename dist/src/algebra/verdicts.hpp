@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "algebra/real_sum.hpp"
+#include "layout/reserved.hpp"
 #include "layout/sorted_rows.hpp"
 #include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/product_engines.hpp"
@@ -57,7 +58,7 @@ std::vector<Slot<T>> by_position(const VectorData& vector) {
   const Buffer<T> values = vector.values().as<T>();
   const Communicator& world = vector.grid().world();
   return world.together([&] {
-    std::vector<Slot<T>> slots(vector.distribution()->piece_size());
+    auto slots = filled<Slot<T>>(vector.grid().threads(), vector.distribution()->piece_size());
     for (std::size_t i = 0; i < indices.size(); ++i) {
       slots[vector.distribution()->partition().position(indices[i], world.rank())] = {values[i],
                                                                                       true};
@@ -143,11 +144,19 @@ void add_terms(const Context& context, const std::vector<Triple<T>>& entries, co
     router.fetch(
         columns, own_x.data(), [&](std::size_t i) { return entries[begin + i].column; },
         std::span(factors));
-    for (std::size_t i = 0; i < count; ++i) {
-      const Triple<T>& entry = entries[begin + i];
-      if (factors[i].present)
-        sums[rows.position(entry.row, world.rank())].add(semiring, entry, factors[i].value);
-    }
+    // A row is left to the thread that has its first entry.
+    const auto first_from = [&](std::size_t i) {
+      while (i > 0 && i < count && entries[begin + i].row == entries[begin + i - 1].row) ++i;
+      return i;
+    };
+    const auto add_share = [&](std::size_t, std::size_t first, std::size_t end) {
+      for (std::size_t i = first_from(first), last = first_from(end); i < last; ++i) {
+        const Triple<T>& entry = entries[begin + i];
+        if (factors[i].present)
+          sums[rows.position(entry.row, world.rank())].add(semiring, entry, factors[i].value);
+      }
+    };
+    parallel_shares(threads_for(count, context.threads()), count, add_share);
   });
 }
 

@@ -22,4 +22,12 @@ std::vector<T> reserved(int threads, std::size_t count) {
   return room;
 }
 
+/// The same with `count` copies of a value.
+template <class T>
+std::vector<T> filled(int threads, std::size_t count, const T& value = {}) {
+  std::vector<T> items = reserved<T>(threads, count);
+  items.assign(count, value);
+  return items;
+}
+
 }  // namespace skerry::detail

@@ -1,15 +1,23 @@
 #include "layout/sorted_rows.hpp"
 
+#include <bit>
+
 #include "layout/entry_values.hpp"
+#include "layout/reserved.hpp"
 #include "layout/sound_entries.hpp"
 #include "skerry/detail/exact_sum.hpp"
-#include "skerry/detail/parallel_sort.hpp"
 #include "skerry/detail/router.hpp"
 #include "skerry/matrix.hpp"
 
 namespace skerry {
 namespace detail {
 namespace {
+
+template <class T>
+struct Dealt {
+  Tuple at;
+  T item;
+};
 
 template <class T>
 void merge_repeats(std::vector<Triple<T>>& triples) {
@@ -60,37 +68,51 @@ std::vector<Triple<T>> sorted_rows(const Entries& entries, bool transposed, cons
       divide_up(world.sum(entries.tuples.size()) * to_size(copies), to_size(world.size()));
   context.require_memory(static_cast<double>(share * sizeof(Triple<T>)), "sorting the entries");
 
-  auto triples = world.together([&] {
-    std::vector<Triple<T>> room;
-    room.reserve(share);
-    return room;
-  });
+  // Entries are counted into buckets of a few rows, and each bucket is then sorted.
+  const auto shift = std::bit_width(rows.piece_size(world.rank()) / (share / 4 + 1));
+  auto ends = world.together(
+      [&] { return Buffer<std::size_t>((rows.piece_size(world.rank()) >> shift) + 1); });
   Router router(world, context.threads());
-  in_batches(
-      world, context.threads(), entries.tuples.size(), [&](std::size_t begin, std::size_t count) {
-        for (int copy = 0; copy < copies; ++copy) {
-          const auto triple = [&](std::size_t i, int /*owner*/ = 0) {
-            const Tuple tuple = entries.tuples[begin + i];
-            const T own = value_at<T>(entries, begin + i);
-            const T value = copy == 1 ? mirrored(own, entries.symmetry) : own;
-            return (copy == 1) != transposed
-                       ? Triple<T>{tuple.column(), tuple.row(), value, size_of(value)}
-                       : Triple<T>{tuple.row(), tuple.column(), value, size_of(value)};
-          };
-          const auto arrived = router.send(
-              count, [&](std::size_t i) { return rows.owner(triple(i).row); }, triple);
-          world.together([&] {
-            std::ranges::copy_if(arrived, std::back_inserter(triples), [&](const Triple<T>& t) {
-              return copy == 0 || t.row != t.column;
+  const auto deal = [&](auto item_of, auto take) {
+    const auto deal_batch = [&](std::size_t begin, std::size_t count) {
+      for (int copy = 0; copy < copies; ++copy) {
+        const auto cell = [&, turns = (copy == 1) != transposed](std::size_t i) {
+          const Tuple tuple = entries.tuples[begin + i];
+          return turns ? Tuple(tuple.column(), tuple.row()) : tuple;
+        };
+        const auto arrived = router.send(
+            count, [&](std::size_t i) { return rows.owner(cell(i).row()); },
+            [&](std::size_t i, int) {
+              return Dealt<decltype(item_of(i, false))>{cell(i), item_of(begin + i, copy == 1)};
             });
-          });
+        for (const auto& [at, item] : arrived) {
+          if (copy == 0 || !at.is_loop())
+            take(ends[to_size(rows.position(at.row(), world.rank())) >> shift]++, at, item);
         }
+      }
+    };
+    in_batches(world, context.threads(), entries.tuples.size(), deal_batch);
+  };
+  deal([](std::size_t, bool) { return false; }, [](std::size_t, Tuple, bool) {});
+  std::size_t total = 0;
+  for (std::size_t& end : ends) total += std::exchange(end, total);
+  auto triples = world.together([&] { return filled<Triple<T>>(context.threads(), total); });
+  deal(
+      [&](std::size_t i, bool is_mirrored) {
+        const T own = value_at<T>(entries, i);
+        return is_mirrored ? mirrored(own, entries.symmetry) : own;
+      },
+      [&](std::size_t place, Tuple at, T value) {
+        triples[place] = {at.row(), at.column(), value, size_of(value)};
       });
   const auto precedes = [](const Triple<T>& a, const Triple<T>& b) {
     return a.row < b.row || (a.row == b.row && a.column < b.column);
   };
-  if (!std::ranges::is_sorted(triples, precedes))
-    parallel_sort(context.threads(), std::span(triples), precedes);
+  parallel_chunks(context.threads(), ends.size(), 256, [&](std::size_t first, std::size_t last) {
+    for (std::size_t bucket = first; bucket < last; ++bucket)
+      std::sort(triples.data() + (bucket > 0 ? ends[bucket - 1] : 0), triples.data() + ends[bucket],
+                precedes);
+  });
   world.together([&] { merge_repeats(triples); });
   return triples;
 }

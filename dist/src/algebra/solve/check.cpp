@@ -1,3 +1,4 @@
+#include "algebra/plain_sums.hpp"
 #include "algebra/verdicts.hpp"
 #include "skerry/triangular_solver.hpp"
 
@@ -32,9 +33,20 @@ Verdict check_as(const MatrixData& matrix, Triangle triangle, bool unit_diagonal
   const Communicator& world = matrix.grid().world();
   const Partition& rows = matrix.rows->partition();
   const PlainSemiring<T> plain = plain_semiring<PlusTimes<T>>();
-  std::vector<Triple<T>> entries = sorted_rows<T>(matrix.local_entries(), false, rows);
+  Entries all = matrix.local_entries();
   const std::vector<Slot<T>> wanted = by_position<T>(b);
   const std::vector<Slot<T>> unknowns = by_position<T>(x);
+  if constexpr (std::floating_point<T>) {
+    const auto within = [triangle](Index row, Index column, T value) {
+      return (triangle == Triangle::lower ? column <= row : column >= row) ? value : 0;
+    };
+    if (world.size() == 1 && !unit_diagonal &&
+        world.together([&] { return has_plain_sums(all, false, unknowns, wanted, within); }))
+      return std::nullopt;
+  }
+  std::vector<Triple<T>> entries = sorted_rows<T>(all, false, rows);
+  all.tuples = {};
+  all.values = {};
   auto pivots =
       world.together([&] { return std::vector(wanted.size(), T(unit_diagonal ? 1 : 0)); });
   for (Triple<T>& entry : entries) {
@@ -45,7 +57,8 @@ Verdict check_as(const MatrixData& matrix, Triangle triangle, bool unit_diagonal
   std::erase_if(entries, [&](const Triple<T>& entry) {
     return triangle == Triangle::lower ? entry.column >= entry.row : entry.column <= entry.row;
   });
-  auto rests = world.together([&] { return std::vector(wanted.size(), RowSum<T>(plain, true)); });
+  auto rests = world.together(
+      [&] { return filled(matrix.grid().threads(), wanted.size(), RowSum<T>(plain, true)); });
   add_terms(matrix.grid().context(), entries, rows, rows, unknowns, plain, rests);
 
   for (std::size_t i = 0; i < rests.size(); ++i) {

@@ -64,6 +64,43 @@ SKERRY_CHECK_OF(std::int64_t);
 SKERRY_CHECK_OF(bool);
 SKERRY_CHECK_OF(Complex);
 
+namespace {
+
+// Of the paths of two edges, those whose ends are joined too.
+Index count_closed_paths(const SortedMatrix<bool>& up, int threads) {
+  std::atomic<Index> count = 0;
+  if (up.world.size() > 1) {
+    for_each_term(up, up, threads, [&](const Triple<bool>& first, const Triple<bool>& second) {
+      if (up.find(first.row, second.column)) ++count;
+    });
+    return up.world.sum(count.load());
+  }
+  Buffer<LocalIndex> columns(up.triples.size());
+  parallel_for(threads, columns.size(),
+               [&](std::size_t i) { columns[i] = static_cast<LocalIndex>(up.triples[i].column); });
+  const auto row = [&](std::size_t vertex) {
+    return std::span(columns).subspan(up.extents[vertex].offset, up.extents[vertex].count);
+  };
+  constexpr std::size_t run = 256;
+  const std::size_t size = up.extents.size();
+  std::vector<Buffer<bool>> marks(to_size(threads));
+  parallel_lanes(threads, marks.size(), divide_up(size, run), [&](std::size_t lane, std::size_t t) {
+    marks[lane].grow(size);
+    bool* is_joined = marks[lane].data();
+    Index own = 0;
+    for (std::size_t u = t * run; u < std::min(size, (t + 1) * run); ++u) {
+      for (const LocalIndex v : row(u)) is_joined[v] = true;
+      for (const LocalIndex v : row(u)) {
+        for (const LocalIndex w : row(v)) own += is_joined[w];
+      }
+      for (const LocalIndex v : row(u)) is_joined[v] = false;
+    }
+    count += own;
+  });
+  return count;
+}
+
+}  // namespace
 }  // namespace detail
 
 // Each edge goes up by degree and then by index, so a triangle is one path of two edges.
@@ -90,11 +127,7 @@ std::optional<std::string> check_triangles(const Graph& graph, Index triangles) 
   });
   up.triples.resize(kept);
   up.index_rows();
-  Index count = 0;
-  for_each_term(up, up, threads, [&](const Triple<bool>& first, const Triple<bool>& second) {
-    count += up.find(first.row, second.column) ? 1 : 0;
-  });
-  count = world.sum(count);
+  const Index count = count_closed_paths(up, threads);
   if (count == triangles) return std::nullopt;
   return fmt::format("the graph has {} triangles, not {}", count, triangles);
 }

@@ -58,9 +58,7 @@ std::vector<T> look_up(const IdTable& table, std::span<const Index> indices, Tak
           throw Error(Fault::bad_input,
                       fmt::format("there is no index {} among {} vertices", indices[i], size));
         });
-    std::vector<T> room = detail::reserved<T>(context.threads(), indices.size());
-    room.resize(indices.size());
-    return room;
+    return detail::filled<T>(context.threads(), indices.size());
   });
   detail::Labels labels(table);
   detail::in_batches(context.world(), context.threads(), indices.size(),

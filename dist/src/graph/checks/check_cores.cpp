@@ -4,6 +4,7 @@
 
 #include "graph/checks/verifier.hpp"
 #include "skerry/cores.hpp"
+#include "skerry/detail/parallel_sort.hpp"
 
 namespace skerry {
 namespace {
@@ -25,7 +26,9 @@ std::vector<Tuple> neighbor_pairs(Verifier& verifier, const Entries& edges,
   };
   verifier.for_each(edges.tuples, numbers.piece, visit,
                     [&](LocalIndex position, Index other) { pairs.emplace_back(position, other); });
-  std::ranges::sort(pairs, {}, [](Tuple pair) { return std::pair(pair.row(), pair.column()); });
+  parallel_sort(edges.context.threads(), std::span(pairs), [](Tuple a, Tuple b) {
+    return a.row() < b.row() || (a.row() == b.row() && a.column() < b.column());
+  });
   pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
   return pairs;
 }
@@ -40,7 +43,11 @@ std::optional<std::string> check_cores(const Entries& edges, const VertexValues<
   const Buffer<Index> theirs =
       verifier.fetch(numbers.piece, pairs.size(), [&](std::size_t i) { return pairs[i].column(); });
   Buffer<Index> left = verifier.piece<Index>();
-  for (const Tuple pair : pairs) ++left[to_size(pair.row())];
+  Buffer<std::size_t> firsts = verifier.piece<std::size_t>();
+  for (std::size_t i = pairs.size(); i-- > 0;) {
+    ++left[to_size(pairs[i].row())];
+    firsts[to_size(pairs[i].row())] = i;
+  }
   std::vector<LocalIndex> removed;
   for (LocalIndex i = 0; i < left.size(); ++i) {
     if (left[i] == numbers[i]) removed.push_back(i);
@@ -54,8 +61,7 @@ std::optional<std::string> check_cores(const Entries& edges, const VertexValues<
   while (world.any(!removed.empty())) {
     std::vector<Index> equals;
     for (const LocalIndex position : std::exchange(removed, {})) {
-      auto i = to_size(std::ranges::lower_bound(pairs, position, {}, &Tuple::row) - pairs.begin());
-      for (; i < pairs.size() && pairs[i].row() == position; ++i) {
+      for (std::size_t i = firsts[position]; i < pairs.size() && pairs[i].row() == position; ++i) {
         if (theirs[i] == numbers[position]) equals.push_back(pairs[i].column());
       }
     }
