@@ -150,6 +150,8 @@ std::optional<Precision> precision_from(const Arguments& arguments) {
 }
 
 std::optional<double> expected_runs(const Arguments& arguments) {
+  if (arguments.has("runs") && arguments.has("products"))
+    throw Error(Fault::bad_input, "--products is the same as --runs, so give only one");
   const auto count = arguments.has("runs") ? arguments.text("runs") : arguments.text("products");
   return count ? std::optional(parse_count("the number of runs", *count, 0x1p62)) : std::nullopt;
 }

@@ -27,6 +27,10 @@ class Tuning(CommandTest):
         words = ["plan", "bfs", "mesh:9x9"]
         self.assertTrue(self.report(*words, env=cache)["result"]["profile_measured"])
         self.assertFalse(self.report(*words, env=cache, ranks=2)["result"]["profile_measured"])
+        stray = file.with_name("profile-00000000-1n-1r.json")
+        stray.write_text("{")
+        self.assertNotIn("damaged", self.launch("bfs", "mesh:9x9", "--source", 0, env=cache).stderr)
+        stray.unlink()
         file.write_text("{")
         done = self.launch("bfs", "mesh:9x9", "--source", 0, env=cache)
         self.assertEqual(done.stderr.count(f"warning: {file}: it is damaged"), 1, done.stderr)

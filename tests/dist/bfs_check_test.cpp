@@ -170,8 +170,13 @@ TEST(BfsCheck, TheHostChecksWhereTheDeviceHasNoRoomForTheTuples) {
 TEST(BfsCheck, RefusesATreeOfAnotherGraph) {
   const Context context(MPI_COMM_WORLD);
   const SearchTree<> tree = dealt_out(context, serial_bfs(path(3, false), 0));
-  EXPECT_THAT([&] { check_bfs(deal(context, ring), tree); },
+  const Entries edges = deal(context, ring);
+  EXPECT_THAT([&] { check_bfs(edges, tree); },
               fails_with(Fault::bad_input, "a parent and a level"));
+  Bfs search(Graph(deal(context, path(3, false)), {}));
+  search.run(0);
+  EXPECT_THAT([&] { TreeChecker(edges, Graph(edges, {})).check(search); },
+              fails_with(Fault::bad_input, "the graph that it ran on"));
 }
 
 }  // namespace

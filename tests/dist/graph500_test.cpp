@@ -80,6 +80,18 @@ TEST(Graph500, RefusesAScaleThatTheDeviceCannotHoldBeforeGenerating) {
               fails_with(Fault::resources, "device memory: scale 17 needs"));
 }
 
+// Somewhere among these the tuples fit too, but only just.
+TEST(Graph500, MoreRoomOnTheDeviceNeverMakesItFail) {
+  if (all_devices().size() == 1 || Context(MPI_COMM_WORLD).world().size() > 1) GTEST_SKIP();
+  for (std::size_t kib = 316; kib <= 332; kib += 8) {
+    const Plan plan{.device = {DeviceKind::opencl},
+                    .variant = "top-down",
+                    .order = Order::degree,
+                    .limits = {.memory = kib << 10}};
+    EXPECT_EQ(graph500::run(MPI_COMM_WORLD, {.scale = 10}, plan).failure, "");
+  }
+}
+
 TEST(Graph500, ReportsTheStatisticsOfTheSpecification) {
   graph500::Result result{.problem = {.scale = 3}, .ranks = 2};
   for (const double seconds : {1.0, 2.0, 4.0, 9.0})

@@ -60,7 +60,17 @@ Rates with_typical_teams(Rates probed, const Rates& typical) {
 Profile tune(const Context& context, double seconds) {
   Profile profile = typical_profile(context);
   context.progress("measuring the processors", 0);
+  const Rates typical = profile.cpu;
   probe_first_node(context, 512 << 20, 0.2 * seconds, profile);
+  // Only a thread that must wait for a processor takes so long to start.
+  constexpr double held_up = 5e-4;
+  if (context.world().broadcast(
+          std::ranges::any_of(profile.cpu.launch.points,
+                              [](const Curve::Point& team) { return team.y > held_up; }),
+          0)) {
+    context.warn("other work has held up the threads, so their figures are typical ones");
+    profile.cpu = with_typical_teams(profile.cpu, typical);
+  }
   context.progress("measuring the OpenCL devices", 0.3);
   context.world().together([&] { probe_devices(context, 0.1 * seconds, profile); });
   context.progress("measuring the network", 0.5);

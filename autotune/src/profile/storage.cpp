@@ -119,19 +119,26 @@ std::optional<Profile> cached_profile(const Context& context) {
 std::optional<Profile> cached_cpu_profile(const Context& context) {
   return cached(context, false, [](Machine machine) {
     std::optional<Profile> found;
+    std::exception_ptr damage;
     auto newest = fs::file_time_type::min();
     for (const fs::directory_entry& file : fs::directory_iterator(cache_folder())) {
       const std::string name = file.path().filename();
       if (!name.starts_with("profile-") || !name.ends_with(name_ending(machine)) ||
           file.last_write_time() < newest)
         continue;
-      Profile profile = read_cached(file.path());
-      machine.drivers = profile.machine.drivers;
-      if (profile.machine != machine) continue;
-      profile.devices.clear();
-      found = std::move(profile);
-      newest = file.last_write_time();
+      try {
+        Profile profile = read_cached(file.path());
+        machine.drivers = profile.machine.drivers;
+        if (profile.machine != machine) continue;
+        profile.devices.clear();
+        found = std::move(profile);
+        newest = file.last_write_time();
+      } catch (const Error&) {
+        damage = std::current_exception();
+      }
     }
+    // It may well be another machine's.
+    if (damage && !found) std::rethrow_exception(damage);
     return found;
   });
 }

@@ -41,7 +41,8 @@ class Context {
  public:
   /// Collective. It works on a duplicate of `ranks`. Fewer than one thread is an Error.
   Context(MPI_Comm ranks, ContextOptions options = {});
-  /// The same on ranks as they are. `Communicator::alone()` spares a program the start of MPI.
+  /// The same on ranks as they are, with their own limit on messages. `Communicator::alone()`
+  /// spares a program the start of MPI.
   explicit Context(Communicator ranks, ContextOptions options = {});
 
   const Communicator& world() const;

@@ -52,8 +52,10 @@ Communicator Communicator::alone() {
 double Communicator::clock() {
   int is_running = 0;
   int is_main = 0;
+  int has_ended = 0;
   MPI_Initialized(&is_running);
-  if (is_running != 0) MPI_Is_thread_main(&is_main);
+  MPI_Finalized(&has_ended);
+  if (is_running != 0 && has_ended == 0) MPI_Is_thread_main(&is_main);
   if (is_main != 0) return MPI_Wtime();
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }

@@ -127,9 +127,16 @@ bool OpenClDevice::attempt(FunctionRef<void()> work) {
     return true;
   } catch (const NoRoom&) {
     drain();
+    kept_->clear();
     failure_ = CL_SUCCESS;
     return false;
   }
+}
+
+std::size_t OpenClDevice::bytes_free() const {
+  std::size_t bytes = info_.memory - bytes_allocated_;
+  for (const auto& [host, memory] : *kept_) bytes += memory.use_count() == 1 ? memory->size() : 0;
+  return bytes;
 }
 
 std::size_t OpenClDevice::resident_groups() const {

@@ -44,6 +44,7 @@ class Memory : public DeviceMemory {
   void bring(std::size_t bytes);
 
   const void* host() const { return host_; }
+  std::size_t size() const { return size_; }
   const cl::Buffer& buffer() const { return buffer_; }
   /// The same, for an Array that a kernel is about to use.
   virtual const cl::Buffer& buffer_for_kernel() { return buffer_; }
@@ -138,7 +139,8 @@ class OpenClDevice final : public Device {
   void flush();
   bool failed() const override { return failure_ != CL_SUCCESS; }
 
-  std::size_t bytes_free() const { return info_.memory - bytes_allocated_; }
+  /// With those that are only kept, and give way.
+  std::size_t bytes_free() const;
   int threads() const { return threads_; }
 
   /// The work-group size that suits the device, a power of two. Kernels know it as GROUP.

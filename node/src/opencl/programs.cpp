@@ -27,7 +27,13 @@ cl::Program Programs::get(const std::string& key, FunctionRef<cl::Program()> com
   const std::shared_future<cl::Program> program = entry->second;
   lock.unlock();
   if (is_new) task();
-  return program.get();
+  try {
+    return program.get();
+  } catch (...) {
+    lock.lock();
+    if (is_new) programs_.erase(key);  // It may have lacked only memory.
+    throw;
+  }
 }
 
 }  // namespace skerry::detail::opencl

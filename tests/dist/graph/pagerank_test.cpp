@@ -127,6 +127,21 @@ TEST_F(Ranking, RepeatsAddUpOnAGraphThatWasPlannedForASearch) {
   EXPECT_EQ(graph.lacks_matrix(), size == 1);
 }
 
+TEST_F(Ranking, EdgesThatGoBothWaysMayRepeatMostlyOneWay) {
+  const WeightedGraph summed{
+      3,
+      true,
+      {{0, 1, 100}, {1, 0, 1}, {1, 1, 101}, {1, 2, 20}, {2, 1, 1}, {2, 0, 100}, {0, 2, 1}}};
+  WeightedGraph repeated{3, true, {}};
+  for (const auto& [from, to, count] : summed.edges)
+    repeated.edges.insert(repeated.edges.end(), static_cast<std::size_t>(count), {from, to, 1});
+  const auto ranks_of = [&](const WeightedGraph& plain) {
+    return whole_of(pagerank(Graph(deal(context, plain), {}),
+                             {.damping = 0.95, .variant = PageRankVariant::gauss_seidel}));
+  };
+  EXPECT_THAT(ranks_of(repeated), Pointwise(DoubleNear(1e-7), ranks_of(summed)));
+}
+
 TEST_F(Ranking, OverRelaxationSavesIterationsWhereEveryEdgeGoesBothWays) {
   std::vector<double> jumps(900);
   jumps[7] = 1;

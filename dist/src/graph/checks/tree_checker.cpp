@@ -19,15 +19,17 @@ class TreeChecker::State {
   }
 
   BfsVerdict check(const TreeArrays& tree) {
-    return judged(
-        [&](TupleKernels& kernels) { return kernels.check(tree, is_undirected_); },
-        [&] {
-          const Extent all{0, tree.parents.size()};
-          const auto parents = tree.parents.read(all);
-          const auto levels = tree.levels.read(all);
-          graph_.grid().wait();
-          return levels_.check({graph_.distribution().partition(), tree.source, parents, levels});
-        });
+    const Partition& partition = graph_.distribution().partition();
+    require(!graph_.grid().world().any(tree.parents.size() != graph_.distribution().piece_size()),
+            "a search is checked against the graph that it ran on");
+    return judged([&](TupleKernels& kernels) { return kernels.check(tree, is_undirected_); },
+                  [&] {
+                    const Extent all{0, tree.parents.size()};
+                    const auto parents = tree.parents.read(all);
+                    const auto levels = tree.levels.read(all);
+                    graph_.grid().wait();
+                    return levels_.check({partition, tree.source, parents, levels});
+                  });
   }
 
   BfsVerdict check_levels(const SearchTree<>& tree) {
@@ -62,7 +64,9 @@ class TreeChecker::State {
   template <class OnDevice, class OnHost, class Result = std::invoke_result_t<OnHost>>
   Result judged(OnDevice on_device, OnHost on_host) {
     const Trace::Span span(edges_.context.trace(), "validate");
-    const std::optional<std::optional<Index>> traversed = tuples_.attempt(on_device);
+    // They take only the room that the search has left.
+    if (!tuples_) tuples_.emplace(graph_.grid(), edges_);
+    const std::optional<std::optional<Index>> traversed = tuples_->attempt(on_device);
     has_used_device = traversed.has_value();
     if (traversed && *traversed) return {.fault = std::nullopt, .edges = **traversed};
     Result verdict = on_host();
@@ -93,7 +97,7 @@ class TreeChecker::State {
   Graph graph_;
   bool is_undirected_ = edges_.symmetry != Symmetry::general;
   Buffer<double> weights_;
-  DeviceTuples tuples_{graph_.grid(), edges_};
+  std::optional<DeviceTuples> tuples_;
   LevelChecker levels_{edges_};
 };
 

@@ -125,8 +125,9 @@ Outcome search_by(Sssp& sssp, const Entries& tuples, TreeChecker& checker, Index
 
 // Returns why it stopped early, if it did.
 template <class Kernel>
-std::string search_all(Kernel& kernel, const Entries& tuples, TreeChecker& checker,
+std::string search_all(Kernel& kernel, const Entries& tuples, const Graph& graph,
                        const std::vector<Index>& roots, Series& series) {
+  TreeChecker checker(tuples, graph);
   for (const Index root : roots) {
     tuples.context.progress(
         "searching and validating",
@@ -184,10 +185,9 @@ Result run(const Context& context, const Problem& problem, const Plan& given) {
   result.device_name = graph->device_info().name;
   result.vertices = graph->vertices();
 
-  TreeChecker checker(tuples, *graph);
-  if (bfs) result.failure = search_all(*bfs, tuples, checker, roots, result.bfs);
+  if (bfs) result.failure = search_all(*bfs, tuples, *graph, roots, result.bfs);
   if (sssp && result.failure.empty())
-    result.failure = search_all(*sssp, tuples, checker, roots, result.sssp);
+    result.failure = search_all(*sssp, tuples, *graph, roots, result.sssp);
   return result;
 }
 

@@ -31,6 +31,12 @@ class PageRank::Iteration {
 
 namespace {
 
+// Many files list an undirected graph's edges both ways. Repeats may add more to one of them.
+bool goes_both_ways(const Graph& graph) {
+  const MatrixData& matrix = graph.engine()->local().matrix();
+  return matrix.made_symmetric || (matrix.block.surplus.empty() && matrix.is_symmetric());
+}
+
 template <class T>
 class IterationIn final : public PageRank::Iteration {
  public:
@@ -129,9 +135,8 @@ class IterationIn final : public PageRank::Iteration {
   Graph graph_;
   PageRankOptions options_;
   bool in_place_;
-  // Many files list an undirected graph's edges both ways.
-  bool may_over_relax_ = in_place_ && graph_.context().world().size() == 1 &&
-                         graph_.engine()->local().matrix().is_symmetric();
+  bool may_over_relax_ =
+      in_place_ && graph_.context().world().size() == 1 && goes_both_ways(graph_);
   double size_ = static_cast<double>(graph_.vertices());
   EdgeView edges_;
   const VertexArray<T> first_;
