@@ -29,7 +29,8 @@ uint step_find_root(global uint* parents, uint vertex) {
   }
 }
 
-// A read may be stale, so the search goes on from what the swap has seen.
+// A read may be stale, so a lost swap goes on from what it has seen. A parent need only be less
+// than its child, and searching for the root again would cost more than it saves.
 void step_unite(global uint* parents, uint a, uint b) {
   a = step_find_root(parents, a);
   b = step_find_root(parents, b);
@@ -38,7 +39,7 @@ void step_unite(global uint* parents, uint a, uint b) {
     b = min(a, b);
     const uint seen = atomic_cmpxchg(&parents[higher], higher, b);
     if (seen == higher) return;
-    a = step_find_root(parents, seen);
+    a = seen;
   }
 }
 
