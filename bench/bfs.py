@@ -75,7 +75,7 @@ def kronecker(bench: Bench, scale: int) -> Iterator[Row]:
     builds = {name: [run.construction_seconds for run in results] for name, results in runs.items()}
     what = f"Kronecker {scale}"
     yield Row(f"{what}, 1 rank", "GTEPS", rates["1x1"],
-              "RIKEN", rates.get("RIKEN", ()), at_least(2))
+              "RIKEN", rates.get("RIKEN", ()), at_least(4))
     for name, bound in ((tall, 1.3), (wide, 1.6)):
         yield Row(f"{what}, {name}, time over 1 rank's", "GTEPS", rates[name],
                   "1 rank", rates["1x1"], at_most(bound), speedup=True)

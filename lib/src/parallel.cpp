@@ -8,6 +8,24 @@
 
 namespace skerry::detail {
 
+void parallel_team(int threads, FunctionRef<void(std::size_t, std::size_t)> work) {
+  if (threads == 1) return work(0, 1);
+  // GNU OpenMP ends the threads that a team leaves out, and starts new ones for the next. So they
+  // stand by, until that has cost about as much as replacing them would.
+  constexpr int patience = 1000;
+  thread_local int pool = 0;
+  thread_local int smaller_teams = 0;
+  if (threads >= pool || ++smaller_teams > patience) {
+    pool = threads;
+    smaller_teams = 0;
+  }
+#pragma omp parallel num_threads(pool)
+  {
+    const int size = std::min(threads, omp_get_num_threads());
+    if (omp_get_thread_num() < size) work(to_size(omp_get_thread_num()), to_size(size));
+  }
+}
+
 void parallel_tasks(int threads, std::size_t count, FunctionRef<void(std::size_t)> task) {
   if (threads == 1 || count <= 1) {
     for (std::size_t t = 0; t < count; ++t) task(t);
@@ -16,10 +34,8 @@ void parallel_tasks(int threads, std::size_t count, FunctionRef<void(std::size_t
   std::exception_ptr failure;
   std::size_t failed_task = count;
   std::atomic<std::size_t> handed_out = 0;
-#pragma omp parallel num_threads(threads)
-  {
-    const std::size_t team = to_size(omp_get_num_threads());
-    for (std::size_t t = to_size(omp_get_thread_num()); t < count; t = team + handed_out++) {
+  parallel_team(threads, [&](std::size_t member, std::size_t team) {
+    for (std::size_t t = member; t < count; t = team + handed_out++) {
       try {
         task(t);
       } catch (...) {
@@ -30,7 +46,7 @@ void parallel_tasks(int threads, std::size_t count, FunctionRef<void(std::size_t
         }
       }
     }
-  }
+  });
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -1,8 +1,10 @@
 #include "skerry/detail/parallel.hpp"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <numeric>
+#include <thread>
 #include <vector>
 
 namespace skerry::test {
@@ -23,6 +25,21 @@ TEST(ParallelLanes, EachTaskRunsOnceAndALanesTasksRise) {
     std::sort(done.begin(), done.end());
     EXPECT_EQ(done, all);
   }
+}
+
+TEST(ParallelTeam, ASmallerTeamEndsNoThreadAndLeavesTheRestIdle) {
+  const auto members_of = [](int threads) {
+    std::vector<pid_t> ids(4);
+    detail::parallel_team(threads,
+                          [&](std::size_t member, std::size_t) { ids.at(member) = gettid(); });
+    return ids;
+  };
+  // A thread of its own has no pool yet.
+  std::jthread([&] {
+    const std::vector<pid_t> all = members_of(4);
+    EXPECT_THAT(members_of(2), testing::ElementsAre(all[0], all[1], 0, 0));
+    EXPECT_EQ(members_of(4), all);
+  }).join();
 }
 
 }  // namespace

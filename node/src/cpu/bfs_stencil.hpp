@@ -5,6 +5,7 @@
 #include <span>
 
 #include "cpu/bfs_recorder.hpp"
+#include "skerry/detail/parallel.hpp"
 #include "skerry/detail/prefetch.hpp"
 
 namespace skerry::detail::cpu {
@@ -58,19 +59,19 @@ void advance_by_stencil(const Search<Label>& search, std::span<const LocalIndex>
     }
   } else {
     constexpr std::size_t stretch = 1024;
-#pragma omp parallel num_threads(threads)
-    {
-      std::array<LocalIndex, stretch> found;
-      std::uint64_t examined = 0;
-      for (std::size_t number = 0; number < steps; ++number) {
-#pragma omp for schedule(static)
-        for (std::size_t first = 0; first < frontier.size(); first += stretch) {
-          const auto part = frontier.subspan(first, std::min(stretch, frontier.size() - first));
-          const LocalIndex count = take_step(search, part, number, depth, found.data(), examined);
-          std::copy_n(found.begin(), count, search.queue + add_to(counters.queued, count));
-        }
-      }
-      add_to(counters.examined, examined);
+    for (std::size_t number = 0; number < steps; ++number) {
+      parallel_shares(
+          threads, frontier.size(), [&](std::size_t, std::size_t begin, std::size_t end) {
+            std::array<LocalIndex, stretch> found;
+            std::uint64_t examined = 0;
+            for (std::size_t first = begin; first < end; first += stretch) {
+              const auto part = frontier.subspan(first, std::min(stretch, end - first));
+              const LocalIndex count =
+                  take_step(search, part, number, depth, found.data(), examined);
+              std::copy_n(found.begin(), count, search.queue + add_to(counters.queued, count));
+            }
+            add_to(counters.examined, examined);
+          });
     }
   }
   counters.found_edges += (counters.queued - counters.found) * steps;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <omp.h>
-
 #include <array>
 #include <cstring>
 #include <deque>
@@ -10,6 +8,7 @@
 #include "cpu/bfs_recorder.hpp"
 #include "cpu/cpu_device.hpp"
 #include "cpu/simd.hpp"
+#include "skerry/detail/parallel.hpp"
 
 // Thin levels on a single rank, by threads that share no bitmap and no counter. Each pushes along
 // its slice of the frontier's edges, and posts the rows that it has not heard of. Then each goes
@@ -38,11 +37,11 @@ class BfsTeam {
     while (members_.size() < size) members_.emplace_back();
     for (std::size_t rank = 0; rank < size; ++rank) make_room(members_[rank], rank, first);
     Level last = first;
-#pragma omp parallel num_threads(size) if (size > 1)
-    with_isa(resources_.avx2, [&]<class Isa>(Isa) {
-      const auto rank = to_size(omp_get_thread_num());
-      const Level end = run<Isa>(rank, to_size(omp_get_num_threads()), size, first, levels);
-      if (rank == 0) last = end;
+    parallel_team(static_cast<int>(size), [&](std::size_t rank, std::size_t granted) {
+      with_isa(resources_.avx2, [&]<class Isa>(Isa) {
+        const Level end = run<Isa>(rank, granted, size, first, levels);
+        if (rank == 0) last = end;
+      });
     });
     report(last);
   }

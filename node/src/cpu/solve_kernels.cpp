@@ -3,8 +3,6 @@
 
 #include "skerry/detail/solve_kernels.hpp"
 
-#include <omp.h>
-
 #include <thread>
 
 #include "cpu/cpu_device.hpp"
@@ -112,11 +110,10 @@ class SyncFree final : public CpuSolveKernels {
     const int team = teams_[batch];
     if (team == 1) return run_alone(batch, operands);
     const Extent tasks = schedule_.tasks_in_batch(batch);
-#pragma omp parallel num_threads(team)
-    {
+    parallel_team(team, [&](std::size_t member, std::size_t granted) {
       // A smaller team than was asked for shares the tasks of the missing threads.
-      const int present = omp_get_num_threads();
-      const int own = omp_get_thread_num();
+      const auto present = static_cast<int>(granted);
+      const auto own = static_cast<int>(member);
       for (std::size_t task = tasks.offset; task < tasks.end(); ++task) {
         if (owners_[task] != own && (present == team || owners_[task] % present != own)) continue;
         await(task);
@@ -124,7 +121,7 @@ class SyncFree final : public CpuSolveKernels {
         for (const LocalIndex next : successors_.of(task))
           counters_[next].fetch_add(1, std::memory_order_release);
       }
-    }
+    });
   }
 
  private:

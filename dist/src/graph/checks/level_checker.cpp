@@ -12,6 +12,7 @@
 #include "graph/checks/level_checker.hpp"
 
 #include <atomic>
+#include <cstring>
 
 #include "graph/checks/find_astray.hpp"
 #include "skerry/detail/bitmap.hpp"
@@ -181,8 +182,9 @@ void LevelChecker::check_tuples(const LevelTree& tree) {
     tiles_.emplace(edges_);
   tiles_ ? check_by_tiles<Bits>(tree, own.data()) : check_as_given<Bits>(tree, own);
 
-  const auto lone = to_size(std::ranges::find(witnessed_, false) - witnessed_.begin());
-  if (lone == size) return;
+  const void* const first_lone = std::memchr(witnessed_.data(), 0, size);
+  if (first_lone == nullptr) return;
+  const auto lone = to_size(static_cast<const bool*>(first_lone) - witnessed_.data());
   broken(5, "no edge leads to index {} from its parent {}",
          tree.partition.index(world_.rank(), lone), tree.parents[lone]);
 }

@@ -11,6 +11,10 @@
 
 namespace skerry::detail {
 
+/// Calls `work(member, size)` on each thread of a team, all at once. OpenMP may grant a smaller
+/// `size` than `threads`. The work must not throw, nor meet at a barrier of OpenMP's.
+void parallel_team(int threads, FunctionRef<void(std::size_t, std::size_t)> work);
+
 /// Calls `task(t)` for each t < count, handing them out in order to at most `threads` threads.
 /// If there is a thread for each, task t always runs on thread t, where its data may be cached.
 /// One task or one thread starts no team. The exception of the lowest failed task is rethrown.
