@@ -133,17 +133,6 @@ def commands_on(bench: Bench, spec: str) -> Iterator[list[object]]:
         yield [command, spec]
 
 
-def analytics_ranks(bench: Bench) -> Iterator[Row]:
-    """a rank for each core against a thread for each"""
-    for spec in RANDOM:
-        for words in [*commands_on(bench, spec), ["pagerank", spec, *AS_GAP]]:
-            job = partial(run, bench, str(words[0]), *words[1:])
-            runs = bench.in_turn({"ranks": partial(job, ranks=bench.cores), "threads": job})
-            yield Row(f"{words[0]}, `{spec}`, {bench.cores} ranks", "ms",
-                      milliseconds(runs["ranks"]), "threads", milliseconds(runs["threads"]),
-                      at_most(1.5))
-
-
 def graph500_sssp(bench: Bench) -> Iterator[Row]:
     """Graph500's third kernel at scale 20, against the reference code"""
     if "reference-sssp" not in bench.peers:
@@ -217,7 +206,6 @@ def pagerank_weights(bench: Bench) -> Iterator[Row]:
 
 BENCHMARKS: dict[str, Benchmark] = {
     "analytics": analytics,
-    "analytics-ranks": analytics_ranks,
     "graph500-sssp": graph500_sssp,
     "analytics-gpu": analytics_gpu,
     "pagerank-weights": pagerank_weights,

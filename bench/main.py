@@ -16,6 +16,7 @@ import hybrid
 import matrices
 import matrix_contest
 import operators
+import ranks
 import real_graphs
 import schedules
 import simulated
@@ -27,7 +28,7 @@ import whole
 from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, analytics, all_pairs,
-          operators, real_graphs, growth, whole, hybrid, autotune, study, simulated]
+          operators, real_graphs, ranks, growth, whole, hybrid, autotune, study, simulated]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }

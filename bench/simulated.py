@@ -23,6 +23,12 @@ def simulate(bench: Bench, ranks: int, network: str, *words: object) -> Any:
     return bench.report(SIMULATE, ranks, network, *words)
 
 
+def some_source(bench: Bench, spec: str) -> str:
+    """`plan` ends with a command line, whose source has edges."""
+    words: list[str] = bench.skerry("plan", "bfs", spec)["result"]["mpirun"].split()
+    return words[words.index("--source") + 1]
+
+
 def sweep_all(bench: Bench, ranks: int, network: str) -> dict[str, Sweep]:
     """Past 16 ranks, only the grid varies: the variant and the order are the chosen ones."""
     profile = bench.scratch / network
@@ -84,9 +90,7 @@ def regret_256(bench: Bench) -> Iterator[Row]:
 def scaled_search(bench: Bench, side: int, scale_per_rank: int) -> Iterator[Row]:
     ranks = side * side
     spec = f"kronecker:scale={scale_per_rank + ranks.bit_length() - 1}"
-    # `plan` ends with a command line, whose source has edges.
-    words = bench.skerry("plan", "bfs", spec)["result"]["mpirun"].split()
-    words = ["--source", words[words.index("--source") + 1], "--grid", f"{side}x{side}"]
+    words = ["--source", some_source(bench, spec), "--grid", f"{side}x{side}"]
     words += ["--variant", "direction-optimizing", "--order", "degree", "--repeat", "1", "--check"]
     words += ["--device", "cpu", "--threads", "1"]  # With no choice left, it probes nothing.
     report = simulate(bench, ranks, "fast", "bfs", spec, *words)
@@ -94,6 +98,8 @@ def scaled_search(bench: Bench, side: int, scale_per_rank: int) -> Iterator[Row]
     require(result["checked"] and 3 * result["reached"] > result["vertices"], "a search fell short")
     what = f"simulated, {side}x{side}, `{spec}`"
     yield Row(f"{what}, search", "ms", [1e3 * report["seconds"]["run"]])
+    yield Row(f"{what}, bytes", "MB", [report["traffic"]["bytes"] / 1e6])
+    yield Row(f"{what}, messages", "", [report["traffic"]["messages"]])
     yield Row(f"{what}, construction", "s", [report["seconds"]["build"]])
     # All ranks live in the simulator's process, and each reports the whole of it.
     yield Row(f"{what}, memory per rank", "MB", [report["peak_bytes"] / ranks**2 / 1e6])

@@ -69,11 +69,18 @@ void Job::time(const char* phase, FunctionRef<void()> work) {
 
 void Job::timed_runs(FunctionRef<void()> work, const std::function<void()>& reset) {
   double reset_seconds = 0;
+  Traffic sent;
+  const auto counted_work = [&] {
+    const Traffic before = context_.world().traffic();
+    work();
+    const Traffic after = context_.world().traffic();
+    sent = {after.bytes - before.bytes, after.messages - before.messages};
+  };
   const auto run_as = [&](const char* phase) {
     if (reset) reset_seconds = context_.time("prepare", reset);
     // Kernels and lists that are made at first need are preparation too.
     const double before = context_.seconds_preparing();
-    const double seconds = context_.time(phase, work);
+    const double seconds = context_.time(phase, counted_work);
     const double preparing = context_.world().max(context_.seconds_preparing() - before);
     if (preparing > 0) add_seconds("prepare", preparing);
     return std::max(seconds - preparing, 0.0);
@@ -86,6 +93,8 @@ void Job::timed_runs(FunctionRef<void()> work, const std::function<void()>& rese
     times.push_back(run_as("run"));
   }
   if (reset) add_seconds("prepare", reset_seconds);
+  report_["traffic"] = {{"bytes", context_.world().sum(sent.bytes)},
+                        {"messages", context_.world().sum(sent.messages)}};
   std::sort(times.begin(), times.end());
   const double median = (times[(runs - 1) / 2] + times[runs / 2]) / 2;
   add_seconds("run", median);

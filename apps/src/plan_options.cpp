@@ -105,7 +105,8 @@ std::vector<Option> choice_options(const std::string& variants) {
        "choose for so many runs; by default for those of --repeat, and in plan for very many"},
       {"cpu-share", "F", "a hybrid's CPU takes this part of the rows' work, from 0 to 1, or auto"},
       {"turn-length", "N", "a hybrid's processors take turns of N iterations, or auto"},
-      {"device-memory", "SIZE", "budget per rank on the OpenCL device"},
+      {"device-memory", "SIZE",
+       "budget per rank on the OpenCL device; on an APU it can also raise it"},
       file_to_read("profile", "FILE",
                    "what `skerry tune --output` wrote; the cached profile by default"),
   };

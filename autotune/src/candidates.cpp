@@ -42,7 +42,7 @@ std::vector<int> threads_for(const Launch& launch, const DeviceOption& device,
 std::vector<DeviceOption> devices_for(const Profile& profile, const Launch& launch,
                                       std::optional<DeviceChoice> asked) {
   const std::vector<DeviceProfile>& devices = profile.devices;
-  const int gpus = profile.gpus();
+  const int gpus = profile.gpus_on_node();
   const DeviceOption cpu{{}, nullptr, 1};
   if (!asked) {
     if (gpus < launch.ranks_per_node) return {cpu};
@@ -51,7 +51,7 @@ std::vector<DeviceOption> devices_for(const Profile& profile, const Launch& laun
   const DeviceChoice choice = *asked;
   if (choice.kind == DeviceKind::cpu) return {cpu};
   const int number = choice.number.value_or(0);
-  if (number >= (choice.kind == DeviceKind::gpu ? gpus : std::ssize(devices))) {
+  if (number >= (choice.kind == DeviceKind::gpu ? profile.gpus() : std::ssize(devices))) {
     throw Error(Fault::resources,
                 fmt::format("the machine has no device {}; `skerry devices` lists what there is",
                             to_string(choice)));
@@ -68,7 +68,7 @@ bool fits_device(const Prediction& prediction, const DeviceOption& device, const
   const std::size_t one_array =
       std::min(info.largest_allocation, limits.allocation.value_or(share));
   return prediction.device_memory <=
-             static_cast<double>(std::min(share, limits.memory.value_or(share))) &&
+             static_cast<double>(limits.memory_of(share, info.unified_memory)) &&
          piece * sizeof(Index) <= static_cast<double>(one_array);
 }
 

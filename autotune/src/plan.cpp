@@ -38,6 +38,7 @@ void keep_to_present_devices(const Context& context, Profile& profile) {
     present.push_back(known != profile.devices.end() ? *known : typical_device(info));
   }
   profile.devices = std::move(present);
+  profile.node_gpus = gpus_beyond(context, profile.gpus());
 }
 
 // These two are for a job that would take the CPU so many seconds.
@@ -68,8 +69,7 @@ void require_feasible(const Context& context, Kernel kernel, const PlanOptions& 
   Grid::completed({.grid = requested.grid, .threads = requested.threads}, context);
   const DeviceChoice choice = requested_device(kernel, requested).value_or(DeviceChoice{});
   if (choice.kind == DeviceKind::cpu) return;
-  context.world().together(
-      [&] { detail::Device::find(choice, requested.limits, context.node().rank()); });
+  context.world().together([&] { detail::Device::find(choice, requested.limits); });
 }
 
 Profile profile_for(const Context& context, const Features& features,

@@ -76,11 +76,13 @@ class WarmUp::Thread {
 
 WarmUp::WarmUp(const Context& context, Kernel kernel, const PlanOptions& requested) {
   require_feasible(context, kernel, requested);
-  const DeviceChoice choice = requested_device(kernel, requested).value_or(DeviceChoice{});
+  DeviceChoice choice = requested_device(kernel, requested).value_or(DeviceChoice{});
+  if (choice.kind == DeviceKind::cpu) return;
+  choice = context.own(choice);
   // The others of a node find the kernels in the driver's cache.
-  if (choice.kind == DeviceKind::cpu || context.node().rank() != 0) return;
+  if (context.node().rank() != 0) return;
   // Any other device would take the processors that are reading.
-  if (!requested.limits.always_builds && !detail::Device::find(choice, requested.limits, 0).gpu)
+  if (!requested.limits.always_builds && !detail::Device::find(choice, requested.limits).gpu)
     return;
   const Plan plan{.device = choice,
                   .variant = requested.variant.value_or(""),

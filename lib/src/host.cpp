@@ -75,15 +75,15 @@ std::optional<double> cgroup_processor_quota(const fs::path& folder) {
   return std::nullopt;
 }
 
-// The size of a list such as "0-3,8".
-int count_listed(const std::string& list) {
-  int count = 0;
-  std::istringstream in(list);
+// From a list such as "0-3,8".
+std::vector<int> processors_listed(const fs::path& file) {
+  std::vector<int> processors;
+  std::istringstream in(line_after(file, "").value_or(""));
   for (std::string range; std::getline(in, range, ',');) {
-    const std::size_t dash = range.find('-');
-    count += dash == range.npos ? 1 : std::atoi(&range[dash + 1]) - std::atoi(range.c_str()) + 1;
+    const int last = std::atoi(&range[range.find('-') + 1]);
+    for (int next = std::atoi(range.c_str()); next <= last; ++next) processors.push_back(next);
   }
-  return count;
+  return processors;
 }
 
 std::size_t status_bytes(const std::string& key) {
@@ -137,7 +137,7 @@ int usable_processors() {
   int usable = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
   for (const fs::path& folder : cgroup_folders("cpuset")) {
     for (const char* file : {"cpuset.cpus.effective", "cpuset.effective_cpus"}) {
-      const int listed = count_listed(line_after(folder / file, "").value_or(""));
+      const auto listed = static_cast<int>(processors_listed(folder / file).size());
       if (listed > 0) usable = std::min(usable, listed);
     }
   }
@@ -146,6 +146,12 @@ int usable_processors() {
     usable = std::min(usable, static_cast<int>(std::ceil(quota)));
   }
   return std::max(usable, 1);
+}
+
+PciDevice PciDevice::at(const std::string& address, const std::string& folder) {
+  const fs::path own = fs::path(folder) / address;
+  return {processors_listed(own / "local_cpulist"),
+          to_size(number_after(own / "mem_info_gtt_total").value_or(0))};
 }
 
 std::string processor_name() {

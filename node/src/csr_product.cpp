@@ -81,7 +81,7 @@ class OnDevice final : public CsrEngine {
     require(variant != ProductVariant::symmetric, "the variant symmetric needs a Matrix");
     require(threads_ >= 1, "a product needs at least one thread");
     require_valid(plan.tuning, variant, code.type);
-    device_ = Device::open(plan.device, plan.limits, threads_, 0, plan.tuning.sharing);
+    device_ = Device::open(plan.device, plan.limits, threads_, plan.tuning.sharing);
     const Submatrix matrix = in_shards(pattern);
     x_bytes_ = matrix.width * bytes_;
     y_bytes_ = matrix.height * bytes_;

@@ -10,13 +10,12 @@ namespace skerry::detail {
 
 #ifndef SKERRY_HAS_OPENCL
 
-DeviceInfo Device::find(DeviceChoice, const DeviceLimits&, int) {
+DeviceInfo Device::find(DeviceChoice, const DeviceLimits&) {
   throw Error(Fault::resources, "this build of Skerry has no OpenCL; use --device cpu");
 }
 
-std::unique_ptr<Device> opencl::open_device(DeviceChoice choice, const DeviceLimits& limits, int,
-                                            int rank_on_node) {
-  Device::find(choice, limits, rank_on_node);
+std::unique_ptr<Device> opencl::open_device(DeviceChoice choice, const DeviceLimits& limits, int) {
+  Device::find(choice, limits);
   return nullptr;
 }
 
@@ -29,9 +28,9 @@ std::unique_ptr<Device> hybrid::combine(std::unique_ptr<Device>, std::unique_ptr
 #endif
 
 std::unique_ptr<Device> Device::open(DeviceChoice choice, const DeviceLimits& limits, int threads,
-                                     int rank_on_node, const Sharing& sharing) {
+                                     const Sharing& sharing) {
   if (choice.kind == DeviceKind::cpu) return cpu::open_device(limits, threads);
-  std::unique_ptr<Device> device = opencl::open_device(choice, limits, threads, rank_on_node);
+  std::unique_ptr<Device> device = opencl::open_device(choice, limits, threads);
   if (choice.kind != DeviceKind::hybrid) return device;
   return hybrid::combine(cpu::open_device(limits, threads), std::move(device), threads, sharing);
 }

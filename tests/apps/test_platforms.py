@@ -79,6 +79,13 @@ class Devices(CommandTest):
         done = self.launch(*words, "--device", "gpu", **self.without("fp64"))
         self.assertIn("paths runs on the CPU", done.stderr)
 
+    def test_ranks_that_each_see_another_gpu_do_not_take_it_to_be_shared(self):
+        words = ["plan", "bfs", "--vertices", "1e6", "--edges", "1e7", "--cores-per-node", 2]
+        for env, devices in ({}, {"cpu"}), ({"GPU_PER_TASK": "1"}, {"cpu", "opencl"}):
+            report = self.report(*words, ranks=2, preload=stand_in("integrated_gpu"), env=env)
+            candidates = report["result"]["candidates"]
+            self.assertEqual({c["device"] for c in candidates if c["ranks"] == 2}, devices)
+
     def test_a_solve_goes_by_levels_without_device_scope(self):
         words = ["sptrsv", "mesh:9x8x7", "--triangle", "lower", "--device", "gpu", "--check"]
         for named in [], ["--variant", "sync-free"]:

@@ -94,6 +94,19 @@ class Plot(CommandTest):
         self.plot("copy.csv")
         self.assertIn(["bfs", "1", "1", "2.00", "4.00"], self.page("copy.html").rows)
 
+    def test_dots_have_names_and_a_hybrid_on_the_cpu_is_the_cpus(self):
+        self.write(
+            "study.csv",
+            "input,kernel,device,variant,status,seconds,gteps,row_length_variation,note,version\n"
+            "data/roads.mtx.gz,bfs,cpu,x,ok,0.2,1,2,,1\n"
+            "data/roads.mtx.gz,bfs,hybrid,x,ok,0.1,2,2,stayed on the CPU,1\n"
+            "kronecker:scale=9,bfs,hybrid,x,ok,0.1,3,5,,1\n",
+        )
+        self.plot(".")
+        page = self.page("report.html")
+        self.assertIn(["bfs", "1", "1", "", ""], page.rows)
+        self.assertLessEqual({"roads", "kronecker:9"}, {*page.charts["BFS by row-length variation"]})
+
     def test_a_plan_and_a_trace(self):
         words = ["bfs", "mesh:5x4", "--device", "cpu", "--repeat", 1]
         plan = self.report("plan", *words, "--measure", "--variant", "top-down", ranks=2)

@@ -40,6 +40,15 @@ class Study(CommandTest):
         self.output.mkdir(parents=True, exist_ok=True)
         self.table.write_bytes(data)
 
+    def test_a_hybrid_that_stays_on_the_cpu_wins_for_the_cpu(self):
+        self.store(
+            b"input,kernel,device,variant,status,seconds,note,version\n"
+            b"a,bfs,hybrid,x,ok,0.1,stayed on the CPU,1\n"
+        )
+        words = ["mesh:6x5", "--kernels", "spmv", "--devices", "hybrid", "--variant", "csr"]
+        result = json.loads(self.study(*words, "--profile", PROFILE, "--json").stdout)["result"]
+        self.assertEqual(result["kernels"]["bfs"]["wins"], {"cpu": 1})
+
     def test_every_kernel_runs_in_each_variant_on_each_device(self):
         result = json.loads(self.study("mesh:6x5", "--repeat", 1, "--json").stdout)["result"]
         rows = self.rows()

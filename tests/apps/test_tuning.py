@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -53,7 +54,8 @@ class Tuning(CommandTest):
 
         words += ["--device", "gpu", "--threads", 2, "--device-memory", "1G", "--grid", "4x2"]
         srun = self.report("plan", *words)["result"]["srun"]
-        self.assertIn("--nodes 2 --ntasks 8 --cpus-per-task 2 --gpus-per-node 1 skerry", srun)
+        self.assertIn("--nodes 2 --ntasks 8 --ntasks-per-node 4 --cpus-per-task 2", srun)
+        self.assertIn("--gpus-per-node 1 skerry", srun)
         self.assertIn("--device-memory 1G", srun)
 
     def test_the_line_to_paste_runs_the_best_plan(self):
@@ -62,9 +64,8 @@ class Tuning(CommandTest):
         result = self.report(*words, "--nodes", 3)["result"]
         launcher, _, command = result["mpirun"].partition(" skerry ")
         self.assertEqual(launcher, "mpirun -np 3 --map-by ppr:1:node:PE=1")
-        self.assertEqual(
-            result["srun"], f"srun --nodes 3 --ntasks 3 --cpus-per-task 1 skerry {command}"
-        )
+        for other in "srun", "mpich", "intel_mpi":
+            self.assertEqual(result[other].partition(" skerry ")[2], command)
         report = self.report(*shlex.split(command), ranks=3)
         self.assertEqual(report["result"]["reached"], 2)
         for setting in ("grid", "threads", "device", "variant", "order"):
@@ -83,6 +84,46 @@ class Tuning(CommandTest):
         self.assertEqual({c["ranks"] for c in candidates}, {512, 1024, 2048, 4096})
         self.assertLess(max(c["memory_bytes"] * c["ranks_per_node"] for c in candidates), 2**36)
         self.assertNotIn(1, [side for c in candidates for side in c["grid"]])
+
+    def test_a_described_cluster_with_gpus_that_are_not_here(self):
+        words = ["plan", "graph500", "--scale", 34, "--nodes", 512, "--cores-per-node", 64]
+        result = self.report(*words, "--node-memory", "256G", "--gpus-per-node", 4)["result"]
+        best = result["candidates"][0]
+        self.assertEqual((best["device"], best["variant"]), ("opencl", "direction-optimizing"))
+        self.assertLessEqual(best["ranks_per_node"], 4)
+        self.assertNotIn("--node-memory", " ".join(result["assumptions"]))
+
+        text = self.launch(*words[:3], 24, *words[4:], "--device", "gpu").stdout
+        for said in "It fits on 512 nodes", "free on this node (--node-memory)", "1 GPU on each":
+            self.assertIn(said, text)
+
+    def test_it_names_the_nodes_that_a_job_would_fit(self):
+        words = ["plan", "graph500", "--scale", 30, "--cores-per-node", 4, "--node-memory", "64G"]
+        nodes = int(re.search(r"fits on --nodes (\d+)", self.launch(*words, status=3).stderr)[1])
+        self.launch(*words, "--nodes", nodes)
+        self.launch(*words, "--nodes", nodes // 2, status=3)
+
+    def test_a_cached_profile_of_more_ranks_serves_a_plan(self):
+        cache = {"XDG_CACHE_HOME": str(self.folder)}
+        self.launch("tune", "--memory", "64M", ranks=2, env=cache)
+        result = self.report("plan", "graph500", "--scale", 16, "--nodes", 4, env=cache)["result"]
+        self.assertIn("that 2 ranks measured", " ".join(result["assumptions"]))
+
+    def test_the_lines_keep_to_sockets_and_tell_cores_from_hardware_threads(self):
+        profile = json.loads(PROFILE.read_text())
+        profile["machine"]["topology"].update(packages=2, cores=12, processors=24)
+        words = ["plan", "bfs", "mesh:9x9", "--nodes", 1, "--device", "cpu"]
+        words += ["--profile", self.write("profile", json.dumps(profile))]
+        for cores, grid, mpirun, mpich, srun in (
+            (12, "1x1", "ppr:1:node --bind-to none", "core:12", "12 --hint nomultithread"),
+            (12, "3x1", "ppr:3:node --bind-to none", "core:4", "4 --hint nomultithread"),
+            (12, "4x1", "ppr:4:node:PE=3", "core:3", "3 --hint nomultithread"),
+            (24, "4x1", "PE=6 --use-hwthread-cpus", "hwthread:6", "6 --hint multithread"),
+            (48, "4x1", "PE=12", "core:12", "12 --hint nomultithread"),
+        ):
+            result = self.report(*words, "--cores-per-node", cores, "--grid", grid)["result"]
+            for key, flags in ("mpirun", mpirun), ("mpich", mpich), ("srun", srun):
+                self.assertIn(f"{flags} skerry ", result[key])
 
     def test_bad_usage(self):
         sizes = ["--vertices", 100, "--edges", 1000]

@@ -14,7 +14,7 @@ namespace {
 using namespace detail;
 
 std::unique_ptr<Device> open(const DeviceLimits& limits) {
-  return Device::open({DeviceKind::opencl}, limits, 1, 0);
+  return Device::open({DeviceKind::opencl}, limits, 1);
 }
 
 TEST(OpenCl, SeparateMemoryCopiesJustWhatIsLent) {
@@ -89,14 +89,14 @@ TEST(OpenCl, AValueThatIsReadBeforeABarrierOutlivesItsPlace) {
 TEST(OpenCl, AnAbsentDeviceIsAnError) {
   EXPECT_THAT(
       [] {
-        Device::open({DeviceKind::opencl, 99}, {}, 1, 0);
+        Device::open({DeviceKind::opencl, 99}, {}, 1);
       },
       fails_with(Fault::resources, "no OpenCL device 99"));
 }
 
 // Large copies go in chunks.
 TEST(OpenCl, ALargeArrayComesBackFromSeparateMemory) {
-  const auto device = Device::open({DeviceKind::opencl}, {.unified_memory = false}, 2, 0);
+  const auto device = Device::open({DeviceKind::opencl}, {.unified_memory = false}, 2);
   Array<std::uint64_t> array(*device, 2'500'003);
   const Extent stretch{5, array.size() - 6};
   {

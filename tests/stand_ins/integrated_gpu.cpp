@@ -1,7 +1,8 @@
 // Makes each OpenCL device pose as an integrated GPU, without the features that GPU_LACKS lists:
-// fp64, int64_base_atomics and device_scope.
+// fp64, int64_base_atomics and device_scope. Under GPU_PER_TASK, each rank sees another one.
 
-#include <CL/cl.h>
+#include <CL/cl_ext.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -22,6 +23,11 @@ bool lacks(const char* feature) {
 // NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room,
                                   void* answer, size_t* length) {
+  if (what == CL_DEVICE_UUID_KHR && std::getenv("GPU_PER_TASK") != nullptr) {
+    const pid_t own = getpid();
+    std::memcpy(answer, &own, sizeof own);
+    return CL_SUCCESS;
+  }
   const cl_int status =
       skerry::test::next(clGetDeviceInfo, "clGetDeviceInfo")(device, what, room, answer, length);
   if (status != CL_SUCCESS || answer == nullptr) return status;

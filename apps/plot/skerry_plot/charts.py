@@ -99,15 +99,26 @@ class LogPlot:
     def dots(self, number: int, label: str, points: Iterable[Point]) -> None:
         self._draw(number, label, points, linestyle="none", alpha=0.75, markersize=6)
 
+    def named_dots(self, number: int, label: str, named: Sequence[tuple[Point, str]]) -> None:
+        self.dots(number, label, [point for point, _ in named])
+        for point, name in named:
+            if min(at := self._raised(point)) > 0:
+                self.panel.annotate(
+                    page.printable(name), at, xytext=(4, -1), textcoords="offset points",
+                    fontsize=5, color=colour(number), in_layout=False,
+                )
+
     def line(self, number: int, label: str, points: Iterable[Point]) -> None:
         self._draw(number, label, points, markersize=4)
 
     def rule(self, start: Point, end: Point) -> None:
         self.panel.plot(*zip(start, end, strict=True), color="#777", linewidth=0.8, zorder=1)
 
+    def _raised(self, point: Point) -> Point:
+        return max(point[0], self.x.floor), max(point[1], self.y.floor)
+
     def _draw(self, number: int, label: str, points: Iterable[Point], **style: object) -> None:
-        raised = ((max(x, self.x.floor), max(y, self.y.floor)) for x, y in points)
-        if shown := [point for point in raised if min(point) > 0]:
+        if shown := [point for point in map(self._raised, points) if min(point) > 0]:
             self.panel.plot(
                 *zip(*shown, strict=True),
                 label=page.printable(label),

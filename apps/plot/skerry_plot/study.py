@@ -44,6 +44,18 @@ class Run:
     def seconds(self) -> float:
         return self.figures["seconds"]
 
+    @property
+    def counts_for(self) -> str:
+        return "cpu" if self.note == "stayed on the CPU" else self.device
+
+    @property
+    def short_input(self) -> str:
+        """A file without its folder and endings, or a generator without its keys."""
+        if re.fullmatch(r"[a-z0-9]+:[^/]+", self.input):
+            return re.sub(r"\w+=", "", self.input)
+        name = self.input.rstrip("/").rpartition("/")[2]
+        return re.sub(r"(?<=.)(\.[a-z]\w{0,4})+$", "", name)
+
 
 @dataclass(frozen=True)
 class Contest:
@@ -57,7 +69,7 @@ class Contest:
 
     @property
     def best_by_device(self) -> dict[str, Run]:
-        return {run.device: run for run in reversed(self.runs)}
+        return {run.counts_for: run for run in reversed(self.runs)}
 
     @property
     def regret(self) -> float | None:

@@ -23,7 +23,7 @@ SCALES = {
 KEY = (
     "A dot is a device's fastest variant on one input. Rates count the bytes that a plain kernel "
     "would move, so a share passes 100% where an input fits the cache or a kernel moves less. "
-    "A variation under 0.01 is drawn at 0.01."
+    "A variation under 0.01 is drawn at 0.01. A hybrid that stayed on the CPU counts as the CPU."
 )
 
 
@@ -51,7 +51,8 @@ VIEWS = {
 def section(runs: Sequence[Run]) -> Section:
     contests = contests_by_kernel(runs)
     right = [run for run in runs if run.status == "ok"]
-    devices = sorted({run.device for run in right}, key=lambda d: (d != "cpu", d == "hybrid", d))
+    named = {device for run in right for device in (run.device, run.counts_for)}
+    devices = sorted(named, key=lambda d: (d != "cpu", d == "hybrid", d))
     counts = Counter(run.status for run in runs)
     tally = ", ".join(f"{counts[status]} {status}" for status in STATUSES)
     parts = [page.paragraph(f"Inputs: {len({run.input for run in runs})}. Runs: {tally}.")]
@@ -68,7 +69,7 @@ def section(runs: Sequence[Run]) -> Section:
 
 def overview(contests: Mapping[str, Sequence[Contest]], devices: Sequence[str]) -> Iterator[Html]:
     def row(name: str, own: Sequence[Contest]) -> list[object]:
-        wins = Counter(contest.winner.device for contest in own)
+        wins = Counter(contest.winner.counts_for for contest in own)
         regrets = [contest.regret for contest in own if contest.regret]
         figures = [statistics.geometric_mean(regrets), max(regrets)] if regrets else []
         return [name, *(wins[d] for d in devices), *([f"{f:.2f}" for f in figures] or ["", ""])]
@@ -136,16 +137,19 @@ def variants(contests: Sequence[Contest], devices: Sequence[str]) -> Html:
 def chart(title: str, view: View, contests: Sequence[Contest], devices: Sequence[str]) -> Html:
     bests = [contest.best_by_device for contest in contests]
 
-    def figures(device: str, column: str) -> list[Point]:
-        own = (best[device].figures for best in bests if device in best)
-        return [(f[view.feature], f[column]) for f in own if view.feature in f and column in f]
-
-    def gains(device: str) -> list[Point]:
+    def figures(device: str, column: str) -> list[tuple[Point, str]]:
         return [
-            (best[device].figures[view.feature], best["cpu"].seconds / best[device].seconds)
+            ((run.figures[view.feature], run.figures[column]), run.short_input)
             for best in bests
-            if device != "cpu" and {"cpu", device} <= best.keys()
-            if view.feature in best[device].figures
+            if (run := best.get(device)) and {view.feature, column} <= run.figures.keys()
+        ]
+
+    def gains(device: str) -> list[tuple[Point, str]]:
+        return [
+            ((run.figures[view.feature], best["cpu"].seconds / run.seconds), run.short_input)
+            for best in bests
+            if device != "cpu" and "cpu" in best
+            if (run := best.get(device)) and view.feature in run.figures
         ]
 
     titles = ["Rate", "Share of measured bandwidth"]
@@ -156,11 +160,11 @@ def chart(title: str, view: View, contests: Sequence[Contest], devices: Sequence
     for panel, column in zip(drawing.panels, [view.rate, "bandwidth_share"]):
         plot = LogPlot(panel, x, SCALES[column])
         for number, device in enumerate(devices):
-            plot.dots(number, device, figures(device, column))
+            plot.named_dots(number, device, figures(device, column))
     for panel in drawing.panels[2:]:
         plot = LogPlot(panel, x, Scale("", units.times))
         for number, device in enumerate(devices):
-            plot.dots(number, device, gains(device))
+            plot.named_dots(number, device, gains(device))
         left, right = panel.set_xlim(drawing.panels[0].get_xlim())
         plot.rule((left, 1), (right, 1))
     return drawing.html()

@@ -14,6 +14,8 @@ Json describe_node(const Context& context) {
   for (const DeviceInfo& device : opencl_devices()) {
     opencl.push_back({{"name", device.name},
                       {"platform", device.platform},
+                      {"uuid", device.uuid},
+                      {"pci_address", device.pci_address},
                       {"gpu", device.gpu},
                       {"compute_units", device.compute_units},
                       {"memory", device.memory},

@@ -3,30 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "skerry/text.hpp"
 
 namespace skerry::app {
-namespace {
 
 std::optional<std::string> schedule_of(const Plan& plan) {
   const Schedule schedule = plan.tuning.schedule.value_or(Schedule::none);
   return schedule == Schedule::none ? std::nullopt : std::optional(to_string(schedule));
 }
-
-std::string for_shell(const std::string& word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("-_./:=,+").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
-
-}  // namespace
 
 Json to_json(const autotune::Features& features) {
   return {{"vertices", features.vertices},
@@ -90,35 +75,6 @@ std::string table_of(const std::vector<Ranked>& ranking) {
   }
   if (hidden > 0) table += fmt::format("and {} slower ones, which --json lists\n", hidden);
   return table;
-}
-
-LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::Profile& profile,
-                         std::vector<std::string> words) {
-  const auto& [launch, plan, prediction, fits] = candidate;
-  words.insert(words.end(),
-               {"--grid", to_string(plan.grid.value()), "--threads",
-                std::to_string(plan.threads.value()), "--device", to_string(plan.device),
-                "--variant", plan.variant, "--order", to_string(plan.order)});
-  if (const auto schedule = schedule_of(plan)) words.insert(words.end(), {"--schedule", *schedule});
-  std::string command = "skerry";
-  for (const std::string& word : words) command += ' ' + for_shell(word);
-
-  const autotune::Topology& topology = profile.machine.topology;
-  const int gpus = profile.gpus();
-  const std::string request =
-      plan.device.kind == DeviceKind::cpu || gpus == 0
-          ? ""
-          : fmt::format(" --gpus-per-node {}", std::min(gpus, launch.ranks_per_node));
-  const int cores = std::max(1, launch.cores / launch.ranks_per_node);
-  std::string binding = fmt::format("--map-by ppr:{}:node:PE={}", launch.ranks_per_node, cores);
-  if (topology.processors > topology.cores && launch.cores > topology.cores) {
-    binding += " --use-hwthread-cpus";
-  }
-  if (launch.ranks_per_node > launch.cores) binding = "--oversubscribe --bind-to none";
-  return {fmt::format("mpirun -np {} {} {}", launch.ranks, binding, command),
-          fmt::format("srun --nodes {} --ntasks {} --cpus-per-task {}{} {}",
-                      (launch.ranks - 1) / launch.ranks_per_node + 1, launch.ranks, cores, request,
-                      command)};
 }
 
 }  // namespace skerry::app

@@ -15,19 +15,13 @@ struct Ranked {
   std::optional<autotune::Measurement> measured{};
 };
 
+/// Its name, if the plan has one.
+std::optional<std::string> schedule_of(const Plan& plan);
+
 Json to_json(const autotune::Features& features);
 Json to_json(const Ranked& ranked);
 
 /// The best few, and all that were measured.
 std::string table_of(const std::vector<Ranked>& ranking);
-
-struct LaunchLines {
-  std::string mpirun;
-  std::string srun;
-};
-
-/// What to paste into a shell to run the command that `words` spell, by a candidate's plan.
-LaunchLines launch_lines(const autotune::Candidate& candidate, const autotune::Profile& profile,
-                         std::vector<std::string> words);
 
 }  // namespace skerry::app

@@ -44,12 +44,14 @@ int Findings::count(const std::string& status) const {
 
 void Findings::judge(const std::string& kernel, const std::vector<const Record*>& runs) {
   const Record* best = std::ranges::min(runs, {}, seconds_of);
+  const std::string winner =
+      cell_of(*best, "note") == stayed_on_cpu ? "cpu" : cell_of(*best, "device");
   const auto chosen = std::ranges::find_if(runs, [](const Record* run) {
     return cell_of(*run, "device") == cell_of(*run, "auto_device") &&
            cell_of(*run, "variant") == cell_of(*run, "auto_variant");
   });
   for (Tally* tally : {&kernels_[kernel], &all_}) {
-    ++tally->wins[cell_of(*best, "device")];
+    ++tally->wins[winner];
     if (chosen != runs.end() && runs.size() > 1)
       tally->regrets.push_back(seconds_of(*chosen) / seconds_of(best));
   }

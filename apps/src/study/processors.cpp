@@ -23,8 +23,8 @@ double Processor::bandwidth(const autotune::Profile& profile) const {
   const autotune::DeviceProfile& device =
       profile.devices.at(static_cast<std::size_t>(choice().number.value_or(0)));
   const long in_use = choice().number ? nodes
-                                      : std::clamp<long>(long{profile.gpus()} * nodes, nodes,
-                                                         profile.machine.ranks);
+                                      : std::clamp<long>(long{profile.gpus_on_node()} * nodes,
+                                                         nodes, profile.machine.ranks);
   const double of_devices = static_cast<double>(in_use) * device.rates.bandwidth(1);
   if (choice().kind != DeviceKind::hybrid) return of_devices;
   return device.info.unified_memory ? std::max(of_cpus, of_devices) : of_cpus + of_devices;

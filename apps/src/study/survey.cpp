@@ -139,7 +139,11 @@ void Survey::hold(const Contest& contest, const std::string& input, const Subjec
     Record record = shared;
     const auto work = [&] {
       if (!trial) trial = kernel.trial_of(subject);
+      const std::size_t steps_before = subject.device_steps;
       measure(*trial, run, record);
+      if (run.processor->choice().kind == DeviceKind::hybrid &&
+          subject.device_steps == steps_before)
+        record["note"] = stayed_on_cpu;
     };
     if (attempt(run.step, record, work)) {
       journal_.add(run.step, record);

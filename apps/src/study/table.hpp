@@ -11,6 +11,9 @@ namespace skerry::app::study {
 /// One row's cells, by column.
 using Record = std::map<std::string, std::string>;
 
+/// The note of a hybrid's run that counts as the CPU's.
+inline constexpr const char* stayed_on_cpu = "stayed on the CPU";
+
 /// Empty if the record has none.
 std::string cell_of(const Record& record, const std::string& column);
 

@@ -24,7 +24,9 @@ double Subject::time(const std::function<void()>& work) const {
     return spent > (times.size() < 3 ? most_seconds : least_seconds) || times.size() > 500;
   };
   entries.context.time("warm-up", work);
+  const DeviceUsage before = entries.context.device_usage();
   while (!is_enough()) spent += times.emplace_back(entries.context.time("run", work));
+  device_steps += entries.context.device_usage().device_steps - before.device_steps;
   std::ranges::sort(times);
   constexpr double tick = 1e-9;
   return std::max((times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2, tick);

@@ -26,6 +26,8 @@ struct Subject {
   Entries entries;
   Summary summary;
   TrialOptions options;
+  /// Those that a hybrid has taken on its device, in all the runs that `time` has timed.
+  mutable std::size_t device_steps = 0;
 
   /// The same tuples without values, mirrored if the input is or if they are to be `undirected`.
   Entries pattern(bool undirected) const;

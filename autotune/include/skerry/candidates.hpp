@@ -21,6 +21,13 @@ std::optional<DeviceChoice> requested_device(Kernel kernel, const PlanOptions& r
 /// Collective. The figures that `plan` goes by.
 Profile profile_for(const Context& context, const Features& features, const PlanOptions& requested);
 
+/// Collective. Of the cached profiles of more ranks than this job has, that of most nodes and then
+/// of most ranks. For a `cluster` it may be of other hardware, such as a login node has behind it.
+std::optional<Profile> wider_cached_profile(const Context& context, bool cluster);
+
+/// A discrete card with typical figures, to plan for a machine whose own is not at hand.
+DeviceProfile assumed_gpu(std::size_t memory);
+
 /// How a job is launched.
 struct Launch {
   int ranks = 1;

@@ -93,12 +93,15 @@ struct Profile {
   /// wait for each other between steps.
   double straggling = 1;
   bool measured = false;  ///< If not, all are typical figures.
+  /// A node's GPUs, if each rank sees only some of them.
+  std::optional<int> node_gpus{};
 
   /// How many of the devices are GPUs. Those come first.
   int gpus() const {
     return static_cast<int>(std::ranges::count_if(
         devices, [](const DeviceProfile& device) { return device.info.gpu; }));
   }
+  int gpus_on_node() const { return gpus() == 0 ? 0 : node_gpus.value_or(gpus()); }
 };
 
 /// Collective. Measures the machine that the context runs on, in about `seconds` at most.

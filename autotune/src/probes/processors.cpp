@@ -36,7 +36,7 @@ class Subject {
 
   // The same probes on fewer of the CPU's threads.
   std::unique_ptr<detail::ProbeKernels> on_threads(int threads) {
-    return detail::Device::open({}, {}, threads, 0)->probe_kernels(zeros_);
+    return detail::Device::open({}, {}, threads)->probe_kernels(zeros_);
   }
 
   double time(const std::function<void()>& work) const { return time(ranks_, work); }
@@ -101,7 +101,7 @@ std::vector<int> doubling_up_to(int last) {
 }  // namespace
 
 Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double seconds) {
-  Subject cpu(node, detail::Device::open({}, {}, threads, 0), bytes, seconds);
+  Subject cpu(node, detail::Device::open({}, {}, threads), bytes, seconds);
   constexpr std::size_t reads = 1 << 18;  // By one thread.
   Rates rates{};
   const Communicator self = node.split(node.rank());
@@ -137,7 +137,7 @@ Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double
 double probe_straggling(const Context& context, double seconds) {
   constexpr std::size_t reads = 1 << 16;  // About a tenth of a millisecond.
   const Communicator& world = context.world();
-  const Subject cpu(world, detail::Device::open({}, {}, 1, 0), shared_set, seconds);
+  const Subject cpu(world, detail::Device::open({}, {}, 1), shared_set, seconds);
   std::vector<double> times;
   time_calls(world, seconds, [&] {
     const double start = Communicator::clock();
@@ -153,7 +153,7 @@ double probe_straggling(const Context& context, double seconds) {
 
 DeviceProfile probe_device(const Communicator& self, int number, double seconds) {
   constexpr int queued = 16;
-  auto device = detail::Device::open({DeviceKind::opencl, number}, {}, 1, 0);
+  auto device = detail::Device::open({DeviceKind::opencl, number}, {}, 1);
   const DeviceInfo info = device->info();
   const std::size_t bytes = std::min<std::size_t>(info.unified_memory ? 128 << 20 : 512 << 20,
                                                   std::bit_floor(info.memory / 4));

@@ -59,6 +59,7 @@ void check(const Profile& profile) {
   require(machine.nodes >= 1 && machine.ranks >= machine.nodes, "a rank or more on each node");
   require(machine.topology.cores >= 1 && machine.topology.processors >= 1, "a core or more");
   require(is_figure(profile.straggling) && profile.straggling >= 1, "straggling of 1 or more");
+  require(profile.node_gpus.value_or(1) >= 1, "a GPU or more on a node");
   check(profile.cpu);
   for (const DeviceProfile& device : profile.devices) check(device.rates);
   for (const LinkProfile& link : profile.links) {
@@ -108,6 +109,7 @@ std::string to_json(const Profile& profile) {
   Json json = profile;
   json["format"] = format_name;
   json["version"] = version;
+  if (profile.node_gpus) json["node_gpus"] = *profile.node_gpus;
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -123,6 +125,7 @@ Profile profile_from_json(std::string_view text) {
           fmt::format("it has version {}, and this Skerry reads version {}", found, version));
     }
     auto profile = json.get<Profile>();
+    if (json.contains("node_gpus")) profile.node_gpus = json["node_gpus"].get<int>();
     check(profile);
     return profile;
   } catch (const Json::exception& error) {

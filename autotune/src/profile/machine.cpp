@@ -70,4 +70,14 @@ std::vector<DeviceInfo> common_devices(const Context& context) {
   return devices;
 }
 
+std::optional<int> gpus_beyond(const Context& context, int seen) {
+  const Communicator& world = context.world();
+  const int ranks = context.node().size();
+  const int most_ranks = world.max(ranks);
+  const int gpus = context.gpus_on_node();
+  // A node with fewer ranks than the others needs fewer.
+  const int fewest = world.min(gpus < ranks ? gpus : std::max(gpus, most_ranks));
+  return fewest > seen ? std::optional(fewest) : std::nullopt;
+}
+
 }  // namespace skerry::autotune

@@ -17,4 +17,7 @@ std::optional<Profile> cached_cpu_profile(const Context& context);
 /// Collective. The first few OpenCL devices, as far as every node has devices of the same kinds.
 std::vector<DeviceInfo> common_devices(const Context& context);
 
+/// Collective. A node's GPUs, if they are more than the `seen` of one rank.
+std::optional<int> gpus_beyond(const Context& context, int seen);
+
 }  // namespace skerry::autotune

@@ -4,9 +4,11 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <tuple>
 
 #include "profile/machine.hpp"
 #include "profile/typical.hpp"
+#include "skerry/candidates.hpp"
 #include "skerry/detail/io/checksum.hpp"
 #include "skerry/detail/io/file.hpp"
 #include "skerry/error.hpp"
@@ -58,6 +60,34 @@ Profile read_cached(const fs::path& path) {
   if (cache_file(profile.machine) != path)
     throw detail::content_error(path.string(), "it is the profile of another machine");
   return profile;
+}
+
+bool is_alike(const Machine& a, const Machine& b) {
+  return a.processor == b.processor && a.topology == b.topology;
+}
+
+// The widest that `suits`, and of those the newest, since drivers change.
+std::optional<Profile> best_cached(const std::string& ending,
+                                   FunctionRef<bool(const Machine&)> suits) {
+  std::optional<Profile> found;
+  std::exception_ptr damage;
+  std::tuple<int, int, fs::file_time_type> best;
+  for (const fs::directory_entry& file : fs::directory_iterator(cache_folder())) {
+    const std::string name = file.path().filename();
+    if (!name.starts_with("profile-") || !name.ends_with(ending)) continue;
+    try {
+      Profile profile = read_cached(file.path());
+      const std::tuple merit(profile.machine.nodes, profile.machine.ranks, file.last_write_time());
+      if (!suits(profile.machine) || merit < best) continue;
+      found = std::move(profile);
+      best = merit;
+    } catch (const Error&) {
+      damage = std::current_exception();
+    }
+  }
+  // It may well be another machine's.
+  if (damage && !found) std::rethrow_exception(damage);
+  return found;
 }
 
 // Runs `work` on rank 0, and turns its failure into a warning that ends with `advice`.
@@ -115,31 +145,21 @@ std::optional<Profile> cached_profile(const Context& context) {
   });
 }
 
-// The newest, if the drivers have changed.
 std::optional<Profile> cached_cpu_profile(const Context& context) {
-  return cached(context, false, [](Machine machine) {
-    std::optional<Profile> found;
-    std::exception_ptr damage;
-    auto newest = fs::file_time_type::min();
-    for (const fs::directory_entry& file : fs::directory_iterator(cache_folder())) {
-      const std::string name = file.path().filename();
-      if (!name.starts_with("profile-") || !name.ends_with(name_ending(machine)) ||
-          file.last_write_time() < newest)
-        continue;
-      try {
-        Profile profile = read_cached(file.path());
-        machine.drivers = profile.machine.drivers;
-        if (profile.machine != machine) continue;
-        profile.devices.clear();
-        found = std::move(profile);
-        newest = file.last_write_time();
-      } catch (const Error&) {
-        damage = std::current_exception();
-      }
-    }
-    // It may well be another machine's.
-    if (damage && !found) std::rethrow_exception(damage);
-    return found;
+  std::optional<Profile> found = cached(context, false, [](const Machine& machine) {
+    return best_cached(name_ending(machine),
+                       [&](const Machine& other) { return is_alike(machine, other); });
+  });
+  if (found) found->devices.clear();
+  return found;
+}
+
+std::optional<Profile> wider_cached_profile(const Context& context, bool cluster) {
+  return cached(context, false, [=](const Machine& machine) {
+    return best_cached("r.json", [&](const Machine& other) {
+      return other.ranks > machine.ranks &&
+             (is_alike(machine, other) || (cluster && other.nodes > 1));
+    });
   });
 }
 

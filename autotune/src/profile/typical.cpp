@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "profile/machine.hpp"
+#include "skerry/candidates.hpp"
 
 namespace skerry::autotune {
 namespace {
@@ -63,6 +64,15 @@ DeviceProfile typical_device(const DeviceInfo& info) {
           straight_line(16 * us, info.unified_memory ? 1000 * gb : 10 * gb)};
 }
 
+DeviceProfile assumed_gpu(std::size_t memory) {
+  return typical_device({.name = "a typical discrete GPU",
+                         .gpu = true,
+                         .compute_units = 132,
+                         .memory = memory,
+                         .largest_allocation = memory / 4,
+                         .unified_memory = false});
+}
+
 LinkProfile typical_link(bool spans_nodes) {
   const double latency = spans_nodes ? 2 * us : 0.7 * us;
   const Curve transfer = straight_line(latency, spans_nodes ? 11 * gb : 5 * gb);
@@ -77,6 +87,7 @@ Profile typical_profile(const Context& context, bool with_devices) {
     for (const DeviceInfo& info : common_devices(context)) {
       profile.devices.push_back(typical_device(info));
     }
+    profile.node_gpus = gpus_beyond(context, profile.gpus());
   }
   return shared(context.world(), profile);
 }

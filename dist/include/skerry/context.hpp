@@ -85,6 +85,10 @@ class Context {
   void prepare(FunctionRef<void()> work) const;
   /// Collective. In words, how the first rank's threads are bound to processors.
   std::string binding() const;
+  /// Collective. Gives a choice without a number that of this rank's GPU.
+  DeviceChoice own(DeviceChoice choice) const;
+  /// Collective. How many different GPUs the ranks of this node see between them.
+  int gpus_on_node() const;
   /// Collective. Opens a device, unless the same is open already.
   std::shared_ptr<detail::Device> device(const Plan& plan) const;
 

@@ -108,7 +108,7 @@ class SparseVectorProduct final : public SparseProductEngine {
       BlockPanels block = BlockPanels::of(*matrix_);
       longest = std::max<std::size_t>({longest, block.rows.size(), block.columns.size()});
       panels_.by_row = std::move(block.panels);
-      const std::unique_ptr<Device> host = Device::open({}, {}, grid_.threads(), 0);
+      const std::unique_ptr<Device> host = Device::open({}, {}, grid_.threads());
       for (const Panel& panel : panels_.by_row) {
         const auto transposition =
             host->transpose_kernels(panel, code_.type, TransposeVariant::scan);

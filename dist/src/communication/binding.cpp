@@ -9,6 +9,20 @@
 #include "skerry/detail/host.hpp"
 
 namespace skerry::detail {
+namespace {
+
+std::string flags_for(LauncherKind launcher, int ranks, int processors) {
+  if (launcher == LauncherKind::slurm) return fmt::format("`srun --cpus-per-task {}`", processors);
+  if (launcher == LauncherKind::intel_mpi) return "`mpiexec -genv I_MPI_PIN_DOMAIN=auto:compact`";
+  if (launcher == LauncherKind::mpich)
+    return fmt::format("`mpiexec -bind-to hwthread:{}`", processors);
+  // One of an odd number of ranks would span two sockets, which Open MPI 5 refuses.
+  if (ranks % 2 != 0) return "`mpirun --bind-to none`";
+  return fmt::format("`mpirun --use-hwthread-cpus --map-by slot:PE={}` or `mpirun --bind-to none`",
+                     processors);
+}
+
+}  // namespace
 
 Binding survey_binding(const Communicator& node) {
   const std::vector<int> mine = allowed_processors();
@@ -32,21 +46,22 @@ std::string describe(const Binding& binding) {
                      omp_get_proc_bind() == omp_proc_bind_false ? "not pinned" : "pinned");
 }
 
-std::optional<std::string> binding_advice(const Binding& binding, int threads, bool chosen) {
+std::optional<std::string> binding_advice(const Binding& binding, int threads, bool chosen,
+                                          LauncherKind launcher) {
   const int fair = binding.usable / binding.ranks;
   const long running = long{threads} * binding.ranks;
   if (running > binding.usable) {
     return fmt::format(
-        "{} threads share the {} processors of a node, so timings mean little; launch with "
-        "`mpirun --map-by ppr:N:node --bind-to none` and keep N times --threads within {}",
+        "{} threads share the {} processors of a node, so timings mean little; keep a node's "
+        "ranks times --threads within {}",
         running, binding.usable, binding.usable);
   }
   const bool crowded = threads > binding.allowed || running > binding.covered;
   if (!crowded && (chosen || threads >= fair)) return std::nullopt;
   return fmt::format(
-      "the binding gives this job {} of a node's {} processors; launch with "
-      "`mpirun --use-hwthread-cpus --map-by slot:PE={}` or `mpirun --bind-to none` to use them all",
-      std::min<long>(running, binding.covered), binding.usable, fair);
+      "the binding gives this job {} of a node's {} processors; launch with {} to use them all",
+      std::min<long>(running, binding.covered), binding.usable,
+      flags_for(launcher, binding.ranks, fair));
 }
 
 }  // namespace skerry::detail

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "communication/launcher.hpp"
 #include "skerry/communicator.hpp"
 
 namespace skerry::detail {
@@ -24,6 +25,7 @@ std::string describe(const Binding& binding);
 
 /// What to launch differently, if `threads` per rank crowd the processors, or if the binding
 /// leaves some idle and the user did not choose the number.
-std::optional<std::string> binding_advice(const Binding& binding, int threads, bool chosen);
+std::optional<std::string> binding_advice(const Binding& binding, int threads, bool chosen,
+                                          LauncherKind launcher = launcher_kind());
 
 }  // namespace skerry::detail

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "communication/binding.hpp"
+#include "communication/gpu_deal.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/device.hpp"
 #include "skerry/detail/host.hpp"
@@ -34,6 +35,12 @@ struct Context::State {
     std::weak_ptr<detail::Device> device;
   };
   std::vector<OpenDevice> devices{};
+  std::optional<detail::GpuDeal> gpus{};
+
+  const detail::GpuDeal& dealt_gpus() {
+    if (!gpus) gpus = detail::deal_gpus(node, world.together(opencl_devices));
+    return *gpus;
+  }
 };
 
 Context::Context(MPI_Comm ranks, ContextOptions options)
@@ -132,8 +139,18 @@ std::string Context::binding() const {
   return world().broadcast(describe(detail::survey_binding(node())), 0);
 }
 
+DeviceChoice Context::own(DeviceChoice choice) const {
+  if (choice.kind == DeviceKind::cpu) return choice;
+  const std::optional<int> dealt = state_->dealt_gpus().numbers[detail::to_size(node().rank())];
+  return {choice.kind, choice.number ? choice.number : dealt};
+}
+
+int Context::gpus_on_node() const {
+  return state_->dealt_gpus().gpus;
+}
+
 std::shared_ptr<detail::Device> Context::device(const Plan& plan) const {
-  const DeviceChoice choice = plan.device;
+  const DeviceChoice choice = own(plan.device);
   const DeviceLimits& limits = plan.limits;
   const int threads = plan.threads.value_or(this->threads());
   const Sharing sharing = choice.kind == DeviceKind::hybrid ? plan.tuning.sharing : Sharing{};
@@ -145,8 +162,7 @@ std::shared_ptr<detail::Device> Context::device(const Plan& plan) const {
           open.sharing == sharing)
         return open.device.lock();
     }
-    std::shared_ptr<detail::Device> device =
-        detail::Device::open(choice, limits, threads, node().rank(), sharing);
+    std::shared_ptr<detail::Device> device = detail::Device::open(choice, limits, threads, sharing);
     state_->devices.push_back({choice, limits, threads, sharing, device});
     return device;
   });

@@ -48,6 +48,21 @@ std::optional<std::string> launcher_mismatch() {
   return std::nullopt;
 }
 
+LauncherKind launcher_kind() {
+  const auto is_set = [](const char* variable) { return std::getenv(variable) != nullptr; };
+  // The others start their helpers by srun, whose variables their ranks then inherit.
+  if (is_set(slurm_launcher.size_variable) && !is_set(open_mpi_launcher.size_variable) &&
+      !is_set("MPI_LOCALNRANKS"))
+    return LauncherKind::slurm;
+#if defined(OPEN_MPI)
+  return LauncherKind::open_mpi;
+#elif defined(I_MPI_VERSION)
+  return LauncherKind::intel_mpi;
+#else
+  return LauncherKind::mpich;
+#endif
+}
+
 bool has_launcher() {
 #ifdef SMPI_H
   return true;

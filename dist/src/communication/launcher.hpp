@@ -11,4 +11,9 @@ std::optional<std::string> launcher_mismatch();
 
 bool has_launcher();
 
+enum class LauncherKind { open_mpi, mpich, intel_mpi, slurm };
+
+/// The one that has started this process, or else that of its MPI.
+LauncherKind launcher_kind();
+
 }  // namespace skerry::detail

@@ -32,7 +32,7 @@ struct DeviceChoice {
 
 /// Makes a device seem less able than it is, to share it or to stand in for a weaker one.
 struct DeviceLimits {
-  std::optional<std::size_t> memory{};      ///< Bytes in all.
+  std::optional<std::size_t> memory{};      ///< Bytes in all. On an APU it may also be more.
   std::optional<std::size_t> allocation{};  ///< Bytes in one buffer.
 
   // For tests; not promised. Each hides the feature if it is false.
@@ -44,6 +44,11 @@ struct DeviceLimits {
   /// For tests too. Any OpenCL device then builds matrices, however small, as a GPU does large
   /// ones.
   bool always_builds = false;
+
+  /// What is left of the bytes that a device `has`. Where they are the host's, it can be more.
+  std::size_t memory_of(std::size_t has, bool is_unified) const {
+    return memory && (is_unified || *memory < has) ? *memory : has;
+  }
 
   friend bool operator==(const DeviceLimits&, const DeviceLimits&) = default;
 };

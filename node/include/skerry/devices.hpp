@@ -21,6 +21,8 @@ struct DeviceInfo {
   std::string simd{};  ///< The instruction set that the CPU's kernels use.
   /// Its work-groups can pass data to each other while they run.
   bool device_scope = true;
+  std::string uuid{};         ///< Empty if the driver has none to give.
+  std::string pci_address{};  ///< Likewise; as in `0000:c1:00.0`.
 
   /// Whether kernels can work in double precision, for which many also need atomics of that width.
   bool has_doubles() const { return fp64 && atomics64; }

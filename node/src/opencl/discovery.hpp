@@ -6,7 +6,6 @@
 
 namespace skerry::detail::opencl {
 
-std::unique_ptr<Device> open_device(DeviceChoice choice, const DeviceLimits& limits, int threads,
-                                    int rank_on_node);
+std::unique_ptr<Device> open_device(DeviceChoice choice, const DeviceLimits& limits, int threads);
 
 }  // namespace skerry::detail::opencl

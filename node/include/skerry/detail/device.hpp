@@ -64,12 +64,12 @@ class DeviceMemory {
 /// The device then does nothing more, reads give zeros, and `wait` throws.
 class Device {
  public:
-  /// Ranks that name no device number are dealt over the GPUs by `rank_on_node`.
+  /// Without a number it is the first OpenCL device.
   static std::unique_ptr<Device> open(DeviceChoice choice, const DeviceLimits& limits, int threads,
-                                      int rank_on_node, const Sharing& sharing = {});
+                                      const Sharing& sharing = {});
 
   /// What an OpenCL device would be, or the same Error, without the wait for opening it.
-  static DeviceInfo find(DeviceChoice choice, const DeviceLimits& limits, int rank_on_node);
+  static DeviceInfo find(DeviceChoice choice, const DeviceLimits& limits);
 
   virtual ~Device() = default;
 

@@ -1,0 +1,58 @@
+"""The benchmarks of more ranks: against as many threads, and on simulated clusters."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from analytics import AS_GAP, RANDOM, run
+from harness import MANY_RUNS, Bench, Benchmark, Row, at_least, at_most
+from matrix_contest import geometric_mean, milliseconds
+from real_graphs import networks
+from simulated import simulate, some_source
+
+
+def commands_on(graph: object, source: object) -> dict[str, list[object]]:
+    search = [graph, "--source", source]
+    return {"bfs": search, "sssp": search, "pagerank": [graph, *AS_GAP], "components": [graph],
+            "color": [graph], "mis": [graph], "cores": [graph]}
+
+
+def ranks_over_threads(bench: Bench) -> Iterator[Row]:
+    """each graph algorithm with a rank for each core, against a thread for each"""
+    inputs = {f"`{spec}`": commands_on(spec, some_source(bench, spec)) for spec in RANDOM}
+    inputs |= {net.name: commands_on(net.path, net.source) for net in networks(bench)}
+    rows = []
+    for name, commands in inputs.items():
+        for command, words in commands.items():
+            job = partial(run, bench, command, *words)
+            runs = bench.in_turn({"ranks": partial(job, ranks=bench.cores), "threads": job})
+            rows.append(Row(f"{command}, {name}", "ms", milliseconds(runs["ranks"]), "threads",
+                            milliseconds(runs["threads"]), at_most(1.6)))
+            yield rows[-1]
+    yield from geometric_mean(f"{bench.cores} ranks", rows, at_most(1.25))
+
+
+def strong_scaling(bench: Bench) -> Iterator[Row]:
+    """Kronecker 22 on 4 and on 64 simulated ranks at 100 Gb/s, each with its own profile"""
+    spec, sizes = "kronecker:scale=22", (4, 64)
+    for ranks in sizes:
+        simulate(bench, ranks, "fast", "tune", "--output", bench.scratch / f"{ranks}.json")
+
+    def on(ranks: int, *words: object) -> Any:
+        return simulate(bench, ranks, "fast", *words, "--profile", bench.scratch / f"{ranks}.json",
+                        "--runs", MANY_RUNS, "--repeat", 3)
+
+    for command, words in list(commands_on(spec, some_source(bench, spec)).items())[:4]:
+        few, many = (on(ranks, command, *words) for ranks in sizes)
+        yield Row(f"simulated {command}, {sizes[1]} ranks", "ms", [1e3 * many["seconds"]["run"]],
+                  f"{sizes[0]} ranks", [1e3 * few["seconds"]["run"]], at_least(8), speedup=True)
+        for ranks, report in zip(sizes, (few, many), strict=True):
+            where = f"on {ranks}, as {'x'.join(map(str, report['plan']['grid']))}"
+            yield Row(f"its bytes {where}", "MB", [report["traffic"]["bytes"] / 1e6])
+            yield Row("and its messages", "", [report["traffic"]["messages"]])
+
+
+BENCHMARKS: dict[str, Benchmark] = {
+    "ranks-over-threads": ranks_over_threads,
+    "strong-scaling": strong_scaling,
+}
