@@ -36,6 +36,14 @@ class Simulation(unittest.TestCase):
         for setting in ("grid", "variant", "order"):
             self.assertEqual(search["plan"][setting], best["result"]["candidates"][0][setting])
 
+    def test_times_are_the_simulated_ones_on_every_rank(self):
+        words = ["bfs", "kronecker:scale=10", "--source", 917, "--grid", "4x4",
+                 "--variant", "top-down", "--order", "natural"]
+        fast, slow = (simulate(16, network, *words) for network in ("fast", "slow"))
+        # The host does the same work for both, so only the simulated wire can tell them apart.
+        self.assertEqual(fast["traffic"], slow["traffic"])
+        self.assertGreater(slow["seconds"]["run"], 3 * fast["seconds"]["run"])
+
     def test_64_ranks_build_through_relays_and_search_rightly(self):
         words = ["bfs", "kronecker:scale=12", "--source", 1941, "--check"]
         results = [simulate(*launch, *words)["result"] for launch in ((1, "fast"), (64, "fast"))]

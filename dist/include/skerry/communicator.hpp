@@ -49,8 +49,7 @@ class Communicator {
 
   void barrier() const;
 
-  /// Seconds by MPI's clock, which a simulator may advance in its own way. Without MPI, and on
-  /// other threads than the one that has started it, they are the system's.
+  /// Seconds by a steady clock. Under SimGrid they are simulated.
   static double clock();
 
   /// Runs `work` and returns its result. If it throws on any rank, every rank throws the lowest

@@ -50,14 +50,11 @@ Communicator Communicator::alone() {
 }
 
 double Communicator::clock() {
-  int is_running = 0;
-  int is_main = 0;
-  int has_ended = 0;
-  MPI_Initialized(&is_running);
-  MPI_Finalized(&has_ended);
-  if (is_running != 0 && has_ended == 0) MPI_Is_thread_main(&is_main);
-  if (is_main != 0) return MPI_Wtime();
+#ifdef SMPI_H
+  return MPI_Wtime();  // Simulated time.
+#else
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+#endif
 }
 
 void Communicator::adopt(MPI_Comm handle) {
