@@ -180,7 +180,7 @@ def gpu(bench: Bench) -> Iterator[Row]:
     runs = bench.in_turn({d: partial(graph500, bench, 24, (1, 1), d) for d in ("gpu", "cpu")})
     rates = {device: [rate_of(report).gteps for report in runs[device]] for device in runs}
     name = runs["gpu"][0]["plan"]["device_name"]
-    bound = 500 if "H200" in name else 400 if "H100" in name else None
+    bound = 600 if "H200" in name else 400 if "H100" in name else None
     yield Row(f"Kronecker 24, {name}", "GTEPS", rates["gpu"],
               target=at_least(bound) if bound else None)
     yield Row(f"Kronecker 24, {bench.cores} cores of its host", "GTEPS", rates["cpu"])
