@@ -104,7 +104,7 @@ class Plot(CommandTest):
         )
         self.plot(".")
         page = self.page("report.html")
-        self.assertIn(["bfs", "1", "1", "", ""], page.rows)
+        self.assertIn(["bfs", "1", "1"], page.rows)
         self.assertLessEqual({"roads", "kronecker:9"}, {*page.charts["BFS by row-length variation"]})
 
     def test_a_plan_and_a_trace(self):

@@ -88,9 +88,9 @@ class Tuning(CommandTest):
     def test_a_described_cluster_with_gpus_that_are_not_here(self):
         words = ["plan", "graph500", "--scale", 34, "--nodes", 512, "--cores-per-node", 64]
         result = self.report(*words, "--node-memory", "256G", "--gpus-per-node", 4)["result"]
-        best = result["candidates"][0]
-        self.assertEqual((best["device"], best["variant"]), ("opencl", "direction-optimizing"))
-        self.assertLessEqual(best["ranks_per_node"], 4)
+        self.assertEqual({c["variant"] for c in result["candidates"]}, {"direction-optimizing"})
+        on_gpus = {c["ranks_per_node"] for c in result["candidates"] if c["device"] == "opencl"}
+        self.assertEqual(on_gpus, {1, 2, 4})
         self.assertNotIn("--node-memory", " ".join(result["assumptions"]))
 
         text = self.launch(*words[:3], 24, *words[4:], "--device", "gpu").stdout
