@@ -100,7 +100,7 @@ std::vector<Option> choice_options(const std::string& variants) {
       {"grid", "RxC", "the processor grid, with R x C ranks, or auto"},
       {"device", "NAME", "cpu, gpu, opencl, opencl:N, hybrid or auto"},
       {"variant", "NAME", variants + " or auto"},
-      {"order", "NAME", "natural, degree, rcm or auto"},
+      {"order", "NAME", "natural, degree, rcm, partition or auto"},
       {"runs", "N",
        "choose for so many runs; by default for those of --repeat, and in plan for very many"},
       {"cpu-share", "F", "a hybrid's CPU takes this part of the rows' work, from 0 to 1, or auto"},

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/partition_model.hpp"
 #include "offer.hpp"
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/error.hpp"
@@ -101,8 +102,14 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
                                   const Features& features, Kernel kernel,
                                   const PlanOptions& requested) {
   const std::unique_ptr<KernelModel> model = model_of(kernel, features, requested.workload);
-  const std::vector<Order> orders =
-      requested.order ? std::vector{*requested.order} : model->orders();
+  const auto partitioned = partitioned_model_of(kernel, features, requested.workload);
+  const bool may_partition = may_gain_by_partition(kernel, features);
+  const auto orders_on = [&](const Launch& launch) {
+    if (requested.order) return std::vector{*requested.order};
+    std::vector<Order> orders = model->orders();
+    if (may_partition && launch.ranks > 1) orders.push_back(Order::partition);
+    return orders;
+  };
   const std::optional<DeviceChoice> asked = requested_device(kernel, requested);
   std::vector<Candidate> all;
   const auto add = [&](const Launch& launch, const DeviceOption& device, GridShape grid,
@@ -112,9 +119,10 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
               .device = device.choice,
               .limits = requested.limits,
               .tuning = requested.tuning};
-    const Offer offer(*model, kernel, profile, device.profile, device.count, launch, plan);
-    offer.fill_in(plan.tuning);
-    for (const Order order : orders) {
+    for (const Order order : orders_on(launch)) {
+      const Offer offer(order == Order::partition ? *partitioned : *model, kernel, profile,
+                        device.profile, device.count, launch, plan);
+      offer.fill_in(plan.tuning);
       for (const std::string& variant : offer.variants(requested)) {
         const bool has_choice = !requested.variant || !asked;
         if (has_choice && device.profile != nullptr &&

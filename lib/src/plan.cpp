@@ -14,7 +14,7 @@ namespace {
 constexpr int most_ranks = 1 << 24;
 
 // In the order of the enumerations.
-constexpr std::array order_names{"natural", "degree", "rcm"};
+constexpr std::array order_names{"natural", "degree", "rcm", "partition"};
 constexpr std::array schedule_names{"none", "cache-fit", "cache-fit-queue", "split-join",
                                     "split-join-queue"};
 constexpr std::array partitioner_names{"linear", "metis"};

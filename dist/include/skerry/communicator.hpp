@@ -92,9 +92,17 @@ class Communicator {
   /// The sum over the ranks below this one.
   template <class T>
   T sum_before(T value) const {
-    T before{};
-    if (size_ > 1) MPI_Exscan(&value, &before, 1, datatype<T>(), MPI_SUM, handle());
-    return rank_ == 0 ? T{} : before;
+    sum_each_before(std::span<T>(&value, 1));
+    return value;
+  }
+  template <class T>
+  void sum_each_before(std::span<T> values) const {
+    const std::vector<T> own(values.begin(), values.end());
+    if (size_ > 1) {
+      MPI_Exscan(own.data(), values.data(), static_cast<int>(own.size()), datatype<T>(), MPI_SUM,
+                 handle());
+    }
+    if (rank_ == 0) std::ranges::fill(values, T{});
   }
 
   /// The root's value. It travels as its bytes, here and below, so it must point to nothing.

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "skerry/buffer.hpp"
+#include "skerry/detail/migration.hpp"
 #include "skerry/grid.hpp"
 #include "skerry/partition.hpp"
 
@@ -12,7 +13,7 @@ namespace skerry {
 
 /// Where each index lives: its owner, from a Partition, and its place in the owner's piece. It
 /// never changes, so matrices and vectors share it, and those that do can be combined directly.
-/// Only `of_pieces` communicates.
+/// A call communicates only where it says so.
 class Distribution {
  public:
   /// Each index's place is its position, as a caller's own row partition has it. Throws an Error
@@ -47,6 +48,17 @@ class Distribution {
   /// `positions` lists all of this rank's piece, in the order of its places.
   static Distribution in_order(Grid grid, Partition partition, Buffer<LocalIndex> positions);
 
+  /// Collective. The same for a piece of any `indices`, which ascend. All that follows is then
+  /// about the indices that a rank holds, and not those that it owns.
+  static Distribution holding(Grid grid, Buffer<Index> indices, Buffer<LocalIndex> positions);
+
+  /// Null if each rank holds the indices that it owns.
+  const detail::Migration* migration() const { return migration_.get(); }
+  /// The position of an index, if this rank holds it.
+  std::optional<LocalIndex> find(Index index) const;
+  /// Collective. The rank that holds an index that all name.
+  int holder_of(Index index) const;
+
   /// The places before the idle ones.
   std::size_t active_places() const { return active_places_; }
   LocalIndex place_of(LocalIndex position) const {
@@ -56,6 +68,7 @@ class Distribution {
   std::span<const LocalIndex> places() const { return places_; }
   LocalIndex position_at(LocalIndex place) const { return reordered_ ? positions_[place] : place; }
   Index index_at(LocalIndex place) const {
+    if (migration_) return migration_->index_at(position_at(place));
     return partition_.index(grid_.world().rank(), position_at(place));
   }
 
@@ -66,6 +79,7 @@ class Distribution {
   bool reordered_ = false;
   Buffer<LocalIndex> places_;
   Buffer<LocalIndex> positions_;
+  std::unique_ptr<const detail::Migration> migration_;
 };
 
 using SharedDistribution = std::shared_ptr<const Distribution>;

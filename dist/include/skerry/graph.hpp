@@ -60,6 +60,10 @@ class Graph {
   /// Collective. The same by another plan, which is a copy that is not kept unless they lie alike.
   Graph undirected(const Plan& plan) const;
 
+  /// Collective. This graph if each rank holds the vertices that it owns, or else such a copy,
+  /// which has only the lightest of repeated edges.
+  Graph with_owners() const;
+
   /// Collective. What the operators share, made when it is first asked for.
   const std::shared_ptr<detail::GraphEngine>& engine() const;
   /// If so, it has not kept them.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "skerry/index.hpp"
@@ -20,6 +21,8 @@ class Partition {
   static Partition even(Index size, int pieces);
   /// Rank r owns [starts[r], starts[r + 1]). `starts` begins with 0 and never falls.
   static Partition ranges(std::vector<Index> starts);
+  /// The same by each rank's number of indices.
+  static Partition of_lengths(std::span<const std::size_t> lengths);
 
   Index size() const { return size_; }
   int pieces() const { return static_cast<int>(pieces_); }

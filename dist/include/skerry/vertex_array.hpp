@@ -21,11 +21,10 @@ class VertexArray {
   template <class U>
   VertexArray(const Graph& graph, const VertexValues<U>& values)
       : data_(detail::make_array(graph.engine(), detail::step_type_of<T>())) {
-    const auto write = [&](std::span<const LocalIndex> places, std::byte* bytes) {
-      for (std::size_t i = 0; i < places.size(); ++i)
-        detail::as<T>(bytes)[places[i]] = static_cast<T>(values[i]);
-    };
-    detail::write_array(data(), values.partition, write);
+    detail::write_array(data(), values.partition, [&](std::byte* bytes) {
+      std::ranges::transform(values, detail::as<T>(bytes),
+                             [](U value) { return static_cast<T>(value); });
+    });
   }
 
   VertexArray(VertexArray&&) noexcept = default;

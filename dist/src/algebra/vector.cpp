@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "layout/holders.hpp"
 #include "skerry/detail/exact_sum.hpp"
-#include "skerry/detail/router.hpp"
 #include "skerry/detail/value_type.hpp"
 #include "skerry/detail/vector_data.hpp"
 #include "skerry/error.hpp"
@@ -36,15 +36,14 @@ void receive_entries(const Distribution& distribution, std::span<const Index> in
     T value;
   };
   const Grid& grid = distribution.grid();
-  const Partition& partition = distribution.partition();
   Router router(grid.world(), grid.threads());
   Carries carries;
   in_batches(
       grid.world(), grid.threads(), indices.size(), [&](std::size_t begin, std::size_t count) {
-        const auto arrived = router.send(
-            count, [&](std::size_t i) { return partition.owner(indices[begin + i]); },
-            [&](std::size_t i, int owner) {
-              return Item{partition.position(indices[begin + i], owner), values[begin + i]};
+        const auto arrived = send_to_holders(
+            router, distribution, count, [&](std::size_t i) { return indices[begin + i]; },
+            [&](std::size_t i, LocalIndex position) {
+              return Item{position, values[begin + i]};
             });
         for (const Item& item : arrived) {
           const LocalIndex place = distribution.place_of(item.position);
@@ -196,17 +195,14 @@ void VectorData::set(std::span<const Index> indices, std::span<const std::byte> 
 
 Scalar VectorData::at(Index index) const {
   require_index(index, distribution_->size());
-  const Partition& partition = distribution_->partition();
-  const Communicator& world = grid().world();
-  const int owner = partition.owner(index);
   Scalar value;
-  if (owner == world.rank()) {
-    const std::size_t place = distribution_->place_of(partition.position(index, owner));
+  if (const auto position = distribution_->find(index)) {
+    const std::size_t place = distribution_->place_of(*position);
     const std::size_t bytes = bytes_of(type_);
     std::ranges::copy(input().values.read({place * bytes, bytes}), value.bytes.begin());
   }
   grid().wait();
-  return world.broadcast(value, owner);
+  return grid().world().broadcast(value, distribution_->holder_of(index));
 }
 
 void VectorData::require_piece_of(std::size_t count) const {
@@ -215,6 +211,12 @@ void VectorData::require_piece_of(std::size_t count) const {
 
 void VectorData::set_piece(std::span<const std::byte> by_position) {
   require_piece_of(by_position.size() / bytes_of(type_));
+  Buffer<std::byte> held;
+  if (const Migration* migration = distribution_->migration()) {
+    held = grid().world().together([&] { return Buffer<std::byte>(by_position); });
+    migration->to_holders(held.data(), bytes_of(type_));
+    by_position = held;
+  }
   with_type(type_, [&]<class T>(T) {
     const auto by_place = arrays_->values.write({0, by_position.size()});
     parallel_for(grid().threads(), arrays_->count, [&](std::size_t position) {
@@ -237,7 +239,22 @@ std::vector<std::pair<LocalIndex, LocalIndex>> VectorData::ascending_entries() c
   return entries;
 }
 
+// A copy of a sparse vector in which each rank holds the entries that it owns.
+VectorData VectorData::with_owners() const {
+  const std::vector<Index> indices = grid().world().together([&] {
+    std::vector<Index> held;
+    for (const auto& [position, at] : ascending_entries())
+      held.push_back(distribution_->migration()->index_at(position));
+    return held;
+  });
+  VectorData copy =
+      sparse(std::make_shared<Distribution>(grid(), distribution_->partition()), type_);
+  copy.set(indices, held_values());
+  return copy;
+}
+
 std::vector<Index> VectorData::indices() const {
+  if (sparse_ && distribution_->migration() != nullptr) return with_owners().indices();
   return grid().world().together([&] {
     std::vector<Index> indices;
     for (const auto& [position, at] : ascending_entries()) {
@@ -249,6 +266,14 @@ std::vector<Index> VectorData::indices() const {
 }
 
 Buffer<std::byte> VectorData::values() const {
+  const Migration* migration = distribution_->migration();
+  if (sparse_ && migration != nullptr) return with_owners().values();
+  Buffer<std::byte> values = held_values();
+  if (migration != nullptr) migration->to_owners(values.data(), bytes_of(type_));
+  return values;
+}
+
+Buffer<std::byte> VectorData::held_values() const {
   return grid().world().together([&] {
     const std::size_t bytes = bytes_of(type_);
     Buffer<std::byte> values(arrays_->count * bytes);

@@ -142,13 +142,12 @@ class UnionFind final : public Components::Method {
   // Names the sets. Returns whether those that the ranks have skipped are one.
   bool join_ranks() {
     const Communicator& world = graph_.context().world();
-    const Index first = engine_.local().partition().index(world.rank(), 0);
-    const Index stride = engine_.local().partition().index(world.rank(), 1) - first;
+    const ArrayRef<const LocalIndex> place{&engine_.place_array()};
     const auto index = indices_of(graph_);
     // The ghost of a source is a root only of itself, which needs no name.
     map_local(engine_, engine_.vertices().targets,
-              SKERRY_VERTEX((name_, root_, least_, index, own_, first, stride), {
-                if (root_[v] == v) name_[v] = v < own_ ? first + stride * least_[v] : index[v];
+              SKERRY_VERTEX((name_, root_, least_, index, own_, place), {
+                if (root_[v] == v) name_[v] = index[v < own_ ? place[least_[v]] : v];
               }));
     const auto ballot = read_local(ballot_);
     const auto roots = read_local(root_);

@@ -171,6 +171,19 @@ Graph Graph::undirected(const Plan& plan) const {
   return copy;
 }
 
+Graph Graph::with_owners() const {
+  if (distribution().migration() == nullptr) return *this;
+  Entries edges = matrix().local_entries();
+  for (Tuple& edge : edges.tuples) edge = Tuple(edge.column(), edge.row());
+  edges.ids = ids();
+  if (!is_directed()) keep_lower_triangle(edges);
+  Plan natural = plan();
+  natural.order = Order::natural;
+  Graph copy(edges, natural);
+  copy.state_->complex = has_complex_weights();
+  return copy;
+}
+
 const std::shared_ptr<detail::GraphEngine>& Graph::engine() const {
   // Only `matrix()` can have had new values.
   const bool by_sources =

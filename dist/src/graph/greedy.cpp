@@ -15,6 +15,7 @@
 #include <numeric>
 
 #include "communication/leader_first.hpp"
+#include "layout/holders.hpp"
 #include "operators/engine.hpp"
 #include "operators/rounds.hpp"
 #include "skerry/detail/greedy_kernels.hpp"
@@ -75,6 +76,7 @@ class Greedy::Pass {
       window = next_window(window, at_once, later);
     }
     rounds.compute("reorder", [&] { kernels_->finish(); });
+    move_to_owners(local_.distribution(), *choices_, sizeof(LocalIndex));
     rounds.wait();
     has_run_ = true;
     return rounds.count();

@@ -5,6 +5,8 @@
 
 #include "graph/hooking.hpp"
 
+#include "layout/holders.hpp"
+
 namespace skerry::detail {
 
 void Hooking::join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<Index> names,
@@ -90,8 +92,8 @@ void Hooking::climb(std::span<Index> vertices) {
     }
     return distinct;
   });
-  const auto positions = router_.send_positions(graph_.partition(), asked.size(),
-                                                [&](std::size_t i) { return asked[i]; });
+  const auto positions = send_to_holders(router_, graph_.distribution(), asked.size(),
+                                         [&](std::size_t i) { return asked[i]; });
   router_.reply([&](std::size_t k) { return names_[roots_[vertices_.places[positions[k]]]]; },
                 [&](std::size_t i, Index name) { asked[i] = name; });
   std::array<Index, 2> before{unreached, unreached};
@@ -116,16 +118,21 @@ void Hooking::drop_needless(Links& links) {
 }
 
 void Hooking::hook(const Links& links) {
-  const Partition& partition = graph_.partition();
-  const auto arrived = router_.send(
-      links.size() / 2, [&](std::size_t i) { return partition.owner(links[2 * i]); },
-      [&](std::size_t i, int) { return Tuple(links[2 * i], links[2 * i + 1]); });
+  struct Hook {
+    LocalIndex position;
+    Index lesser;
+  };
+  const auto arrived = send_to_holders(
+      router_, graph_.distribution(), links.size() / 2, [&](std::size_t i) { return links[2 * i]; },
+      [&](std::size_t i, LocalIndex position) {
+        return Hook{position, links[2 * i + 1]};
+      });
   world_.together([&] {
-    for (const Tuple link : arrived) {
-      const LocalIndex root =
-          roots_[vertices_.places[partition.position(link.row(), world_.rank())]];
-      if (names_[root] == link.row()) hooked_.push_back(root);
-      names_[root] = std::min(names_[root], link.column());
+    for (const Hook hook : arrived) {
+      const LocalIndex vertex = vertices_.places[hook.position];
+      const LocalIndex root = roots_[vertex];
+      if (names_[root] == vertices_.indices[vertex]) hooked_.push_back(root);
+      names_[root] = std::min(names_[root], hook.lesser);
     }
   });
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "layout/entry_values.hpp"
+#include "layout/holders.hpp"
 #include "layout/lone_assembly.hpp"
 #include "layout/sound_entries.hpp"
 #include "skerry/detail/router.hpp"
@@ -81,6 +82,13 @@ class Assembly {
         const int owner = partition.owner(index(i));
         found[i] = {owner, distribution.place_of(partition.position(index(i), owner))};
       });
+      return;
+    }
+    if (distribution.migration() != nullptr) {
+      std::ranges::transform(ask_for_holders(router_, distribution, count, index), found.begin(),
+                             [](Migration::Holder holder) {
+                               return Location{holder.rank, holder.place};
+                             });
       return;
     }
     const auto positions = router_.send_positions(partition, count, index);

@@ -80,10 +80,32 @@ Distribution Distribution::in_order(Grid grid, Partition partition, Buffer<Local
 }
 
 std::shared_ptr<const Distribution> Distribution::of_pieces(const Grid& grid, std::size_t count) {
-  std::vector<Index> starts{0};
-  for (const std::size_t piece : grid.world().allgather(count))
-    starts.push_back(starts.back() + static_cast<Index>(piece));
-  return std::make_shared<const Distribution>(grid, Partition::ranges(std::move(starts)));
+  return std::make_shared<const Distribution>(grid,
+                                              Partition::of_lengths(grid.world().allgather(count)));
+}
+
+Distribution Distribution::holding(Grid grid, Buffer<Index> indices, Buffer<LocalIndex> positions) {
+  const Communicator world = grid.world();
+  Partition partition = Partition::of_lengths(world.allgather(indices.size()));
+  Distribution result = world.together(
+      [&] { return in_order(std::move(grid), std::move(partition), std::move(positions)); });
+  if (world.size() > 1) {
+    result.migration_ = std::make_unique<detail::Migration>(world, result.partition_,
+                                                            std::move(indices), result.places_);
+  }
+  return result;
+}
+
+std::optional<LocalIndex> Distribution::find(Index index) const {
+  if (migration_) return migration_->position_of(index);
+  const int rank = grid_.world().rank();
+  if (partition_.owner(index) != rank) return std::nullopt;
+  return partition_.position(index, rank);
+}
+
+int Distribution::holder_of(Index index) const {
+  if (!migration_) return partition_.owner(index);
+  return grid_.world().max(find(index) ? grid_.world().rank() : 0);
 }
 
 }  // namespace skerry

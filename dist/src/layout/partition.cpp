@@ -58,6 +58,13 @@ Partition Partition::ranges(std::vector<Index> starts) {
   return {size, pieces, std::move(starts)};
 }
 
+Partition Partition::of_lengths(std::span<const std::size_t> lengths) {
+  std::vector<Index> starts{0};
+  for (const std::size_t length : lengths)
+    starts.push_back(starts.back() + static_cast<Index>(length));
+  return ranges(std::move(starts));
+}
+
 std::size_t Partition::piece_size(int rank) const {
   return detail::to_size(starts_.empty() ? detail::divide_up(size_ - rank, pieces_)
                                          : start(rank + 1) - start(rank));

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "layout/regions.hpp"
 #include "skerry/detail/block_builder.hpp"
 #include "skerry/detail/rcm.hpp"
 #include "skerry/detail/router.hpp"
@@ -81,12 +82,14 @@ std::shared_ptr<const Distribution> place(const Grid& grid, const Entries& entri
   if (order == Order::natural) {
     return std::make_shared<Distribution>(grid, balanced_ranges(entries, size, ends, threads));
   }
+  if (order != Order::degree && ends != Ends::both) {
+    throw Error(Fault::bad_input,
+                fmt::format("the order {} needs a square matrix, not one of {} x {}",
+                            to_string(order), entries.rows, entries.columns));
+  }
+  if (order == Order::partition)
+    return std::make_shared<Distribution>(cut_into_regions(grid, entries));
   if (order == Order::rcm) {
-    if (ends != Ends::both) {
-      throw Error(Fault::bad_input,
-                  fmt::format("the order rcm needs a square matrix, not one of {} x {}",
-                              entries.rows, entries.columns));
-    }
     const Partition ranges = balanced_ranges(entries, size, ends, threads);
     const Pattern inner = inner_graph(entries, ranges, threads);
     return grid.world().together([&] {

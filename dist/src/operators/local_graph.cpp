@@ -88,9 +88,9 @@ void LocalGraph::name_vertices() {
 }
 
 std::optional<LocalIndex> LocalGraph::find(Index index) const {
-  const int rank = grid().world().rank();
-  if (partition().owner(index) != rank) return std::nullopt;
-  return vertices_.places[partition().position(index, rank)];
+  const std::optional<LocalIndex> position = distribution().find(index);
+  if (!position) return std::nullopt;
+  return vertices_.places[*position];
 }
 
 template <class T>

@@ -49,7 +49,8 @@ class LocalGraph {
   const MatrixData& matrix() const { return *matrix_; }
   bool is_by_sources() const { return is_by_sources_; }
   const Grid& grid() const { return matrix_->grid(); }
-  const Partition& partition() const { return matrix_->rows->partition(); }
+  const Distribution& distribution() const { return *matrix_->rows; }
+  const Partition& partition() const { return distribution().partition(); }
   const LocalVertices& vertices() const { return vertices_; }
   /// Whether a rank has all the edges into its vertices, and no others.
   bool has_whole_rows() const { return grid().shape().columns == 1; }

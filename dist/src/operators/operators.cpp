@@ -2,6 +2,7 @@
 // exchange with the ghosts of the targets. Only what its steps read travels, and only if it is
 // stale (after Gluon: Dathathri et al., 2018).
 
+#include "layout/holders.hpp"
 #include "operators/ghosts.hpp"
 #include "skerry/detail/product_kernels.hpp"
 #include "skerry/detail/require.hpp"
@@ -192,6 +193,7 @@ void run_gather(GraphEngine& engine, MapCall call, MapLoop loop, VectorData& res
   call.items = {0, engine.vertices().own};
   call.stored = &result.output().values;
   map_and_agree(engine, "reorder", call, loop);
+  move_to_owners(engine.local().distribution(), *call.stored, bytes_of(result.type()));
   engine.rounds().wait();
   engine.rounds().restart();
 }

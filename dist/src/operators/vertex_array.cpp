@@ -1,7 +1,7 @@
+#include "layout/holders.hpp"
 #include "operators/ghosts.hpp"
 #include "operators/words.hpp"
 #include "skerry/detail/require.hpp"
-#include "skerry/detail/router.hpp"
 
 namespace skerry::detail {
 namespace {
@@ -36,7 +36,7 @@ void fetch_from_owners(GraphEngine& engine, const VertexData& source, const Vert
   in_batches(grid.world(), grid.threads(), vertices.own, [&](std::size_t first, std::size_t count) {
     const Index* pointers = as<Index>(pointer_bytes.data()) + first;
     const auto positions =
-        router.send_positions(engine.local().partition(), count, [&](std::size_t i) {
+        send_to_holders(router, engine.local().distribution(), count, [&](std::size_t i) {
           return pointers[i] >= 0 ? pointers[i] : vertices.indices[first + i];
         });
     router.reply([&](std::size_t k) { return as<T>(words.data())[vertices.places[positions[k]]]; },
@@ -87,16 +87,32 @@ RawValue read_in_array(const GhostedArray& array, const Vertex& vertex) {
   if (const auto own = engine.local().find(index))
     std::memcpy(&value, array.values.read({*own * bytes, bytes}).data(), bytes);
   engine.rounds().wait();
-  return engine.grid().world().broadcast(value, engine.local().partition().owner(index));
+  return engine.grid().world().broadcast(value, engine.local().distribution().holder_of(index));
+}
+
+void write_array(GhostedArray& array, FunctionRef<void(std::byte*)> write) {
+  write(array.values.write({0, array.engine.vertices().own * bytes_of(array.type)}).data());
+  note_own_write(array);
 }
 
 void write_array(GhostedArray& array, const Partition& partition,
-                 FunctionRef<void(std::span<const LocalIndex>, std::byte*)> write) {
-  const LocalVertices& vertices = array.engine.vertices();
-  require(partition == array.engine.local().partition(),
+                 FunctionRef<void(std::byte*)> write) {
+  const LocalGraph& graph = array.engine.local();
+  const LocalVertices& vertices = graph.vertices();
+  require(partition == graph.partition(),
           "these values are not spread over the ranks as the graph's vertices are");
-  write(vertices.places, array.values.write({0, vertices.own * bytes_of(array.type)}).data());
-  note_own_write(array);
+  const std::size_t bytes = bytes_of(array.type);
+  auto given =
+      graph.grid().world().together([&] { return Buffer<std::byte>(vertices.own * bytes); });
+  write(given.data());
+  if (const Migration* migration = graph.distribution().migration())
+    migration->to_holders(given.data(), bytes);
+  write_array(array, [&](std::byte* by_place) {
+    with_words(array.type, [&]<class T>(T) {
+      for (LocalIndex place = 0; place < vertices.own; ++place)
+        as<T>(by_place)[place] = as<T>(given.data())[vertices.positions[place]];
+    });
+  });
 }
 
 void sync_array(GhostedArray& array, std::optional<Reduction> how) {

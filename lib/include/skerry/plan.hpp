@@ -55,9 +55,10 @@ struct DeviceLimits {
 
 /// How indices are placed on ranks. Results never show it.
 enum class Order {
-  natural,  ///< Consecutive ranges with equal numbers of entries, which keeps locality.
-  degree,   ///< Dealt out in turn, each piece ordered by falling degree.
-  rcm,      ///< The same ranges as `natural`, each in reverse Cuthill-McKee order.
+  natural,    ///< Consecutive ranges with equal numbers of entries, which keeps locality.
+  degree,     ///< Dealt out in turn, each piece ordered by falling degree.
+  rcm,        ///< The same ranges as `natural`, each in reverse Cuthill-McKee order.
+  partition,  ///< Each rank gets a region of the graph, however that is numbered.
 };
 
 /// The register blocks of the variant `bitmask`: 1 to 4 rows by 3 or 4 columns.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
 #include <cstdlib>
 #include <vector>
 
@@ -32,6 +33,7 @@ class Mesh {
     dof_ = spec.integer("dof", 1, 1024, 1);
     seed_ = spec.seed();
     directed_ = spec.directed();
+    is_scattered_ = spec.integer("scatter", 0, 1, 0) == 1;
 
     double rows = static_cast<double>(dof_);
     for (const Index side : sides_) rows *= static_cast<double>(side);
@@ -46,7 +48,7 @@ class Mesh {
   }
 
   Generator::Shape shape() const {
-    const Index rows = sides_[0] * sides_[1] * sides_[2] * dof_;
+    const Index rows = size();
     const double per_row = directed_ ? row_length() : (row_length() + 1) / 2;
     return {rows, rows, rows, per_row * static_cast<double>(rows), !directed_};
   }
@@ -61,7 +63,10 @@ class Mesh {
       if (!contains(to)) continue;
       const Index first = ((to[2] * sides_[1] + to[1]) * sides_[0] + to[0]) * dof_;
       for (Index column = first; column < first + dof_ && (directed_ || column <= row); ++column) {
-        sink.add(row, column, column == row ? row_length() : random.weight());
+        const Index i = label_of(row);
+        const Index j = label_of(column);
+        const bool swaps = !directed_ && i < j;
+        sink.add(swaps ? j : i, swaps ? i : j, column == row ? row_length() : random.weight());
       }
     }
   }
@@ -79,6 +84,22 @@ class Mesh {
     return static_cast<Index>(dimensions);
   }
 
+  Index size() const { return sides_[0] * sides_[1] * sides_[2] * dof_; }
+
+  // Each step permutes the numbers of so many bits, and repeating them leads back below the size.
+  Index label_of(Index row) const {
+    if (!is_scattered_) return row;
+    const auto bits = static_cast<int>(std::bit_width(to_size(size())));
+    auto label = static_cast<std::uint64_t>(row);
+    do {
+      for (int step = 0; step < 3; ++step) {
+        label = (label * 0x9e3779b97f4a7c15 + seed_) & ((std::uint64_t{1} << bits) - 1);
+        label ^= label >> (bits + 1) / 2;
+      }
+    } while (label >= to_size(size()));
+    return static_cast<Index>(label);
+  }
+
   bool contains(const Point& point) const {
     for (std::size_t d = 0; d < point.size(); ++d) {
       if (point[d] < 0 || point[d] >= sides_[d]) return false;
@@ -93,6 +114,7 @@ class Mesh {
   Index dof_ = 1;
   std::uint64_t seed_ = 0;
   bool directed_ = false;
+  bool is_scattered_ = false;
 };
 
 }  // namespace

@@ -41,9 +41,10 @@ void fill_array(GhostedArray& array, RawValue value);
 void set_in_array(GhostedArray& array, const Vertex& vertex, RawValue value);
 RawValue read_in_array(const GhostedArray& array, const Vertex& vertex);
 
-/// Lets the host write the own values, given the place of each position in the `partition`.
+/// Lets the host write the own values, by place or by their positions in a `partition`.
+void write_array(GhostedArray& array, FunctionRef<void(std::byte*)> write);
 void write_array(GhostedArray& array, const Partition& partition,
-                 FunctionRef<void(std::span<const LocalIndex> places, std::byte* values)> write);
+                 FunctionRef<void(std::byte*)> write);
 
 void sync_array(GhostedArray& array, std::optional<Reduction> how);
 void fetch_array(GhostedArray& from, GhostedArray& pointers, GhostedArray& to);

@@ -55,6 +55,8 @@ class VectorData {
   VectorData(Shared distribution, Type type, bool sparse);
 
   std::vector<std::pair<LocalIndex, LocalIndex>> ascending_entries() const;
+  Buffer<std::byte> held_values() const;
+  VectorData with_owners() const;
 
   Shared distribution_;  // First, since it keeps the device that the arrays need.
   Type type_;

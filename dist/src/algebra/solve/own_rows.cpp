@@ -76,7 +76,6 @@ void OwnRows::gather(const MatrixData& matrix, Triangle triangle) {
   const Grid& grid = matrix.grid();
   const Communicator& world = grid.world();
   const Distribution& distribution = *matrix.rows;
-  const Partition& partition = distribution.partition();
   const std::size_t piece = distribution.piece_size();
   grid.context().require_memory(
       static_cast<double>(matrix.block.pattern.entries() * 2 * sizeof(Tuple) + 32 * piece),
@@ -109,7 +108,7 @@ void OwnRows::gather(const MatrixData& matrix, Triangle triangle) {
       if (cell.column() == row_of(cell)) pivots[to_size(cell.row())] = source;
       if (!is_inside(cell)) continue;
       ++offsets[to_size(cell.row()) + 1];
-      if (partition.owner(cell.column()) != world.rank()) ghosts.push_back(cell.column());
+      if (!distribution.find(cell.column())) ghosts.push_back(cell.column());
     }
     std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
     parallel_sort(grid.threads(), std::span(ghosts));
@@ -126,9 +125,10 @@ void OwnRows::gather(const MatrixData& matrix, Triangle triangle) {
     }
     parallel_for(grid.threads(), columns.size(), [&](std::size_t at) {
       const Index column = cells[sources[at]].column();
+      const std::optional<LocalIndex> position = distribution.find(column);
       columns[at] =
-          partition.owner(column) == world.rank()
-              ? distribution.place_of(partition.position(column, world.rank()))
+          position
+              ? distribution.place_of(*position)
               : static_cast<LocalIndex>(
                     piece + to_size(std::ranges::lower_bound(ghosts, column) - ghosts.begin()));
     });

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "skerry/detail/router.hpp"
+#include "layout/holders.hpp"
 #include "skerry/detail/triangular.hpp"
 
 namespace skerry::detail {
@@ -41,12 +41,10 @@ class Rehearsal {
 
  private:
   void meet_readers() {
-    const Partition& partition = distribution_.partition();
-    const auto arrived = router_.send(
-        own_.ghosts.size(), [&](std::size_t i) { return partition.owner(own_.ghosts[i]); },
-        [&](std::size_t i, int owner) {
-          return Reader{partition.position(own_.ghosts[i], owner), world_.rank(),
-                        static_cast<LocalIndex>(i)};
+    const auto arrived = send_to_holders(
+        router_, distribution_, own_.ghosts.size(), [&](std::size_t i) { return own_.ghosts[i]; },
+        [&](std::size_t i, LocalIndex position) {
+          return Reader{position, world_.rank(), static_cast<LocalIndex>(i)};
         });
     world_.together([&] { readers_.assign(arrived.begin(), arrived.end()); });
     for (Reader& reader : readers_) reader.place = distribution_.place_of(reader.place);

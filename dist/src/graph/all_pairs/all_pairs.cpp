@@ -242,7 +242,7 @@ class AllPairs::State {
 };
 
 AllPairs::AllPairs(const Graph& graph, ApspOptions options)
-    : state_(std::make_unique<State>(graph, options)) {}
+    : state_(std::make_unique<State>(graph.with_owners(), options)) {}
 AllPairs::AllPairs(AllPairs&&) noexcept = default;
 AllPairs& AllPairs::operator=(AllPairs&&) noexcept = default;
 AllPairs::~AllPairs() = default;

@@ -14,6 +14,7 @@
 #include <limits>
 
 #include "communication/leader_first.hpp"
+#include "layout/holders.hpp"
 #include "skerry/detail/require.hpp"
 
 namespace skerry {
@@ -76,6 +77,8 @@ BfsSummary Bfs::Search::run(Index source, bool with_levels) {
   start(root, with_levels);
   while (frontier_.vertices > 0) advance();
   compute("reorder", [&] { kernels_->finish(root); });
+  detail::move_to_owners(graph_.distribution(), state_.tree_parents, sizeof(Index));
+  if (with_levels) detail::move_to_owners(graph_.distribution(), state_.tree_levels, sizeof(Index));
 
   grid_.world().together([&] { graph_.device().wait(); });
   source_ = source;
@@ -215,12 +218,10 @@ bool Bfs::Search::run_thin_levels() {
 
 BfsRoot Bfs::Search::root_of(Index source) const {
   detail::require_vertex(source, graph_.vertices());
-  const Partition& partition = graph_.distribution().partition();
-  const int owner = partition.owner(source);
-  if (owner != grid_.world().rank()) return {source};
-  const LocalIndex position = partition.position(source, owner);
-  const LocalIndex place = block_.place_by_position[position];
-  return {source, position, place < block_.places() ? place : BfsRoot::elsewhere};
+  const std::optional<LocalIndex> position = graph_.distribution().find(source);
+  if (!position) return {source};
+  const LocalIndex place = block_.place_by_position[*position];
+  return {source, *position, place < block_.places() ? place : BfsRoot::elsewhere};
 }
 
 // The host knows what the device will count for the root, and need not wait to read it.

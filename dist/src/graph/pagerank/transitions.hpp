@@ -23,10 +23,7 @@ Walk walk_of(const Graph& graph, const PageRankOptions& options);
 template <class T>
 VertexArray<T> array_from(const Graph& graph, const Buffer<double>& by_place) {
   VertexArray<T> array(make_array(graph.engine(), step_type_of<T>()));
-  write_array(array.data(), graph.distribution().partition(),
-              [&](std::span<const LocalIndex>, std::byte* bytes) {
-                std::ranges::copy(by_place, as<T>(bytes));
-              });
+  write_array(array.data(), [&](std::byte* bytes) { std::ranges::copy(by_place, as<T>(bytes)); });
   return array;
 }
 

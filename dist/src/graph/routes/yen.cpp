@@ -205,7 +205,7 @@ PathFinder::PathFinder(const Graph& graph)
     : has_negative_(require_path_weights(graph, graph.engine()->local(),
                                          weight_range(graph.engine()->local()), false)
                         .has_value()),
-      reversed_(reversed(graph)) {}
+      reversed_(reversed(graph.with_owners())) {}
 
 std::vector<Path> PathFinder::run(const Vertex& source, const Vertex& target,
                                   std::size_t count) const {
