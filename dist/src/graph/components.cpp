@@ -5,7 +5,7 @@
 // edges is also in the row of its other end. Hooking then joins the sets that share a vertex across
 // the ranks. An edge is lost only if both its rows are skipped, on two ranks, which does no harm if
 // those ranks' largest sets turn out to be one. Otherwise they go through all their rows, as they
-// do in a directed graph. Where all rows are short, a single rank links along all edges at once.
+// do in a directed graph. Where all rows are short, it links along all edges at once.
 //
 // `label-propagation` lets each vertex start at its index, and lowers it to its neighbours' labels.
 
@@ -38,9 +38,10 @@ class UnionFind final : public Components::Method {
   int run() override {
     engine_.rounds().restart();
     const bool is_alone = engine_.vertices().is_alone;
-    const bool skips = !graph_.is_directed();
+    const bool skips = !graph_.is_directed() && !has_short_rows_;
     if (has_short_rows_) {
       link_all();
+      if (!is_alone) vote_for_largest();
     } else {
       link_sample();
       if (skips || !is_alone) vote_for_largest();
@@ -71,21 +72,21 @@ class UnionFind final : public Components::Method {
     constexpr std::size_t mean = 6;
     constexpr LocalIndex longest = 64;
     const Adjacency& rows = edges_.view().incoming();
-    return engine_.vertices().is_alone && rows.edges() <= mean * all_ &&
-           std::ranges::all_of(
-               rows.panels, [](const Panel& panel) { return panel.rows().longest() <= longest; });
+    const auto is_short = [](const Panel& panel) { return panel.rows().longest() <= longest; };
+    return !graph_.context().world().any(rows.edges() > mean * engine_.vertices().targets ||
+                                         !std::ranges::all_of(rows.panels, is_short));
   }
 
   void link_all() {
-    const bool is_directed = graph_.is_directed();
+    // An undirected edge between two own vertices is in both their rows.
+    const LocalIndex twice = graph_.is_directed() ? 0 : own_;
     visit_rows(edges_, SKERRY_ROW((parent_, least_, none), {
                  parent_[v] = degree > 0 ? min(v, neighbors[0]) : v;
                  least_[v] = none;
                }));
-    visit_rows(edges_, SKERRY_ROW((parent_, is_directed), {
+    visit_rows(edges_, SKERRY_ROW((parent_, twice), {
                  for (uint k = degree > 0 && neighbors[0] < v; k < degree; ++k) {
-                   if (neighbors[k] >= v && !is_directed) break;
-                   unite(parent_, v, neighbors[k]);
+                   if (neighbors[k] < v || neighbors[k] >= twice) unite(parent_, v, neighbors[k]);
                  }
                }));
   }

@@ -1,13 +1,31 @@
 // A set's name is also its parent in the forest: a set that is named after one of its own vertices
 // is a root. A round hooks each root that has a link to a lesser one under the least of those, and
 // then shortcuts until every hooked set names a root. A root that nothing hooks onto in one round
-// is hooked itself in the next, so two rounds halve the roots that have links.
+// is hooked itself in the next, so two rounds halve the roots that have links. Once the links are
+// few, every rank takes them all, and finishes alone.
 
 #include "graph/hooking.hpp"
+
+#include <unordered_map>
 
 #include "layout/holders.hpp"
 
 namespace skerry::detail {
+namespace {
+
+constexpr std::size_t few_links = 2048;
+
+// Remembers something for each of the last few keys.
+template <class T>
+class Recent {
+ public:
+  T& operator[](Index key) { return slots_[mix(to_size(key)) % slots_.size()]; }
+
+ private:
+  std::array<T, 1024> slots_{};
+};
+
+}  // namespace
 
 void Hooking::join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<Index> names,
                    LocalIndex largest) {
@@ -22,7 +40,8 @@ void Hooking::join(Rounds& rounds, std::span<const LocalIndex> roots, std::span<
   while (true) {
     rounds.communicate("find roots", [&] { climb(links); });
     drop_needless(links);
-    if (!world_.any(!links.empty())) return;
+    if (world_.sum(links.size()) <= 2 * few_links)
+      return rounds.communicate("finish", [&] { finish(links); });
     rounds.communicate("hook", [&] { hook(links); });
     rounds.communicate("shortcut", [&] { shortcut(); });
     rounds.next();
@@ -69,52 +88,80 @@ void Hooking::add_links_of_largest(const GhostSide& side, LocalIndex largest, Li
   side.owners.all_to_all(ghosts.data(), sent, places.data(), received);
   const std::vector<Index> names = side.owners.allgather(names_.empty() ? 0 : names_[largest]);
   world_.together([&] {
+    Buffer<Word> own(words);
+    for (std::size_t place = 0; place < std::min<std::size_t>(vertices_.own, axis.places); ++place)
+      own[place / word_bits] |= Word{roots_[place] == largest} << place % word_bits;
     for (std::size_t piece = 0; piece < names.size(); ++piece) {
-      LocalIndex last = vertices_.all;
+      const auto link_to = [&](LocalIndex root) {
+        links.insert(links.end(), {names[piece], names_[root]});
+      };
+      Word shared = 0;
       for (std::size_t at = 0; at < words; ++at) {
-        for_each_bit(places[piece * words + at], [&](LocalIndex bit) {
-          const LocalIndex root = roots_[at * word_bits + bit];
-          if (std::exchange(last, root) != root)
-            links.insert(links.end(), {names[piece], names_[root]});
-        });
+        shared |= places[piece * words + at] & own[at];
+        for_each_bit(places[piece * words + at] & ~own[at],
+                     [&](LocalIndex bit) { link_to(roots_[at * word_bits + bit]); });
       }
+      if (shared != 0) link_to(largest);
     }
   });
 }
 
-// Most links start at one set, so a vertex is asked for only if the link before has another.
+// Most links lead to a few sets, whose owners would be flooded if each link asked.
 void Hooking::climb(std::span<Index> vertices) {
-  const auto is_repeat = [&](std::size_t i) { return i >= 2 && vertices[i] == vertices[i - 2]; };
-  std::vector<Index> asked = world_.together([&] {
-    std::vector<Index> distinct;
-    for (std::size_t i = 0; i < vertices.size(); ++i) {
-      if (!is_repeat(i)) distinct.push_back(vertices[i]);
+  std::vector<Index> asked;
+  world_.together([&] {
+    Recent<LocalIndex> numbers;
+    for (Index& vertex : vertices) {
+      LocalIndex& number = numbers[vertex];
+      if (asked.empty() || asked[number] != vertex) {
+        number = static_cast<LocalIndex>(asked.size());
+        asked.push_back(vertex);
+      }
+      vertex = number;
     }
-    return distinct;
   });
   const auto positions = send_to_holders(router_, graph_.distribution(), asked.size(),
                                          [&](std::size_t i) { return asked[i]; });
   router_.reply([&](std::size_t k) { return names_[roots_[vertices_.places[positions[k]]]]; },
                 [&](std::size_t i, Index name) { asked[i] = name; });
-  std::array<Index, 2> before{unreached, unreached};
-  const Index* answer = asked.data();
-  for (std::size_t i = 0; i < vertices.size(); ++i) {
-    const bool repeats = std::exchange(before[i % 2], vertices[i]) == vertices[i];
-    vertices[i] = repeats ? vertices[i - 2] : *answer++;
-  }
+  for (Index& vertex : vertices) vertex = asked[to_size(vertex)];
 }
 
 void Hooking::drop_needless(Links& links) {
+  Recent<std::pair<Index, Index>> recent;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < links.size(); i += 2) {
-    const Index greater = std::max(links[i], links[i + 1]);
-    const Index lesser = std::min(links[i], links[i + 1]);
-    if (greater == lesser || (kept > 0 && links[kept - 2] == greater && links[kept - 1] == lesser))
+    const std::pair<Index, Index> link = std::minmax(links[i], links[i + 1]);
+    if (link.first == link.second ||
+        std::exchange(recent[3 * link.first + link.second], link) == link)
       continue;
-    links[kept++] = greater;
-    links[kept++] = lesser;
+    links[kept++] = link.second;
+    links[kept++] = link.first;
   }
   links.resize(kept);
+}
+
+// The links are between roots, and every set that is no root names one.
+void Hooking::finish(const Links& own) {
+  const Links links = world_.concatenate<Index>(own);
+  world_.together([&] {
+    std::unordered_map<Index, Index> parents;
+    const auto root_of = [&](Index name) {
+      Index root = name;
+      for (auto above = parents.find(root); above != parents.end(); above = parents.find(root))
+        root = above->second;
+      while (name != root) name = std::exchange(parents[name], root);
+      return root;
+    };
+    for (std::size_t i = 0; i < links.size(); i += 2) {
+      const std::pair<Index, Index> roots = std::minmax({root_of(links[i]), root_of(links[i + 1])});
+      if (roots.first != roots.second) parents[roots.second] = roots.first;
+    }
+    for (const LocalIndex root : hooked_) names_[root] = root_of(names_[root]);
+    for (const auto& [name, parent] : parents) {
+      if (const auto vertex = graph_.find(name)) names_[roots_[*vertex]] = root_of(name);
+    }
+  });
 }
 
 void Hooking::hook(const Links& links) {

@@ -29,6 +29,7 @@ class Hooking {
   static void drop_needless(Links& links);
   void hook(const Links& links);
   void shortcut();
+  void finish(const Links& own);
 
   const LocalGraph& graph_;
   const LocalVertices& vertices_ = graph_.vertices();

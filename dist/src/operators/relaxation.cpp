@@ -22,7 +22,10 @@ class Relaxer::State {
     const Adjacency& outgoing = edges_.outgoing();
     const bool draws_cutoff = options.reach && has_room_for_incoming(outgoing);
     const Adjacency& incoming = draws_cutoff ? edges_.incoming() : outgoing;
-    if (draws_cutoff) first_cutoff_ = cutoff_ = {options.reach, outgoing.edges()};
+    if (draws_cutoff) {
+      first_cutoff_ =
+          cutoff_ = {options.reach, grid_.world().sum(outgoing.edges()), vertices_.is_alone};
+    }
     parents_ = make_array(edges_.engine, StepType::u32);
     GhostedArray& indices = engine_.indices();
     compile_leader_first(grid_, [&] {
@@ -65,8 +68,8 @@ class Relaxer::State {
     values_.is_in_search = true;
     expand_all(term_, "from", source_side(edges_));
     expand_all(term_, "to", target_side(edges_));
+    cutoff_ = first_cutoff_;
     rounds_.compute("reset", [&] {
-      cutoff_ = first_cutoff_;
       kernels_->clear();
       kernels_->offer(starts_);
     });
@@ -76,8 +79,7 @@ class Relaxer::State {
   bool advance() {
     double nearest = highest<double>;
     rounds_.compute("find bucket", [&] { nearest = kernels_->nearest(); });
-    if (!vertices_.is_alone)
-      nearest = rounds_.communicate("agree", [&] { return grid_.world().min(nearest); });
+    if (!vertices_.is_alone) nearest = rounds_.communicate("agree", [&] { return agree(nearest); });
     if (nearest == highest<double>) {
       values_.is_in_search = false;
       finish();
@@ -117,6 +119,23 @@ class Relaxer::State {
     double value;
     Index parent;
   };
+
+  // Returns the nearest of all ranks. Until the cutoff is settled, they also count their edges.
+  double agree(double nearest) {
+    const Communicator& world = grid_.world();
+    if (!cutoff_.reach()) return world.min(nearest);
+    struct Standing {
+      double nearest;
+      std::size_t edges;
+    };
+    std::size_t edges = 0;
+    for (const Standing rank : world.allgather(Standing{nearest, cutoff_.take_untold()})) {
+      nearest = std::min(nearest, rank.nearest);
+      edges += rank.edges;
+    }
+    cutoff_.note_of_all(edges, std::exchange(last_nearest_, nearest));
+    return cutoff_.is_drawn() ? std::min<double>(nearest, cutoff_.distance()) : nearest;
+  }
 
   bool has_room_for_incoming(const Adjacency& outgoing) const {
     if (vertices_.is_alone && local_.matrix().made_symmetric) return true;
@@ -174,6 +193,7 @@ class Relaxer::State {
   std::optional<GhostedArray> own_labels_;
   GhostedArray* labels_ = nullptr;
   int count_ = 0;  // The rounds of this search.
+  double last_nearest_ = 0;
   Cutoff first_cutoff_;
   Cutoff cutoff_;
   std::unique_ptr<RelaxKernels> kernels_;

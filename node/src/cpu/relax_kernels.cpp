@@ -19,7 +19,7 @@ class CpuRelaxKernels final : public RelaxKernels {
                  [distances = distances_](std::size_t i) { distances[i] = highest<T>; });
     forget_waiting();
     restore_width();
-    late_work_ = passes_ = 0;
+    late_work_ = passes_ = credit_ = 0;
     narrow_span_ = setup_.width.value_or(0);
   }
 
@@ -55,7 +55,13 @@ class CpuRelaxKernels final : public RelaxKernels {
     // A distance may stand for a whole bucket of another width.
     nearest = std::min(nearest, this->nearest());
     shared_.clear();
-    nearest >= cutoff_.distance() ? cross_cutoff() : relax_bucket(nearest);
+    if (nearest >= cutoff_.distance()) {
+      cross_cutoff();
+      return 1;
+    }
+    const std::size_t work = relax_bucket(frame_.bucket_of(static_cast<T>(nearest)), nearest);
+    if (!setup_.vertices.is_alone && setup_.width && !narrow_until_ && !cutoff_.reach())
+      run_ahead(work, nearest);
     return 1;
   }
 
@@ -70,8 +76,7 @@ class CpuRelaxKernels final : public RelaxKernels {
   void finish() override { resume(surrender()); }
 
   ActiveSet active_set() override {
-    Number first = Waiting::none;
-    for (const Lane& lane : lanes_) first = std::min(first, lane.waiting.first());
+    const Number first = first_bucket();
     ActiveSet active;
     for (const Lane& lane : lanes_) {
       const std::span<const Queued<T>> items = lane.waiting.near(first);
@@ -111,6 +116,7 @@ class CpuRelaxKernels final : public RelaxKernels {
   static constexpr std::size_t work_per_thread = 256;
   static constexpr std::size_t work_per_vertex = 8;
   static constexpr std::size_t most_fused_work = 16384;
+  static constexpr std::size_t work_per_round = 16384;
   static constexpr std::size_t usual_passes = 8;
 
   using Waiting = Buckets<Queued<T>>;
@@ -139,13 +145,48 @@ class CpuRelaxKernels final : public RelaxKernels {
     if (frame_.has_short_rows) return items.size() * (work_per_vertex + mean_row_);
     const std::size_t samples = std::min<std::size_t>(items.size(), 4);
     std::size_t work = 0;
-    for (std::size_t i = 0; i < samples; ++i)
-      work += work_per_vertex + setup_.outgoing.neighbors(items[i].vertex).size();
+    for (std::size_t i = 0; i < samples; ++i) {
+      // A bucket's oldest items are hubs that have long gone stale.
+      const Queued<T>& item = items[items.size() - 1 - i * items.size() / samples];
+      const bool is_fresh = peek(distances_[item.vertex]) == item.distance;
+      work += work_per_vertex + (is_fresh ? setup_.outgoing.neighbors(item.vertex).size() : 0);
+    }
     return samples == 0 ? 0 : work * items.size() / samples;
   }
 
-  void relax_bucket(double nearest) {
-    const Number bucket = frame_.bucket_of(static_cast<T>(nearest));
+  // A round with the other ranks costs more than a thin bucket, so a rank goes on with its later
+  // ones. The others' offers may undo that work, but no more than a small share in each round.
+  void run_ahead(std::size_t work, double nearest) {
+    const Number agreed = frame_.current;
+    const std::size_t passes = passes_;
+    const Number end = std::min(agreed + Waiting::most_rewound,
+                                frame_.bucket_of(static_cast<T>(cutoff_.distance())));
+    for (Number next = 0; (next = first_bucket()) < end && late_work_ <= most_late_work_;) {
+      // A thick one would keep the others waiting, and they would do the same in the next round.
+      if (work + work_in(next) > work_per_round + credit_) break;
+      work += relax_bucket(next, nearest);
+    }
+    credit_ -= std::min(credit_, work - std::min(work, work_per_round));
+    frame_.current = agreed;
+    passes_ = passes;
+    for (Lane& lane : lanes_) lane.waiting.rewind(agreed);
+  }
+
+  std::size_t work_in(Number bucket) const {
+    std::size_t work = 0;
+    for (const Lane& lane : lanes_) work += work_of(lane.waiting.near(bucket));
+    return work;
+  }
+
+  Number first_bucket() const {
+    Number first = Waiting::none;
+    for (const Lane& lane : lanes_) first = std::min(first, lane.waiting.first());
+    return first;
+  }
+
+  // Returns its work.
+  std::size_t relax_bucket(Number bucket, double nearest) {
+    std::size_t done = 0;
     if (std::exchange(frame_.current, bucket) != bucket) passes_ = 0;
     do {
       std::size_t work = 0;
@@ -163,10 +204,15 @@ class CpuRelaxKernels final : public RelaxKernels {
       } else {
         parallel_tasks(threads_, team, [&](std::size_t t) { relax_taken(t, true); });
       }
-      for (Lane& lane : lanes_) late_work_ += std::exchange(lane.fused_work, 0);
+      done += work;
+      for (Lane& lane : lanes_) {
+        done += lane.fused_work;
+        late_work_ += std::exchange(lane.fused_work, 0);
+      }
       if (setup_.vertices.is_alone) continue;
       for (Lane& lane : lanes_) share_relaxed(lane);
     } while (setup_.width && late_work_ <= most_late_work_);
+    return done;
   }
 
   // A bucket that is far too wide has its vertices relaxed again and again, as in Bellman-Ford. So
@@ -231,6 +277,7 @@ class CpuRelaxKernels final : public RelaxKernels {
     parallel_lanes(threads_, to_size(threads_for(targets, threads_)), divide_up(targets, chunk),
                    pull_chunk);
     cutoff_.lift();
+    credit_ = whole_work_;  // Few of those beyond it have anything to offer, so they need no order.
   }
 
   // Of the items that were taken before the threads last met, at most one for each vertex is not
@@ -257,8 +304,9 @@ class CpuRelaxKernels final : public RelaxKernels {
   std::size_t mean_row_ = setup_.outgoing.edges() / (setup_.vertices.all + std::size_t{1});
   std::size_t passes_ = 0;     // Over the current bucket.
   std::size_t late_work_ = 0;  // Since the buckets have had their width.
-  std::size_t most_late_work_ =
-      3 * (setup_.outgoing.edges() + work_per_vertex * setup_.vertices.all);
+  std::size_t whole_work_ = setup_.outgoing.edges() + work_per_vertex * setup_.vertices.all;
+  std::size_t most_late_work_ = 3 * whole_work_;
+  std::size_t credit_ = 0;  // For running farther ahead.
   std::optional<double> narrow_until_;
   double narrow_span_ = setup_.width.value_or(0);
   std::vector<Lane> lanes_;

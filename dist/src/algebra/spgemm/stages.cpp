@@ -148,8 +148,7 @@ std::vector<int> Stages::group_pieces(const Numbering& used, double allowance) c
   double entries = 0;
   for (int distance = 0; distance < height; ++distance) {
     const double more = row_length * static_cast<double>(needed[to_size(distance)]) / ranks;
-    // In 1D a rank's own piece goes alone, while the others are on their way.
-    if (distance > 0 && (entries + more > most || (distance == 1 && width == 1))) {
+    if (distance > 0 && entries + more > most) {
       ++group;
       entries = 0;
     }

@@ -19,6 +19,7 @@ class Buckets {
  public:
   using Number = std::int64_t;
   static constexpr Number none = std::numeric_limits<Number>::max();
+  static constexpr Number most_rewound = 1024;
 
   void clear() {
     std::vector<Item> dropped;
@@ -29,7 +30,7 @@ class Buckets {
   /// Its number must not be below the last that was taken.
   [[gnu::always_inline, gnu::flatten]] void add(Number number, Item item) {
     std::vector<Item>& bucket = ring_[slot_of(number)];
-    if (number - current_ >= Number{ring_size} || bucket.size() == bucket.capacity()) [[unlikely]]
+    if (number - current_ >= reach || bucket.size() == bucket.capacity()) [[unlikely]]
       return add_slowly(number, item);
     bucket.push_back(item);
   }
@@ -53,7 +54,7 @@ class Buckets {
 
   /// A bucket, if it is one of the next few.
   std::span<const Item> near(Number number) const {
-    if (number - current_ >= Number{ring_size}) return {};
+    if (number - current_ >= reach) return {};
     return ring_[slot_of(number)];
   }
 
@@ -73,8 +74,12 @@ class Buckets {
       items.push_back(far_.top().item);
   }
 
+  /// Lets buckets be added to again, down to `most_rewound` below the highest that was taken.
+  void rewind(Number number) { current_ = number; }
+
  private:
   static constexpr std::size_t ring_size = 4096;
+  static constexpr Number reach = Number{ring_size} - most_rewound;
 
   struct Far {
     Number number;
@@ -87,7 +92,7 @@ class Buckets {
 
   // An empty bucket has no room.
   [[gnu::noinline]] void add_slowly(Number number, Item item) {
-    if (number - current_ >= Number{ring_size}) return far_.push({number, item});
+    if (number - current_ >= reach) return far_.push({number, item});
     std::vector<Item>& bucket = ring_[slot_of(number)];
     if (bucket.empty()) open(slot_of(number));
     bucket.push_back(item);
