@@ -32,9 +32,8 @@ def ranks_over_threads(bench: Bench) -> Iterator[Row]:
     yield from geometric_mean(f"{bench.cores} ranks", rows, at_most(1.25))
 
 
-def strong_scaling(bench: Bench) -> Iterator[Row]:
-    """Kronecker 22 on 4 and on 64 simulated ranks at 100 Gb/s, each with its own profile"""
-    spec, sizes = "kronecker:scale=22", (4, 64)
+def scaling_of(bench: Bench, commands: dict[str, list[object]], target: float) -> Iterator[Row]:
+    sizes = (4, 64)
     for ranks in sizes:
         simulate(bench, ranks, "fast", "tune", "--output", bench.scratch / f"{ranks}.json")
 
@@ -42,17 +41,31 @@ def strong_scaling(bench: Bench) -> Iterator[Row]:
         return simulate(bench, ranks, "fast", *words, "--profile", bench.scratch / f"{ranks}.json",
                         "--runs", MANY_RUNS, "--repeat", 3)
 
-    for command, words in list(commands_on(spec, some_source(bench, spec)).items())[:4]:
+    for command, words in commands.items():
         few, many = (on(ranks, command, *words) for ranks in sizes)
         yield Row(f"simulated {command}, {sizes[1]} ranks", "ms", [1e3 * many["seconds"]["run"]],
-                  f"{sizes[0]} ranks", [1e3 * few["seconds"]["run"]], at_least(8), speedup=True)
+                  f"{sizes[0]} ranks", [1e3 * few["seconds"]["run"]], at_least(target), speedup=True)
         for ranks, report in zip(sizes, (few, many), strict=True):
             where = f"on {ranks}, as {'x'.join(map(str, report['plan']['grid']))}"
             yield Row(f"its bytes {where}", "MB", [report["traffic"]["bytes"] / 1e6])
             yield Row("and its messages", "", [report["traffic"]["messages"]])
 
 
+def strong_scaling(bench: Bench) -> Iterator[Row]:
+    """Kronecker 22 on 4 and on 64 simulated ranks at 100 Gb/s, each with its own profile"""
+    spec = "kronecker:scale=22"
+    commands = commands_on(spec, some_source(bench, spec))
+    return scaling_of(bench, dict(list(commands.items())[:4]), 8)
+
+
+def strong_scaling_mesh(bench: Bench) -> Iterator[Row]:
+    """the same for products of a mesh in a scattered numbering"""
+    large, small = (f"mesh:{n}x{n}x{n},points=27,scatter=1" for n in (160, 100))
+    return scaling_of(bench, {"spmv": [large], "spgemm": [small, small]}, 12)
+
+
 BENCHMARKS: dict[str, Benchmark] = {
     "ranks-over-threads": ranks_over_threads,
     "strong-scaling": strong_scaling,
+    "strong-scaling-mesh": strong_scaling_mesh,
 }

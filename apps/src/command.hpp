@@ -37,6 +37,8 @@ struct Command {
   std::string summary;
   std::vector<Option> options;
   void (*run)(Job&);
+  /// If so, the first rank runs it alone, unless it is given a grid.
+  bool is_serial = false;
 };
 
 Command apsp_command();

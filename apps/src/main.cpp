@@ -44,9 +44,13 @@ void dispatch(const Communicator& world, const std::vector<std::string>& words,
     if (command.name != name) continue;
     Arguments arguments(command, {words.begin() + 1, words.end()});
     if (arguments.has("help")) return print(Arguments::help(command));
-    Job job(command, std::move(arguments), world, age);
-    command.run(job);
-    return job.finish();
+    const auto run_on = [&](const Communicator& ranks) {
+      Job job(command, std::move(arguments), ranks, age);
+      command.run(job);
+      job.finish();
+    };
+    if (!command.is_serial || world.size() == 1 || arguments.choice("grid")) return run_on(world);
+    return world.on_first_rank([&] { run_on(Communicator::alone()); });
   }
   throw Error(Fault::bad_input, fmt::format("there is no command '{}'; see `skerry --help`", name));
 }

@@ -58,6 +58,13 @@ class Paths(CommandTest):
         report = self.report(*words, "--source", "cy", "--target", "ann")
         self.assertEqual(report["result"]["lengths"], [])
 
+    def test_paths_run_on_one_rank_unless_they_get_a_grid(self):
+        words = ["paths", self.graph, "-k", 2, "--check", "--source", "ann", "--target"]
+        for more, grid in ([], [1, 1]), (["--grid", "3x1"], [3, 1]):
+            report = self.report(*words, "cy", *more, ranks=3)
+            self.assertEqual((report["plan"]["grid"], report["result"]["lengths"]), (grid, [2, 4]))
+        self.assert_refused(*words, "di", naming="di")
+
     def test_a_target_gets_its_route(self):
         ends = ["--source", "ann", "--target", "cy"]
         result = self.report("sssp", self.graph, *ends, ranks=3)["result"]

@@ -72,6 +72,23 @@ TEST(Model, LatencyAloneMakesTheGridSquare) {
 }
 
 // 4 R + C is least where C = 4 R.
+TEST(Model, AScatteredMeshIsPartitionedOnlyIfThatRepays) {
+  Features scattered = mesh;
+  scattered.locality = 0.125;
+  const auto order_for = [](const Features& features, double runs) {
+    Profile profile = cluster({1e-6, 1e-10, 1e-10});
+    profile.cpu = rates_of(1e-9);
+    const Launch launch{.ranks = ranks, .memory = 1e12};
+    return candidates(profile, {launch}, features, Kernel::spmv, {.workload = {.runs = runs}})
+        .front()
+        .plan.order;
+  };
+  EXPECT_EQ(order_for(scattered, 1e5), Order::partition);
+  EXPECT_NE(order_for(scattered, 1), Order::partition);
+  EXPECT_EQ(order_for(mesh, 1e5), Order::natural);
+  EXPECT_NE(order_for(kronecker, 1e5), Order::partition);
+}
+
 TEST(Model, SlowLinksGetTheShortSide) {
   EXPECT_EQ(best_grid(cluster({.message = 1e-6}, {.message = 4e-6})), "4x16");
   EXPECT_EQ(best_grid(cluster({.message = 4e-6}, {.message = 1e-6})), "16x4");

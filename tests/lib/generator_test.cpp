@@ -120,6 +120,25 @@ TEST(Mesh, HasItsStencilAndADominantDiagonal) {
   EXPECT_THAT(margin, testing::Each(testing::Pair(testing::_, testing::Gt(0))));
 }
 
+TEST(Mesh, AScatteredOneIsTheSameInAnotherNumbering) {
+  const Output plain = run("mesh:9x7,directed=1");
+  const Output scattered = run("mesh:9x7,directed=1,scatter=1");
+  ASSERT_EQ(scattered.values, plain.values);
+  std::map<Index, Index> rows;
+  for (std::size_t i = 0; i < plain.tuples.size(); ++i) {
+    if (plain.tuples[i].is_loop()) rows[scattered.tuples[i].row()] = plain.tuples[i].row();
+  }
+  ASSERT_EQ(rows.size(), 63);
+  EXPECT_EQ(rows.rbegin()->first, 62);
+  std::size_t near = 0;
+  for (std::size_t i = 0; i < plain.tuples.size(); ++i) {
+    const Tuple tuple = scattered.tuples[i];
+    EXPECT_EQ(Tuple(rows[tuple.row()], rows[tuple.column()]), plain.tuples[i]);
+    near += std::abs(tuple.row() - tuple.column()) == 1;
+  }
+  EXPECT_LT(near, 30);
+}
+
 TEST(RandomMatrix, MeetsBothEndsOfDensity) {
   EXPECT_EQ(run("random:rows=7,columns=5,density=1").tuples.size(), 35);
   EXPECT_EQ(run("random:rows=7,columns=5,density=0").tuples.size(), 0);

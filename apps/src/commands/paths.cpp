@@ -84,7 +84,8 @@ Command paths_command() {
           {"GRAPH"},
           "Find the K shortest loopless paths between two vertices",
           own + input_options() + plan_options("yen"),
-          run_paths};
+          run_paths,
+          /*is_serial=*/true};
 }
 
 }  // namespace skerry::app

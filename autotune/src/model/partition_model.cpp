@@ -28,12 +28,12 @@ class PartitionedModel final : public KernelModel {
     const int ranks = plan.grid.value().rows * plan.grid.value().columns;
     Prediction prediction =
         model_of(kernel_, in_regions(ranks), workload_)->predict(in_ranges(plan), hardware);
-    // The pattern is built once to be searched, and the matrix then comes from scattered tuples.
+    // The pattern is built once more, and searching it takes about as long again.
     Plan on_host = plan;
     on_host.order = Order::degree;
     Hardware host = hardware;
     host.processor = hardware.host;
-    prediction.preparation += 4 * seconds_to_build(features_, on_host, host);
+    prediction.preparation += 2 * seconds_to_build(features_, on_host, host);
     prediction.memory += features_.entries / ranks * (sizeof(Tuple) + 2 * sizeof(LocalIndex));
     if (kernel_ == Kernel::spmv || kernel_ == Kernel::spmsv || kernel_ == Kernel::spgemm)
       return prediction;

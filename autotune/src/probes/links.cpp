@@ -11,9 +11,6 @@ namespace {
 
 using detail::to_size;
 
-constexpr std::size_t size_step = 16;
-constexpr double points_per_link = 3 + 3 * 6;
-
 // The widths of the grids. The flattest and the squarest come first, since time may run out.
 std::vector<int> grid_widths(int ranks) {
   std::vector<int> widths;
@@ -28,10 +25,12 @@ std::vector<int> grid_widths(int ranks) {
 
 class LinkProbe {
  public:
-  LinkProbe(const Context& context, std::size_t buffer_bytes, double seconds_per_point)
+  LinkProbe(const Context& context, std::size_t buffer_bytes, double seconds_per_point,
+            std::size_t size_step)
       : world_(context.world()),
         node_number_(context.node().min(world_.rank())),
         seconds_(seconds_per_point),
+        size_step_(size_step),
         outgoing_(world_.together([&] { return Buffer<char>(buffer_bytes); })),
         incoming_(world_.together([&] { return Buffer<char>(buffer_bytes); })) {
     std::ranges::fill(outgoing_, 1);
@@ -69,11 +68,12 @@ class LinkProbe {
 
   Curve by_size(std::size_t largest, const std::function<void(std::size_t)>& transfer) const {
     Curve curve;
-    for (std::size_t bytes = 8;; bytes = std::min(bytes * size_step, largest)) {
+    for (std::size_t bytes = 8;; bytes = std::min(bytes * size_step_, largest)) {
       const double seconds = time([&] { transfer(bytes); });
       curve.points.push_back({static_cast<double>(bytes), seconds});
       // On a slow network, the time already grows in step with the size.
-      const bool next_is_too_slow = curve.points.size() > 2 && seconds * size_step > seconds_ &&
+      const bool next_is_too_slow = curve.points.size() > 2 &&
+                                    seconds * static_cast<double>(size_step_) > seconds_ &&
                                     seconds > 4 * curve.points.front().y;
       if (bytes == largest || next_is_too_slow) return curve;
     }
@@ -82,6 +82,7 @@ class LinkProbe {
   const Communicator& world_;
   int node_number_;
   double seconds_;
+  std::size_t size_step_;
   Buffer<char> outgoing_;
   Buffer<char> incoming_;
 };
@@ -94,8 +95,11 @@ std::vector<LinkProfile> probe_links(const Context& context, double seconds) {
   if (widths.empty()) return {};
   const double start = Communicator::clock();
   const double link_count = 2 * static_cast<double>(widths.size()) - 1;
+  // Given time, the sizes lie close enough to show where MPI changes its algorithm.
+  const std::size_t size_step = seconds > 2 ? 4 : 16;
+  const double points_per_link = 3 + 3 * (2 + 16 / std::log2(size_step));
   LinkProbe probe(context, std::max<std::size_t>(1 << 20, 8 * to_size(world.size())),
-                  seconds / link_count / points_per_link / 2);
+                  seconds / link_count / points_per_link / 2, size_step);
 
   std::vector<LinkProfile> links;
   for (const int width : widths) {

@@ -139,6 +139,8 @@ class Communicator {
   std::size_t message_limit() const { return message_limit_; }
   /// Counted over this communicator and all that were split from it.
   Traffic& traffic() const { return *traffic_; }
+  /// As `together`, with work for rank 0 alone. The others sleep, and leave it their processors.
+  void on_first_rank(FunctionRef<void()> work) const;
   /// The ranks that share this rank's memory.
   Communicator split_by_node() const;
 

@@ -27,7 +27,7 @@ struct BasicPath {
 using Path = BasicPath<Index>;
 
 /// The shortest paths that visit no vertex twice: prepared once, and then run between any two. The
-/// graph need not outlive it.
+/// graph need not outlive it. It is fastest on one rank.
 class PathFinder {
  public:
   /// It makes a reversed copy of a graph that is directed, or whose grid has several columns. If

@@ -1,5 +1,7 @@
 #include "skerry/communicator.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <chrono>
@@ -108,6 +110,23 @@ void Communicator::run_together(FunctionRef<void()> work) const {
   const Error mine = failure ? as_error(failure) : Error(Fault::resources, "");
   const Fault fault = broadcast(mine.fault(), first_failed);
   throw Error(fault, broadcast(std::string(mine.what()), first_failed));
+}
+
+void Communicator::on_first_rank(FunctionRef<void()> work) const {
+  std::exception_ptr failure;
+  try {
+    if (rank_ == 0) work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  if (size_ > 1) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ibarrier(handle(), &request);
+    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) usleep(1000);
+  }
+  run_together([&] {
+    if (failure) std::rethrow_exception(failure);
+  });
 }
 
 void Communicator::reduce(void* values, std::size_t count, MPI_Datatype type,

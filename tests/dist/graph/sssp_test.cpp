@@ -75,6 +75,15 @@ TEST_F(ShortestPaths, NeitherWidthNorPrecisionNorShardsChangeThem) {
   }
 }
 
+TEST_F(ShortestPaths, RanksRunAheadThroughThinBuckets) {
+  if (size == 1) GTEST_SKIP();
+  const WeightedGraph plain = weighted(path(3000, false));
+  const Plan plan{.grid = GridShape{size, 1}, .order = Order::natural};
+  expect_right(plain, plan, {.bucket_width = 1}, {0, 1700});
+  // Nearly every vertex has a bucket of its own.
+  EXPECT_LT(Sssp(Graph(deal(context, plain), plan), {.bucket_width = 1}).run(0), 100);
+}
+
 // These are dense enough for a cutoff, and the tail lies beyond it.
 TEST_F(ShortestPaths, VerticesBeyondTheCutoffFindTheirOwnWays) {
   for (const char* spec :
