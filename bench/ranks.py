@@ -39,7 +39,7 @@ def scaling_of(bench: Bench, commands: dict[str, list[object]], target: float) -
 
     def on(ranks: int, *words: object) -> Any:
         return simulate(bench, ranks, "fast", *words, "--profile", bench.scratch / f"{ranks}.json",
-                        "--runs", MANY_RUNS, "--repeat", 3)
+                        *MANY_RUNS, "--repeat", 3)
 
     for command, words in commands.items():
         few, many = (on(ranks, command, *words) for ranks in sizes)
