@@ -120,13 +120,15 @@ Features features_of(const Entries& entries, Kernel kernel, double runs) {
   const Communicator& world = entries.context.world();
   const bool guesses = is_brief(entries, kernel, runs);
   const double pairs = guesses ? 64 : 2048;
-  const bool samples = guesses || (may_sample(entries) && 32 * draws_for(entries, pairs) <
-                                                              static_cast<double>(entries.tuples.size()));
+  const bool samples =
+      guesses || (may_sample(entries) &&
+                  32 * draws_for(entries, pairs) < static_cast<double>(entries.tuples.size()));
   const bool directed = entries.symmetry == Symmetry::general;
   Features features{
       .vertices = static_cast<double>(entries.rows),
       .entries = static_cast<double>(world.sum(entries.tuples.size())) * (directed ? 1 : 2),
-      .degree_variation = samples ? sample_degree_variation(entries, pairs) : degree_variation(entries),
+      .degree_variation =
+          samples ? sample_degree_variation(entries, pairs) : degree_variation(entries),
       .directed = directed,
       .symmetric = entries.symmetry == Symmetry::symmetric,
       .columns = entries.rows == entries.columns

@@ -39,16 +39,16 @@ VertexValues<Index> component_sizes(const Context& context, const VertexValues<I
     return Buffer<Index>(partition.piece_size(world.rank()));
   });
   Router router(world, context.threads());
-  in_batches(world, context.threads(), labels.piece.size(),
-             [&](std::size_t first, std::size_t count) {
-               const auto counts =
-                   world.together([&] { return merged_counts(labels.piece.subspan(first, count)); });
-               const auto arrived = router.send(
-                   counts.size(), [&](std::size_t i) { return partition.owner(counts[i].vertex); },
-                   [&](std::size_t i, int) { return counts[i]; });
-               for (const auto& [label, members] : arrived)
-                 sizes[partition.position(label, world.rank())] += members;
-             });
+  in_batches(
+      world, context.threads(), labels.piece.size(), [&](std::size_t first, std::size_t count) {
+        const auto counts =
+            world.together([&] { return merged_counts(labels.piece.subspan(first, count)); });
+        const auto arrived = router.send(
+            counts.size(), [&](std::size_t i) { return partition.owner(counts[i].vertex); },
+            [&](std::size_t i, int) { return counts[i]; });
+        for (const auto& [label, members] : arrived)
+          sizes[partition.position(label, world.rank())] += members;
+      });
   return {labels.distribution()->grid(), labels.ids(), partition, sizes};
 }
 
