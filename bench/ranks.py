@@ -44,7 +44,8 @@ def scaling_of(bench: Bench, commands: dict[str, list[object]], target: float) -
     for command, words in commands.items():
         few, many = (on(ranks, command, *words) for ranks in sizes)
         yield Row(f"simulated {command}, {sizes[1]} ranks", "ms", [1e3 * many["seconds"]["run"]],
-                  f"{sizes[0]} ranks", [1e3 * few["seconds"]["run"]], at_least(target), speedup=True)
+                  f"{sizes[0]} ranks", [1e3 * few["seconds"]["run"]], at_least(target),
+                  speedup=True)
         for ranks, report in zip(sizes, (few, many), strict=True):
             where = f"on {ranks}, as {'x'.join(map(str, report['plan']['grid']))}"
             yield Row(f"its bytes {where}", "MB", [report["traffic"]["bytes"] / 1e6])

@@ -52,8 +52,8 @@ class Network:
             file.write(f"{size} {size} {len(weights)}\n")
             file.writelines(
                 map("{} {} {:.0f}\n".format, rows.tolist(), columns.tolist(), weights.tolist()))
-        return Network(stored.stem, path, not is_symmetric, central_vertex(tuples, is_symmetric) + 1,
-                       int(weights.max()))
+        source = central_vertex(tuples, is_symmetric) + 1
+        return Network(stored.stem, path, not is_symmetric, source, int(weights.max()))
 
 
 def networks(bench: Bench) -> list[Network]:

@@ -82,7 +82,8 @@ def from_files(bench: Bench) -> Iterator[Row]:
     rows = []
     for stored in real_graphs(bench) if "scipy" in bench.peers else []:
         source, graph = central_vertex(*read_tuples(stored)), stored.with_suffix(".mtx")
-        graph.write_bytes(lzma.decompress((bench.peers["graphs"] / f"{graph.name}.xz").read_bytes()))
+        packed = bench.peers["graphs"] / f"{graph.name}.xz"
+        graph.write_bytes(lzma.decompress(packed.read_bytes()))
         for kernel in KERNELS:
             jobs = (partial(side, bench, kernel, graph, source)
                     for side in (file_in_skerry, file_in_scipy))

@@ -105,7 +105,8 @@ class Plot(CommandTest):
         self.plot(".")
         page = self.page("report.html")
         self.assertIn(["bfs", "1", "1"], page.rows)
-        self.assertLessEqual({"roads", "kronecker:9"}, {*page.charts["BFS by row-length variation"]})
+        texts = page.charts["BFS by row-length variation"]
+        self.assertLessEqual({"roads", "kronecker:9"}, {*texts})
 
     def test_a_plan_and_a_trace(self):
         words = ["bfs", "mesh:5x4", "--device", "cpu", "--repeat", 1]
