@@ -51,4 +51,7 @@ def from_file(kernel: str, graph: str, source: str, table: str) -> None:
 
 
 if __name__ == "__main__":
-    (from_file if sys.argv[4:] else from_arrays)(*sys.argv[1:])
+    if sys.argv[4:]:
+        from_file(*sys.argv[1:])
+    else:
+        from_arrays(*sys.argv[1:])

@@ -94,7 +94,7 @@ def from_files(bench: Bench) -> Iterator[Row]:
 
 def start(bench: Bench) -> Iterator[Row]:
     """`--version`, and a search of a tiny file"""
-    search = ["bfs", HERE.parent / "examples/ferries.tsv", "--source", "Harbour"]
+    search = ["bfs", str(HERE.parent / "examples/ferries.tsv"), "--source", "Harbour"]
     for what, words, bound in [("`--version`", ["--version"], 20), ("a tiny `bfs`", search, 100)]:
         job = partial(median_seconds, partial(bench.run, bench.skerry_program, *words), 9)
         times = bench.in_turn({what: job})[what]
