@@ -8,6 +8,7 @@
 #include "model/partition_model.hpp"
 #include "offer.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/require.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::autotune {
@@ -102,6 +103,8 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
                                   const Features& features, Kernel kernel,
                                   const PlanOptions& requested) {
   const std::unique_ptr<KernelModel> model = model_of(kernel, features, requested.workload);
+  detail::require(requested.order != Order::partition || features.is_square(),
+                  "the order partition needs a square matrix");
   const auto partitioned = partitioned_model_of(kernel, features, requested.workload);
   const bool may_partition = may_gain_by_partition(kernel, features);
   const auto orders_on = [&](const Launch& launch) {

@@ -17,7 +17,7 @@ class Bisection {
  public:
   Bisection(std::span<const Index> weights, std::vector<Link> links)
       : weights_(weights), links_(std::move(links)) {
-    std::ranges::sort(links_);
+    std::sort(links_.begin(), links_.end());
     for (const Link link : links_) ++offsets_[link.from + 1];
     std::partial_sum(offsets_.begin(), offsets_.end(), offsets_.begin());
   }

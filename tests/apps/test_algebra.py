@@ -59,6 +59,7 @@ class Algebra(CommandTest):
             (["--semiring", "max-plus"], "no semiring 'max-plus'"),
             (["--variant", "csr", "--block", "2x4"], "--block is for"),
             (["--order", "rcm"], "needs a square matrix"),
+            (["--order", "partition"], "needs a square matrix"),
             (["--output", self.folder / "y.tsv"], "Matrix Market"),
         ]:
             with self.subTest(naming):

@@ -49,8 +49,6 @@ TEST_F(Regions, FewEdgesOfAScatteredMeshLeaveThem) {
 TEST_F(Regions, AGraphWithoutThemIsStillSharedOut) {
   for (const char* spec : {"uniform:scale=13,degree=8", "uniform:scale=13,degree=4,directed=1"})
     EXPECT_LT(Matrix<double>(entries_of(spec), in_rows).data()->imbalance(), 0.3) << spec;
-  EXPECT_THAT([&] { Matrix<double>(entries_of("random:rows=4,columns=5,density=1"), in_rows); },
-              fails_with(Fault::bad_input, "the order partition needs a square matrix"));
 }
 
 TEST_F(Regions, VectorsShowTheOwnersRanges) {
@@ -80,6 +78,8 @@ TEST_F(Regions, ProductsAndSolvesAreRight) {
   for (const Plan& plan : plans()) {
     const Matrix<double> a(entries_of("mesh:20x15,scatter=1,directed=1"), plan);
     EXPECT_EQ(check_product<PlusTimes<double>>(a, a, multiply(a, a)), std::nullopt);
+    const Matrix<double> p(entries_of("random:rows=300,columns=40,density=0.05"), plan);
+    EXPECT_EQ(check_product<PlusTimes<double>>(a, p, multiply(a, p)), std::nullopt);
     const Vector<double> b(a.row_distribution(), 1);
     Vector<double> x(a.column_distribution());
     TriangularSolver<double>(a, Triangle::lower).solve(b, x);
@@ -107,6 +107,17 @@ TEST_F(Regions, ResultsOfGraphsDoNotShowThem) {
     }
     EXPECT_EQ(whole_of(color(Graph(edges, in_rows))), whole_of(color(natural)));
   }
+}
+
+TEST_F(Regions, OnlyARealOverflowIsOne) {
+  // Two paths that take turns in the numbering, of which the search reaches one.
+  WeightedGraph plain{80, true, {}};
+  for (Index v = 0; v < 78; ++v) plain.edges.push_back({v, v + 2, v == 0 ? 1e308 : 1});
+  EXPECT_EQ(whole_of(tree_from(Graph(deal(context, plain), in_rows), 0).distances),
+            serial_distances(plain, 0));
+  plain.edges[76].weight = 1e308;
+  EXPECT_THAT([&] { tree_from(Graph(deal(context, plain), in_rows), 0); },
+              fails_with(Fault::bad_input, "vertex 78 overflows"));
 }
 
 TEST_F(Regions, ArraysComeFromResultsAndFollowPointers) {

@@ -92,7 +92,7 @@ TEST(Block, IsTheSameHoweverItsEntriesLieOrSeemTo) {
   expect_right();
   std::ranges::stable_sort(entries, {}, &BlockEntry<double>::row);
   expect_right();
-  std::ranges::rotate(entries, entries.begin() + 36'000);
+  std::rotate(entries.begin(), entries.begin() + 36'000, entries.end());
   expect_right();
 }
 

@@ -68,7 +68,7 @@ struct Result {
 /// roots, validating each tree. It stops at the first tree that is wrong. The plan's variant
 /// is that of the first kernel that runs. A problem or a plan that cannot run is an Error; a wrong
 /// tree is not.
-Result run(const Context& context, const Problem& problem, const Plan& plan);
+Result run(const Context& context, const Problem& problem, Plan plan);
 
 /// The lines that the reference code, version 3.0, prints for a valid run, and then the setting. It
 /// does not communicate.

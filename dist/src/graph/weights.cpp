@@ -163,8 +163,11 @@ bool has_whole_weights(const LocalGraph& graph) {
 }
 
 void require_finite_distances(const LocalGraph& graph, const IdTable& ids,
-                              std::span<const double> distances, Type type) {
+                              std::span<const double> owned, Type type) {
   const Communicator& world = graph.grid().world();
+  auto distances = world.together([&] { return Buffer<double>(owned); });
+  if (const Migration* migration = graph.distribution().migration())
+    migration->to_holders(reinterpret_cast<std::byte*>(distances.data()), sizeof(double));
   const LocalVertices& vertices = graph.vertices();
   Index witness = unreached;
   auto is_reached = world.together([&] { return Buffer<LocalIndex>(vertices.all); });

@@ -39,7 +39,7 @@ inline bool may_overflow(double size, Type type) {
 /// Collective. Throws an Error that names a vertex whose distance has overflowed, and so is
 /// infinite although a path leads there. `distances` are by position.
 void require_finite_distances(const LocalGraph& graph, const IdTable& ids,
-                              std::span<const double> distances, Type type);
+                              std::span<const double> owned, Type type);
 
 /// Collective. A width at which few vertices of a bucket shorten each other's paths.
 double choose_bucket_width(const LocalGraph& graph);

@@ -79,17 +79,18 @@ std::shared_ptr<const Distribution> place(const Grid& grid, const Entries& entri
   const Order order = grid.plan().order;
   const int threads = grid.threads();
   const Index size = ends == Ends::columns ? entries.columns : entries.rows;
-  if (order == Order::natural) {
+  // One plan may serve a square matrix and a factor that has no graph to cut.
+  if (order == Order::natural || (order == Order::partition && ends != Ends::both)) {
     return std::make_shared<Distribution>(grid, balanced_ranges(entries, size, ends, threads));
-  }
-  if (order != Order::degree && ends != Ends::both) {
-    throw Error(Fault::bad_input,
-                fmt::format("the order {} needs a square matrix, not one of {} x {}",
-                            to_string(order), entries.rows, entries.columns));
   }
   if (order == Order::partition)
     return std::make_shared<Distribution>(cut_into_regions(grid, entries));
   if (order == Order::rcm) {
+    if (ends != Ends::both) {
+      throw Error(Fault::bad_input,
+                  fmt::format("the order rcm needs a square matrix, not one of {} x {}",
+                              entries.rows, entries.columns));
+    }
     const Partition ranges = balanced_ranges(entries, size, ends, threads);
     const Pattern inner = inner_graph(entries, ranges, threads);
     return grid.world().together([&] {

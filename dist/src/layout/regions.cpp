@@ -109,7 +109,7 @@ class Cells {
   }
 
   static void drop_repeats(std::vector<Link>& links) {
-    std::ranges::sort(links);
+    std::sort(links.begin(), links.end());
     links.erase(std::unique(links.begin(), links.end()), links.end());
   }
 

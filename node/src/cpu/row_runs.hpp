@@ -45,7 +45,7 @@ struct RowRuns {
     constexpr LocalIndex lengths = 16;
     const LocalIndex longest = window.entries() / 6 < window.height() ? lengths - 1 : 0;
     const auto key = [&](std::size_t row) {
-      return 2 * std::min(window.length(row), longest) + row % 2;
+      return std::size_t{2} * std::min(window.length(row), longest) + row % 2;
     };
     std::array<LocalIndex, 2 * lengths + 1> next{};
     for (std::size_t row = 0; row < window.height(); ++row) ++next[key(row) + 1];

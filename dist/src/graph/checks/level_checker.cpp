@@ -133,9 +133,9 @@ Index LevelChecker::check_vertices(const LevelTree& tree) {
     const auto check_share = [&](std::size_t part, std::size_t begin, std::size_t end) {
       const auto is_right = [=, above = above.data()](std::size_t i) {
         const bool is_unreached = (parents[i] & levels[i]) == unreached;
-        const bool follows = (to_size(parents[i]) < size) & (to_size(above[i]) < size) &
-                             (to_size(levels[i]) == to_size(above[i]) + 1);
-        return static_cast<int>(is_unreached) + static_cast<int>(follows) > 0;
+        const int follows = int{to_size(parents[i]) < size} & int{to_size(above[i]) < size} &
+                            int{to_size(levels[i]) == to_size(above[i]) + 1};
+        return (int{is_unreached} | follows) != 0;
       };
       Index depth = depths[part];
       for (std::size_t i = begin; i < end; ++i) {
@@ -257,7 +257,7 @@ template <class Bits, class Tuples, class SketchesOf>
 void LevelChecker::check_edges(const LevelTree& tree, const Tuples& tuples, std::size_t size,
                                SketchesOf sketches_of) {
   using S = Sketch<Bits>;
-  constexpr std::size_t block = 8 * word_bits;
+  constexpr std::size_t block = std::size_t{8} * word_bits;
   const bool is_undirected = edges_.symmetry != Symmetry::general;
   std::vector<Tuple> found;
   const auto follow = [&](Index u, Bits from, Index v, Bits to) {
@@ -283,8 +283,8 @@ void LevelChecker::check_edges(const LevelTree& tree, const Tuples& tuples, std:
         const Bits a = from[base + i];
         const Bits b = to[base + i];
         reached += S::level(a) != S::far;
-        matters[i] = S::skips_a_level(a, b) | S::may_be_in_tree(a, b) | S::skips_a_level(b, a) |
-                     S::may_be_in_tree(b, a);
+        matters[i] = (int{S::skips_a_level(a, b)} | int{S::may_be_in_tree(a, b)} |
+                      int{S::skips_a_level(b, a)} | int{S::may_be_in_tree(b, a)}) != 0;
       }
       traversed += reached;
       for_each_bit(word_of(matters), [&](LocalIndex bit) {

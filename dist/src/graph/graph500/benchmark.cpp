@@ -145,9 +145,8 @@ std::string Problem::spec() const {
   return fmt::format("kronecker:scale={},edgefactor={},seed={}", scale, edgefactor, seed);
 }
 
-Result run(const Context& context, const Problem& problem, const Plan& given) {
+Result run(const Context& context, const Problem& problem, Plan plan) {
   // The specification lets no search pass anything on to the next.
-  Plan plan = given;
   plan.tuning.sharing.learns = false;
   const auto generator = Generator::from_spec(problem.spec());
   detail::require(problem.bfs || problem.sssp, "the benchmark needs a kernel to run");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "skerry/index.hpp"
@@ -11,7 +12,10 @@ struct Link {
   LocalIndex from;
   LocalIndex to;
 
-  friend auto operator<=>(const Link&, const Link&) = default;
+  friend bool operator==(const Link&, const Link&) = default;
+  friend bool operator<(Link a, Link b) {
+    return std::pair(a.from, a.to) < std::pair(b.from, b.to);
+  }
 };
 
 /// The vertices of a small graph in an order that few links cross where it is cut into `parts` of
