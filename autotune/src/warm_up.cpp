@@ -81,8 +81,8 @@ WarmUp::WarmUp(const Context& context, Kernel kernel, const PlanOptions& request
   choice = context.own(choice);
   // The others of a node find the kernels in the driver's cache.
   if (context.node().rank() != 0) return;
-  // Any other device would take the processors that are reading.
-  if (!requested.limits.always_builds && !detail::Device::find(choice, requested.limits).gpu)
+  // It would take the processors that are reading.
+  if (!requested.limits.always_builds && detail::Device::find(choice, requested.limits).is_host)
     return;
   const Plan plan{.device = choice,
                   .variant = requested.variant.value_or(""),

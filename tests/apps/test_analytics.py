@@ -55,7 +55,7 @@ class Analytics(CommandTest):
 
     def test_the_trace_has_each_kernel_s_steps(self):
         trace = self.folder / "trace.json"
-        steps = ["relax", "reduce", "visit edges", "choose", "choose", "advance"]
+        steps = ["relax", "reduce", "visit rows", "choose", "choose", "advance"]
         for words, step in zip(KERNELS, steps):
             self.launch(*words, self.graph, "--trace", trace, ranks=2)
             self.assertIn(f'"{step}"', trace.read_text())

@@ -28,6 +28,12 @@ extern "C" cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size
     std::memcpy(answer, &own, sizeof own);
     return CL_SUCCESS;
   }
+  if (what == CL_DEVICE_EXTENSIONS && std::getenv("GPU_PER_TASK") != nullptr) {
+    constexpr std::string_view list = "cl_khr_fp64 cl_khr_int64_base_atomics cl_khr_device_uuid";
+    if (length != nullptr) *length = list.size() + 1;
+    if (answer != nullptr) std::memcpy(answer, list.data(), list.size() + 1);
+    return CL_SUCCESS;
+  }
   const cl_int status =
       skerry::test::next(clGetDeviceInfo, "clGetDeviceInfo")(device, what, room, answer, length);
   if (status != CL_SUCCESS || answer == nullptr) return status;

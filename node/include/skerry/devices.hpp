@@ -23,6 +23,8 @@ struct DeviceInfo {
   bool device_scope = true;
   std::string uuid{};         ///< Empty if the driver has none to give.
   std::string pci_address{};  ///< Likewise; as in `0000:c1:00.0`.
+  bool is_host =
+      false;  ///< An OpenCL device that runs on the host's processors, if only as a simulated GPU.
 
   /// Whether kernels can work in double precision, for which many also need atomics of that width.
   bool has_doubles() const { return fp64 && atomics64; }

@@ -20,16 +20,19 @@ struct Found {
   DeviceInfo info;
 };
 
-// For what an extension adds. A driver without it refuses the question.
+// For what an extension adds.
 template <class T>
-std::optional<T> ask(const cl::Device& device, cl_device_info what) {
+std::optional<T> ask(const cl::Device& device, const char* extension, cl_device_info what) {
+  if (device.getInfo<CL_DEVICE_EXTENSIONS>().find(extension) == std::string::npos)
+    return std::nullopt;
   T answer{};
   const cl_int status = clGetDeviceInfo(device(), what, sizeof answer, &answer, nullptr);
   return status == CL_SUCCESS ? std::optional(answer) : std::nullopt;
 }
 
 std::string uuid_of(const cl::Device& device) {
-  const auto bytes = ask<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(device, CL_DEVICE_UUID_KHR);
+  const auto bytes =
+      ask<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(device, "cl_khr_device_uuid", CL_DEVICE_UUID_KHR);
   return bytes ? fmt::format("{:02x}", fmt::join(*bytes, "")) : "";
 }
 
@@ -37,11 +40,13 @@ std::string pci_address_of(const cl::Device& device) {
   const auto spelled = [](cl_uint domain, cl_uint bus, cl_uint slot, cl_uint function) {
     return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, slot, function);
   };
-  if (const auto at = ask<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR))
+  if (const auto at = ask<cl_device_pci_bus_info_khr>(device, "cl_khr_pci_bus_info",
+                                                      CL_DEVICE_PCI_BUS_INFO_KHR))
     return spelled(at->pci_domain, at->pci_bus, at->pci_device, at->pci_function);
   // ROCm's own answer, which has no domain, ends with the other three.
   constexpr cl_device_info topology_amd = 0x4037;
-  const auto at = ask<std::array<cl_uchar, 24>>(device, topology_amd);
+  const auto at =
+      ask<std::array<cl_uchar, 24>>(device, "cl_amd_device_attribute_query", topology_amd);
   return at ? spelled(0, (*at)[21], (*at)[22], (*at)[23]) : "";
 }
 
@@ -60,6 +65,7 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
                   .fp64 = extensions.find("cl_khr_fp64") != std::string::npos,
                   .atomics64 = extensions.find("cl_khr_int64_base_atomics") != std::string::npos};
   info.device_scope = language_with_device_scope(device, info).has_value();
+  info.is_host = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
   info.uuid = uuid_of(device);
   info.pci_address = pci_address_of(device);
   // An APU may report just the firmware's carve-out, but it works on the host's memory in place.
