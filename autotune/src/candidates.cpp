@@ -105,24 +105,26 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
   const std::unique_ptr<KernelModel> model = model_of(kernel, features, requested.workload);
   detail::require(requested.order != Order::partition || features.is_square(),
                   "the order partition needs a square matrix");
-  const auto partitioned = partitioned_model_of(kernel, features, requested.workload);
-  const bool may_partition = may_gain_by_partition(kernel, features);
+  std::unique_ptr<KernelModel> partitioned;  // Made at first need.
   const auto orders_on = [&](const Launch& launch) {
     if (requested.order) return std::vector{*requested.order};
     std::vector<Order> orders = model->orders();
-    if (may_partition && launch.ranks > 1) orders.push_back(Order::partition);
+    if (launch.ranks > 1 && may_gain_by_partition(kernel, features))
+      orders.push_back(Order::partition);
     return orders;
   };
   const std::optional<DeviceChoice> asked = requested_device(kernel, requested);
   std::vector<Candidate> all;
   const auto add = [&](const Launch& launch, const DeviceOption& device, GridShape grid,
-                       int threads) {
+                       int threads, const std::vector<Order>& orders) {
     Plan plan{.grid = grid,
               .threads = threads,
               .device = device.choice,
               .limits = requested.limits,
               .tuning = requested.tuning};
-    for (const Order order : orders_on(launch)) {
+    for (const Order order : orders) {
+      if (order == Order::partition && !partitioned)
+        partitioned = partitioned_model_of(kernel, features, requested.workload);
       const Offer offer(order == Order::partition ? *partitioned : *model, kernel, profile,
                         device.profile, device.count, launch, plan);
       offer.fill_in(plan.tuning);
@@ -145,11 +147,12 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
     }
   };
   for (const Launch& launch : launches) {
+    const std::vector<Order> orders = orders_on(launch);
     for (const DeviceOption& device : devices_for(profile, launch, asked)) {
       if (!asked && device.profile != nullptr && !model->runs_on(device.profile->info)) continue;
       for (const GridShape grid : grids_for(launch.ranks, requested)) {
         for (const int threads : threads_for(launch, device, requested))
-          add(launch, device, grid, threads);
+          add(launch, device, grid, threads, orders);
       }
     }
   }

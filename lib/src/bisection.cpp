@@ -44,11 +44,8 @@ class Bisection {
     return cut;
   }
 
-  template <class Visit>
-  void for_each_neighbor(LocalIndex vertex, Visit visit) const {
-    for (std::size_t at = offsets_[vertex]; at < offsets_[vertex + 1]; ++at) {
-      if (groups_[links_[at].to] == groups_[vertex]) visit(links_[at].to);
-    }
+  std::span<const Link> links_from(LocalIndex vertex) const {
+    return {links_.data() + offsets_[vertex], links_.data() + offsets_[vertex + 1]};
   }
 
   // Lists what a root reaches in its group, and makes that a group of its own.
@@ -58,8 +55,7 @@ class Bisection {
     levels_[root] = 0;
     for (std::size_t next = 0; next < reached_.size(); ++next) {
       const LocalIndex vertex = reached_[next];
-      for (std::size_t at = offsets_[vertex]; at < offsets_[vertex + 1]; ++at) {
-        const LocalIndex other = links_[at].to;
+      for (const auto [from, other] : links_from(vertex)) {
         if (groups_[other] != old) continue;
         groups_[other] = last_group_;
         levels_[other] = levels_[vertex] + 1;
@@ -72,10 +68,11 @@ class Bisection {
     for (const LocalIndex vertex : reached_) {
       float sum = coordinates_[vertex];
       float count = 1;
-      for_each_neighbor(vertex, [&](LocalIndex other) {
+      for (const auto [from, other] : links_from(vertex)) {
+        if (groups_[other] != groups_[vertex]) continue;
         sum += coordinates_[other];
         ++count;
-      });
+      }
       levels_[vertex] = sum / count;
     }
     for (const LocalIndex vertex : reached_) coordinates_[vertex] = levels_[vertex];

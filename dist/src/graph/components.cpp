@@ -80,12 +80,15 @@ class UnionFind final : public Components::Method {
   void link_all() {
     // An undirected edge between two own vertices is in both their rows.
     const LocalIndex twice = graph_.is_directed() ? 0 : own_;
+    // Without ghosts a row ascends, so its rest need not be read.
+    const bool stops_early = !graph_.is_directed() && engine_.vertices().is_alone;
     visit_rows(edges_, SKERRY_ROW((parent_, least_, none), {
                  parent_[v] = degree > 0 ? min(v, neighbors[0]) : v;
                  least_[v] = none;
                }));
-    visit_rows(edges_, SKERRY_ROW((parent_, twice), {
+    visit_rows(edges_, SKERRY_ROW((parent_, twice, stops_early), {
                  for (uint k = degree > 0 && neighbors[0] < v; k < degree; ++k) {
+                   if (neighbors[k] >= v && stops_early) break;
                    if (neighbors[k] < v || neighbors[k] >= twice) unite(parent_, v, neighbors[k]);
                  }
                }));

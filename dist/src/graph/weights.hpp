@@ -37,7 +37,7 @@ inline bool may_overflow(double size, Type type) {
 }
 
 /// Collective. Throws an Error that names a vertex whose distance has overflowed, and so is
-/// infinite although a path leads there. `distances` are by position.
+/// infinite although a path leads there. The `owned` distances are by position.
 void require_finite_distances(const LocalGraph& graph, const IdTable& ids,
                               std::span<const double> owned, Type type);
 

@@ -56,6 +56,7 @@ class Mesh {
   // An undirected mesh gives its lower triangle.
   void emit(Index row, TupleSink& sink) const {
     RandomStream random(seed_, row);
+    const Index i = label_of(row);
     const Index node = row / dof_;
     const Point at{node % sides_[0], node / sides_[0] % sides_[1], node / sides_[0] / sides_[1]};
     for (const Point& step : stencil_) {
@@ -63,7 +64,6 @@ class Mesh {
       if (!contains(to)) continue;
       const Index first = ((to[2] * sides_[1] + to[1]) * sides_[0] + to[0]) * dof_;
       for (Index column = first; column < first + dof_ && (directed_ || column <= row); ++column) {
-        const Index i = label_of(row);
         const Index j = label_of(column);
         const bool swaps = !directed_ && i < j;
         sink.add(swaps ? j : i, swaps ? i : j, column == row ? row_length() : random.weight());
