@@ -5,8 +5,8 @@
 
 namespace skerry::autotune {
 
-// The figures come from MPI's clock, and the number of calls from the wall's. They differ under a
-// simulator, where a microsecond can take a second.
+// The figures come from MPI's clock. Under a simulator that may run far slower or faster than the
+// wall's, so the time is up when it is on either.
 double time_calls(const Communicator& ranks, double seconds, const std::function<void()>& work) {
   using Wall = std::chrono::steady_clock;
   constexpr std::size_t most_batches = 7;
@@ -15,11 +15,13 @@ double time_calls(const Communicator& ranks, double seconds, const std::function
   constexpr double shortest_batch = 100e-6;
 
   const Wall::time_point begun = Wall::now();
-  const auto wall_seconds = [&] {
-    return ranks.max(std::chrono::duration<double>(Wall::now() - begun).count());
+  const double begun_by_mpi = Communicator::clock();
+  const auto elapsed = [&] {
+    return ranks.max(std::max(std::chrono::duration<double>(Wall::now() - begun).count(),
+                              Communicator::clock() - begun_by_mpi));
   };
   work();
-  double spent = wall_seconds();
+  double spent = elapsed();
   int calls = 1;
   std::vector<double> times;
   do {
@@ -27,7 +29,7 @@ double time_calls(const Communicator& ranks, double seconds, const std::function
     for (int call = 0; call < calls; ++call) work();
     times.push_back(ranks.max(Communicator::clock() - start) / calls);
 
-    const double batch = wall_seconds() - spent;
+    const double batch = elapsed() - spent;
     spent += batch;
     const bool has_time = 4 * batch < (seconds - spent) / most_batches;
     if (calls < most_calls && (has_time || times.back() * calls < shortest_batch)) {
