@@ -16,7 +16,7 @@ constexpr std::array product_names{"csr",       "csr-adaptive", "csr5",   "bitma
                                    "symmetric", "diagonals",    "sliced", "panels"};
 constexpr std::array direction_names{"push", "pull"};
 constexpr std::array transpose_names{"scan", "atomic"};
-constexpr std::array spgemm_names{"two-pass", "progressive"};
+constexpr std::array spgemm_names{"two-pass", "progressive", "layered"};
 constexpr std::array solve_names{"sync-free", "level"};
 constexpr std::array bfs_names{"direction-optimizing", "top-down", "lockstep"};
 constexpr std::array sssp_names{"delta-stepping", "bellman-ford"};

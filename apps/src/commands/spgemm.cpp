@@ -252,7 +252,7 @@ Command spgemm_command() {
   return {"spgemm",
           {"A", "B", "[C ...]"},
           "Multiply sparse matrices, in the order that promises the least work",
-          own + input_options() + plan_options("two-pass, progressive"),
+          own + input_options() + plan_options("two-pass, progressive, layered"),
           run_spgemm};
 }
 

@@ -34,10 +34,13 @@ enum class TransposeVariant {
   atomic,  ///< Counts, scans and scatters with atomics, and then sorts each row.
 };
 
-/// How a product of two matrices finds room for its result.
+/// Of a product of two matrices. The first two differ in how they find room for the result.
 enum class SpgemmVariant {
   two_pass,     ///< Counts each row, and then fills it.
   progressive,  ///< Starts small, and grows for the rows that overflow.
+  /// The columns of the grid each make a part of the sum, so that A need not travel. For a result
+  /// that is small beside A.
+  layered,
 };
 
 /// Of a triangular solve.

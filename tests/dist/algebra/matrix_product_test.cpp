@@ -56,7 +56,8 @@ std::string matrix_difference(const Matrix<T>& matrix, const Cells<T>& right) {
   return "";
 }
 
-constexpr std::array all_spgemm_variants{SpgemmVariant::two_pass, SpgemmVariant::progressive};
+constexpr std::array all_spgemm_variants{SpgemmVariant::two_pass, SpgemmVariant::progressive,
+                                         SpgemmVariant::layered};
 
 class MatrixProducts : public AlgebraTest {
  protected:
@@ -81,7 +82,7 @@ class MatrixProducts : public AlgebraTest {
   PlainMatrix skewed = plain_matrix("kronecker:scale=7,edgefactor=4");
 };
 
-TEST_F(MatrixProducts, BothVariantsOnEveryGridAndDevice) {
+TEST_F(MatrixProducts, EachVariantOnEveryGridAndDevice) {
   expect_right<PlusTimes<double>>(tall, wide, all_plans());
   expect_right<PlusTimes<double>>(skewed, skewed, all_plans());
   const PlainMatrix mesh = plain_matrix("mesh:9x5,points=9,dof=3");
@@ -162,7 +163,7 @@ TEST_F(MatrixProducts, AMaskKeepsItsEntriesOrAllOthers) {
     const Matrix<double> a = matrix_of<double>(skewed, plan);
     const Matrix<bool> flags = matrix_of<bool>(mask, plan, {.shard_bytes = 4096});
     for (const bool complement : {false, true}) {
-      const MatrixProductOptions options{flags, complement, all_spgemm_variants[turn++ / 3 % 2]};
+      const MatrixProductOptions options{flags, complement, all_spgemm_variants[turn++ % 3]};
       const Matrix<double> c = multiply(a, a, options);
       EXPECT_EQ(matrix_difference(c, complement ? outside : within), "") << describe(plan);
     }
@@ -173,6 +174,8 @@ TEST_F(MatrixProducts, NewValuesRefillTheSameResultsThroughAChain) {
   std::vector<Plan> plans = some_plans();
   if (const ForcedHybrids hybrids(context); !hybrids.plans().empty())
     plans.push_back(hybrids.plans().back());
+  for (const GridShape grid : all_grids(size))
+    plans.push_back({.grid = grid, .variant = "layered"});
   for (const Plan& plan : plans) {
     PlainMatrix plain = skewed;
     const Entries entries = deal(context, plain);

@@ -7,7 +7,7 @@
 
 #include "algebra/spgemm/estimate.hpp"
 #include "algebra/spgemm/exact_product.hpp"
-#include "algebra/spgemm/summa.hpp"
+#include "algebra/spgemm/layers.hpp"
 #include "files/row_batches.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/text.hpp"
@@ -30,6 +30,11 @@ void require_fit(const Factors& given) {
                      {a.rows->size(), given.b->columns->size()});
 }
 
+SpgemmVariant usual_on(const Grid& grid) {
+  return grid.plan().device.kind == DeviceKind::cpu ? SpgemmVariant::progressive
+                                                    : SpgemmVariant::two_pass;
+}
+
 SpgemmSetup setup_for(const Grid& grid, const SemiringCode& code,
                       const MatrixProductOptions& options) {
   const bool on_cpu = grid.plan().device.kind == DeviceKind::cpu;
@@ -40,10 +45,18 @@ SpgemmSetup setup_for(const Grid& grid, const SemiringCode& code,
     throw Error(Fault::resources,
                 "memory can grow in place only on a device that shares it with the host");
   }
-  const SpgemmVariant usual = on_cpu ? SpgemmVariant::progressive : SpgemmVariant::two_pass;
-  return {code,
-          options.variant.value_or(planned_variant<SpgemmVariant>(grid.plan()).value_or(usual)),
-          growth};
+  const auto planned = planned_variant<SpgemmVariant>(grid.plan());
+  return {code, options.variant.value_or(planned.value_or(usual_on(grid))), growth};
+}
+
+// A grid of one column is a single layer.
+std::unique_ptr<GridProduct> product_of(Factors factors, SpgemmSetup setup, double expected) {
+  const Grid& grid = factors.a->grid();
+  if (setup.variant == SpgemmVariant::layered) {
+    setup.variant = usual_on(grid);
+    if (grid.shape().columns > 1) return product_in_layers(std::move(factors), setup, expected);
+  }
+  return std::make_unique<Summa>(std::move(factors), setup, expected);
 }
 
 class GridMatrixProduct final : public MatrixProductEngine {
@@ -79,9 +92,9 @@ class GridMatrixProduct final : public MatrixProductEngine {
     if (!std::exchange(has_run_, false)) context_.require_memory(bytes_needed(), purpose);
     require_exact();
     try {
-      terms_ = static_cast<Index>(world_.sum(summa_->run()));
+      terms_ = static_cast<Index>(world_.sum(product_->run(GridProduct::no_limit)));
     } catch (const Error& error) {
-      summa_.reset();
+      product_.reset();
       if (error.fault() != Fault::resources) throw;
       throw Error(Fault::resources, fmt::format("in {}: {}", purpose, error.what()));
     }
@@ -97,7 +110,7 @@ class GridMatrixProduct final : public MatrixProductEngine {
     prepare_if_stale();
     if (!has_run_) run();
     has_run_ = false;
-    result_ = std::make_shared<MatrixData>(summa_->take());
+    result_ = std::make_shared<MatrixData>(product_->take());
     result_->renewal = renewal_;
     result_versions_ = versions();
     return result_;
@@ -106,7 +119,7 @@ class GridMatrixProduct final : public MatrixProductEngine {
   Index stream(const std::string& path) override {
     follow_operands();
     require_exact();
-    summa_.reset();
+    product_.reset();
     const Factors all = aligned();
     const Buffer<Index> rows = global_rows(*all.a);
     std::map<Index, std::size_t> terms;  // By the first row of a batch.
@@ -115,9 +128,9 @@ class GridMatrixProduct final : public MatrixProductEngine {
       some.a = std::make_shared<MatrixData>(rows_between(*all.a, rows, first, end, room));
       const double share =
           static_cast<double>(some.a->entries) / static_cast<double>(all.a->entries + 1);
-      Summa summa(std::move(some), setup_, share * own_.entries);
-      terms[first] = summa.run(room);
-      return summa.take();
+      const auto batch = product_of(std::move(some), setup_, share * own_.entries);
+      terms[first] = batch->run(room);
+      return batch->take();
     };
     const Index entries = write_in_batches(context_, all.a->rows->size(), all.b->columns->size(),
                                            size_.entries, make, path);
@@ -158,18 +171,18 @@ class GridMatrixProduct final : public MatrixProductEngine {
   void refill() {
     require_exact();
     prepare_if_stale();
-    summa_->refill(*result_);
+    product_->refill(*result_);
     result_versions_ = versions();
   }
 
   void prepare_if_stale() {
-    if (!summa_ || versions() != versions_) prepare(aligned());
+    if (!product_ || versions() != versions_) prepare(aligned());
   }
 
   void prepare(Factors factors) {
     has_run_ = false;
-    summa_.reset();
-    summa_ = std::make_unique<Summa>(std::move(factors), setup_, own_.entries);
+    product_.reset();
+    product_ = product_of(std::move(factors), setup_, own_.entries);
     versions_ = versions();
   }
 
@@ -180,7 +193,7 @@ class GridMatrixProduct final : public MatrixProductEngine {
   ProductSize own_;
   ProductSize size_;
   std::pair<std::uint64_t, std::uint64_t> versions_;
-  std::unique_ptr<Summa> summa_;
+  std::unique_ptr<GridProduct> product_;
   bool has_run_ = false;
   Index terms_ = 0;
   std::shared_ptr<MatrixData> result_;

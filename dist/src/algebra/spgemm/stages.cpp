@@ -7,11 +7,6 @@
 namespace skerry::detail {
 namespace {
 
-std::span<const LocalIndex> row_or_none(const Pattern& pattern, LocalIndex row) {
-  if (!pattern.stored.contains(row)) return {};
-  return pattern.row_at(pattern.stored.slot(row));
-}
-
 // A block with its stored rows alone or with all. Several shards, which threads leave in a product,
 // are copied together.
 Panel view_of(const MatrixData& matrix, bool all_rows, bool with_values) {
@@ -47,14 +42,6 @@ Panel view_of(const MatrixData& matrix, bool all_rows, bool with_values) {
   return panel;
 }
 
-// A device holds two operands, a mask and a result at once.
-std::size_t limit_for(const MatrixData& a, const MatrixData& b) {
-  const std::size_t limit = std::min(a.panel_limit(), b.panel_limit());
-  if (a.grid().plan().device.kind == DeviceKind::cpu) return limit;
-  return std::min(limit,
-                  a.grid().device_info().memory / (6 * (bytes_of(a.type) + sizeof(LocalIndex))));
-}
-
 // All of so many items for one rank.
 std::vector<Extent> only_for(const Communicator& ranks, int rank, std::size_t count) {
   std::vector<Extent> parts(to_size(ranks.size()));
@@ -74,8 +61,51 @@ std::vector<Extent> sums_over(const std::vector<LocalIndex>& lengths,
 
 }  // namespace
 
-Stages::Stages(const MatrixData& a, const MatrixData& b, bool with_values, double allowance)
-    : a_(a), b_(b), bytes_(with_values ? bytes_of(a.type) : 0), limit_(limit_for(a, b)) {
+// A device holds two operands, a mask and a result at once.
+std::size_t panel_limit_for(const MatrixData& a, const MatrixData& b) {
+  const std::size_t limit = std::min(a.panel_limit(), b.panel_limit());
+  if (a.grid().plan().device.kind == DeviceKind::cpu) return limit;
+  return std::min(limit,
+                  a.grid().device_info().memory / (6 * (bytes_of(a.type) + sizeof(LocalIndex))));
+}
+
+std::span<const LocalIndex> row_or_none(const Pattern& pattern, LocalIndex row) {
+  if (!pattern.stored.contains(row)) return {};
+  return pattern.row_at(pattern.stored.slot(row));
+}
+
+Panel structure_in(const Pattern& pattern, std::span<const LocalIndex> rows, std::size_t first_row,
+                   int threads) {
+  const auto row = [&](std::size_t i) { return row_or_none(pattern, rows[i]); };
+  Panel panel = Panel::empty({first_row, rows.size()}, pattern.columns.cyclic_size());
+  const LocalIndex* first = nullptr;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const auto columns = row(i);
+    if (first == nullptr) first = columns.data();
+    panel.offsets[i + 1] = panel.offsets[i] + static_cast<LocalIndex>(columns.size());
+  }
+  for (const Shard& shard : pattern.shards) {
+    if (pattern.columns.pieces > 1 || shard.columns.data() != first ||
+        shard.columns.size() != panel.rows().entries() || rows.back() >= shard.end_row)
+      continue;
+    panel.columns = first;
+    return panel;
+  }
+  panel.make_room(panel.rows().entries(), 0);
+  parallel_for(threads, rows.size(), [&](std::size_t i) {
+    std::ranges::transform(row(i), &panel.own_columns[panel.offsets[i]],
+                           [&](LocalIndex column) { return pattern.columns.cyclic_index(column); });
+  });
+  return panel;
+}
+
+Stages::Stages(const MatrixData& a, const MatrixData& b, bool with_values, double allowance,
+               Scope scope)
+    : a_(a),
+      b_(b),
+      bytes_(with_values ? bytes_of(a.type) : 0),
+      limit_(panel_limit_for(a, b)),
+      grid_columns_(scope == Scope::layer ? 1 : grid_.shape().columns) {
   const Communicator& world = grid_.world();
   const auto is_one_panel = [&](const MatrixData& matrix) {
     return !matrix.block.pattern.shards.empty() && to_size(matrix.entries) < limit_;
@@ -111,7 +141,7 @@ Stages::Items Stages::room_for(std::size_t entries) const {
 
 void Stages::unite_rows() {
   const Communicator& ranks = grid_.along_row();
-  if (ranks.size() == 1) return;
+  if (grid_columns_ == 1) return;
   const Buffer<Word>& own = a_.block.pattern.stored.members();
   const auto copy = [&] { return Buffer<Word>(std::span<const Word>(own)); };
   Buffer<Word> united = grid_.world().together(copy);
@@ -127,7 +157,7 @@ void Stages::unite_rows() {
 // ranks have as many.
 std::vector<int> Stages::group_pieces(const Numbering& used, double allowance) const {
   const Communicator& world = grid_.world();
-  const auto [height, width] = grid_.shape();
+  const int height = grid_.shape().rows;
   const auto piece_at = [&, own = grid_.along_column().rank(), count = height](int distance) {
     return (own + distance) % count;
   };
@@ -137,7 +167,7 @@ std::vector<int> Stages::group_pieces(const Numbering& used, double allowance) c
   world.sum_each(std::span(needed));
 
   const double ranks = world.size();
-  const double row_length = static_cast<double>(b_.entries) / width /
+  const double row_length = static_cast<double>(b_.entries) / grid_columns_ /
                             std::max(static_cast<double>(world.sum(b_.rows->active_places())), 1.0);
   const double affordable = static_cast<double>(world.min(grid_.context().free_memory())) /
                             static_cast<double>(8 * (bytes_ + sizeof(LocalIndex)));
@@ -315,7 +345,7 @@ void Stages::for_each(const Use& use) {
   Trace& trace = grid_.context().trace();
   if (whole_) return world.together([&] { use(whole_->first, whole_->second); });
 
-  const std::size_t count = packets_.size() * to_size(grid_.shape().columns);
+  const std::size_t count = packets_.size() * to_size(grid_columns_);
   Stage current;
   for (std::size_t number = 0; number <= count; ++number) {
     Stage next;
@@ -345,31 +375,6 @@ void Stages::for_each(const Use& use) {
 void Stages::nudge() {
   along_row_.nudge();
   along_column_.nudge();
-}
-
-Panel Stages::structure_of(const Pattern& pattern, Extent range) const {
-  const auto row = [&](std::size_t i) { return row_or_none(pattern, row_list_[range.offset + i]); };
-  Panel panel = Panel::empty(range, pattern.columns.cyclic_size());
-  const LocalIndex* first = nullptr;
-  for (std::size_t i = 0; i < range.count; ++i) {
-    const auto columns = row(i);
-    if (first == nullptr) first = columns.data();
-    panel.offsets[i + 1] = panel.offsets[i] + static_cast<LocalIndex>(columns.size());
-  }
-  for (const Shard& shard : pattern.shards) {
-    if (pattern.columns.pieces > 1 || shard.columns.data() != first ||
-        shard.columns.size() != panel.rows().entries() ||
-        row_list_[range.end() - 1] >= shard.end_row)
-      continue;
-    panel.columns = first;
-    return panel;
-  }
-  panel.make_room(panel.rows().entries(), 0);
-  parallel_for(grid_.threads(), range.count, [&](std::size_t i) {
-    std::ranges::transform(row(i), &panel.own_columns[panel.offsets[i]],
-                           [&](LocalIndex column) { return pattern.columns.cyclic_index(column); });
-  });
-  return panel;
 }
 
 std::vector<Extent> Stages::ranges_for(const Pattern& pattern) const {

@@ -8,6 +8,16 @@
 
 namespace skerry::detail {
 
+/// A panel of a product has fewer entries.
+std::size_t panel_limit_for(const MatrixData& a, const MatrixData& b);
+
+std::span<const LocalIndex> row_or_none(const Pattern& pattern, LocalIndex row);
+
+/// Where a block has entries in some ascending rows, which the panel numbers from `first_row`. It
+/// may refer to the block's arrays.
+Panel structure_in(const Pattern& pattern, std::span<const LocalIndex> rows, std::size_t first_row,
+                   int threads);
+
 /// The operands of sparse SUMMA, one stage after another. Rank (i, j) needs, for the inner piece of
 /// each rank (a, b), A's columns from rank (i, b) and B's rows from rank (a, j). It starts with its
 /// own grid column and row, fetches only the rows of B that A names, and takes small pieces
@@ -18,9 +28,13 @@ class Stages {
   /// valid during the call, which may throw but must not communicate.
   using Use = std::function<void(const Panel& a, const Panel& b)>;
 
+  /// A layer has only the inner pieces of its own grid column, and those rows of B whole.
+  enum class Scope { grid, layer };
+
   /// Collective. A's columns must lie as B's rows, and both must stay. A stage brings about as many
   /// entries as a rank has of the two, or `allowance` if that is more and memory allows.
-  Stages(const MatrixData& a, const MatrixData& b, bool with_values, double allowance);
+  Stages(const MatrixData& a, const MatrixData& b, bool with_values, double allowance,
+         Scope scope = Scope::grid);
 
   /// The rows of the block of A·B that may have entries.
   const IndexSet& rows() const { return united_rows_ ? *united_rows_ : a_.block.pattern.stored; }
@@ -34,9 +48,11 @@ class Stages {
   /// Worth calling now and then during a use.
   void nudge();
 
-  /// Where another block of the product's shape has entries in some of `rows()`. It may refer to
-  /// the block's arrays.
-  Panel structure_of(const Pattern& pattern, Extent range) const;
+  /// Of another block of the product's shape, in some of `rows()`.
+  Panel structure_of(const Pattern& pattern, Extent range) const {
+    return structure_in(pattern, {row_list_.data() + range.offset, range.count}, range.offset,
+                        grid_.threads());
+  }
   /// Ranges of `rows()` in which that has fewer entries than the limit.
   std::vector<Extent> ranges_for(const Pattern& pattern) const;
 
@@ -78,6 +94,7 @@ class Stages {
   const Grid& grid_ = a_.grid();
   std::size_t bytes_;
   std::size_t limit_;
+  int grid_columns_;  // Whose blocks of A come by.
   std::optional<std::pair<Panel, Panel>> whole_;
   std::optional<IndexSet> united_rows_;
   Buffer<LocalIndex> row_list_;

@@ -16,11 +16,11 @@ double mean_of(const Communicator& world, double own) {
 
 }  // namespace
 
-Summa::Summa(Factors factors, const SpgemmSetup& setup, double expected)
+Summa::Summa(Factors factors, const SpgemmSetup& setup, double expected, Stages::Scope scope)
     : factors_(std::move(factors)),
       setup_(setup),
       expected_(expected),
-      stages_(*factors_.a, *factors_.b, true, mean_of(grid_.world(), expected) / 16) {
+      stages_(*factors_.a, *factors_.b, true, mean_of(grid_.world(), expected) / 16, scope) {
   compile_leader_first(grid_, [&] {
     ranges_ = factors_.mask ? stages_.ranges_for(factors_.mask->block.pattern)
                             : std::vector<Extent>{{0, stages_.rows().size()}};

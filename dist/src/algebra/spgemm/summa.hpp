@@ -14,21 +14,34 @@ struct Factors {
 };
 
 /// One product on a grid. Every call is collective.
-class Summa {
+class GridProduct {
  public:
-  /// This rank's block is `expected` to have about so many entries.
-  Summa(Factors factors, const SpgemmSetup& setup, double expected);
-  Summa(const Summa&) = delete;
-  Summa& operator=(const Summa&) = delete;
+  static constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
+  GridProduct() = default;
+  GridProduct(const GridProduct&) = delete;
+  GridProduct& operator=(const GridProduct&) = delete;
+  virtual ~GridProduct() = default;
 
   /// Throws an Error rather than hold more than `room` entries, or more than the memory does.
   /// Returns this rank's terms.
-  std::size_t run(std::size_t room = std::numeric_limits<std::size_t>::max());
+  virtual std::size_t run(std::size_t room) = 0;
   /// The result of the last run, once.
-  MatrixData take();
+  virtual MatrixData take() = 0;
 
   /// Replaces the values of a result for operands of the same structure.
-  void refill(MatrixData& result);
+  virtual void refill(MatrixData& result) = 0;
+};
+
+class Summa final : public GridProduct {
+ public:
+  /// This rank's block is `expected` to have about so many entries.
+  Summa(Factors factors, const SpgemmSetup& setup, double expected,
+        Stages::Scope scope = Stages::Scope::grid);
+
+  std::size_t run(std::size_t room) override;
+  MatrixData take() override;
+  void refill(MatrixData& result) override;
 
  private:
   RowsMade multiply(Extent rows, std::size_t room, std::size_t limit);
