@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "communication/neighbor_exchange.hpp"
+#include "communication/gathered_exchange.hpp"
 #include "skerry/detail/relay.hpp"
 #include "skerry/detail/router.hpp"
 #include "support/errors.hpp"
@@ -100,6 +100,44 @@ TEST_P(Collectives, NeighborsExchangeRoundsOfAnyLength) {
     for (int from = 0; from < size; ++from) append(expected, part(from, rank));
     EXPECT_EQ(arrived, expected);
   }
+}
+
+TEST_P(Collectives, ShortMessagesAreGatheredAndLongOnesGoStraight) {
+  std::vector<std::size_t> most(to_size(size));
+  for (int to = 0; to < size; ++to) most[to_size(to)] = letter(rank, to).size();
+  for (const GridShape grid : all_grids(size)) {
+    detail::GatheredExchange gathered(world, grid.columns, most, sizeof(int), /*most_gathered=*/16);
+    for (const std::size_t share : {3U, 0U, 1U}) {
+      const auto part = [&](int from, int to) {
+        std::vector<int> items = letter(from, to);
+        items.resize(items.size() / 3 * share);
+        return items;
+      };
+      std::vector<std::vector<int>> letters;
+      std::vector<std::span<const std::byte>> outgoing;
+      std::map<int, std::vector<int>> expected;
+      for (int other = 0; other < size; ++other) {
+        if (most[to_size(other)] > 0)
+          outgoing.push_back(std::as_bytes(std::span(letters.emplace_back(part(rank, other)))));
+        if (!part(other, rank).empty()) expected[other] = part(other, rank);
+      }
+      std::map<int, std::vector<int>> arrived;
+      for (const auto& [from, data] : gathered.exchange(outgoing)) {
+        arrived[from].resize(data.size() / sizeof(int));
+        std::memcpy(arrived[from].data(), data.data(), data.size());
+      }
+      EXPECT_EQ(arrived, expected) << to_string(grid);
+    }
+  }
+}
+
+TEST_P(Collectives, NodesCountOnlyIfTheirRanksAreConsecutiveAndEquallyMany) {
+  Communicator ranks = world;
+  ranks.survey_nodes(world.split(rank / 2));
+  EXPECT_EQ(ranks.ranks_per_node(), size % 2 == 0 ? 2 : 1);
+  EXPECT_EQ(ranks.split(0).ranks_per_node(), 1);
+  ranks.survey_nodes(world.split(rank % 2));
+  EXPECT_EQ(ranks.ranks_per_node(), 1);
 }
 
 TEST_P(Collectives, RouterFetchesFromEveryKindOfPartition) {

@@ -50,3 +50,11 @@ class Simulation(unittest.TestCase):
         alone, spread = [(result["reached"], result["depth"]) for result in results]
         self.assertGreater(alone[0], 3000)
         self.assertEqual(spread, alone)
+
+    def test_64_ranks_gather_their_messages_and_find_the_same_distances(self):
+        words = ["sssp", "kronecker:scale=12", "--source", 1941, "--check", "--grid", "64x1",
+                 "--order", "degree"]
+        report = simulate(64, "fast", *words)
+        self.assertTrue(report["result"]["checked"])
+        # Each rank has ghosts of every other's vertices.
+        self.assertLess(report["traffic"]["messages"], report["result"]["rounds"] * 64 * 63 / 2)

@@ -18,8 +18,8 @@
 
 namespace skerry {
 
-/// What has been sent to other ranks. An allgather or an all-to-all counts as a message to each
-/// partner, a broadcast as one to each rank, and a reduction as log2 P from each.
+/// What has been sent to other ranks. An all-to-all, or an allgather that MPI does, counts as a
+/// message to each partner, a broadcast as one to each rank, and a reduction as log2 P from each.
 struct Traffic {
   std::uint64_t bytes = 0;
   std::uint64_t messages = 0;
@@ -143,6 +143,10 @@ class Communicator {
   void on_first_rank(FunctionRef<void()> work) const;
   /// The ranks that share this rank's memory.
   Communicator split_by_node() const;
+  /// Looks whether all nodes have equally many consecutive ranks, given this rank's `node`.
+  void survey_nodes(const Communicator& node);
+  /// That number, or 1 if it is not known to be so.
+  int ranks_per_node() const { return ranks_per_node_; }
 
   /// Rank r has filled `parts[r]` of `items`; afterwards every rank has all the parts.
   template <class T>
@@ -196,8 +200,8 @@ class Communicator {
   void reduce(void* values, std::size_t count, MPI_Datatype type, MPI_Op operation) const;
   void broadcast_bytes(void* data, std::size_t bytes, int root) const;
   void allgather_one(const void* mine, void* all, std::size_t bytes) const;
-  bool allgather_padded(std::byte* items, std::span<const Extent> parts,
-                        std::size_t item_bytes) const;
+  void allgather_by_doubling(std::byte* items, std::span<const Extent> parts,
+                             std::size_t item_bytes) const;
   void allgather_parts(void* items, std::span<const Extent> parts, std::size_t item_bytes) const;
   void all_to_all_parts(const void* outgoing, std::span<const Extent> sent, void* incoming,
                         std::span<const Extent> received, std::size_t item_bytes) const;
@@ -205,9 +209,11 @@ class Communicator {
 
   std::shared_ptr<MPI_Comm> handle_;
   std::shared_ptr<Traffic> traffic_ = std::make_shared<Traffic>();
+  std::shared_ptr<std::vector<std::byte>> scratch_ = std::make_shared<std::vector<std::byte>>();
   std::size_t message_limit_ = default_message_limit;
   int rank_ = 0;
   int size_ = 1;
+  int ranks_per_node_ = 1;
 };
 
 }  // namespace skerry

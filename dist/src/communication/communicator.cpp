@@ -68,6 +68,7 @@ void Communicator::adopt(MPI_Comm handle) {
   });
   MPI_Comm_rank(handle, &rank_);
   MPI_Comm_size(handle, &size_);
+  ranks_per_node_ = 1;
 }
 
 Communicator Communicator::split(int group) const {
@@ -86,6 +87,12 @@ Communicator Communicator::split_by_node() const {
   Communicator result = *this;
   result.adopt(part);
   return result;
+}
+
+void Communicator::survey_nodes(const Communicator& node) {
+  const int most = max(node.size());
+  const bool is_in_line = node.min(rank_) == rank_ / most * most && node.size() == most;
+  ranks_per_node_ = any(!is_in_line) ? 1 : most;
 }
 
 void Communicator::barrier() const {
@@ -171,37 +178,40 @@ std::vector<std::string> Communicator::allgather(const std::string& text) const 
   return texts;
 }
 
-// MPI libraries tend to pass uneven parts around a ring, in P steps, but equal ones in log P. So
-// where latency matters more than bytes, the parts are padded. Returns whether that was so.
-bool Communicator::allgather_padded(std::byte* items, std::span<const Extent> parts,
-                                    std::size_t item_bytes) const {
-  constexpr std::size_t negligible = 16 << 10;
-  constexpr std::size_t largest = 256 << 10;
-  std::size_t longest = 0;
-  std::size_t total = 0;
-  for (const Extent part : parts) {
-    longest = std::max(longest, part.count * item_bytes);
-    total += part.count * item_bytes;
+// In log P steps (Bruck et al., 1997), each of which doubles the run of parts that a rank has from
+// its own on.
+void Communicator::allgather_by_doubling(std::byte* items, std::span<const Extent> parts,
+                                         std::size_t item_bytes) const {
+  const auto part_at = [&](std::size_t distance) {
+    return bytes_of(items, parts[(to_size(rank_) + distance) % parts.size()], item_bytes);
+  };
+  std::vector<std::size_t> before(parts.size() + 1);
+  for (std::size_t i = 0; i < parts.size(); ++i) before[i + 1] = before[i] + part_at(i).size();
+  scratch_->resize(std::max(scratch_->size(), before.back()));
+  std::byte* run = scratch_->data();
+  std::ranges::copy(part_at(0), run);
+  detail::Transfers transfers(*this);
+  for (int have = 1; have < size_; have *= 2) {
+    const std::size_t more = to_size(std::min(have, size_ - have));
+    transfers.receive((rank_ + have) % size_,
+                      {run + before[to_size(have)], run + before[to_size(have) + more]});
+    transfers.send((rank_ + size_ - have) % size_, {run, before[more]});
+    transfers.wait();
   }
-  if (total == 0) return true;
-  const std::size_t padded = longest * parts.size();
-  if (size_ == 2 || padded > std::min({2 * total + negligible, largest, message_limit_}))
-    return false;
-
-  // The part to send lies behind those that arrive.
-  std::vector<std::byte> all(padded + longest);
-  std::ranges::copy(bytes_of(items, parts[to_size(rank_)], item_bytes), &all[padded]);
-  allgather_one(&all[padded], all.data(), longest);
-  for (std::size_t rank = 0; rank < parts.size(); ++rank) {
-    const std::span<std::byte> part = bytes_of(items, parts[rank], item_bytes);
-    std::copy_n(&all[rank * longest], part.size(), part.begin());
-  }
-  return true;
+  for (std::size_t i = 1; i < parts.size(); ++i)
+    std::copy(run + before[i], run + before[i + 1], part_at(i).begin());
 }
 
 void Communicator::allgather_parts(void* items, std::span<const Extent> parts,
                                    std::size_t item_bytes) const {
-  if (size_ == 1 || allgather_padded(static_cast<std::byte*>(items), parts, item_bytes)) return;
+  if (size_ == 1) return;
+  // MPI libraries tend to pass uneven parts around a ring, whose P steps only long parts repay.
+  constexpr std::size_t short_part = 16 << 10;
+  constexpr std::size_t most_copied = 4 << 20;
+  std::size_t total = 0;
+  for (const Extent part : parts) total += part.count * item_bytes;
+  if (total <= std::min(short_part * (parts.size() - 2), most_copied))
+    return allgather_by_doubling(static_cast<std::byte*>(items), parts, item_bytes);
   const bool fits = std::all_of(parts.begin(), parts.end(), [&](Extent part) {
     return part.end() * item_bytes <= message_limit_;
   });

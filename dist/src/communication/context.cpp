@@ -48,6 +48,7 @@ Context::Context(MPI_Comm ranks, ContextOptions options)
 
 Context::Context(Communicator ranks, ContextOptions options)
     : state_(std::make_shared<State>(State{std::move(options), std::move(ranks)})) {
+  state_->world.survey_nodes(node());
   std::optional<int> chosen = state_->options.threads;
   if (!chosen && std::getenv("OMP_NUM_THREADS") != nullptr) chosen = omp_get_max_threads();
   const detail::Binding binding = detail::survey_binding(node());

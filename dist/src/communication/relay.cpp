@@ -59,6 +59,15 @@ Table table_of(std::span<const Extent> parts, int width) {
 
 }  // namespace
 
+int relay_width(const Communicator& ranks) {
+  constexpr int least_width = 4;
+  if (const int node = ranks.ranks_per_node(); node >= least_width && node < ranks.size())
+    return node;
+  int width = 1;
+  for (int w = least_width; w * w <= ranks.size(); ++w) width = ranks.size() % w == 0 ? w : width;
+  return width;
+}
+
 void relay_all_to_all(const Communicator& ranks, int width, const std::byte* outgoing,
                       std::span<const Extent> sent, std::byte* incoming,
                       std::span<const Extent> received) {
@@ -84,17 +93,15 @@ void relay_all_to_all(const Communicator& ranks, int width, const std::byte* out
 
 void exchange_parts(const Communicator& ranks, const void* outgoing, std::span<const Extent> sent,
                     void* incoming, std::span<const Extent> received, std::size_t item_bytes) {
-  constexpr int least_width = 4;
   constexpr std::size_t small_part = 4096;  // About what a network moves in the time of a message.
-  int width = 1;
-  for (int w = least_width; 4 * w * w <= ranks.size(); ++w)
-    width = ranks.size() % w == 0 ? w : width;
+  const int width = relay_width(ranks);
+  const bool saves_messages = 4 * (width + ranks.size() / width) <= ranks.size();
 
   const auto* from = static_cast<const std::byte*>(outgoing);
   auto* to = static_cast<std::byte*>(incoming);
   const std::vector<Extent> out = in_bytes(sent, item_bytes);
   const std::vector<Extent> in = in_bytes(received, item_bytes);
-  if (width > 1 && ranks.max(out.back().end()) <= small_part * sent.size()) {
+  if (saves_messages && ranks.max(out.back().end()) <= small_part * sent.size()) {
     return relay_all_to_all(ranks, width, from, out, to, in);
   }
   ranks.all_to_all(from, out, to, in);

@@ -38,7 +38,11 @@ GhostExchange::GhostExchange(const LocalGraph& graph, std::optional<BlockSide> f
   std::ranges::transform(speakers, most_items.begin(),
                          [](const auto& list) { return list.size(); });
   world.together([&] { connect(speakers, listeners, graph.vertices().all); });
-  neighbors_.emplace(world, most_items, item_bytes);
+  if (const int width = GatheredExchange::width_for(world, most_items); width > 1) {
+    gathered_.emplace(world, width, most_items, item_bytes);
+  } else {
+    neighbors_.emplace(world, most_items, item_bytes);
+  }
 }
 
 void GhostExchange::connect(const Lists& speakers, const Lists& listeners, LocalIndex vertices) {
@@ -63,12 +67,23 @@ void GhostExchange::connect(const Lists& speakers, const Lists& listeners, Local
   outgoing_.resize(outboxes_.size());
 }
 
+// A vertex's routes and the places are both in the order of the ranks.
+void GhostExchange::set_lengths(const GhostSide& expanded, std::span<const float> lengths) {
+  lengths_ = Buffer<float>(routes_.size());
+  Buffer<LocalIndex> next{std::span<const LocalIndex>(route_starts_)};
+  for (std::size_t i = 0; i < lengths.size(); ++i)
+    lengths_[next[expanded.places[i]]++] = lengths[i];
+}
+
 std::size_t GhostExchange::deliver() {
-  if (!neighbors_) return 0;
   for (std::size_t i = 0; i < outboxes_.size(); ++i)
     outgoing_[i] = {outboxes_[i].bytes.data(), std::exchange(outboxes_[i].used, 0)};
-  neighbors_->start(outgoing_);
-  arrivals_ = neighbors_->finish();
+  if (gathered_) {
+    arrivals_ = gathered_->exchange(outgoing_);
+  } else if (neighbors_) {
+    neighbors_->start(outgoing_);
+    arrivals_ = neighbors_->finish();
+  }
   std::size_t bytes = 0;
   for (const NeighborExchange::Arrival& arrival : arrivals_) bytes += arrival.data.size();
   return bytes / item_bytes_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "communication/neighbor_exchange.hpp"
+#include "communication/gathered_exchange.hpp"
 #include "operators/local_graph.hpp"
 #include "skerry/detail/prefetch.hpp"
 
@@ -24,19 +24,25 @@ class GhostExchange {
   template <class Write>
   void post(LocalIndex vertex, Write&& write) {
     const LocalIndex end = route_starts_[vertex + 1];
-    for (LocalIndex at = route_starts_[vertex]; at < end; ++at) {
-      Outbox& outbox = outboxes_[routes_[at].outbox];
-      // A device that has failed repeats vertices.
-      if (outbox.used == outbox.bytes.size()) continue;
-      std::byte* item = &outbox.bytes[std::exchange(outbox.used, outbox.used + item_bytes_)];
-      std::memcpy(item, &routes_[at].channel, sizeof(LocalIndex));
-      write(item + sizeof(LocalIndex));
-    }
+    for (LocalIndex at = route_starts_[vertex]; at < end; ++at) post_by(routes_[at], write);
   }
 
   template <class Payload>
   void post_value(LocalIndex vertex, const Payload& value) {
     post(vertex, [&](std::byte* payload) { std::memcpy(payload, &value, sizeof value); });
+  }
+
+  /// Gives the route to each ghost on the expanded side a length. They go by the side's `places`.
+  void set_lengths(const GhostSide& expanded, std::span<const float> lengths);
+
+  /// Posts about an own vertex by just those routes whose lengths `pass`.
+  template <class Payload, class Pass>
+  void post_value(LocalIndex vertex, const Payload& value, Pass pass) {
+    const auto write = [&](std::byte* payload) { std::memcpy(payload, &value, sizeof value); };
+    const LocalIndex end = route_starts_[vertex + 1];
+    for (LocalIndex at = route_starts_[vertex]; at < end; ++at) {
+      if (pass(lengths_[at])) post_by(routes_[at], write);
+    }
   }
 
   /// Calls `visit` on each vertex, or item with a `vertex`, when what it takes to post about that
@@ -55,6 +61,7 @@ class GhostExchange {
     for (std::size_t i = 0; i < items.size(); ++i) {
       prefetch(start_for(i + 2 * ahead));
       prefetch(routes_.data() + *start_for(i + ahead));
+      if (!lengths_.empty()) prefetch(lengths_.data() + *start_for(i + ahead));
       visit(items[i]);
     }
   }
@@ -103,14 +110,27 @@ class GhostExchange {
 
   void connect(const Lists& speakers, const Lists& listeners, LocalIndex vertices);
 
+  template <class Write>
+  void post_by(Route route, Write& write) {
+    Outbox& outbox = outboxes_[route.outbox];
+    // A device that has failed repeats vertices.
+    if (outbox.used == outbox.bytes.size()) return;
+    std::byte* item = &outbox.bytes[std::exchange(outbox.used, outbox.used + item_bytes_)];
+    std::memcpy(item, &route.channel, sizeof(LocalIndex));
+    write(item + sizeof(LocalIndex));
+  }
+
   std::size_t item_bytes_;
   Buffer<LocalIndex> route_starts_;  // By vertex.
   Buffer<Route> routes_;
+  Buffer<float> lengths_;
   std::vector<LocalIndex> listeners_;       // By channel.
   std::vector<LocalIndex> first_channels_;  // By rank.
   std::vector<Outbox> outboxes_;
   std::vector<std::span<const std::byte>> outgoing_;
+  // Unless the rank is alone, one of these two carries the messages.
   std::optional<NeighborExchange> neighbors_;
+  std::optional<GatheredExchange> gathered_;
   std::span<const NeighborExchange::Arrival> arrivals_;
 };
 

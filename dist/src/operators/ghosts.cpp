@@ -73,6 +73,36 @@ void exchange_items(SparseRoute& route, const VertexList& about, std::size_t fir
   });
 }
 
+void expand(GhostedArray& array, BlockSide side, Transfers& transfers, bool waits) {
+  GraphEngine& engine = array.engine;
+  const GhostSide& ghosts = engine.local().side(side);
+  GhostState& state = array.ghosts.at(to_size(side));
+  if (!ghosts.is_remote() || state.are_current) return;
+  VertexData& packed = engine.scratch(side, array.type);
+  pack(engine, array, engine.ghosted_places(side), ghosts.places.size(), packed);
+  engine.rounds().communicate("expand", [&] {
+    const auto of_places = packed.values.read({0, packed.values.size()});
+    const auto of_ghosts = array.values.write(bytes_for(ghosts.numbers(), array));
+    transfers.all_to_all(of_places.data(), ghosts.by_holder, of_ghosts.data(), ghosts.by_owner,
+                         bytes_of(array.type), /*paced=*/true);
+    if (waits) transfers.wait();
+  });
+  state = {true, std::nullopt};
+}
+
+// Visits the arrays that an edge's step may read at an `end`, if that has ghosts.
+void for_each_read(const StepCode& term, std::string_view end, BlockSide side,
+                   FunctionRef<void(GhostedArray&)> visit) {
+  for (const Capture& capture : term.captures) {
+    if (capture.array != nullptr) require_settled(array_of(capture));
+  }
+  for (std::size_t i = 0; i < term.captures.size(); ++i) {
+    if (term.captures[i].array == nullptr) continue;
+    GhostedArray& array = array_of(term.captures[i]);
+    if (array.engine.local().side(side).is_remote() && term.may_read_at(i, end)) visit(array);
+  }
+}
+
 }  // namespace
 
 void fill_items(GraphEngine& engine, VertexData& array, const Array<LocalIndex>* list, Extent items,
@@ -100,28 +130,19 @@ void note_writes(const StepCode& step, bool writes_ghosts) {
 }
 
 void expand_all(GhostedArray& array, BlockSide side) {
-  GraphEngine& engine = array.engine;
-  const GhostSide& ghosts = engine.local().side(side);
-  GhostState& state = array.ghosts.at(to_size(side));
-  if (!ghosts.is_remote() || state.are_current) return;
-  VertexData& packed = engine.scratch(side, array.type);
-  pack(engine, array, engine.ghosted_places(side), ghosts.places.size(), packed);
-  engine.rounds().communicate("expand", [&] {
-    ghosts.expand(packed.values.read({0, packed.values.size()}).data(),
-                  array.values.write(bytes_for(ghosts.numbers(), array)).data(),
-                  bytes_of(array.type));
-  });
-  state = {true, std::nullopt};
+  Transfers transfers(array.engine.local().side(side).owners);
+  expand(array, side, transfers, true);
 }
 
 void expand_all(const StepCode& term, std::string_view end, BlockSide side) {
-  for (std::size_t i = 0; i < term.captures.size(); ++i) {
-    if (term.captures[i].array == nullptr) continue;
-    GhostedArray& array = array_of(term.captures[i]);
-    require_settled(array);
-    if (array.engine.local().side(side).is_remote() && term.may_read_at(i, end))
-      expand_all(array, side);
-  }
+  for_each_read(term, end, side, [&](GhostedArray& array) { expand_all(array, side); });
+}
+
+void start_expanding(const StepCode& term, std::string_view end, BlockSide side, Transfers& open) {
+  for_each_read(term, end, side, [&](GhostedArray& array) {
+    open.wait();  // Arrays of one type are packed into the same room.
+    expand(array, side, open, false);
+  });
 }
 
 void fold_all(GraphEngine& engine, VertexData& array, BlockSide side, Reduction how) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "communication/transfers.hpp"
 #include "operators/engine.hpp"
 
 // How an array's values get between owners and ghosts. All is collective, and on a side that has
@@ -21,6 +22,9 @@ void expand_all(GhostedArray& array, BlockSide side);
 
 /// Does that for the arrays that an edge's step may read at an `end`.
 void expand_all(const StepCode& term, std::string_view end, BlockSide side);
+
+/// The same on the CPU, but the last array may still be on its way when it returns.
+void start_expanding(const StepCode& term, std::string_view end, BlockSide side, Transfers& open);
 
 /// Reduces the values of all ghosts of a side into their owners'.
 void fold_all(GraphEngine& engine, VertexData& array, BlockSide side, Reduction how);

@@ -54,16 +54,32 @@ void blank_ghosts(GhostedArray& array, BlockSide side, RawValue blank) {
     fill_items(array.engine, array, nullptr, ghosts.numbers(), blank);
 }
 
+// On the CPU, the rows that need no ghost run while the sources' values travel.
+void reduce_with_sources(GraphEngine& engine, ReduceCall call, ReduceLoop loop, BlockSide sources) {
+  const GhostSide& ghosts = engine.local().side(sources);
+  Transfers open(ghosts.owners);
+  const auto await = [&] { engine.rounds().communicate("expand", [&] { open.wait(); }); };
+  if (ghosts.is_remote() && engine.grid().plan().device.kind == DeviceKind::cpu) {
+    start_expanding(call.term, "from", sources, open);
+    call.await_ghosts.emplace(await);
+  } else {
+    expand_all(call.term, "from", sources);
+  }
+  engine.run("reduce", call, loop, call.incoming);
+  open.wait();  // The kernel may have failed before it did.
+}
+
 // The ghosts' rows come first, and their owners then start from what those have found.
-void reduce_in_place(GraphEngine& engine, ReduceCall call, ReduceLoop loop, BlockSide targets,
+void reduce_in_place(GraphEngine& engine, ReduceCall call, ReduceLoop loop, const EdgeView& edges,
                      const StepCode& finish, Partials& rested) {
+  const BlockSide targets = target_side(edges);
   const GhostSide& ghosts = engine.local().side(targets);
   const Extent own{0, engine.vertices().own};
   if (ghosts.is_remote()) {
     ReduceCall of_ghosts = call;
     of_ghosts.rows = ghosts.numbers();
     of_ghosts.change = nullptr;
-    engine.run("reduce", of_ghosts, loop, call.incoming);
+    reduce_with_sources(engine, of_ghosts, loop, source_side(edges));
     fill_items(engine, *call.sums, nullptr, own, raw_identity(call.how, call.sums->type));
     fold_all(engine, *call.sums, targets, call.how);
   }
@@ -71,7 +87,7 @@ void reduce_in_place(GraphEngine& engine, ReduceCall call, ReduceLoop loop, Bloc
   call.finish = &finish;
   call.adds_sums = ghosts.is_remote();
   call.rested = &rested;
-  engine.run("reduce", call, loop, call.incoming);
+  reduce_with_sources(engine, call, loop, source_side(edges));
   note_writes(call.early.value(), false);
   note_writes(finish, false);
   engine.agree(call.totals());
@@ -159,20 +175,20 @@ Index run_reduce(const EdgeView& edges, ReduceCall call, ReduceLoop loop, MapCal
   call.incoming = edges.product ? nullptr : &edges.incoming();
   call.rows = {0, end_of_targets(edges)};
   call.sums = &engine.scratch(std::nullopt, call.term.result);
-  expand_all(call.term, "from", source_side(edges));
   expand_all(call.term, "to", targets);
 
   Partials rested{StepType::i64};
   if (call.on_cpu) {
-    reduce_in_place(engine, call, loop, targets, finish.step, rested);
+    reduce_in_place(engine, call, loop, edges, finish.step, rested);
   } else {
     call.change = nullptr;
     if (edges.product) {
+      expand_all(call.term, "from", source_side(edges));
       engine.rounds().compute("reduce", [&] {
         edges.product->multiply(call.term.captures.front().array->values, call.sums->values);
       });
     } else {
-      engine.run("reduce", call, loop, call.incoming);
+      reduce_with_sources(engine, call, loop, source_side(edges));
     }
     fold_all(engine, *call.sums, targets, call.how);
     finish.items = {0, engine.vertices().own};

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "operators/ghosts.hpp"
+#include "operators/withheld.hpp"
 #include "skerry/detail/require.hpp"
 
 namespace skerry::detail {
@@ -37,6 +38,9 @@ class Relaxer::State {
            local_.matrix().made_symmetric && local_.has_whole_rows(), options.bucket_width,
            offered_.size(), values, *parents_, cutoff_});
     });
+    // A device would have to bring all its distances to the host for that.
+    if (draws_cutoff && !vertices_.is_alone && grid_.plan().device.kind == DeviceKind::cpu)
+      withheld_.emplace(local_, outgoing, source_side(edges_), exchange_);
   }
 
   GhostedArray& parents() const { return *parents_; }
@@ -69,6 +73,8 @@ class Relaxer::State {
     expand_all(term_, "from", source_side(edges_));
     expand_all(term_, "to", target_side(edges_));
     cutoff_ = first_cutoff_;
+    if (withheld_) withheld_->forget();
+    withholds_ = false;
     rounds_.compute("reset", [&] {
       kernels_->clear();
       kernels_->offer(starts_);
@@ -84,6 +90,10 @@ class Relaxer::State {
       values_.is_in_search = false;
       finish();
       return false;
+    }
+    if (withheld_ && withholds_ && nearest >= cutoff_.distance()) {
+      rounds_.communicate("expand", [&] { withheld_->deliver(values_); });
+      withholds_ = false;
     }
     // A caller that ends the search early should not find it far ahead.
     const int most = grid_.context().trace().enabled() ? 1 : std::max(count_, 64);
@@ -134,6 +144,7 @@ class Relaxer::State {
       edges += rank.edges;
     }
     cutoff_.note_of_all(edges, std::exchange(last_nearest_, nearest));
+    withholds_ = cutoff_.is_drawn();
     return cutoff_.is_drawn() ? std::min<double>(nearest, cutoff_.distance()) : nearest;
   }
 
@@ -160,9 +171,14 @@ class Relaxer::State {
         if (request.vertex - sources_.offset < sources_.count) return;
         // Only the owner needs a parent, and that of a ghost is always a local vertex.
         const bool is_own = request.vertex < vertices_.own;
-        exchange_.post_value(
-            request.vertex,
-            Offer{request.distance, is_own ? unreached : vertices_.indices[request.parent]});
+        const Offer offer{request.distance, is_own ? unreached : vertices_.indices[request.parent]};
+        if (!is_own || !withheld_ || !withholds_)
+          return exchange_.post_value(request.vertex, offer);
+        withheld_->note(request.vertex, offer.value);
+        exchange_.post_value(request.vertex, offer,
+                             [&, cutoff = cutoff_.distance()](float lightest) {
+                               return offer.value + lightest <= cutoff;
+                             });
       });
     });
     std::size_t count = 0;
@@ -196,6 +212,8 @@ class Relaxer::State {
   double last_nearest_ = 0;
   Cutoff first_cutoff_;
   Cutoff cutoff_;
+  std::optional<Withheld> withheld_;
+  bool withholds_ = false;  // From when the ranks draw the cutoff until the first gets there.
   std::unique_ptr<RelaxKernels> kernels_;
 };
 

@@ -45,7 +45,7 @@ class CpuOperatorKernels final : public OperatorKernels {
   }
 
   void run(const ReduceCall& call, ReduceLoop loop) override {
-    const RowRuns& cut = call.incoming->derive<RowRuns>(threads_);
+    const RowRuns& cut = call.incoming->derive<RowRuns>(vertices_, threads_);
     const std::vector<Extent>& runs = cut.runs;
     const std::vector<Partials*> totals = call.totals();
     bool may_rest = call.change != nullptr && call.change->parts.size() == runs.size();
@@ -54,7 +54,7 @@ class CpuOperatorKernels final : public OperatorKernels {
       total->parts.resize(runs.size());
     }
     if (call.rested != nullptr) std::ranges::fill(call.rested->parts, 0);
-    parallel_tasks(threads_, runs.size(), [&](std::size_t part) {
+    const auto reduce_run = [&](std::size_t part) {
       const std::size_t first = std::max(runs[part].offset, call.rows.offset);
       const std::size_t end = std::min(runs[part].end(), call.rows.end());
       if (first >= end) {
@@ -71,7 +71,14 @@ class CpuOperatorKernels final : public OperatorKernels {
       const Rows rows = panel.rows().part({top - panel.first_row, end - first});
       const bool is_ordered = rows.height() == runs[part].count && RowRuns::has_order(rows);
       loop(call, {rows, panel.values, top, part, is_ordered ? &cut.order[top] : nullptr});
-    });
+    };
+    if (!call.await_ghosts) return parallel_tasks(threads_, runs.size(), reduce_run);
+    for (const bool with_ghosts : {false, true}) {
+      if (with_ghosts) (*call.await_ghosts)();
+      parallel_tasks(threads_, runs.size(), [&](std::size_t part) {
+        if (cut.has_ghosts[part] == with_ghosts) reduce_run(part);
+      });
+    }
   }
 
   std::unique_ptr<RelaxKernels> relax_kernels(const RelaxSetup& setup) override {

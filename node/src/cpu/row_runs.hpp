@@ -10,7 +10,8 @@ namespace skerry::detail::cpu {
 
 /// Stretches of rows, each within one panel and with about as much work as the others.
 struct RowRuns {
-  RowRuns(const Adjacency& edges, int threads) : order(edges.vertices()) {
+  RowRuns(const Adjacency& edges, const LocalVertices& vertices, int threads)
+      : order(edges.vertices()) {
     constexpr std::size_t work_per_run = 16384;
     constexpr std::size_t work_per_row = 4;
     for (const Panel& panel : edges.panels) {
@@ -22,10 +23,15 @@ struct RowRuns {
         runs.push_back({panel.first_row + first, row - first});
       }
     }
+    has_ghosts = Buffer<bool>(runs.size());
     parallel_tasks(threads, runs.size(), [&](std::size_t number) {
       const auto [first, count] = runs[number];
       const Panel& panel = edges.panel_of(static_cast<LocalIndex>(first));
       const Rows rows = panel.rows().part({first - panel.first_row, count});
+      const LocalIndex* sources = rows.columns + rows.first();
+      has_ghosts[number] =
+          !vertices.is_alone && std::any_of(sources, sources + rows.entries(),
+                                            [&](LocalIndex v) { return v >= vertices.own; });
       for (std::size_t row = 0; has_order(rows) && row < count; row += ReduceTask::window) {
         sort(rows.part({row, std::min<std::size_t>(ReduceTask::window, count - row)}),
              &order[first + row]);
@@ -36,6 +42,7 @@ struct RowRuns {
   static bool has_order(const Rows& run) { return run.entries() / 12 < run.height(); }
 
   std::vector<Extent> runs;
+  Buffer<bool> has_ghosts;     ///< Among a run's sources.
   Buffer<std::uint8_t> order;  ///< As a ReduceTask has it.
 
  private:

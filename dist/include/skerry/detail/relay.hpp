@@ -7,6 +7,10 @@
 
 namespace skerry::detail {
 
+/// How many ranks should stand in a row for a relay. Those of a node do if there are several of
+/// both, so that the first hop stays in its memory. It is 1 if the ranks are too few.
+int relay_width(const Communicator& ranks);
+
 /// Collective. The same as `Communicator::all_to_all`, in bytes and for parts that lie back to
 /// back. The ranks stand in rows of `width`, which must divide their number. Each part goes along
 /// its row to the column of its receiver, and then along that: twice the bytes in far fewer

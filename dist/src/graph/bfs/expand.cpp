@@ -44,17 +44,28 @@ std::vector<std::size_t> count_members(const std::vector<Buffer<Word>>& bitmaps)
 FrontierGather::FrontierGather(const Communicator& owners, const Pattern& pattern)
     : owners_(owners), pattern_(pattern), wire_(owners.size() > 1 ? pattern.rows.words() : 0) {}
 
+void FrontierGather::agree(std::size_t places, std::array<std::uint64_t, 2>& sums) {
+  struct Share {
+    std::size_t places;
+    std::array<std::uint64_t, 2> figures;
+  };
+  counts_.clear();
+  for (const Share& share : owners_.allgather(Share{places, std::exchange(sums, {})})) {
+    counts_.push_back(share.places);
+    sums = {sums[0] + share.figures[0], sums[1] + share.figures[1]};
+  }
+}
+
 std::size_t FrontierGather::gather(std::span<const LocalIndex> places, Array<LocalIndex>& rows) {
   const Axis& axis = pattern_.rows;
   const std::size_t bitmap_bytes = axis.places / word_bits * sizeof(Word);
   const auto is_list = [&](std::size_t count) { return count * sizeof(LocalIndex) < bitmap_bytes; };
   const auto words_of = [&](int rank) { return &wire_[axis.words_of(rank).offset]; };
 
-  const std::vector<LocalIndex> counts = owners_.allgather(static_cast<LocalIndex>(places.size()));
   std::vector<Extent> parts;
   std::size_t total = 0;
   for (int rank = 0; rank < owners_.size(); ++rank) {
-    const std::size_t count = counts[to_size(rank)];
+    const std::size_t count = counts_[to_size(rank)];
     parts.push_back({axis.words_of(rank).offset * sizeof(Word),
                      is_list(count) ? count * sizeof(LocalIndex) : bitmap_bytes});
     total += count;
@@ -72,7 +83,7 @@ std::size_t FrontierGather::gather(std::span<const LocalIndex> places, Array<Loc
   StoredRowList list(pattern_, rows, total);
   for (int rank = 0; rank < owners_.size(); ++rank) {
     const Word* words = words_of(rank);
-    if (const std::size_t count = counts[to_size(rank)]; is_list(count)) {
+    if (const std::size_t count = counts_[to_size(rank)]; is_list(count)) {
       list.add(rank, {reinterpret_cast<const LocalIndex*>(words), count});
       continue;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -17,13 +18,18 @@ class FrontierGather {
   FrontierGather(const Communicator& owners, const Pattern& pattern);
 
   /// Collective over the owners. Lists in `rows` those stored rows of the pattern that are in any
-  /// rank's `places`, and returns how many they are.
+  /// rank's `places`, and returns how many they are. They have last been counted by `agree`.
   std::size_t gather(std::span<const LocalIndex> places, Array<LocalIndex>& rows);
+
+  /// Collective over the owners. Tells each the count of every other's places, and on the way adds
+  /// up some figures.
+  void agree(std::size_t places, std::array<std::uint64_t, 2>& sums);
 
  private:
   const Communicator& owners_;
   const Pattern& pattern_;
   Buffer<Word> wire_;  // A bitmap's worth for each rank.
+  std::vector<std::size_t> counts_;
 };
 
 /// Collective over the owners of an axis: fills in the other pieces of a bitmap along it.

@@ -320,7 +320,8 @@ void Bfs::Search::take_stock(bool listed, const BfsCounters& now) {
   own_ = {{counters_.queued - (listed ? found : 0), found},
           listed,
           found > 0 ? counters_.found_edges - before.found_edges : 0};
-  agree_on_frontier(found, own_.edges);
+  const bool goes_ahead = variant_ == BfsVariant::lockstep && grid_.world().size() > 1;
+  goes_ahead ? agree_now_and_then() : agree_on_frontier(found, own_.edges);
   ++depth_;
 }
 
@@ -328,11 +329,29 @@ void Bfs::Search::agree_on_frontier(std::uint64_t vertices, std::uint64_t edges)
   std::array sums{vertices, edges};
   if (grid_.world().size() > 1) {
     const auto span = communication("agree");
-    grid_.world().sum_each<std::uint64_t>(sums);
+    column_gather_.agree(own_.queued.count, sums);
+    row_gather_.agree(own_.queued.count, sums);
   }
   frontier_ = {sums[0], sums[1], frontier_.earlier_edges + frontier_.edges,
                frontier_.earlier_vertices + frontier_.vertices};
   summary_.reached += static_cast<Index>(frontier_.vertices);
+}
+
+// A lockstep level needs only the neighbours, so a rank goes on without the others' word. Levels
+// past the last are empty, and they are few beside those before.
+void Bfs::Search::agree_now_and_then() {
+  constexpr std::size_t most_untold = 32;
+  untold_.push_back(own_.queued.count);
+  frontier_ = {1, own_.edges * static_cast<std::uint64_t>(grid_.world().size())};
+  if (untold_.size() < std::min(detail::to_size(depth_) / 8, most_untold)) return;
+  const auto span = communication("agree");
+  grid_.world().sum_each(std::span(untold_));
+  for (const std::uint64_t vertices : untold_) summary_.reached += static_cast<Index>(vertices);
+  if (const auto empty = std::ranges::count(untold_, 0U); empty > 0) {
+    frontier_ = {};
+    depth_ -= static_cast<std::int32_t>(empty - 1);
+  }
+  untold_.clear();
 }
 
 // Whether the frontier takes more room as a list than as a bitmap.

@@ -57,6 +57,7 @@ class Bfs::Search {
   void fold(bool listed);
   void take_stock(bool listed, const detail::BfsCounters& now);
   void agree_on_frontier(std::uint64_t vertices, std::uint64_t edges);
+  void agree_now_and_then();
 
   bool is_frontier_wide() const;
   detail::BfsCounters read_counters() const;
@@ -86,6 +87,8 @@ class Bfs::Search {
   bool has_crawled_ = false;
   detail::FrontierSize frontier_;
   OwnFrontier own_;
+  std::vector<std::uint64_t>
+      untold_;                      // The own vertices of each level since the ranks last agreed.
   detail::BfsCounters counters_{};  // As the frontier's level left them.
   BfsSummary summary_;
 };

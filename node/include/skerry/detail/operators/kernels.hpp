@@ -113,6 +113,8 @@ struct ReduceCall {
   const Partials* change = nullptr;
   double resting_change = 0;
   Partials* rested = nullptr;  ///< Counts the rows.
+  /// Waits for the ghosts of the sources. The rows that need none of them go before it.
+  std::optional<FunctionRef<void()>> await_ghosts{};
 
   std::string key() const;
   std::vector<Partials*> totals() const;
