@@ -63,7 +63,9 @@ def name_of(candidate: Any) -> str:
     return "{}x{} {threads}t {device} {variant} {order}".format(*candidate["grid"], **candidate)
 
 
-def judge(where: str, sweeps: Mapping[str, Sweep]) -> Iterator[Row]:
+def judge(
+    where: str, sweeps: Mapping[str, Sweep], regret: float = 1.10, error: float = 25
+) -> Iterator[Row]:
     for spec, sweep in sweeps.items():
         print(f"{where}, {spec}: chose {sweep.chosen}; the best of {len(sweep.measured)} is "
               f"{sweep.best}; regret {sweep.regret:.2f}, median error "
@@ -71,9 +73,9 @@ def judge(where: str, sweeps: Mapping[str, Sweep]) -> Iterator[Row]:
     regrets = [sweep.regret for sweep in sweeps.values()]
     errors = [100 * error for sweep in sweeps.values() for error in sweep.errors]
     mean = statistics.geometric_mean(regrets)
-    yield Row(f"{where}: regret, geometric mean", "", [mean], target=at_most(1.10))
+    yield Row(f"{where}: regret, geometric mean", "", [mean], target=at_most(regret))
     yield Row(f"{where}: regret, worst", "", [max(regrets)], target=at_most(1.25))
-    yield Row(f"{where}: median error of {len(errors)} plans", "%", errors, target=at_most(25))
+    yield Row(f"{where}: median error of {len(errors)} plans", "%", errors, target=at_most(error))
 
 
 def cores(bench: Bench) -> Iterator[Row]:

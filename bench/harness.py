@@ -41,6 +41,7 @@ class Bench:
     rounds: int
     cores: int
     scratch: Path
+    kept: Path
 
     def run(self, *words: object, env: Mapping[str, str] | None = None) -> str:
         """Runs a program and returns all that it printed on standard output and standard error."""

@@ -18,6 +18,8 @@ import matrix_contest
 import operators
 import ranks
 import real_graphs
+import refit
+import regret
 import schedules
 import simulated
 import solves
@@ -28,33 +30,40 @@ import whole
 from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, analytics, all_pairs,
-          operators, real_graphs, ranks, growth, whole, hybrid, autotune, study, simulated]
+          operators, real_graphs, ranks, growth, whole, hybrid, autotune, study, regret,
+          simulated]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
+ON_REQUEST: dict[str, Benchmark] = {"refit": refit.refit}
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
-    **operators.PEERS, **study.PEERS, **whole.PEERS,
+    **operators.PEERS, **study.PEERS, **whole.PEERS, **simulated.PEERS,
 }
 
 
 def parse_arguments() -> argparse.Namespace:
-    listing = "\n".join(f"  {name:<20}{run.__doc__}" for name, run in BENCHMARKS.items())
+    listing = "\n".join(
+        f"  {name:<20}{run.__doc__}" for name, run in (BENCHMARKS | ON_REQUEST).items()
+    )
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description=__doc__,
         epilog=f"benchmarks:\n{listing}\n\nA peer that is not given is left out.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("benchmarks", nargs="*", help="all of them by default")
+    parser.add_argument("benchmarks", nargs="*", help="all but refit by default")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--cores", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--keep", type=Path, metavar="FOLDER",
+                        help="keep the tuner's profiles and measured plans there, and use those "
+                        "that are there: only the predictions are then made anew")
     built = Path(__file__).parent.parent / "build/bin/skerry"
     parser.add_argument("--skerry", type=Path, default=built)
     for name, program in PEERS.items():
         parser.add_argument(f"--{name}", dest=name, type=Path, metavar="PATH", help=program)
     arguments = parser.parse_args()
-    if unknown := set(arguments.benchmarks) - set(BENCHMARKS):
+    if unknown := set(arguments.benchmarks) - set(BENCHMARKS | ON_REQUEST):
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
     if arguments.rounds < 1 or arguments.cores < 2:
         parser.error("the benchmarks need at least one round and two cores")
@@ -71,11 +80,10 @@ def main() -> int:
     print(Row.HEADER)
     for name in arguments.benchmarks or BENCHMARKS:
         with tempfile.TemporaryDirectory() as scratch:
-            bench = Bench(
-                arguments.skerry.resolve(), peers, arguments.rounds, arguments.cores, Path(scratch)
-            )
+            bench = Bench(arguments.skerry.resolve(), peers, arguments.rounds, arguments.cores,
+                          Path(scratch), arguments.keep or Path(scratch))
             try:
-                for row in BENCHMARKS[name](bench):
+                for row in (BENCHMARKS | ON_REQUEST)[name](bench):
                     print(row, flush=True)
             except Failure as failure:
                 print(f"{name}: {failure}", file=sys.stderr)

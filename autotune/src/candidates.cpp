@@ -135,6 +135,7 @@ std::vector<Candidate> candidates(const Profile& profile, const std::vector<Laun
           continue;
         plan.order = order;
         plan.variant = variant;
+        if (!requested.variant && model->repeats_another(plan)) continue;
         for (const std::optional<Schedule> schedule : offer.schedules(plan, requested)) {
           plan.tuning.schedule = schedule;
           const Prediction prediction = offer.predict(plan);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/ledger.hpp"
 #include "skerry/detail/schedule/settings.hpp"
 
 namespace skerry::autotune {
@@ -90,6 +91,9 @@ bool Offer::has(const std::string& variant, DeviceKind kind) const {
 
 Prediction Offer::predict_on(const Hardware& hardware, const Plan& plan) const {
   Prediction prediction = model_.predict(plan, hardware);
+  if (hardware.processor.device() == nullptr)
+    Ledger(prediction, hardware)
+        .compute(weights::straggling, hardware.straggling * prediction.compute);
   prediction.extrapolated = hardware.is_extrapolated();
   return prediction;
 }

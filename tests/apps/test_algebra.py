@@ -100,7 +100,7 @@ class Algebra(CommandTest):
 
     def test_plan_measures_products_and_solves(self):
         for kernel, variants in [
-            ("spgemm", {"two-pass", "progressive"}),
+            ("spgemm", {"two-pass", "progressive", "layered"}),
             ("sptrsv", {"sync-free", "level"}),
             ("triangles", {"masked"}),
         ]:

@@ -37,6 +37,7 @@ Json to_json(const Ranked& ranked) {
                {"preparation_seconds", prediction.preparation},
                {"memory_bytes", prediction.memory},
                {"extrapolated", prediction.extrapolated}});
+  for (const auto& [name, seconds] : prediction.parts) json["parts"][std::string(name)] = seconds;
   if (const auto& measured = ranked.measured) {
     json.update({{"measured_seconds", measured->seconds},
                  {"bytes_sent", measured->bytes_sent},

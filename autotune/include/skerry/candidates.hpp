@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "skerry/autotune.hpp"
@@ -52,6 +53,13 @@ struct Prediction {
   bool extrapolated = false;
   /// Once, for opening a device, ordering, building, laying out and uploading.
   double preparation = 0;
+
+  /// Those of the seconds that have a fitted weight, by its name.
+  struct Part {
+    std::string_view name;
+    double seconds;
+  };
+  std::vector<Part> parts{};
 
   double seconds() const { return compute + communication; }
   double whole(double runs) const { return preparation + runs * seconds(); }

@@ -83,6 +83,14 @@ struct LinkProfile {
   Curve shift;       ///< Sending to one partner while receiving from another.
 };
 
+/// One run of each on a small graph that stays in the cache, by one thread.
+struct OperatorTimes {
+  double search;
+  double relaxation;
+  double reduction;
+  double product;
+};
+
 struct Profile {
   Machine machine;
   std::size_t node_memory;  ///< What was free.
@@ -95,6 +103,8 @@ struct Profile {
   bool measured = false;  ///< If not, all are typical figures.
   /// A node's GPUs, if each rank sees only some of them.
   std::optional<int> node_gpus{};
+  /// Without these, the CPU is taken to be as good at each as at reading its first cache.
+  std::optional<OperatorTimes> operators{};
 
   /// How many of the devices are GPUs. Those come first.
   int gpus() const {

@@ -15,12 +15,14 @@
 
 #include "model/bfs_demands.hpp"
 #include "model/bfs_model.hpp"
+#include "model/ledger.hpp"
 #include "skerry/bfs.hpp"
 #include "skerry/detail/thin_steps.hpp"
 
 namespace skerry::autotune {
 namespace {
 
+namespace of = weights::search;
 using detail::BfsSteps;
 using detail::DegreeBand;
 using detail::parts_hit;
@@ -56,12 +58,12 @@ class SearchTime {
   void start_and_finish() {
     const double piece = graph_.features().vertices / p_;
     kernel(1);
-    work(demands_.pass, places_ / 64 * (r_ + c_), 1);
+    work(of::passes, demands_.pass, places_ / 64 * (r_ + c_), 1);
     const double threads = kernel(std::ceil(piece / 2 / places_per_thread));
-    work(demands_.finish, piece, threads);
-    if (order_ == Order::degree) work(demands_.reorder, piece, threads);
+    work(of::finish, demands_.finish, piece, threads);
+    if (order_ == Order::degree) work(of::finish, demands_.reorder, piece, threads);
     hand_over(0);
-    talk(3 * on_.world.reduce());
+    talk(of::agree, 3 * on_.world.reduce(), 2);
   }
 
   void add(const Level& level) {
@@ -87,7 +89,9 @@ class SearchTime {
       sparse_level(level);
     }
     hand_over(0);
-    talk(on_.world.reduce());
+    // The ranks of a lockstep search agree only now and then.
+    const double share = variant_ == BfsVariant::lockstep ? std::min(24 / depth_, 1.0) : 1;
+    talk(of::agree, share * (on_.column.census() + on_.row.census()), share);
   }
 
   bool is_thin_on_device(const Level& level) const {
@@ -101,21 +105,22 @@ class SearchTime {
   // The groups of a team wait for memory, and for each other.
   void thin_level(const Level& level) {
     const auto groups = static_cast<double>(detail::team_groups(*on_.processor.device()));
-    work(demands_.thin_level, 1, 1);
-    work(demands_.thin_edge, level.edges / (has_stencil() ? 1 : std::max(groups / 4, 1.0)), 1);
+    work(of::kernels, demands_.thin_level, 1, 1);
+    work(of::pushes, demands_.thin_edge,
+         level.edges / (has_stencil() ? 1 : std::max(groups / 4, 1.0)), 1);
   }
 
   void top_down_level(const Level& level) {
     const Steps steps = unfiltered(level);
     expand_list(level);
     kernel(1);
-    work(demands_.unpack, level.vertices / c_, 1);
+    work(of::unpacking, demands_.unpack, level.vertices / c_, 1);
     push(level, steps, true);
     hand_over(0);
     const double rows = steps.offers / p_ * unevenness(level.found, p_);
     const double threads = kernel(rows / c_ / 1024, c_);
-    work(demands_.rescan_row, rows, threads);
-    work(demands_.rescan, rows * entries_per_stored_row(level), threads);
+    work(of::rescans, demands_.rescan_row, rows, threads);
+    work(of::rescans, demands_.rescan, rows * entries_per_stored_row(level), threads);
     fold(level, steps.offers);
   }
 
@@ -132,17 +137,17 @@ class SearchTime {
     const double slots = level.edges / level.vertices;
     // A device launches a kernel for each step, and threads meet after each.
     const double threads = kernel(level.vertices / 4096, slots);
-    work(demands_.stencil_vertex, level.vertices, threads);
-    work(demands_.stencil_edge, level.edges, threads);
+    work(of::stencil, demands_.stencil_vertex, level.vertices, threads);
+    work(of::stencil, demands_.stencil_edge, level.edges, threads);
   }
 
   void split_level(const Level& level) {
     const Steps steps = cheapest(level, true);
-    talk(on_.world.reduce() / 2);  // Broadcasting the split.
+    talk(of::agree, on_.world.reduce() / 2, 0);  // Broadcasting the split.
     kernel(1, steps.push > 0 ? 3 : 2);
-    work(demands_.pass, places_ / 64 * 3, 1);
+    work(of::passes, demands_.pass, places_ / 64 * 3, 1);
     if (steps.push > 0 || !is_wide(level)) {
-      if (steps.push > 0 || r_ > 1) work(demands_.unpack, level.vertices / p_, 1);
+      if (steps.push > 0 || r_ > 1) work(of::unpacking, demands_.unpack, level.vertices / p_, 1);
       expand_list(level);
     } else {
       gather_bitmap(on_.column, r_);
@@ -204,28 +209,29 @@ class SearchTime {
     const double share = unevenness(level.vertices, c_) / p_;
     const double sources = detail::sources_met(level.vertices, level.edges, r_, scatter_) * share;
     const double threads = kernel((steps.push * share + sources) / edges_per_thread, 2);
-    work(demands_.source, sources, threads);
-    work(demands_.push, steps.push * share, threads);
-    work(demands_.claim, steps.claim * share, threads);
+    work(of::sources, demands_.source, sources, threads);
+    work(of::pushes, demands_.push, steps.push * share, threads);
+    work(of::claims, demands_.claim, steps.claim * share, threads);
     if (threads == 1) return;
-    if (listed || c_ > 1) return work(demands_.shared_claim, steps.claim * share, threads);
+    if (listed || c_ > 1)
+      return work(of::threads, demands_.shared_claim, steps.claim * share, threads);
     const double words = places_ / 64;
-    work(demands_.merged_word, words * threads, kernel(std::ceil(words / 2048), 2));
+    work(of::threads, demands_.merged_word, words * threads, kernel(std::ceil(words / 2048), 2));
   }
 
   void pull(const Steps& steps) {
     const double places = steps.word * 64 / p_ / c_;
     const double threads = kernel(std::ceil(places / places_per_thread), c_);
     sets_.bitmap = hot_ * places_ * r_ / 8;
-    work(demands_.word, steps.word / p_, threads);
-    work(demands_.busy_word, steps.busy_words / p_, threads);
-    work(demands_.probe, steps.probe / p_, threads);
+    work(of::words, demands_.word, steps.word / p_, threads);
+    work(of::words, demands_.busy_word, steps.busy_words / p_, threads);
+    work(of::probes, demands_.probe, steps.probe / p_, threads);
     // A row tries its hubs first, and those are visited early.
     const double past_heads =
         order_ == Order::degree ? 1 / (1 + graph_.features().degree_variation) : 1;
-    work(demands_.open, past_heads * steps.open / p_, threads);
-    work(demands_.scan, past_heads * steps.scan / p_, threads);
-    talk((c_ - 1) * on_.row.shift(places / 8));
+    work(of::scans, demands_.open, past_heads * steps.open / p_, threads);
+    work(of::scans, demands_.scan, past_heads * steps.scan / p_, threads);
+    talk(of::rotation, (c_ - 1) * on_.row.shift(places / 8), 0);
     hand_over(places / 8, 2 * (c_ - 1));
   }
 
@@ -238,13 +244,13 @@ class SearchTime {
   void gather_list(const Group& owners, double pieces, const Level& level) {
     if (pieces == 1) return;
     const double own = level.vertices / p_;
-    talk(owners.census() + owners.allgather(std::min(4 * own, places_ / 8)));
+    talk(of::lists, owners.allgather(std::min(4 * own, places_ / 8)));
     unpack(own, own * pieces);
   }
 
   void gather_bitmap(const Group& owners, double pieces) {
     if (pieces == 1) return;
-    talk(owners.allgather(places_ / 8));
+    talk(of::bitmaps, owners.allgather(places_ / 8));
     hand_over(places_ / 8 * pieces, 2);
   }
 
@@ -253,14 +259,16 @@ class SearchTime {
     const double own = level.vertices / p_ * unevenness(level.vertices, p_);
     const double copies = stored_columns_ / graph_.active_vertices();
     const double partners = neighbors(r_);
-    talk(on_.column.all_to_all(4 * own * copies * (1 - kept_local_) / r_ * (r_ - 1) / partners,
+    talk(of::neighbors,
+         on_.column.all_to_all(4 * own * copies * (1 - kept_local_) / r_ * (r_ - 1) / partners,
                                partners));
     unpack(own, own * (copies + partners / 4));
   }
 
   // The host sorts out the frontier that has arrived, on one thread.
   void unpack(double sent, double arrived) {
-    total_.compute += repeats_ * arrived * on_.host.seconds(cpu_bfs_demands.unpack, sets_, 1);
+    ledger_.compute(of::unpacking,
+                    repeats_ * arrived * on_.host.seconds(cpu_bfs_demands.unpack, sets_, 1));
     hand_over(4 * sent);
     hand_over(4 * arrived);
   }
@@ -272,11 +280,12 @@ class SearchTime {
     const bool lockstep = variant_ == BfsVariant::lockstep;
     const double partners = lockstep ? neighbors(c_) : parts_hit(posted, neighbors(c_));
     const double bytes = posted * (graph_.features().vertices < 0x1p31 ? 8 : 16);
-    talk((lockstep ? 0 : on_.row.announce()) +
-         on_.row.all_to_all(bytes / std::max(partners, 1.0), partners));
+    talk(of::fold, (lockstep ? 0 : on_.row.announce()) +
+                       on_.row.all_to_all(bytes / std::max(partners, 1.0), partners));
     hand_over(bytes / (partners + 1), 2 * partners + 2);
     const double senders = variant_ == BfsVariant::top_down ? partners : 1;
-    work(demands_.accept, posted, kernel(posted / std::max(senders, 1.0) / 8192, senders));
+    work(of::accepting, demands_.accept, posted,
+         kernel(posted / std::max(senders, 1.0) / 8192, senders));
   }
 
   // How many of a group's other ranks one has edges to.
@@ -318,18 +327,22 @@ class SearchTime {
     const double threads =
         std::clamp<double>(std::floor(work_for_threads), 1, on_.processor.threads());
     total_.compute += repeats_ * count * on_.processor.launch(threads);
-    work(demands_.kernel, count, 1);
-    work(demands_.member, count * (threads - 1), 1);
+    work(of::kernels, demands_.kernel, count, 1);
+    work(of::threads, demands_.member, count * (threads - 1), 1);
     return threads;
   }
-  void work(Demand demand, double count, double threads) {
+  void work(const Term& term, Demand demand, double count, double threads) {
     demand.bytes *= streamed_;
-    total_.compute += repeats_ * count * on_.processor.seconds(demand, sets_, threads);
+    demand.operations *= on_.pace.search;
+    ledger_.compute(term, repeats_ * count * on_.processor.seconds(demand, sets_, threads));
   }
   void hand_over(double bytes, double count = 1) {
     total_.compute += repeats_ * count * on_.processor.hand_over(bytes);
   }
-  void talk(double seconds) { total_.communication += repeats_ * seconds; }
+  void talk(const Term& term, double seconds, double meetings = 1) {
+    ledger_.talk(term, repeats_ * seconds);
+    ledger_.meet(of::meetings, repeats_ * meetings);
+  }
 
   const GraphShape& graph_;
   Order order_;
@@ -352,7 +365,9 @@ class SearchTime {
 
   double repeats_ = 1;  // Of the level that is being added.
   WorkingSets sets_{places_ / 8, 8 * places_, 4 * graph_.features().entries / p_};
+  double depth_ = graph_.depth();
   Prediction total_;
+  Ledger ledger_{total_, on_};
 };
 
 }  // namespace

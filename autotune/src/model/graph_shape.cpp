@@ -36,6 +36,12 @@ GraphShape::GraphShape(const Features& features) : features_(sane(features)) {
   }
 }
 
+double GraphShape::depth() const {
+  double levels = 1;
+  for (const Level& level : levels_) levels += level.repeats;
+  return levels;
+}
+
 // Random edges would give the degrees a variance as large as their mean.
 bool GraphShape::is_lattice() const {
   const double dispersion = std::pow(features_.degree_variation, 2) * mean_degree(features_);

@@ -26,6 +26,8 @@ class GraphShape {
   /// The vertices that have edges, by falling degree.
   const std::vector<detail::DegreeBand>& bands() const { return bands_; }
   const std::vector<Level>& levels() const { return levels_; }
+  /// How many those are, with the source's.
+  double depth() const;
   double active_vertices() const { return active_vertices_; }
 
   /// Whether a search spreads like a wave, as in a mesh or a road network.

@@ -63,6 +63,16 @@ double Group::all_to_all(double bytes, double partners) const {
   return std::lerp(shift(bytes), with_all, std::min(1.0, (partners - 1) / (ranks_ - 2)));
 }
 
+double Group::gathered(double bytes, double partners) const {
+  constexpr double most_gathered = 2048;
+  const double side = std::sqrt(ranks_);
+  if (partners <= 4 * side) return all_to_all(bytes, partners);
+  // Rounds differ, so some of the messages are long even if their mean is not.
+  const double long_share = bytes / (bytes + most_gathered);
+  return 2 * all_to_all(std::min(bytes, most_gathered) * side * (1 - long_share), side - 1) +
+         long_share * all_to_all(bytes + most_gathered, partners);
+}
+
 double Group::shift(double bytes) const {
   return ranks_ == 1 ? 0 : std::max(0.0, scaled(link_.shift, bytes, 1, 1));
 }

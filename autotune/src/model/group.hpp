@@ -20,6 +20,8 @@ class Group {
   double allgather(double bytes) const;
   /// α_N + β_a2a · bytes, where each rank sends to so many `partners`.
   double all_to_all(double bytes, double partners) const;
+  /// The same where short messages are gathered.
+  double gathered(double bytes, double partners) const;
   double shift(double bytes) const;
 
  private:

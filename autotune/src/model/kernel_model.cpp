@@ -9,6 +9,8 @@
 #include "model/apsp_model.hpp"
 #include "model/bfs_model.hpp"
 #include "model/spgemm_models.hpp"
+#include "model/weights.hpp"
+#include "probes/probes.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/variants.hpp"
 
@@ -20,7 +22,20 @@ Hardware::Hardware(const Profile& profile, const DeviceProfile* device, int coun
       processor(device != nullptr ? Processor(*device, count, launch) : host),
       world(profile, launch, Side::row, launch.ranks),
       row(profile, launch, Side::row, plan.grid.value().columns),
-      column(profile, launch, Side::column, plan.grid.value().rows) {}
+      column(profile, launch, Side::column, plan.grid.value().rows),
+      straggling(launch.ranks > launch.ranks_per_node ? profile.straggling - 1 : 0),
+      jitter(straggling * straggling_reads * profile.cpu.reference(straggling_set)) {
+  if (device != nullptr || !profile.operators) return;
+  // A probe that is far off was disturbed.
+  const auto against = [&](double seconds, const Term& usual) {
+    return std::clamp(seconds / (usual.weight * profile.cpu.reference(0) + 1e-30), 0.5, 2.0);
+  };
+  const OperatorTimes& times = *profile.operators;
+  pace = {against(times.search, weights::probes::search),
+          against(times.relaxation, weights::probes::relaxation),
+          against(times.reduction, weights::probes::reduction),
+          against(times.product, weights::probes::product)};
+}
 
 std::vector<std::string> only_variant(const char* name, const std::optional<std::string>& asked) {
   detail::require(

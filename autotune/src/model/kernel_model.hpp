@@ -16,6 +16,11 @@ struct Hardware {
   Group world;
   Group row;
   Group column;
+  /// What the processor's operations cost in each operator, against those that the weights are of.
+  OperatorTimes pace{1, 1, 1, 1};
+  /// How much longer the slowest node takes: as a share, and over a short step in seconds.
+  double straggling;
+  double jitter;
 
   /// A node has `count` of the `device`, which is null for the CPU.
   Hardware(const Profile& profile, const DeviceProfile* device, int count, const Launch& launch,
@@ -38,6 +43,8 @@ class KernelModel {
   virtual bool variant_runs_on(const std::string& /*variant*/, const DeviceInfo& /*device*/) const {
     return true;
   }
+  /// Whether the plan's variant comes to the same as another on its grid.
+  virtual bool repeats_another(const Plan& /*plan*/) const { return false; }
   /// The variant that has cache-fit schedules, if any.
   virtual std::optional<std::string> scheduled_variant() const { return std::nullopt; }
   /// Whether a schedule is worth a thought under that variant.

@@ -28,12 +28,6 @@ bool MatrixModel::is_addressable(const Plan& plan) const {
   return fits(features().vertices, columns) && fits(features().width(), rows);
 }
 
-double MatrixModel::depth() const {
-  double levels = 1;
-  for (const Level& level : shape_.levels()) levels += level.repeats;
-  return levels;
-}
-
 BlockShare MatrixModel::share_under(const Plan& plan) const {
   const auto [r, c] = plan.grid.value();
   const int p = r * c;

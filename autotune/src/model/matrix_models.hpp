@@ -33,8 +33,7 @@ class MatrixModel : public KernelModel {
  protected:
   const Features& features() const { return shape_.features(); }
   BlockShare share_under(const Plan& plan) const;
-  /// The levels of a breadth-first search.
-  double depth() const;
+  double depth() const { return shape_.depth(); }
 
   /// With the memory, and the time to build and to upload, of so many `copies` of the block.
   Prediction start(const Plan& plan, const Hardware& hardware, double copies) const;

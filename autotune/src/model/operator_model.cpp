@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/ledger.hpp"
 #include "model/schedule_model.hpp"
 #include "model/small_work.hpp"
 #include "skerry/detail/require.hpp"
@@ -51,11 +52,11 @@ OperatorModel::Effort OperatorModel::effort_of(const OperatorUse& use, const Pla
             .rounds = calls,
             .exchanges = calls,
             .ghost_bytes = use.value_bytes * passes,
-            .ghost_operations = (folds ? 8 : 4) * passes,
-            .launches = 3};
+            .ghost_operations = 4 * passes,
+            .launches = 3,
+            .kind = use.kind};
   }
-  // A device relaxes each edge twice, the second time for its parent. The ghost of a target does
-  // not know what its owner has, and so sends more.
+  // A device relaxes each edge twice, the second time for its parent.
   const bool relaxes = use.kind == Operator::relaxation;
   return {.edge_passes = passes * (relaxes && on_device ? 2 : 1),
           .edge_bytes = edge_bytes,
@@ -63,11 +64,12 @@ OperatorModel::Effort OperatorModel::effort_of(const OperatorUse& use, const Pla
           .per_vertex = {.operations = relaxes ? 40.0 : 20.0, .atomics = 2},
           .row_jumps = 1,
           .rounds = calls,
-          .exchanges = 2 * calls,
+          .exchanges = (folds ? 2 : 1) * calls,
           .ghost_bytes = (relaxes ? 20 : sizeof(LocalIndex) + use.value_bytes) * passes,
-          .ghost_operations = passes * (folds ? 120 : 40),
+          .ghost_operations = 40 * passes,
           .launches = relaxes ? 6.0 : 3.0,
-          .has_thin_rounds = relaxes};
+          .has_thin_rounds = relaxes,
+          .kind = use.kind};
 }
 
 Prediction OperatorModel::predict(const Plan& given, const Hardware& hardware) const {
@@ -95,6 +97,11 @@ void OperatorModel::add(const Effort& run, const Plan& plan, const Hardware& har
   const BlockShare block = share_under(plan);
   const Processor& processor = hardware.processor;
   const bool on_device = processor.device() != nullptr;
+  const bool reduces = run.kind == Operator::neighbor_reduce;
+  const OperatorTerms& terms = reduces                            ? weights::reduction
+                               : run.kind == Operator::relaxation ? weights::relaxation
+                                                                  : weights::traversal;
+  const double pace = reduces ? hardware.pace.reduction : hardware.pace.relaxation;
   const double ghosts = block.expanded + block.folded;
   const double edges = run.edge_passes * block.entries;
   const double visits = run.vertex_passes * (block.piece + ghosts);
@@ -109,14 +116,14 @@ void OperatorModel::add(const Effort& run, const Plan& plan, const Hardware& har
   const double ragged =
       plan.order == Order::degree ? 0 : std::min(4 * features().degree_variation, 1.0);
   Demand per_vertex = run.per_vertex;
-  per_vertex.operations += 8 * ragged;
+  per_vertex.operations = pace * (per_vertex.operations + 8 * ragged);
   per_vertex.bytes *= streamed;
   per_vertex.graph += run.row_jumps * (1 + 2 * block.scattered);
 
   const double per_edge = detail::is_scheduled(plan.tuning) && edges > 0
                               ? ScheduleModel(block, workload_.value_bytes, plan.tuning)
                                     .seconds(processor, run.edge_bytes - sizeof(LocalIndex))
-                              : processor.seconds({.operations = 0.5 * (1 - block.scattered),
+                              : processor.seconds({.operations = pace * 0.5 * (1 - block.scattered),
                                                    .bytes = streamed * run.edge_bytes,
                                                    .vertex = block.scattered},
                                                   sets, threads);
@@ -128,18 +135,29 @@ void OperatorModel::add(const Effort& run, const Plan& plan, const Hardware& har
   const double per_round = is_thin     ? 2 * processor.launch(1)
                            : on_device ? run.launches * processor.launch(1) + processor.hand_over(0)
                                        : processor.launch(threads);
-  prediction.compute += edges * per_edge + visits * processor.seconds(per_vertex, sets, threads) +
-                        run.rounds * per_round;
+  const double per_visit = run.vertex_passes * processor.seconds(per_vertex, sets, threads);
+  Ledger ledger(prediction, hardware);
+  ledger.compute(terms.edges, edges * per_edge);
+  ledger.compute(terms.vertices, block.piece * per_visit);
+  ledger.compute(terms.rounds, run.rounds * per_round);
   if (block.ranks == 1) return;
 
-  const double partners = std::max(block.expand_partners + block.fold_partners, 1.0);
-  const double sent = run.ghost_bytes * ghosts / run.exchanges;
+  // The ghost of a target does not know what its owner has, and so sends more.
+  const double per_message =
+      hardware.host.seconds({.operations = pace * run.ghost_operations}, sets, 1);
+  ledger.compute(terms.source_ghosts, block.expanded * (per_visit + per_message));
+  ledger.compute(terms.target_ghosts, block.folded * (per_visit + 2 * per_message));
   prediction.compute +=
-      ghosts * hardware.host.seconds({.operations = run.ghost_operations}, sets, 1) +
-      run.exchanges * 2 * processor.hand_over(sent);
-  prediction.communication +=
-      run.exchanges *
-      (hardware.world.reduce() + hardware.world.all_to_all(sent / partners, partners));
+      run.exchanges * 2 * processor.hand_over(run.ghost_bytes * ghosts / run.exchanges);
+  const auto exchange = [&](double sent, double partners) {
+    const double bytes = run.ghost_bytes * sent / run.exchanges / std::max(partners, 1.0);
+    return run.exchanges * (reduces ? hardware.world.all_to_all(bytes, partners)
+                                    : hardware.world.gathered(bytes, partners));
+  };
+  ledger.talk(terms.expand, exchange(block.expanded, block.expand_partners));
+  ledger.talk(terms.fold, exchange(block.folded, block.fold_partners));
+  ledger.talk(terms.agree, run.exchanges * hardware.world.reduce());
+  ledger.meet(terms.meetings, run.exchanges);
 }
 
 }  // namespace skerry::autotune

@@ -32,6 +32,7 @@ class OperatorModel : public MatrixModel {
     bool has_thin_rounds = false;  ///< Which a device runs in one launch, on a single rank.
     /// More threads gain nothing.
     double most_threads = std::numeric_limits<double>::infinity();
+    Operator kind = Operator::advance;  ///< Whose weights and messages it has.
   };
 
   virtual std::vector<Effort> efforts(const Plan& plan, bool on_device) const;

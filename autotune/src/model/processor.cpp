@@ -27,7 +27,6 @@ Processor::Processor(const Profile& profile, const Launch& launch, int threads)
       neighbors_(launch.ranks_per_node),
       crowding_(std::max(1.0, static_cast<double>(neighbors_) * threads / launch.cores)),
       extrapolated_(static_cast<double>(neighbors_) * threads > rates_.bandwidth.points.back().x) {
-  if (launch.ranks > launch.ranks_per_node) crowding_ *= profile.straggling;
   const std::vector<std::size_t>& caches = profile.machine.topology.caches;
   if (caches.size() >= 2) own_cache_ = static_cast<double>(caches[1]);
   if (!caches.empty()) {

@@ -53,8 +53,7 @@ class Processor {
   Rates rates_;
   int threads_ = 1;
   int neighbors_ = 1;  // The ranks that draw on the same memory, this one included.
-  double
-      crowding_;  // How much slower it is for taking turns at a core or device, and for straggling.
+  double crowding_;    // How much slower it is for taking turns at a core or device.
   bool extrapolated_ = false;
   double own_cache_ = CostFigures().cache;
   double shared_cache_ = CostFigures().shared_cache;  // The rank's share of the last level.

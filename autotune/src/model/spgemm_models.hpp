@@ -12,6 +12,18 @@ class SpgemmModel final : public MatrixModel {
                                     DeviceKind device) const override;
   std::vector<Order> orders() const override { return {Order::natural, Order::degree}; }
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
+  bool repeats_another(const Plan& plan) const override;
+
+ private:
+  /// Of what one rank makes.
+  struct Size {
+    double mean;  ///< Entries in a row of B.
+    double hubs;  ///< How many times longer a row is that a term names.
+    double terms;
+    double entries;
+  };
+
+  Size size_of(const BlockShare& block, int layers) const;
 };
 
 class TrianglesModel final : public MatrixModel {

@@ -15,7 +15,13 @@ double time_calls(const Communicator& ranks, double seconds, const std::function
 /// The first of them gets the whole result.
 Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double seconds);
 
-/// `Profile::straggling`, on one thread of each node.
+/// On one rank, by itself.
+OperatorTimes probe_operators(double seconds);
+
+/// `Profile::straggling`, on one thread of each node. Its step takes about a tenth of a
+/// millisecond.
+inline constexpr std::size_t straggling_reads = 1 << 16;
+inline constexpr std::size_t straggling_set = 256 << 10;
 double probe_straggling(const Context& context, double seconds);
 
 /// On one rank, which is all of `self`.

@@ -135,18 +135,18 @@ Rates probe_cpu(const Communicator& node, int threads, std::size_t bytes, double
 }
 
 double probe_straggling(const Context& context, double seconds) {
-  constexpr std::size_t reads = 1 << 16;  // About a tenth of a millisecond.
   const Communicator& world = context.world();
-  const Subject cpu(world, detail::Device::open({}, {}, 1), shared_set, seconds);
+  const Subject cpu(world, detail::Device::open({}, {}, 1), straggling_set, seconds);
   std::vector<double> times;
   time_calls(world, seconds, [&] {
     const double start = Communicator::clock();
-    if (context.node().rank() == 0) cpu.kernels().gather(shared_set, reads);
+    if (context.node().rank() == 0) cpu.kernels().gather(straggling_set, straggling_reads);
     times.push_back(world.max(Communicator::clock() - start));
   });
   const Communicator self = world.split(world.rank());
   double alone = 0;
-  if (world.rank() == 0) alone = cpu.time(self, [&] { cpu.kernels().gather(shared_set, reads); });
+  if (world.rank() == 0)
+    alone = cpu.time(self, [&] { cpu.kernels().gather(straggling_set, straggling_reads); });
   std::sort(times.begin(), times.end());
   return std::max(1.0, times[(times.size() - 1) / 2] / world.broadcast(alone, 0));
 }

@@ -71,6 +71,9 @@ Profile tune(const Context& context, double seconds) {
     context.warn("other work has held up the threads, so their figures are typical ones");
     profile.cpu = with_typical_teams(profile.cpu, typical);
   }
+  context.world().together([&] {
+    if (context.world().rank() == 0) profile.operators = probe_operators(0.04 * seconds);
+  });
   context.progress("measuring the OpenCL devices", 0.3);
   context.world().together([&] { probe_devices(context, 0.1 * seconds, profile); });
   context.progress("measuring the network", 0.5);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -60,6 +61,12 @@ void check(const Profile& profile) {
   require(machine.topology.cores >= 1 && machine.topology.processors >= 1, "a core or more");
   require(is_figure(profile.straggling) && profile.straggling >= 1, "straggling of 1 or more");
   require(profile.node_gpus.value_or(1) >= 1, "a GPU or more on a node");
+  if (const auto& times = profile.operators) {
+    require(std::ranges::all_of(
+                std::array{times->search, times->relaxation, times->reduction, times->product},
+                is_figure),
+            "times of 0 or more");
+  }
   check(profile.cpu);
   for (const DeviceProfile& device : profile.devices) check(device.rates);
   for (const LinkProfile& link : profile.links) {
@@ -102,6 +109,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rates, latency, reference, bandwidth, launch,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceProfile, info, rates, hand_over)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LinkProfile, side, ranks, spans_nodes, reduce, announce, census,
                                    all_to_all, allgather, shift)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OperatorTimes, search, relaxation, reduction, product)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, machine, node_memory, cpu, devices, links, straggling,
                                    measured)
 
@@ -110,6 +118,7 @@ std::string to_json(const Profile& profile) {
   json["format"] = format_name;
   json["version"] = version;
   if (profile.node_gpus) json["node_gpus"] = *profile.node_gpus;
+  if (profile.operators) json["operators"] = *profile.operators;
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -126,6 +135,7 @@ Profile profile_from_json(std::string_view text) {
     }
     auto profile = json.get<Profile>();
     if (json.contains("node_gpus")) profile.node_gpus = json["node_gpus"].get<int>();
+    if (json.contains("operators")) profile.operators = json["operators"].get<OperatorTimes>();
     check(profile);
     return profile;
   } catch (const Json::exception& error) {
