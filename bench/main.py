@@ -35,7 +35,7 @@ GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, analy
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
-ON_REQUEST: dict[str, Benchmark] = {"refit": refit.refit}
+WITH_REFIT: dict[str, Benchmark] = {**BENCHMARKS, "refit": refit.refit}
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
     **operators.PEERS, **study.PEERS, **whole.PEERS, **simulated.PEERS,
@@ -43,9 +43,7 @@ PEERS: dict[str, str] = {
 
 
 def parse_arguments() -> argparse.Namespace:
-    listing = "\n".join(
-        f"  {name:<20}{run.__doc__}" for name, run in (BENCHMARKS | ON_REQUEST).items()
-    )
+    listing = "\n".join(f"  {name:<20}{run.__doc__}" for name, run in WITH_REFIT.items())
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description=__doc__,
@@ -63,7 +61,7 @@ def parse_arguments() -> argparse.Namespace:
     for name, program in PEERS.items():
         parser.add_argument(f"--{name}", dest=name, type=Path, metavar="PATH", help=program)
     arguments = parser.parse_args()
-    if unknown := set(arguments.benchmarks) - set(BENCHMARKS | ON_REQUEST):
+    if unknown := set(arguments.benchmarks) - set(WITH_REFIT):
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
     if arguments.rounds < 1 or arguments.cores < 2:
         parser.error("the benchmarks need at least one round and two cores")
@@ -83,7 +81,7 @@ def main() -> int:
             bench = Bench(arguments.skerry.resolve(), peers, arguments.rounds, arguments.cores,
                           Path(scratch), arguments.keep or Path(scratch))
             try:
-                for row in (BENCHMARKS | ON_REQUEST)[name](bench):
+                for row in WITH_REFIT[name](bench):
                     print(row, flush=True)
             except Failure as failure:
                 print(f"{name}: {failure}", file=sys.stderr)

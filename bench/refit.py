@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import least_squares
+from scipy.optimize import least_squares  # type: ignore
 
 from autotune import Sweep, name_of
 from harness import Bench, Row
@@ -38,6 +38,12 @@ def jobs_for(bench: Bench) -> Iterator[Job]:
         yield from (Job(cluster, "components", spec) for spec in GRAPHS)
 
 
+def tamed(errors: Vector) -> Vector:
+    """A run that was disturbed must not draw the fit to itself."""
+    roots: Vector = errors / (1 + (errors / 0.2) ** 2) ** 0.25
+    return roots
+
+
 class Sample:
     """One input's measured plans, with the seconds of each term before it is weighted."""
 
@@ -58,7 +64,9 @@ class Sample:
         errors = self.errors(weights)
         merit = self.measured.min() / self.measured
         against_others = errors - np.average(errors, weights=merit**2)
-        return np.concatenate([errors, 2 * merit * against_others]) / np.sqrt(len(errors))
+        both = np.concatenate([tamed(errors) * np.sqrt(merit), 2 * merit * tamed(against_others)])
+        residuals: Vector = both / np.sqrt(merit.sum())
+        return residuals
 
 
 def fit(samples: Sequence[Sample], count: int) -> Vector:
@@ -66,9 +74,9 @@ def fit(samples: Sequence[Sample], count: int) -> Vector:
 
     def residuals(logarithms: Vector) -> Vector:
         weights = np.exp(logarithms)
-        return np.concatenate([0.1 * logarithms, *(each.residuals(weights) for each in samples)])
+        return np.concatenate([0.2 * logarithms, *(each.residuals(weights) for each in samples)])
 
-    weights: Vector = np.exp(least_squares(residuals, np.zeros(count), loss="soft_l1", f_scale=0.1).x)
+    weights: Vector = np.exp(least_squares(residuals, np.zeros(count)).x)
     return weights
 
 
@@ -88,7 +96,8 @@ def refit(bench: Bench) -> Iterator[Row]:
     sweeps = sweep_all(bench, jobs_for(bench))
     samples = [Sample(ranking, measured, weights) for ranking, measured in sweeps.values()]
     fitted = fit(samples, len(weights))
-    profiles = [json.loads(path.read_text()) for path in {job.cluster.profile(bench) for job in sweeps}]
+    paths = {job.cluster.profile(bench) for job in sweeps}
+    profiles = [json.loads(path.read_text()) for path in paths]
     numbers = dict(zip(weights, fitted, strict=True)) | probes_in(profiles)
     HEADER.write_text(TERM.sub(lambda term: f'{{"{term[1]}", {numbers[term[1]]:.3g}}}', text))
     for when, some in (("before", np.array(list(weights.values()))), ("after", fitted)):

@@ -65,8 +65,9 @@ def against_riken(bench: Bench) -> Iterator[Row]:
     theirs = [] if peer is None else [
         graph500_log(bench.run(*words, env={"SKERRY_PEER": str(peer), "NO_AFFINITY": "1"})).gteps
     ]
-    yield Row("simulated Graph500, scale 20, 64 ranks", "GTEPS",
-              [ours["result"]["bfs"]["largest_component"]["harmonic_mean_teps"] / 1e9], "RIKEN", theirs, at_least(2))
+    gteps = ours["result"]["bfs"]["largest_component"]["harmonic_mean_teps"] / 1e9
+    yield Row("simulated Graph500, scale 20, 64 ranks", "GTEPS", [gteps], "RIKEN", theirs,
+              at_least(2))
 
 
 BENCHMARKS: dict[str, Benchmark] = {

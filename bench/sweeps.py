@@ -52,7 +52,7 @@ class Job:
         path = bench.kept / f"{name}.json"
         if not path.exists():
             print(f"measuring {name}", file=sys.stderr, flush=True)
-            runs = 3 if ranks <= 16 or (ranks <= 64 and self.kernel == "bfs") else 1
+            runs = 3 if network == REAL or (ranks <= 64 and self.kernel == "bfs") else 1
             report = self.cluster.run(bench, *words, *fixed, "--measure", "--repeat", runs)
             path.write_text(json.dumps(report))
         return ranking, json.loads(path.read_text())
@@ -69,6 +69,7 @@ def sweep_all(bench: Bench, jobs: Iterable[Job]) -> dict[Job, tuple[Any, Any]]:
             sweeps[job] = job.sweep(bench)
         else:
             simulated.append(job)
+    simulate(bench, 1, "fast", "devices")  # Builds, before simulations run side by side.
     with ThreadPoolExecutor(bench.cores) as pool:
         reports = pool.map(partial(Job.sweep, bench=bench), simulated)
         return sweeps | dict(zip(simulated, reports, strict=True))

@@ -55,6 +55,36 @@ TEST_F(KernelPlans, NoVariantGoesToADeviceThatLacksWhatItNeeds) {
   EXPECT_TRUE(offers(Kernel::components, "union-find"));
 }
 
+TEST_F(KernelPlans, AnOperatorThatWasMeasuredSlowMakesOnlyItsOwnKernelsSlower) {
+  const auto seconds = [&](Kernel kernel) { return best(kernel, large).prediction.seconds(); };
+  profile.operators = {1e-9, 1e-9, 1e-9, 1e-9};
+  const double search = seconds(Kernel::bfs);
+  const double paths = seconds(Kernel::sssp);
+  profile.operators = {1e-9, 1, 1e-9, 1e-9};
+  profile = autotune::profile_from_json(autotune::to_json(profile));
+  EXPECT_EQ(seconds(Kernel::bfs), search);
+  EXPECT_GT(seconds(Kernel::sssp), 1.1 * paths);
+}
+
+TEST_F(KernelPlans, TheWeightedPartsAddUpToThePrediction) {
+  for (const Kernel kernel : {Kernel::sssp, Kernel::pagerank, Kernel::spgemm}) {
+    const autotune::Prediction prediction = best(kernel, large, {}, 16).prediction;
+    double sum = 0;
+    for (const auto& part : prediction.parts) sum += part.seconds;
+    EXPECT_NEAR(sum / prediction.seconds(), 1, 1e-9);
+  }
+}
+
+TEST_F(KernelPlans, LayersAreForASmallResultOfAWideFactorWithoutAMask) {
+  const Features wide{.vertices = 300, .entries = 4e8, .columns = 1e8};
+  PlanOptions options{.workload = {.runs = 100, .factor_row_length = 4}};
+  EXPECT_EQ(best(Kernel::spgemm, wide, options, 64).plan.variant, "layered");
+  options.workload.masked = true;
+  EXPECT_NE(best(Kernel::spgemm, wide, options, 64).plan.variant, "layered");
+  const Features mesh{.vertices = 1e8, .entries = 4e8, .locality = 1, .band = 5000, .growth = 2};
+  EXPECT_NE(best(Kernel::spgemm, mesh, {}, 64).plan.variant, "layered");
+}
+
 TEST_F(KernelPlans, ALargerInputTakesLongerAndOnlyItIsWorthAGpu) {
   profile.devices = {autotune::typical_device(card)};
   const PlanOptions on_cpu{.device = DeviceChoice{}};

@@ -1,5 +1,6 @@
 // The cost model on made-up machines, where the formula says which plan is best.
 
+#include "model/weights.hpp"
 #include "skerry/candidates.hpp"
 #include "support/errors.hpp"
 
@@ -109,7 +110,8 @@ TEST(Model, OneDimensionalGridsPayForOneCollective) {
   const double expand =
       best(cluster({.allgather = 1e-9}), mesh, {.grid = {{64, 1}}, .variant = "top-down"})
           .prediction.communication;
-  EXPECT_NEAR(expand, 1e-9 * 4 * 63 * mesh.vertices / 64, 0.05 * expand);
+  EXPECT_NEAR(expand / weights::search::lists.weight, 1e-9 * 4 * 63 * mesh.vertices / 64,
+              0.05 * expand);
 }
 
 TEST(Model, MeshesGoInLockstepAndScaleFreeGraphsPull) {
@@ -130,7 +132,7 @@ TEST(Model, StragglersSlowAClusterButNotOneNode) {
     return best(uneven, kronecker, {}, launch).prediction.compute /
            best(even, kronecker, {}, launch).prediction.compute;
   };
-  EXPECT_DOUBLE_EQ(slowdown({.ranks = ranks, .memory = 1e12}), 2);
+  EXPECT_DOUBLE_EQ(slowdown({.ranks = ranks, .memory = 1e12}), 1 + weights::straggling.weight);
   EXPECT_EQ(slowdown({.memory = 1e12}), 1);
 }
 

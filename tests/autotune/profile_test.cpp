@@ -52,6 +52,7 @@ TEST_F(Profiles, TuneMeasuresEveryGridAndDevice) {
   EXPECT_EQ(to_json(profile), world().broadcast(to_json(profile), 0));
   EXPECT_EQ(profile.cpu.bandwidth.points.back().x, 3 * world().size());
   EXPECT_EQ(profile.cpu.latency.points.front().x, 16 << 10);
+  EXPECT_GT(profile.operators.value_or(OperatorTimes{}).product, 0);
 
   ASSERT_EQ(profile.devices.size(), opencl_devices().size());
   for (const DeviceProfile& device : profile.devices) {

@@ -44,6 +44,7 @@ void require_same_ids(const std::map<std::string, Entries>& inputs) {
 
 Plan plan_for(SpgemmTask& task, std::size_t value_bytes) {
   task.requested.workload.value_bytes = static_cast<double>(value_bytes);
+  task.requested.workload.masked = task.arguments().has("mask");
   if (task.names[0] != task.names[1]) {
     const Entries& b = task.factor(1);
     const std::size_t entries =

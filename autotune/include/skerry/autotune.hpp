@@ -21,6 +21,7 @@ struct Workload {
   double density = 0.01;  ///< The share of a sparse vector's places that have an entry.
   /// The entries in a row of the second factor of `spgemm`, unless that is the first again.
   std::optional<double> factor_row_length{};
+  bool masked = false;  ///< Whether that product has a mask.
   /// Of `pagerank`, if they are fixed.
   std::optional<int> iterations{};
   /// What one run of `Kernel::operators` calls.

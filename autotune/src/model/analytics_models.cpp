@@ -67,10 +67,12 @@ std::vector<OperatorModel::Effort> PageRankModel::efforts(const Plan& plan, bool
   // In place, a crawl's own order carries a rank along many links in one sweep.
   const bool follows_links =
       plan.order == Order::natural && features().locality > 0.75 && features().degree_variation > 1;
-  const double saving = over_relaxes ? 0.35 : follows_links ? 0.5 : 0.7;
+  // Otherwise only the rank's own share of the values is new in time.
+  const double ranks = plan.grid.value().rows * plan.grid.value().columns;
+  const double saving = over_relaxes ? 0.35 : follows_links ? 0.5 : 0.95 - 0.25 / ranks;
   const bool in_place = parse_pagerank_variant(plan.variant) == PageRankVariant::gauss_seidel;
   const double iterations = std::max<double>(workload_.iterations.value_or(static_cast<int>(
-                                                 -20 / std::log(rate) * (in_place ? saving : 1))),
+                                                 -15 / std::log(rate) * (in_place ? saving : 1))),
                                              1);
   return {effort_of({.kind = Operator::neighbor_reduce,
                      .calls = iterations,

@@ -5,6 +5,7 @@
 
 #include "model/build_model.hpp"
 #include "model/ledger.hpp"
+#include "skerry/detail/stage_sizes.hpp"
 #include "skerry/variants.hpp"
 
 namespace skerry::autotune {
@@ -13,12 +14,13 @@ namespace {
 // What a rank receives: the blocks of A from the other `columns` of its grid row, and the rows of B
 // that all of those name. Rows that it has itself travel as far as memory.
 struct Stages {
-  Stages(const BlockShare& block, int columns, double row_length)
+  Stages(const BlockShare& block, int columns, double row_length, double allowance)
       : columns(columns),
         of_a(block.entries * (columns - 1)),
         of_b(block.columns * row_length),
         count(block.ranks == 1 ? 1
-                               : columns * std::ceil(of_b / columns / (2 * block.entries + 1))) {}
+                               : columns * std::ceil(of_b / columns /
+                                                     std::max(2 * block.entries + 1, allowance))) {}
 
   void talk(Ledger& ledger, const BlockShare& block, const Hardware& hardware, double item) const {
     const double partners = std::max(block.expand_partners, 1.0);
@@ -43,8 +45,19 @@ struct Stages {
 std::vector<std::string> SpgemmModel::variants(const std::optional<std::string>& asked,
                                                DeviceKind /*device*/) const {
   if (asked) return {to_string(parse_spgemm_variant(*asked))};
+  // Layers make all that a mask would have spared.
+  if (workload_.masked)
+    return {to_string(SpgemmVariant::two_pass), to_string(SpgemmVariant::progressive)};
   return {to_string(SpgemmVariant::two_pass), to_string(SpgemmVariant::progressive),
           to_string(SpgemmVariant::layered)};
+}
+
+// A layer's rows are as wide as those of a grid of one column.
+bool SpgemmModel::is_addressable(const Plan& plan) const {
+  const auto [rows, columns] = plan.grid.value();
+  return MatrixModel::is_addressable(plan) &&
+         (parse_spgemm_variant(plan.variant) != SpgemmVariant::layered ||
+          MatrixModel::is_addressable({.grid = GridShape{rows * columns, 1}}));
 }
 
 bool SpgemmModel::repeats_another(const Plan& plan) const {
@@ -110,8 +123,13 @@ Prediction SpgemmModel::predict(const Plan& plan, const Hardware& hardware) cons
   }
   if (block.ranks == 1) return prediction;
 
+  // A few long rows fall unevenly on many ranks.
+  ledger.compute(weights::product::imbalance,
+                 prediction.compute * std::sqrt((hubs - 1) * block.ranks / features().vertices));
   // Each stage rewrites the strips of the result that it touches.
-  const Stages stages(block, plan.grid.value().columns / layers, mean);
+  const Stages stages(
+      block, plan.grid.value().columns / layers, mean,
+      std::max(entries / detail::stages_in_a_result, double{detail::entries_in_a_small_stage}));
   const double merged = entries * (stages.count - 1) * std::max(block.scattered, 0.1);
   ledger.compute(weights::product::merging, merged * time({.operations = 6, .bytes = 6 * item}));
   ledger.compute(weights::product::packing, (block.entries + stages.of_a + stages.of_b) *
@@ -142,7 +160,7 @@ Prediction TrianglesModel::predict(const Plan& plan, const Hardware& hardware) c
   const double length = features().entries / std::max(features().vertices, 1.0) / 2;
   const double terms = block.entries / 2 * length * (0.7 + features().degree_variation);
   const WorkingSets sets{block.columns / 8, 0, sizeof(LocalIndex) * block.entries};
-  const Stages stages(block, plan.grid.value().columns, length);
+  const Stages stages(block, plan.grid.value().columns, length, 0);
   const double fetched = block.ranks > 1 ? stages.of_a + stages.of_b : 0;
   const bool on_device = processor.device() != nullptr;
 

@@ -12,6 +12,7 @@ class SpgemmModel final : public MatrixModel {
                                     DeviceKind device) const override;
   std::vector<Order> orders() const override { return {Order::natural, Order::degree}; }
   Prediction predict(const Plan& plan, const Hardware& hardware) const override;
+  bool is_addressable(const Plan& plan) const override;
   bool repeats_another(const Plan& plan) const override;
 
  private:

@@ -93,9 +93,9 @@ class MatrixProduct {
   bool fits() const { return engine_->fits(); }
 
   /// The first call multiplies. If A or B has got new values, a later call gives the same matrix
-  /// new values too, without finding its structure again. An operand that is the result of a
-  /// MatrixProduct or a Transposition that still exists is brought up to date first. Here and
-  /// below, an integer that overflows is an Error.
+  /// new values too, without finding its structure again unless it is `layered`. An operand that is
+  /// the result of a MatrixProduct or a Transposition that still exists is brought up to date
+  /// first. Here and below, an integer that overflows is an Error.
   Matrix<Value> result() { return Matrix<Value>(engine_->result()); }
 
   /// Multiplies from scratch and waits for the device, where the result stays until it is asked

@@ -10,8 +10,8 @@ struct RelaxOptions {
   /// never be below its `value`. Without a width, each round takes all vertices that have fallen.
   std::optional<double> bucket_width{};
 
-  /// For a term that adds a weight: most vertices lie within this distance of the hubs. Not
-  /// promised.
+  /// Most vertices lie within this distance of the hubs. The term must then never be below `value +
+  /// weight`. Not promised.
   std::optional<double> reach{};
 };
 

@@ -61,6 +61,9 @@ void Transfers::all_to_all(const void* outgoing, std::span<const Extent> sent, v
 }
 
 void Transfers::nudge() {
+#ifdef SMPI_H
+  return;  // SimGrid moves them by itself, and each test would make all its later calls slower.
+#endif
   int done = 1;
   for (std::size_t i = 0; i < requests_.size() && done != 0; ++i) {
     if (requests_[i] != MPI_REQUEST_NULL) MPI_Test(&requests_[i], &done, MPI_STATUS_IGNORE);

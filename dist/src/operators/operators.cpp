@@ -54,12 +54,14 @@ void blank_ghosts(GhostedArray& array, BlockSide side, RawValue blank) {
     fill_items(array.engine, array, nullptr, ghosts.numbers(), blank);
 }
 
-// On the CPU, the rows that need no ghost run while the sources' values travel.
+// On the CPU, the rows that need no ghost run while the sources' values travel. A trace
+// could not tell the two apart, so under it they take turns.
 void reduce_with_sources(GraphEngine& engine, ReduceCall call, ReduceLoop loop, BlockSide sources) {
   const GhostSide& ghosts = engine.local().side(sources);
   Transfers open(ghosts.owners);
-  const auto await = [&] { engine.rounds().communicate("expand", [&] { open.wait(); }); };
-  if (ghosts.is_remote() && engine.grid().plan().device.kind == DeviceKind::cpu) {
+  const auto await = [&] { open.wait(); };
+  if (ghosts.is_remote() && engine.grid().plan().device.kind == DeviceKind::cpu &&
+      !engine.grid().context().trace().enabled()) {
     start_expanding(call.term, "from", sources, open);
     call.await_ghosts.emplace(await);
   } else {

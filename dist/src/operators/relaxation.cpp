@@ -18,6 +18,7 @@ class Relaxer::State {
         const RelaxOptions& options)
       : edges_(std::move(edges)), term_(term), values_(values) {
     require_same(engine_, term);
+    require(!options.reach || edges_.weight != StepType::none, "a reach needs edges with weights");
     require(std::isnormal(options.bucket_width.value_or(1)) && options.bucket_width.value_or(1) > 0,
             fmt::format("a bucket cannot be {} wide", options.bucket_width.value_or(1)));
     const Adjacency& outgoing = edges_.outgoing();

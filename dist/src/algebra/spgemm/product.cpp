@@ -65,6 +65,10 @@ class GridMatrixProduct final : public MatrixProductEngine {
       : given_(std::move(given)), setup_(setup) {
     Factors factors = aligned();
     own_ = estimate_block(*factors.a, *factors.b);
+    // A layer's partial result knows no mask, and is there twice while it is sent.
+    const int layers =
+        setup_.variant == SpgemmVariant::layered ? factors.a->grid().shape().columns : 1;
+    if (layers > 1) passing_ = 2 * std::min(own_.terms, layers * own_.entries);
     if (factors.mask && !factors.complement) {
       own_.entries =
           std::min(own_.entries, static_cast<double>(factors.mask->block.pattern.entries()));
@@ -142,7 +146,7 @@ class GridMatrixProduct final : public MatrixProductEngine {
 
  private:
   double bytes_needed() const {
-    return 1.15 * own_.entries *
+    return 1.15 * (own_.entries + passing_) *
            static_cast<double>(bytes_of(setup_.code.type) + sizeof(LocalIndex));
   }
 
@@ -191,6 +195,7 @@ class GridMatrixProduct final : public MatrixProductEngine {
   const Communicator& world_ = context_.world();
   SpgemmSetup setup_;
   ProductSize own_;
+  double passing_ = 0;  // Entries beside the result's.
   ProductSize size_;
   std::pair<std::uint64_t, std::uint64_t> versions_;
   std::unique_ptr<GridProduct> product_;

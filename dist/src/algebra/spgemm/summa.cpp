@@ -6,12 +6,18 @@
 #include "communication/leader_first.hpp"
 #include "skerry/detail/device.hpp"
 #include "skerry/detail/parallel.hpp"
+#include "skerry/detail/stage_sizes.hpp"
 
 namespace skerry::detail {
 namespace {
 
-double mean_of(const Communicator& world, double own) {
-  return world.broadcast(world.sum(own), 0) / world.size();
+// Each stage costs a merge of the whole result, so it may take any memory that is not worth saving.
+double allowance_for(const Factors& factors, double expected) {
+  const Communicator& world = factors.a->grid().world();
+  const std::size_t small =
+      world.min(std::min(entries_in_a_small_stage, panel_limit_for(*factors.a, *factors.b)));
+  return std::max(world.broadcast(world.sum(expected), 0) / world.size() / stages_in_a_result,
+                  static_cast<double>(small));
 }
 
 }  // namespace
@@ -20,7 +26,7 @@ Summa::Summa(Factors factors, const SpgemmSetup& setup, double expected, Stages:
     : factors_(std::move(factors)),
       setup_(setup),
       expected_(expected),
-      stages_(*factors_.a, *factors_.b, true, mean_of(grid_.world(), expected) / 16, scope) {
+      stages_(*factors_.a, *factors_.b, true, allowance_for(factors_, expected), scope) {
   compile_leader_first(grid_, [&] {
     ranges_ = factors_.mask ? stages_.ranges_for(factors_.mask->block.pattern)
                             : std::vector<Extent>{{0, stages_.rows().size()}};
