@@ -3,16 +3,21 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
 
 // NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
-extern "C" int MPI_Allreduce(const void* mine, void* result, int count, MPI_Datatype type,
-                             MPI_Op operation, MPI_Comm ranks) {
-  const int status = PMPI_Allreduce(mine, result, count, type, operation, ranks);
-  if (count != 2 || type != MPI_UINT64_T) return status;
+extern "C" int MPI_Allgather(const void* mine, int bytes, MPI_Datatype type, void* all, int each,
+                             MPI_Datatype type_of_all, MPI_Comm ranks) {
+  // A search tells its own places, and then the vertices and the edges of the frontier.
+  using Share = std::array<std::uint64_t, 3>;
+  const int status = PMPI_Allgather(mine, bytes, type, all, each, type_of_all, ranks);
+  if (bytes != sizeof(Share)) return status;
   if (std::getenv("FAULTY_NETWORK_CRASHES") != nullptr) std::raise(SIGKILL);
-  *static_cast<std::uint64_t*>(result) = 0;
+  int size = 0;
+  MPI_Comm_size(ranks, &size);
+  for (int rank = 0; rank < size; ++rank) static_cast<Share*>(all)[rank][1] = 0;
   return status;
 }

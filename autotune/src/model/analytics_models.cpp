@@ -112,7 +112,7 @@ std::vector<OperatorModel::Effort> ComponentsModel::efforts(const Plan& plan,
   }
   // The depth is a guess, and a wrong one costs this variant far more than it can gain.
   return {effort_of(
-      {.kind = Operator::relaxation, .calls = 8, .calls_per_level = 1, .passes = 2 + depth() / 2},
+      {.kind = Operator::relaxation, .calls = 32, .calls_per_level = 1, .passes = 2 + depth() / 2},
       plan, on_device)};
 }
 
