@@ -61,7 +61,8 @@ def against_riken(bench: Bench) -> Iterator[Row]:
     simulate(bench, 64, "fast", "tune", "--output", profile)
     ours = simulate(bench, 64, "fast", "graph500", "--scale", 20, "--profile", profile)
     peer = bench.peers.get("riken-simulated")
-    words = [SIMULATE, 64, "fast", 20, "-A", "-C", "-n", 64, "-v", 1]
+    # Its forest pruning crashes under the simulator.
+    words = [SIMULATE, 64, "fast", 20, "-A", "-n", 64, "-v", 1]
     theirs = [] if peer is None else [
         graph500_log(bench.run(*words, env={"SKERRY_PEER": str(peer), "NO_AFFINITY": "1"})).gteps
     ]

@@ -29,14 +29,20 @@ std::vector<OperatorModel::Effort> SsspModel::efforts(const Plan& plan, bool on_
                                                                  : 3);
   const double passes = has_buckets ? 1.2 : sweeps ? rounds : (on_device ? 12 : 4) + depth() / 20;
   // Only long rows are spared enough work by a cutoff to miss it.
-  const bool lacks_cutoff = has_buckets && features().entries >= 25 * features().vertices &&
-                            !detail::affords_cutoff(plan.grid.value().columns == 1, workload_.runs);
+  const bool wants_cutoff = has_buckets && features().entries >= 25 * features().vertices;
+  const bool has_whole_rows = plan.grid.value().columns == 1;
   Effort effort = effort_of({.kind = Operator::relaxation,
                              .calls = rounds,
                              .passes = passes,
                              .weight_bytes = workload_.value_bytes},
                             plan, on_device);
-  if (lacks_cutoff) effort.edge_passes *= 2;
+  if (wants_cutoff && !detail::affords_cutoff(has_whole_rows, workload_.runs)) {
+    effort.edge_passes *= 2;
+  } else if (wants_cutoff && has_whole_rows && !on_device) {
+    // Most ghosts hear nothing until the cutoff, and only a whole row can tell after it that they
+    // need not.
+    effort.busy_sources = 0.3;
+  }
   return {effort};
 }
 

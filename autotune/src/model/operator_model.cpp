@@ -145,7 +145,8 @@ void OperatorModel::add(const Effort& run, const Plan& plan, const Hardware& har
   // The ghost of a target does not know what its owner has, and so sends more.
   const double per_message =
       hardware.host.seconds({.operations = pace * run.ghost_operations}, sets, 1);
-  ledger.compute(terms.source_ghosts, block.expanded * (per_visit + per_message));
+  ledger.compute(terms.source_ghosts,
+                 run.busy_sources * block.expanded * (per_visit + per_message));
   ledger.compute(terms.target_ghosts, block.folded * (per_visit + 2 * per_message));
   prediction.compute +=
       run.exchanges * 2 * processor.hand_over(run.ghost_bytes * ghosts / run.exchanges);

@@ -28,6 +28,7 @@ class OperatorModel : public MatrixModel {
     double exchanges;        ///< With the other ranks.
     double ghost_bytes = 0;  ///< For each ghost.
     double ghost_operations = 0;
+    double busy_sources = 1;       ///< The share of the sources' ghosts that get messages.
     double launches = 6;           ///< Of a device's kernels, in a round.
     bool has_thin_rounds = false;  ///< Which a device runs in one launch, on a single rank.
     /// More threads gain nothing.
