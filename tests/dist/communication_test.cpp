@@ -75,16 +75,17 @@ TEST_P(Collectives, AllToAllDeliversDirectlyAndThroughRelays) {
   }
 }
 
+std::vector<int> thirds_of(std::vector<int> items, std::size_t thirds) {
+  items.resize(items.size() / 3 * thirds);
+  return items;
+}
+
 TEST_P(Collectives, NeighborsExchangeRoundsOfAnyLength) {
   std::vector<std::size_t> most(to_size(size));
   for (int to = 0; to < size; ++to) most[to_size(to)] = letter(rank, to).size();
   detail::NeighborExchange exchange(world, most, sizeof(int), /*most_open=*/3);
   for (const std::size_t share : {3U, 0U, 1U}) {
-    const auto part = [&](int from, int to) {
-      std::vector<int> items = letter(from, to);
-      items.resize(items.size() / 3 * share);
-      return items;
-    };
+    const auto part = [&](int from, int to) { return thirds_of(letter(from, to), share); };
     std::vector<std::vector<int>> letters;
     std::vector<std::span<const std::byte>> outgoing;
     for (const int to : exchange.targets()) {
@@ -108,11 +109,7 @@ TEST_P(Collectives, ShortMessagesAreGatheredAndLongOnesGoStraight) {
   for (const GridShape grid : all_grids(size)) {
     detail::GatheredExchange gathered(world, grid.columns, most, sizeof(int), /*most_gathered=*/16);
     for (const std::size_t share : {3U, 0U, 1U}) {
-      const auto part = [&](int from, int to) {
-        std::vector<int> items = letter(from, to);
-        items.resize(items.size() / 3 * share);
-        return items;
-      };
+      const auto part = [&](int from, int to) { return thirds_of(letter(from, to), share); };
       std::vector<std::vector<int>> letters;
       std::vector<std::span<const std::byte>> outgoing;
       std::map<int, std::vector<int>> expected;
