@@ -1,3 +1,6 @@
+#include <cstring>
+#include <map>
+
 #include <numeric>
 
 #include "communication/gathered_exchange.hpp"
