@@ -22,7 +22,7 @@ class Graph500Run:
         return Graph500Run(edges, edges * len(times) / sum(times) / 1e9, construction_seconds)
 
 
-def graph500_log(text: str, kernel: str = "BFS") -> Graph500Run:
+def _graph500_log(text: str, kernel: str = "BFS") -> Graph500Run:
     require("invalid run" not in text, "a peer failed its own validation")
     seconds = numbers_after(rf"Time for {kernel} \d+ is", text)
     rates = numbers_after(rf"TEPS for {kernel} \d+ is", text)
@@ -35,16 +35,16 @@ def riken(bench: Bench, scale: int, grid_rows: int) -> Graph500Run:
     warm, which gives its best rate."""
     words = [bench.peers["riken"], scale, "-A", "-C", "-n", 64, "-v", 1]
     launcher = bench.mpirun(bench.cores, 1)
-    return graph500_log(bench.run(*launcher, *words, env={"TWOD_R": str(grid_rows)}))
+    return _graph500_log(bench.run(*launcher, *words, env={"TWOD_R": str(grid_rows)}))
 
 
 def reference(bench: Bench, scale: int) -> Graph500Run:
-    return graph500_log(bench.run(*bench.mpirun(bench.cores, 1), bench.peers["reference"], scale))
+    return _graph500_log(bench.run(*bench.mpirun(bench.cores, 1), bench.peers["reference"], scale))
 
 
 def reference_sssp(bench: Bench, scale: int) -> Graph500Run:
     words = [*bench.mpirun(bench.cores, 1), bench.peers["reference-sssp"], scale]
-    return graph500_log(bench.run(*words, env={"SKIP_BFS": "1"}), "SSSP")
+    return _graph500_log(bench.run(*words, env={"SKIP_BFS": "1"}), "SSSP")
 
 
 def combblas(bench: Bench, scale: int) -> Graph500Run:

@@ -38,7 +38,7 @@ BENCHMARKS: dict[str, Benchmark] = {
 WITH_REFIT: dict[str, Benchmark] = {**BENCHMARKS, "refit": refit.refit}
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
-    **operators.PEERS, **study.PEERS, **whole.PEERS, **simulated.PEERS,
+    **operators.PEERS, **study.PEERS, **whole.PEERS,
 }
 
 

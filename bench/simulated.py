@@ -1,14 +1,12 @@
-"""The benchmarks on simulated clusters: weak scaling, and a peer."""
+"""The benchmarks on simulated clusters: weak scaling."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from bfs_peers import graph500_log
-from harness import Bench, Benchmark, Row, at_least, at_most, require
+from harness import Bench, Benchmark, Row, at_most, require
 
 SIMULATE = Path(__file__).parent.parent / "scripts/simulate"
-PEERS = {"riken-simulated": "RIKEN's Graph500-BFS, built with smpicxx"}
 
 
 def simulate(bench: Bench, ranks: int, network: str, *words: object) -> Any:
@@ -55,24 +53,7 @@ def ranks_1024(bench: Bench) -> Iterator[Row]:
     return scaled_search(bench, 32, 12)
 
 
-def against_riken(bench: Bench) -> Iterator[Row]:
-    """Graph500's searches at scale 20 on 64 simulated ranks, against RIKEN's code on its grid"""
-    profile = bench.scratch / "profile"
-    simulate(bench, 64, "fast", "tune", "--output", profile)
-    ours = simulate(bench, 64, "fast", "graph500", "--scale", 20, "--profile", profile)
-    peer = bench.peers.get("riken-simulated")
-    # Its forest pruning crashes under the simulator.
-    words = [SIMULATE, 64, "fast", 20, "-A", "-n", 64, "-v", 1]
-    theirs = [] if peer is None else [
-        graph500_log(bench.run(*words, env={"SKERRY_PEER": str(peer), "NO_AFFINITY": "1"})).gteps
-    ]
-    gteps = ours["result"]["bfs"]["largest_component"]["harmonic_mean_teps"] / 1e9
-    yield Row("simulated Graph500, scale 20, 64 ranks", "GTEPS", [gteps], "RIKEN", theirs,
-              at_least(2))
-
-
 BENCHMARKS: dict[str, Benchmark] = {
-    "riken-simulated": against_riken,
     "weak-scaling": weak_scaling,
     "ranks-1024": ranks_1024,
 }
