@@ -109,9 +109,9 @@ TEST(Model, OneDimensionalGridsPayForOneCollective) {
   // With degrees of 4, each vertex is listed once: 4 bytes to each of 63 ranks.
   const double expand =
       best(cluster({.allgather = 1e-9}), mesh, {.grid = {{64, 1}}, .variant = "top-down"})
-          .prediction.communication;
-  EXPECT_NEAR(expand / weights::search::lists.weight, 1e-9 * 4 * 63 * mesh.vertices / 64,
-              0.05 * expand);
+          .prediction.communication /
+      weights::search::lists.weight;
+  EXPECT_NEAR(expand, 1e-9 * 4 * 63 * mesh.vertices / 64, 0.05 * expand);
 }
 
 TEST(Model, MeshesGoInLockstepAndScaleFreeGraphsPull) {
