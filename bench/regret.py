@@ -12,7 +12,7 @@ GRAPHS = [
     "ssca2:scale=16", "ssca2:scale=19", "mesh:32x32x32", "mesh:72x72x72,points=27",
 ]
 INPUTS = {
-    "bfs": GRAPHS,
+    "bfs": GRAPHS[::2],
     "sssp": GRAPHS[::2],
     "pagerank": GRAPHS[::2],
     "spgemm": ["uniform:scale=14", "kronecker:scale=13", "mesh:32x32x32,points=27"],
@@ -37,11 +37,11 @@ def regret(bench: Bench, ranks: int, inputs: Mapping[str, Sequence[str]]) -> Ite
 
 def regret_16(bench: Bench) -> Iterator[Row]:
     """regret of four kernels over grids, variants and orders on 16 simulated nodes at 100 Gb/s"""
-    return regret(bench, 16, INPUTS)
+    return regret(bench, 16, INPUTS | {"bfs": GRAPHS})
 
 
 def regret_64(bench: Bench) -> Iterator[Row]:
-    """the same over grids on 64"""
+    """the same over grids on 64, for the smaller inputs"""
     return regret(bench, 64, INPUTS)
 
 
