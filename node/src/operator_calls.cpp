@@ -34,6 +34,7 @@ std::vector<Partials*> MapCall::totals() const {
 
 std::string AdvanceCall::key() const {
   std::string key{'a', static_cast<char>(weight), type_letter(into), static_cast<char>(how)};
+  key += static_cast<char>(lane_bits);
   term.append_key(key);
   if (condition) condition->append_key(key);
   return key;
@@ -43,6 +44,13 @@ std::string ReduceCall::key() const {
   std::string key{'r', static_cast<char>(weight), static_cast<char>(how),
                   incoming->weight_type ? 'w' : 'n'};
   term.append_key(key);
+  return key;
+}
+
+std::string KeyCall::key() const {
+  std::string key{'k', static_cast<char>(sum)};
+  key_of.append_key(key);
+  if (score) score->append_key(key);
   return key;
 }
 

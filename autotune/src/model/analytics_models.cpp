@@ -127,15 +127,15 @@ std::vector<std::string> GreedyModel::variants(const std::optional<std::string>&
   return only_variant(colors_ ? "jones-plassmann" : "luby", asked);
 }
 
-GridShape GreedyModel::grid_of(const Plan& plan) const {
-  return {plan.grid.value().rows * plan.grid.value().columns, 1};
-}
-
 // Hubs are nearly all neighbours of each other, and take their colours one after the other.
 // Threads that colour wait for each other's turns, so that 16 were no faster than 4.
 std::vector<OperatorModel::Effort> GreedyModel::efforts(const Plan& plan, bool on_device) const {
   const double degree = features().entries / std::max(features().vertices, 1.0);
   const double chain = 20 + (colors_ ? 3 * degree * (1 + features().degree_variation) : degree);
+  if (plan.grid.value().columns > 1) {
+    return {effort_of({.kind = Operator::advance, .calls = 2 * chain, .passes = colors_ ? 4 : 2.5},
+                      plan, on_device)};
+  }
   const bool is_alone = plan.grid.value().rows == 1;
   const double rounds_alone = colors_ && on_device ? 1 + std::sqrt(chain - 20) / 5 : 4;
   return {{.edge_passes = (colors_ ? 1 : std::min(8 / (degree + 1), 1.0)) * (is_alone ? 1 : 1.3),

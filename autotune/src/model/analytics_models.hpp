@@ -56,7 +56,6 @@ class GreedyModel final : public OperatorModel {
 
  private:
   std::vector<Effort> efforts(const Plan& plan, bool on_device) const override;
-  GridShape grid_of(const Plan& plan) const override;
 
   bool colors_;
 };

@@ -72,9 +72,7 @@ OperatorModel::Effort OperatorModel::effort_of(const OperatorUse& use, const Pla
           .kind = use.kind};
 }
 
-Prediction OperatorModel::predict(const Plan& given, const Hardware& hardware) const {
-  Plan plan = given;
-  plan.grid = grid_of(given);
+Prediction OperatorModel::predict(const Plan& plan, const Hardware& hardware) const {
   const BlockShare block = share_under(plan);
   Prediction prediction = start(plan, hardware, 1);
   for (const Effort& run : efforts(plan, hardware.processor.device() != nullptr))
@@ -83,11 +81,6 @@ Prediction OperatorModel::predict(const Plan& given, const Hardware& hardware) c
     prediction.preparation +=
         ScheduleModel(block, workload_.value_bytes, plan.tuning).preparation(hardware.host);
     prediction.memory += block.entries * (workload_.value_bytes + 3 * sizeof(LocalIndex));
-  }
-  // For the copy of the graph on the other grid.
-  if (plan.grid != given.grid) {
-    prediction.preparation += block.entries * hardware.host.seconds({.operations = 40}, {}, 1);
-    prediction.memory *= 2;
   }
   return prediction;
 }

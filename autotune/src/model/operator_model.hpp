@@ -39,9 +39,6 @@ class OperatorModel : public MatrixModel {
   virtual std::vector<Effort> efforts(const Plan& plan, bool on_device) const;
   Effort effort_of(const OperatorUse& use, const Plan& plan, bool on_device) const;
 
-  /// The grid on which it runs.
-  virtual GridShape grid_of(const Plan& plan) const { return plan.grid.value(); }
-
  private:
   void add(const Effort& run, const Plan& plan, const Hardware& hardware,
            Prediction& prediction) const;

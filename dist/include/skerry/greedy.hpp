@@ -23,7 +23,7 @@ enum class GreedyGoal {
 /// The graph need not outlive it.
 class Greedy {
  public:
-  /// It needs whole rows, so it copies a graph that is directed or whose grid has several columns.
+  /// Of a directed graph it makes an undirected copy. It is fastest on a grid of one column.
   Greedy(const Graph& graph, GreedyGoal goal);
   Greedy(Greedy&&) noexcept;
   Greedy& operator=(Greedy&&) noexcept;
@@ -34,8 +34,10 @@ class Greedy {
   /// A copy of the last run's result, or an Error before the first.
   VertexValues<Index> choices() const;
 
- private:
+  // Not promised.
   class Pass;
+
+ private:
   std::unique_ptr<Pass> pass_;
 };
 

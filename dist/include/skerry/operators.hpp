@@ -62,7 +62,7 @@ Frontier filter(const Frontier& vertices, const Step& step) {
 /// the largest integer, and a maximum the reverse.
 template <Reduction How, class Step>
 auto reduce(const Frontier& vertices, const Step& step) {
-  static_assert(How != Reduction::first);
+  static_assert(is_common(How));
   using T = detail::VertexResult<Step>;
   detail::Partials total{detail::step_type_of<T>(), How};
   detail::run_map(vertices, {.step = step.template code<T>(true), .total = &total},
@@ -100,6 +100,16 @@ Into<Reduction::min, T> min_into(VertexArray<T>& array) {
 
 template <class T>
 Into<Reduction::max, T> max_into(VertexArray<T>& array) {
+  return {array};
+}
+
+template <std::integral T>
+Into<Reduction::bits, T> bits_into(VertexArray<T>& array) {
+  return {array};
+}
+
+template <std::floating_point T>
+Into<Reduction::log_sum, T> log_sum_into(VertexArray<T>& array) {
   return {array};
 }
 
@@ -159,7 +169,7 @@ Index neighbor_reduce(const Edges<Weight>& edges, const Term& term, const Finish
   using Returned = detail::ResultOf<Term, LocalIndex, LocalIndex, detail::WeightOrNone<Weight>,
                                     detail::NotGiven>;
   using T = decltype(+Returned{});  // Truths are counted.
-  static_assert(How != Reduction::first && detail::StepValue<T>);
+  static_assert(is_common(How) && detail::StepValue<T>);
   const auto loop = [&](const detail::ReduceCall& call, const detail::ReduceTask& task) {
     detail::reduce_rows<How, T, Weight>(term, early, finish, call, task);
   };

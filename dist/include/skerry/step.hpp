@@ -18,6 +18,7 @@
 ///     scramble(x)                                      a random-looking ulong for each ulong
 ///     peek(a[i]), poke(a[i], x), atomic_add(a[i], x)   where other vertices' steps use a[i] too
 ///     atomic_min(a[i], x), atomic_max(a[i], x)         true if this call has stored x
+///     swap_if(a[i], old, x)                            stores x if it finds old; what it found
 ///     find_root(parents, v), unite(parents, u, v)      a union-find on an array of uint
 ///
 /// A vertex is a `uint` that picks its value from an array, and means nothing outside its rank. Its
@@ -78,7 +79,7 @@ class Total {
             skerry_step::pow, skerry_step::floor, skerry_step::ceil, skerry_step::isinf,         \
             skerry_step::nextafter, skerry_step::scramble, skerry_step::peek, skerry_step::poke, \
             skerry_step::atomic_add, skerry_step::atomic_min, skerry_step::atomic_max,           \
-            skerry_step::find_root, skerry_step::unite;                                          \
+            skerry_step::swap_if, skerry_step::find_root, skerry_step::unite;                    \
         {                                                                                        \
           [[maybe_unused]] auto& [skerry_none SKERRY_DETAIL_MORE captures] = skerry_held;        \
           __VA_ARGS__                                                                            \

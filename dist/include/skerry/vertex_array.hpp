@@ -71,7 +71,7 @@ void sync(const VertexArray<T>& array) {
 /// First reduces the ghosts' values into their owners'.
 template <Reduction How, class T>
 void sync(VertexArray<T>& array) {
-  static_assert(How != Reduction::first && sizeof(T) > 1);
+  static_assert(is_common(How) && sizeof(T) > 1);
   detail::sync_array(array.data(), How);
 }
 

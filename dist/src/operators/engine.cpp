@@ -26,6 +26,14 @@ GraphEngine::GraphEngine(std::shared_ptr<const MatrixData> matrix, bool by_sourc
       kernels_(
           grid().world().together([&] { return grid().device().operator_kernels(vertices()); })) {}
 
+GraphEngine::GraphEngine(SharedEngine graph, LocalIndex lane_bits)
+    : without_lanes_(std::move(graph)),
+      lane_bits_(lane_bits),
+      local_(without_lanes_->local(), lane_bits),
+      ids_(IdTable::numbered(grid().context(), without_lanes_->ids().size() << lane_bits, 0)),
+      kernels_(
+          grid().world().together([&] { return grid().device().operator_kernels(vertices()); })) {}
+
 template <class T, class Make>
 T& GraphEngine::kept(std::unique_ptr<T>& slot, Make make) {
   if (!slot) {
@@ -36,6 +44,7 @@ T& GraphEngine::kept(std::unique_ptr<T>& slot, Make make) {
 }
 
 const Adjacency& GraphEngine::edges(bool by_source, std::optional<Type> weights) {
+  if (without_lanes_) return without_lanes_->edges(by_source, weights);
   const MatrixData& matrix = local_.matrix();
   if (vertices().is_alone && matrix.made_symmetric) by_source = false;
   if (!matrix.options.values) weights.reset();
@@ -152,6 +161,10 @@ void require_same(const GraphEngine& engine, const StepCode& step) {
   for (const Capture& capture : step.captures) {
     if (capture.array != nullptr) require_same(engine, array_of(capture).engine);
   }
+}
+
+void require_plain(const GraphEngine& engine) {
+  require(engine.has_indices(), "lanes serve only advance, vertex_map, filter and reduce");
 }
 
 const IdTable& ids_of(const GraphEngine& engine) {

@@ -23,7 +23,11 @@ class GraphEngine : public std::enable_shared_from_this<GraphEngine> {
  public:
   /// As for a LocalGraph.
   GraphEngine(std::shared_ptr<const MatrixData> matrix, bool by_sources, IdTable ids);
+  /// For Lanes. It has the edges of the `graph`.
+  GraphEngine(SharedEngine graph, LocalIndex lane_bits);
 
+  LocalIndex lane_bits() const { return lane_bits_; }
+  bool has_indices() const { return without_lanes_ == nullptr; }
   const LocalGraph& local() const { return local_; }
   const Grid& grid() const { return local_.grid(); }
   const LocalVertices& vertices() const { return local_.vertices(); }
@@ -78,6 +82,8 @@ class GraphEngine : public std::enable_shared_from_this<GraphEngine> {
   template <class T>
   GhostedArray constant(const Buffer<T>& values);
 
+  SharedEngine without_lanes_;
+  LocalIndex lane_bits_ = 0;
   LocalGraph local_;
   IdTable ids_;
   std::uint64_t version_ = local_.matrix().version;
@@ -103,6 +109,8 @@ inline GhostedArray& array_of(const Capture& capture) {
 /// Throws an Error unless an operand belongs to the graph of this engine.
 void require_same(const GraphEngine& engine, const GraphEngine& other);
 void require_same(const GraphEngine& engine, const StepCode& step);
+/// Throws an Error if it is that of some Lanes.
+void require_plain(const GraphEngine& engine);
 
 inline BlockSide source_side(const EdgeView& edges) {
   return edges.is_reversed ? BlockSide::rows : BlockSide::columns;

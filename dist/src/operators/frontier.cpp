@@ -1,6 +1,6 @@
 #include "skerry/frontier.hpp"
 
-#include "operators/engine.hpp"
+#include "operators/local_steps.hpp"
 
 namespace skerry {
 
@@ -31,13 +31,8 @@ Frontier::Frontier(const Graph& graph, const Vertex& vertex) : Frontier(with_roo
 
 Frontier::Frontier(const Frontier& other) : engine_(other.engine_), size_(other.size_) {
   if (!other.list_) return;
-  const Extent items{0, other.list_->count};
-  list_ = engine_->grid().world().together([&] {
-    auto list = std::make_unique<VertexList>(
-        VertexList{{engine_->grid().device(), items.count}, items.count});
-    std::ranges::copy(other.list_->items.read(items), list->items.write(items).begin());
-    return list;
-  });
+  list_ = std::make_unique<VertexList>(local_list(*engine_, other.list_->count));
+  filter_local(*engine_, *other.list_, SKERRY_VERTEX((), { return true; }), *list_);
 }
 
 Frontier& Frontier::operator=(Frontier other) noexcept {

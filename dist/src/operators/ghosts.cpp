@@ -83,8 +83,7 @@ void expand(GhostedArray& array, BlockSide side, Transfers& transfers, bool wait
   engine.rounds().communicate("expand", [&] {
     const auto of_places = packed.values.read({0, packed.values.size()});
     const auto of_ghosts = array.values.write(bytes_for(ghosts.numbers(), array));
-    transfers.all_to_all(of_places.data(), ghosts.by_holder, of_ghosts.data(), ghosts.by_owner,
-                         bytes_of(array.type), /*paced=*/true);
+    ghosts.expand(of_places.data(), of_ghosts.data(), bytes_of(array.type), transfers);
     if (waits) transfers.wait();
   });
   state = {true, std::nullopt};

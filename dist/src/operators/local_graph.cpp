@@ -40,12 +40,26 @@ GhostSide side_of(const MatrixData& matrix, bool of_rows, std::size_t first) {
   return side;
 }
 
+GhostSide in_lanes(const Grid& grid, const GhostSide& side, LocalIndex bits) {
+  return grid.world().together([&] {
+    GhostSide wide{side.owners, side.axis, Numbering(IndexSet()), side.first << bits,
+                   side.count << bits};
+    for (const Extent part : side.by_owner)
+      wide.by_owner.push_back({part.offset << bits, part.count << bits});
+    for (const Extent part : side.by_holder)
+      wide.by_holder.push_back({part.offset << bits, part.count << bits});
+    wide.places = Buffer<LocalIndex>(side.places.size() << bits);
+    for (std::size_t i = 0; i < wide.places.size(); ++i)
+      wide.places[i] = side.places[i >> bits] << bits | static_cast<LocalIndex>(i % (1U << bits));
+    return wide;
+  });
+}
+
 }  // namespace
 
-void GhostSide::expand(const void* of_places, void* of_ghosts, std::size_t item_bytes) const {
-  Transfers transfers(owners);
-  transfers.all_to_all(of_places, by_holder, of_ghosts, by_owner, item_bytes, true);
-  transfers.wait();
+void GhostSide::expand(const void* of_places, void* of_ghosts, std::size_t item_bytes,
+                       Transfers& transfers) const {
+  transfers.all_to_all(of_places, by_holder, of_ghosts, by_owner, item_bytes, /*paced=*/true);
 }
 
 void GhostSide::fold(const void* of_ghosts, void* of_places, std::size_t item_bytes) const {
@@ -70,6 +84,19 @@ LocalGraph::LocalGraph(std::shared_ptr<const MatrixData> matrix, bool by_sources
   grid().context().require_memory(64.0 * vertices_.all, "the vertices");
   name_vertices();
 }
+
+LocalGraph::LocalGraph(const LocalGraph& graph, LocalIndex lane_bits)
+    : matrix_(graph.matrix_),
+      is_by_sources_(graph.is_by_sources_),
+      targets_(in_lanes(grid(), graph.targets_, lane_bits)),
+      sources_(in_lanes(grid(), graph.sources_, lane_bits)),
+      vertices_{targets_.first,
+                sources_.first,
+                sources_.first + sources_.count,
+                graph.vertices_.is_alone,
+                {},
+                {},
+                {}} {}
 
 void LocalGraph::name_vertices() {
   const Distribution& distribution = *matrix_->rows;
@@ -99,7 +126,9 @@ void LocalGraph::spread(Buffer<T>& by_vertex) const {
     if (!side->is_remote()) continue;
     auto packed = grid().world().together([&] { return Buffer<T>(side->places.size()); });
     for (std::size_t i = 0; i < packed.size(); ++i) packed[i] = by_vertex[side->places[i]];
-    side->expand(packed.data(), by_vertex.data() + side->first, sizeof(T));
+    Transfers transfers(side->owners);
+    side->expand(packed.data(), by_vertex.data() + side->first, sizeof(T), transfers);
+    transfers.wait();
   }
 }
 
@@ -115,7 +144,9 @@ void LocalGraph::collect(Buffer<T>& by_vertex) const {
 
 template void LocalGraph::spread(Buffer<LocalIndex>&) const;
 template void LocalGraph::spread(Buffer<double>&) const;
+template void LocalGraph::spread(Buffer<std::uint64_t>&) const;
 template void LocalGraph::collect(Buffer<LocalIndex>&) const;
+template void LocalGraph::collect(Buffer<std::uint64_t>&) const;
 template void LocalGraph::collect(Buffer<long double>&) const;
 
 }  // namespace skerry::detail

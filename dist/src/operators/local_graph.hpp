@@ -10,6 +10,8 @@
 
 namespace skerry::detail {
 
+class Transfers;
+
 /// A block's rows are the targets of its edges, and its columns their sources.
 enum class BlockSide { rows, columns };
 inline constexpr std::array block_sides{BlockSide::rows, BlockSide::columns};
@@ -20,6 +22,7 @@ struct GhostSide {
   const Axis& axis;
   Numbering touched;
   LocalIndex first;  ///< The local number of the first.
+  LocalIndex count = touched.size();
 
   std::vector<Extent> by_owner{};  ///< Counted from the first.
   /// The own vertices of which other ranks have ghosts, and those of each such rank.
@@ -27,10 +30,12 @@ struct GhostSide {
   std::vector<Extent> by_holder{};
 
   bool is_remote() const { return owners.size() > 1; }
-  Extent numbers() const { return {first, touched.size()}; }
+  Extent numbers() const { return {first, count}; }
 
-  /// Collective. These take a value for each of the `places` to its ghost, and the reverse.
-  void expand(const void* of_places, void* of_ghosts, std::size_t item_bytes) const;
+  /// Collective. These take a value for each of the `places` to its ghost, and the reverse. The
+  /// first is done when its `transfers` are.
+  void expand(const void* of_places, void* of_ghosts, std::size_t item_bytes,
+              Transfers& transfers) const;
   void fold(const void* of_ghosts, void* of_places, std::size_t item_bytes) const;
 
   LocalIndex number_of(LocalIndex index) const {
@@ -45,6 +50,8 @@ class LocalGraph {
  public:
   /// Row v of the matrix holds the edges into v. On a single rank it may instead be `by_sources`.
   LocalGraph(std::shared_ptr<const MatrixData> matrix, bool by_sources);
+  /// The vertices and ghosts of 2^lane_bits copies of a graph. It has no edges and no indices.
+  LocalGraph(const LocalGraph& graph, LocalIndex lane_bits);
 
   const MatrixData& matrix() const { return *matrix_; }
   bool is_by_sources() const { return is_by_sources_; }

@@ -109,12 +109,14 @@ Frontier run_filter(const Frontier& vertices, MapCall call, MapLoop loop) {
 }
 
 void run_rows(const EdgeView& edges, MapCall call, MapLoop loop) {
+  require_plain(*edges.engine);
   call.rows = &edges.incoming();
   call.items = {0, edges.engine->vertices().all};
   map_and_agree(*edges.engine, "visit rows", call, loop);
 }
 
 void run_visits(const EdgeView& edges, AdvanceCall call, AdvanceLoop loop) {
+  require_plain(*edges.engine);
   require_steps_of(*edges.engine, call);
   call.weight = edges.weight;
   call.rows = end_of_targets(edges);
@@ -142,6 +144,7 @@ Frontier run_advance(const EdgeView& edges, const Frontier& frontier, AdvanceCal
   call.weight = edges.weight;
   call.rows = end_of_targets(edges);
   call.incoming = &edges.incoming();
+  call.lane_bits = engine.lane_bits();
   call.changed = next.list();
   call.changed_ghosts = next_ghosts.list();
 
@@ -169,6 +172,7 @@ Index run_reduce(const EdgeView& edges, ReduceCall call, ReduceLoop loop, MapCal
   GraphEngine& engine = *edges.engine;
   require_same(engine, call.term);
   require_same(engine, finish.step);
+  require_plain(engine);
   const BlockSide targets = target_side(edges);
   const DeviceKind device = engine.grid().plan().device.kind;
   if (call.early) require_same(engine, *call.early);

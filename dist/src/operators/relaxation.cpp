@@ -219,8 +219,10 @@ class Relaxer::State {
 };
 
 Relaxer::Relaxer(EdgeView edges, StepCode term, Loops loops, GhostedArray& values,
-                 const RelaxOptions& options)
-    : state_(std::make_unique<State>(std::move(edges), term, loops, values, options)) {}
+                 const RelaxOptions& options) {
+  require_plain(*edges.engine);
+  state_ = std::make_unique<State>(std::move(edges), term, loops, values, options);
+}
 
 Relaxer::~Relaxer() = default;
 

@@ -73,6 +73,7 @@ void fill_array(GhostedArray& array, RawValue value) {
 }
 
 void set_in_array(GhostedArray& array, const Vertex& vertex, RawValue value) {
+  require_plain(array.engine);
   const std::size_t bytes = bytes_of(array.type);
   if (const auto own = array.engine.local().find(array.engine.ids().index_of(vertex)))
     std::memcpy(array.values.write({*own * bytes, bytes}).data(), &value, bytes);
@@ -81,6 +82,7 @@ void set_in_array(GhostedArray& array, const Vertex& vertex, RawValue value) {
 
 RawValue read_in_array(const GhostedArray& array, const Vertex& vertex) {
   GraphEngine& engine = array.engine;
+  require_plain(engine);
   const Index index = engine.ids().index_of(vertex);
   const std::size_t bytes = bytes_of(array.type);
   RawValue value = 0;
@@ -127,6 +129,7 @@ void sync_array(GhostedArray& array, std::optional<Reduction> how) {
 
 void fetch_array(GhostedArray& from, GhostedArray& pointers, GhostedArray& to) {
   GraphEngine& engine = to.engine;
+  require_plain(engine);
   require_same(engine, from.engine);
   require_same(engine, pointers.engine);
   require(&to != &from && &to != &pointers, "fetch cannot write to an array that it reads");

@@ -1,6 +1,7 @@
 #include "operators/withheld.hpp"
 
 #include <cmath>
+#include "communication/transfers.hpp"
 
 #include "skerry/detail/parallel.hpp"
 
@@ -63,7 +64,9 @@ void Withheld::deliver(VertexData& values) {
       T* ghosts = as<T>(bytes.data()) + side.first;
       parallel_for(threads, side.places.size(),
                    [&](std::size_t i) { packed[i] = static_cast<T>(distances_[side.places[i]]); });
-      side.expand(packed, arrived, sizeof(T));
+      Transfers transfers(side.owners);
+      side.expand(packed, arrived, sizeof(T), transfers);
+      transfers.wait();
       parallel_for(threads, side.numbers().count,
                    [&](std::size_t i) { ghosts[i] = std::min(ghosts[i], arrived[i]); });
     }

@@ -2,6 +2,7 @@
 
 #include "cpu/cpu_device.hpp"
 #include "cpu/relax_kernels.hpp"
+#include "cpu/row_kernels.hpp"
 #include "cpu/row_runs.hpp"
 #include "skerry/detail/cpu/relaxed.hpp"
 #include "skerry/detail/parallel.hpp"
@@ -26,7 +27,7 @@ class CpuOperatorKernels final : public OperatorKernels {
 
   void run(const AdvanceCall& call, AdvanceLoop loop) override {
     if (call.frontier == nullptr) return pull(call, loop, nullptr);
-    const std::size_t work = work_of(*call.frontier, *call.outgoing);
+    const std::size_t work = work_of(call);
     if (!call.should_pull(static_cast<double>(work))) return push(call, loop, work);
     std::ranges::fill(members_, 0);
     set_bits(*call.frontier, members_.data());
@@ -81,6 +82,9 @@ class CpuOperatorKernels final : public OperatorKernels {
     }
   }
 
+  void run(const KeyCall& call, KeyLoop loop) override { rows_.run(call, loop); }
+  void run(const TriangleCall& call, NoLoop /*loop*/) override { rows_.run(call); }
+
   std::unique_ptr<RelaxKernels> relax_kernels(const RelaxSetup& setup) override {
     return make_relax_kernels(setup, threads_);
   }
@@ -99,11 +103,12 @@ class CpuOperatorKernels final : public OperatorKernels {
   }
 
   // Its vertices and their edges; of a long list, by a sample.
-  static std::size_t work_of(const VertexList& frontier, const Adjacency& edges) {
+  static std::size_t work_of(const AdvanceCall& call) {
+    const VertexList& frontier = *call.frontier;
     const std::size_t stride = frontier.count / 1024 + 1;
     std::size_t work = 0;
     for (std::size_t i = 0; i < frontier.count; i += stride)
-      work += 1 + edges.neighbors(frontier.items.data()[i]).size();
+      work += 1 + call.outgoing->neighbors(frontier.items.data()[i] >> call.lane_bits).size();
     return work * stride;
   }
 
@@ -164,6 +169,7 @@ class CpuOperatorKernels final : public OperatorKernels {
 
   const LocalVertices& vertices_;
   int threads_;
+  RowKernels rows_{threads_};
   Buffer<Word> members_{words_for(vertices_.all)};
   Buffer<Word> changed_{words_for(vertices_.all)};  // Empty between calls.
 };

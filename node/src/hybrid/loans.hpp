@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "hybrid/shared_memory.hpp"
-#include "skerry/detail/operators/step_code.hpp"
+#include "skerry/detail/operators/row_calls.hpp"
 
 namespace skerry::detail::hybrid {
 
@@ -21,6 +21,10 @@ class Loans {
   }
   void add(const VertexList* list, Access access) {
     if (list != nullptr) add(&list->items, access);
+  }
+  void add(const RowData& rows, Access access) {
+    for (const VertexData* data : {rows.starts, rows.lengths, rows.neighbors, rows.weights})
+      add(data, access);
   }
   void add(const StepCode& step) {
     for (const Capture& capture : step.captures)

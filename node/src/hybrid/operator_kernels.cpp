@@ -59,6 +59,10 @@ class HybridOperatorKernels final : public OperatorKernels {
     kernels_.device->prepare(call, loop);
   }
   void prepare(const ReduceCall& call, ReduceLoop loop) override { sharing_of(call, loop); }
+  void prepare(const KeyCall& call, KeyLoop loop) override { kernels_.device->prepare(call, loop); }
+  void prepare(const TriangleCall& call, NoLoop loop) override {
+    kernels_.device->prepare(call, loop);
+  }
 
   void run(const MapCall& call, MapLoop loop) override {
     Loans loans;
@@ -96,6 +100,28 @@ class HybridOperatorKernels final : public OperatorKernels {
     reduce(sharing_of(call, loop), call, loop);
   }
 
+  void run(const KeyCall& call, KeyLoop loop) override {
+    Loans loans;
+    loans.add(call.key_of);
+    if (call.score) loans.add(*call.score);
+    loans.add(call.rows, Access::read);
+    loans.add(call.list, Access::read);
+    loans.add(call.best, Access::update);
+    loans.add(call.members, Access::read);
+    loans.add(call.member_starts, Access::read);
+    loans.add(call.merged, Access::update);
+    run_on_rows(call, loop, loans);
+  }
+
+  void run(const TriangleCall& call, NoLoop loop) override {
+    Loans loans;
+    loans.add(call.rows, Access::read);
+    loans.add(call.others, Access::read);
+    loans.add(call.triangles, Access::update);
+    loans.add(call.weights, Access::update);
+    run_on_rows(call, loop, loans);
+  }
+
   std::unique_ptr<RelaxKernels> relax_kernels(const RelaxSetup& setup) override {
     return make_relax_kernels(
         processors_, {kernels_.cpu->relax_kernels(setup), kernels_.device->relax_kernels(setup)},
@@ -111,6 +137,13 @@ class HybridOperatorKernels final : public OperatorKernels {
     dispatcher_.pick(seconds_for(work), processors_.seconds_to_hand_over(loans.bytes()),
                      [](Side) {});
     return dispatcher_.side();
+  }
+
+  template <class Call, class Loop>
+  void run_on_rows(const Call& call, Loop loop, const Loans& loans) {
+    const double degree = static_cast<double>(call.rows.room()) / (vertices_.all + 1.0);
+    const Side side = pick({static_cast<double>(call.count) * (2 + 2 * degree), 0, 2}, loans);
+    loans.lend(side, [&] { kernels_[side]->run(call, loop); });
   }
 
   static Loans loans_of(const AdvanceCall& call, Access lists) {

@@ -25,20 +25,18 @@ cl::Program OfferKernels::build(const AdvanceCall& call) const {
                  call.condition ? "vertex_step(vertex, 0 STEP_ARGUMENTS)" : "true");
   if (call.into == nullptr) return program.build({"visits.cl", "advance.cl"});
 
-  const bool takes_first = call.how == Reduction::first;
   program.use_atomics(type);
-  program.define("FIRST", takes_first ? "1" : "0");
+  program.define("LANE_BITS", std::to_string(call.lane_bits));
+  program.define("FIRST", call.how == Reduction::first ? "1" : "0");
   program.define("PEEK", fmt::format("peek_{}", name_of(type)));
-  program.define("COMBINE(shared, value)",
-                 fmt::format("ATOMIC({})(shared, value{})",
-                             call.how == Reduction::sum ? "add" : name_of(call.how),
-                             takes_first ? ", blank" : ""));
+  program.define("SWAP_IF", fmt::format("swap_if_{}", name_of(type)));
+  program.define("TAKE_" + std::string(name_of(call.how)), "1");
   return program.build({"offers.cl", "advance.cl"});
 }
 
 OfferKernels::Kernels& OfferKernels::prepare(const AdvanceCall& call) {
   for (const Adjacency* edges : {call.outgoing, call.incoming}) {
-    if (edges != nullptr) resident(device_, *edges);
+    if (edges != nullptr) resident(device_, *edges).make_room_for_lanes(1U << call.lane_bits);
   }
   const std::string key = call.key();
   if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
@@ -98,7 +96,7 @@ void OfferKernels::run(const AdvanceCall& call) {
       launch_over(device_, kernels.mark_members.value(), frontier->count, frontier->items,
                   to_uint(frontier->count), members_);
     }
-    const cl_uint tried = call.how == Reduction::first ? 32 : 0;
+    const cl_uint tried = call.how == Reduction::first && call.lane_bits == 0 ? 32 : 0;
     const auto pull = std::tuple(none, call.rows, frontier != nullptr ? members_.get() : none,
                                  tried, target_of(call), term);
     for (const ResidentPanel& panel : incoming.panels()) {

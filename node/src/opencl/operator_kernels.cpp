@@ -1,5 +1,6 @@
 #include "opencl/operators.hpp"
 #include "opencl/relax_kernels.hpp"
+#include "opencl/row_kernels.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
@@ -12,10 +13,14 @@ class OpenClOperatorKernels final : public OperatorKernels {
   void prepare(const MapCall& call, MapLoop /*loop*/) override { maps_.prepare(call); }
   void prepare(const AdvanceCall& call, AdvanceLoop /*loop*/) override { offers_.prepare(call); }
   void prepare(const ReduceCall& call, ReduceLoop /*loop*/) override { reductions_.prepare(call); }
+  void prepare(const KeyCall& call, KeyLoop /*loop*/) override { rows_.prepare(call); }
+  void prepare(const TriangleCall& call, NoLoop /*loop*/) override { rows_.prepare(call); }
 
   void run(const MapCall& call, MapLoop /*loop*/) override { maps_.run(call); }
   void run(const AdvanceCall& call, AdvanceLoop /*loop*/) override { offers_.run(call); }
   void run(const ReduceCall& call, ReduceLoop /*loop*/) override { reductions_.run(call); }
+  void run(const KeyCall& call, KeyLoop /*loop*/) override { rows_.run(call); }
+  void run(const TriangleCall& call, NoLoop /*loop*/) override { rows_.run(call); }
 
   void accept(const AdvanceCall& call, AdvanceLoop /*loop*/, const Arrivals& arrivals) override {
     offers_.accept(call, arrivals);
@@ -30,6 +35,7 @@ class OpenClOperatorKernels final : public OperatorKernels {
   MapKernels maps_;
   OfferKernels offers_;
   ReduceKernels reductions_;
+  RowKernels rows_{device_};
 };
 
 }  // namespace

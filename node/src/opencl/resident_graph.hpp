@@ -38,6 +38,10 @@ class ResidentEdges {
   std::size_t longest_row() const { return longest_row_; }
   /// Room for those of all long rows.
   const Resident& pieces() const { return pieces_; }
+  void make_room_for_lanes(std::size_t lanes) {
+    if (lanes > lanes_) pieces_ = device_.allocate(lanes * most_pieces_ * sizeof(cl_uint4));
+    lanes_ = std::max(lanes_, lanes);
+  }
 
   /// `arguments` are the ADVANCE_PARAMETERS, which give at most so many `items`.
   template <class... Arguments>
@@ -56,7 +60,7 @@ class ResidentEdges {
                 cl_uint{0});
     device_.launch(kernels.rows, groups, panel, pieces_, tallies_, arguments...);
     if (most_pieces_ == 0) return;
-    device_.launch(kernels.long_rows, std::min(most_pieces_, most_groups_), panel, pieces_,
+    device_.launch(kernels.long_rows, std::min(lanes_ * most_pieces_, most_groups_), panel, pieces_,
                    tallies_, arguments...);
   }
 
@@ -69,6 +73,7 @@ class ResidentEdges {
   std::size_t most_groups_ = device_.resident_groups();
   std::size_t longest_row_ = 0;
   std::size_t most_pieces_ = 0;
+  std::size_t lanes_ = 1;
   Resident pieces_;
   Array<cl_uint> tallies_{device_, 2};
 };

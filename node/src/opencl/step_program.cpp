@@ -27,8 +27,9 @@ std::string atomics_of(StepType type) {
   return fmt::format(
       "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
       "#define ADD_LONGS(T, Bits, swap) atom_add(shared, value)\n"
-      "DEFINE_ATOMICS({}, ulong, atom_cmpxchg, {}, ORDER_BY_SWAPS)\n",
-      name_of(type), type == StepType::f64 ? "ADD_WIDE_REALS" : "ADD_LONGS");
+      "DEFINE_ATOMICS({}, ulong, atom_cmpxchg, {}, {})\n",
+      name_of(type), type == StepType::f64 ? "ADD_WIDE_REALS" : "ADD_LONGS",
+      type == StepType::u64 ? "ORDER_WIDE_WORDS" : "ORDER_BY_SWAPS");
 }
 
 // Both languages have these, and all other macros are the kernels' own.
@@ -61,7 +62,7 @@ const char* name_of(StepType type) {
 }
 
 const char* name_of(Reduction how) {
-  constexpr std::array names{"sum", "min", "max", "first"};
+  constexpr std::array names{"sum", "min", "max", "first", "bits", "log_sum"};
   return names.at(to_size(how));
 }
 
@@ -115,6 +116,11 @@ void StepProgram::add_row_step(const StepCode& step) {
 
 void StepProgram::add_edge_step(const StepCode& step) {
   add(step, "term", "TERM", "uint from, uint to, Weight weight, Value value");
+}
+
+void StepProgram::add_key_step(const StepCode& step) {
+  define("Score", name_of(step.result));
+  add(step, "score", "SCORE", "uint v, uint key, Value value");
 }
 
 void StepProgram::add_streaming_step(const StepCode& step) {
@@ -185,8 +191,8 @@ std::string StepProgram::translate(const StepCode& step, bool streams) {
     } else if (capture != nullptr) {
       text += capture->total != nullptr ? fmt::format("(*{}_)", tokens[i])
                                         : fmt::format("{}_", tokens[i]);
-    } else if (operand != nullptr &&
-               is_among(tokens[i], {"peek", "poke", "atomic_add", "atomic_min", "atomic_max"})) {
+    } else if (operand != nullptr && is_among(tokens[i], {"peek", "poke", "swap_if", "atomic_add",
+                                                          "atomic_min", "atomic_max"})) {
       atomics_.insert(operand->type);
       text += fmt::format("{}_{}(&", tokens[i++], name_of(operand->type));
     } else {

@@ -39,6 +39,8 @@ class StepProgram {
   void add_vertex_step(const StepCode& step);
   void add_row_step(const StepCode& step);
   void add_edge_step(const StepCode& step);
+  /// Adds `score(v, key, value)`, which returns a Score.
+  void add_key_step(const StepCode& step);
 
   /// Adds `term(from, to, weight, hubs)`, which keeps the first cache for the values of the
   /// vertices below `hubs`.

@@ -17,6 +17,9 @@
       TARGET_PARAMETERS TERM_PARAMETERS
 #define ADVANCE_ARGUMENTS frontier, count, members, tried, TARGET TERM_ARGUMENTS
 
+#define ROW_OF(vertex) ((vertex) >> LANE_BITS)
+#define IN_LANE_OF(vertex, row) ((row) << LANE_BITS | ((vertex) & ((1u << LANE_BITS) - 1)))
+
 // Only an owner knows whether its vertex meets the condition.
 bool is_open(uint vertex, TARGET_PARAMETERS) {
   if (FIRST && PEEK(&into[vertex]) != blank) return false;
@@ -31,8 +34,31 @@ void list_changed(uint vertex, TARGET_PARAMETERS) {
   }
 }
 
+// Returns whether the vertex has taken the offer, as it does each of a sum.
+bool combine(global Value* shared, Value value, Value blank) {
+#if TAKE_sum
+  return ATOMIC(add)(shared, value);
+#elif TAKE_min
+  return ATOMIC(min)(shared, value);
+#elif TAKE_max
+  return ATOMIC(max)(shared, value);
+#elif TAKE_first
+  return SWAP_IF(shared, blank, value) == blank;
+#else
+  for (Value old = PEEK(shared), seen;; old = seen) {
+#if TAKE_bits
+    const Value next = old | value;
+    if (next == old) return false;
+#else
+    const Value next = fmax(old, value) + log1p(exp(-fabs(old - value)));
+#endif
+    if ((seen = SWAP_IF(shared, old, next)) == old || seen != seen) return true;
+  }
+#endif
+}
+
 void offer(uint vertex, Value value, TARGET_PARAMETERS) {
-  if (!COMBINE(&into[vertex], value)) return;
+  if (!combine(&into[vertex], value, blank)) return;
   if (FIRST || (peek(&stamps[vertex]) != round && atomic_xchg(&stamps[vertex], round) != round))
     list_changed(vertex, TARGET);
 }
@@ -51,7 +77,8 @@ kernel void mark_members(global const uint* frontier, uint count, global uint* m
 GROUP_KERNEL count_edges(PANEL_PARAMETERS, global const uint* frontier, uint count,
                          global Sum* edges) {
   local uint scratch[GROUP];
-  const uint row = (get_global_id(0) < count ? frontier[get_global_id(0)] : NO_VERTEX) - first_row;
+  const uint row =
+      (get_global_id(0) < count ? ROW_OF(frontier[get_global_id(0)]) : NO_VERTEX) - first_row;
   sum_before(row < height ? offsets[row + 1] - offsets[row] : 0, scratch);
   if (get_local_id(0) == 0) add_to_global(edges, scratch[GROUP - 1]);
 }
@@ -72,8 +99,8 @@ kernel void pull_first(PANEL_PARAMETERS, ADVANCE_PARAMETERS) {
 }
 
 void visit(uint item, uint neighbor, Weight weight, ADVANCE_PARAMETERS) {
-  const uint from = frontier ? frontier[item] : neighbor;
-  const uint to = frontier ? neighbor : item;
+  const uint from = frontier ? frontier[item] : IN_LANE_OF(item, neighbor);
+  const uint to = frontier ? IN_LANE_OF(from, neighbor) : item;
   if (frontier ? !is_open(to, TARGET) : members && !test_bit(members, from)) return;
   const Value value = term(from, to, weight, 0 TERM_ARGUMENTS);
   if (value != blank) offer(to, value, TARGET);
@@ -81,8 +108,8 @@ void visit(uint item, uint neighbor, Weight weight, ADVANCE_PARAMETERS) {
 
 #define ITEMS count
 #define HAS_UNTRIED(row) ((row) < height && offsets[(row) + 1] - offsets[row] > tried)
-#define VERTEX_OF(item)                                                      \
-  (frontier                                                 ? frontier[item] \
-   : HAS_UNTRIED(item - first_row) && is_open(item, TARGET) ? item           \
-                                                            : NO_VERTEX)
+#define VERTEX_OF(item)                                                                      \
+  (frontier                                                         ? ROW_OF(frontier[item]) \
+   : HAS_UNTRIED(ROW_OF(item) - first_row) && is_open(item, TARGET) ? ROW_OF(item)           \
+                                                                    : NO_VERTEX)
 #define VISIT(item, neighbor, entry) visit(item, neighbor, WEIGHT_AT(entry), ADVANCE_ARGUMENTS)

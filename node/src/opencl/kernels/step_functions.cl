@@ -75,26 +75,36 @@ void step_unite(global uint* parents, uint a, uint b) {
 #define ORDER_BY_SWAPS(T, Bits, swap, beats, instruction) \
   SWAP_WHILE(T, Bits, swap, value beats old, value)
 
+#if PTX
+#define PTX_atomic_min "atom.global.min.u64 %0, [%1], %2;"
+#define PTX_atomic_max "atom.global.max.u64 %0, [%1], %2;"
+#define ORDER_WIDE_WORDS(T, Bits, swap, beats, instruction)              \
+  if (!(value beats peek_##T(shared))) return false;                     \
+  T old;                                                                 \
+  asm volatile(PTX_##instruction : "=l"(old) : "l"(shared), "l"(value)); \
+  return value beats old;
+#else
+#define ORDER_WIDE_WORDS ORDER_BY_SWAPS
+#endif
+
 // Those that return a bool say whether this call has stored its value.
-#define DEFINE_ATOMICS(T, Bits, swap, add, order)             \
-  T peek_##T(global const T* shared) {                        \
-    return as_##T(READ_SHARED(Bits, swap));                   \
-  }                                                           \
-  bool poke_##T(global T* shared, T value) {                  \
-    SWAP_WHILE(T, Bits, swap, true, value)                    \
-  }                                                           \
-  bool atomic_min_##T(global T* shared, T value) {            \
-    order(T, Bits, swap, <, atomic_min)                       \
-  }                                                           \
-  bool atomic_max_##T(global T* shared, T value) {            \
-    order(T, Bits, swap, >, atomic_max)                       \
-  }                                                           \
-  bool atomic_first_##T(global T* shared, T value, T blank) { \
-    SWAP_WHILE(T, Bits, swap, old == blank, value)            \
-  }                                                           \
-  bool atomic_add_##T(global T* shared, T value) {            \
-    add(T, Bits, swap);                                       \
-    return true;                                              \
+#define DEFINE_ATOMICS(T, Bits, swap, add, order)                                            \
+  T peek_##T(global const T* shared) {                                                       \
+    return as_##T(READ_SHARED(Bits, swap));                                                  \
+  }                                                                                          \
+  bool poke_##T(global T* shared, T value) {                                                 \
+    SWAP_WHILE(T, Bits, swap, true, value)                                                   \
+  }                                                                                          \
+  bool atomic_min_##T(global T* shared, T value) {                                           \
+    order(T, Bits, swap, <, atomic_min)                                                      \
+  }                                                                                          \
+  bool atomic_max_##T(global T* shared, T value){                                            \
+      order(T, Bits, swap, >, atomic_max)} T swap_if_##T(global T* shared, T old, T value) { \
+    return as_##T(swap((global Bits*)shared, as_##Bits(old), as_##Bits(value)));             \
+  }                                                                                          \
+  bool atomic_add_##T(global T* shared, T value) {                                           \
+    add(T, Bits, swap);                                                                      \
+    return true;                                                                             \
   }
 
 #if PTX

@@ -35,28 +35,31 @@ class AdvanceLoops {
  private:
   static constexpr std::size_t ahead = 8;
 
+  [[gnu::always_inline]] LocalIndex row_of(LocalIndex vertex) const { return vertex >> lane_bits_; }
+  [[gnu::always_inline]] LocalIndex in_lane_of(LocalIndex vertex, LocalIndex row) const {
+    return row << lane_bits_ | (vertex & ((LocalIndex{1} << lane_bits_) - 1));
+  }
+
   // Only an owner knows whether its vertex meets the condition.
   [[gnu::always_inline]] bool is_open(LocalIndex vertex) {
     if (How == Reduction::first && peek(values_[vertex]) != blank_) return false;
     return vertex >= own_ || condition_(vertex, NotGiven{});
   }
 
-  [[gnu::always_inline]] bool improves(T offer, T old) const {
-    return How == Reduction::min   ? offer < old
-           : How == Reduction::max ? offer > old
-                                   : old == blank_;
-  }
-
-  // Returns whether that has changed the value.
+  // Returns whether the vertex has taken the offer, as it does each of a sum.
   [[gnu::always_inline]] bool combine(T& value, T offer, bool is_shared) const {
     if (How == Reduction::sum) {
       is_shared ? add_to(value, offer) : value += offer;
       return true;
     }
-    if (is_shared) return replace_if(value, offer, [&](T old) { return improves(offer, old); });
-    if (!improves(offer, value)) return false;
-    value = offer;
-    return true;
+    for (T old = peek(value);;) {
+      const T next = How == Reduction::first ? offer : reduced(How, old, offer);
+      if (How == Reduction::first ? old != blank_ : next == old) return How == Reduction::log_sum;
+      if (!is_shared) value = next;
+      if (!is_shared ||
+          std::atomic_ref(value).compare_exchange_weak(old, next, std::memory_order_relaxed))
+        return true;
+    }
   }
 
   [[gnu::always_inline]] void list(LocalIndex vertex) {
@@ -76,12 +79,14 @@ class AdvanceLoops {
     const Adjacency& edges = *call_.outgoing;
     const std::span frontier(call_.frontier->items.data() + task_.items.offset, task_.items.count);
     for (std::size_t i = 0; i < frontier.size(); ++i) {
-      if (i + 2 * ahead < frontier.size()) prefetch(edges.bounds_of(frontier[i + 2 * ahead]));
-      if (i + ahead < frontier.size()) prefetch(edges.neighbors(frontier[i + ahead]).data());
+      if (i + 2 * ahead < frontier.size())
+        prefetch(edges.bounds_of(row_of(frontier[i + 2 * ahead])));
+      if (i + ahead < frontier.size())
+        prefetch(edges.neighbors(row_of(frontier[i + ahead])).data());
       const LocalIndex from = frontier[i];
-      const Panel& panel = edges.panel_of(from);
-      LocalIndex at = edges.bounds_of(from)[0];
-      LocalIndex end = edges.bounds_of(from)[1];
+      const Panel& panel = edges.panel_of(row_of(from));
+      LocalIndex at = edges.bounds_of(row_of(from))[0];
+      LocalIndex end = edges.bounds_of(row_of(from))[1];
       if (task_.slices > 1) {
         const LocalIndex length = end - at;
         end = at + share_start(length, task_.slice + 1, task_.slices);
@@ -89,7 +94,7 @@ class AdvanceLoops {
       }
       with_weights<Weight>(panel.values, [&](auto weight_at) {
         for (const LocalIndex* neighbors = panel.columns; at < end; ++at) {
-          const LocalIndex to = neighbors[at];
+          const LocalIndex to = in_lane_of(from, neighbors[at]);
           if (!is_open(to)) continue;
           const auto value = static_cast<T>(term_(from, to, weight_at(at), NotGiven{}));
           if (value != blank_) offer(to, value);
@@ -107,26 +112,26 @@ class AdvanceLoops {
       const std::size_t end = std::min(first + block, task_.items.end());
       std::size_t count = 0;
       for (auto vertex = static_cast<LocalIndex>(first); vertex < end; ++vertex) {
-        const LocalIndex* bounds = edges.bounds_of(vertex);
+        const LocalIndex* bounds = edges.bounds_of(row_of(vertex));
         open[count] = vertex;
         count += bounds[0] != bounds[1] && is_open(vertex);
       }
       for (std::size_t i = 0; i < count + 2 * ahead; ++i) {
-        if (i < count) prefetch(edges.neighbors(open[i]).data());
+        if (i < count) prefetch(edges.neighbors(row_of(open[i])).data());
         if (i >= 2 * ahead) pull_row(edges, open[i - 2 * ahead]);
       }
     }
   }
 
   [[gnu::always_inline]] void pull_row(const Adjacency& edges, LocalIndex to) {
-    const Panel& panel = edges.panel_of(to);
-    const LocalIndex* bounds = edges.bounds_of(to);
+    const Panel& panel = edges.panel_of(row_of(to));
+    const LocalIndex* bounds = edges.bounds_of(row_of(to));
     const Word* members = task_.members;
     T all = blank_;
     bool has_offer = false;
     with_weights<Weight>(panel.values, [&](auto weight_at) {
       for (LocalIndex at = bounds[0], end = bounds[1]; at < end; ++at) {
-        const LocalIndex from = panel.columns[at];
+        const LocalIndex from = in_lane_of(to, panel.columns[at]);
         if (members != nullptr && !test_bit(members, from)) continue;
         const auto value = static_cast<T>(term_(from, to, weight_at(at), NotGiven{}));
         has_offer |= value != blank_;
@@ -152,6 +157,7 @@ class AdvanceLoops {
   T* values_ = as<T>(call_.into->values.data());
   T blank_ = from_raw<T>(call_.blank);
   LocalIndex own_ = task_.own;
+  std::uint16_t lane_bits_ = static_cast<std::uint16_t>(call_.lane_bits);
   bool is_shared_ = task_.is_shared;
   Word* listed_ = task_.changed;
   ListWriter changed_{call_.changed};

@@ -156,7 +156,7 @@ class BoundStep {
   std::array<RawValue, sizeof...(Held)> sums_{};
 };
 
-enum class StepKind { vertex, edge, row };
+enum class StepKind { vertex, edge, row, key };
 
 template <StepKind Kind, class Body, class... Slots>
 class TypedStep {

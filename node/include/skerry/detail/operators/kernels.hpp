@@ -5,7 +5,7 @@
 
 #include "skerry/detail/adjacency.hpp"
 #include "skerry/detail/bitmap.hpp"
-#include "skerry/detail/operators/step_code.hpp"
+#include "skerry/detail/operators/row_calls.hpp"
 #include "skerry/function_ref.hpp"
 
 // One rank's side of the operators. A *call* says what is to be done. A device compiles its steps'
@@ -51,6 +51,8 @@ struct AdvanceCall {
   Reduction how = Reduction::sum;
   RawValue blank = 0;  ///< The offer that changes nothing.
 
+  /// The low bits of a local vertex that are its lane. The rest is its row of the edges.
+  LocalIndex lane_bits = 0;
   LocalIndex rows = 0;                   ///< No edge leads to a local vertex from here on.
   const VertexList* frontier = nullptr;  ///< Null for all local vertices, which only pull.
   const Adjacency* outgoing = nullptr;
@@ -66,7 +68,7 @@ struct AdvanceCall {
   bool should_pull(double vertices_and_edges) const {
     const double saving = how == Reduction::first ? 20 : condition ? 4 : 2;
     return saving * vertices_and_edges >
-           static_cast<double>(incoming->edges() + incoming->vertices());
+           static_cast<double>((incoming->edges() + incoming->vertices()) << lane_bits);
   }
 };
 
@@ -151,10 +153,14 @@ class OperatorKernels {
   virtual void prepare(const MapCall& /*call*/, MapLoop /*loop*/) {}
   virtual void prepare(const AdvanceCall& /*call*/, AdvanceLoop /*loop*/) {}
   virtual void prepare(const ReduceCall& /*call*/, ReduceLoop /*loop*/) {}
+  virtual void prepare(const KeyCall& /*call*/, KeyLoop /*loop*/) {}
+  virtual void prepare(const TriangleCall& /*call*/, NoLoop /*loop*/) {}
 
   virtual void run(const MapCall& call, MapLoop loop) = 0;
   virtual void run(const AdvanceCall& call, AdvanceLoop loop) = 0;
   virtual void run(const ReduceCall& call, ReduceLoop loop) = 0;
+  virtual void run(const KeyCall& call, KeyLoop loop) = 0;
+  virtual void run(const TriangleCall& call, NoLoop loop) = 0;
 
   /// Goes on with the call that has just run.
   virtual void accept(const AdvanceCall& call, AdvanceLoop loop, const Arrivals& arrivals) = 0;

@@ -41,6 +41,11 @@ inline constexpr auto peek = []<class T>(const T& shared) { return detail::peek(
 inline constexpr auto poke = []<class T>(T& shared, std::type_identity_t<T> value) {
   detail::poke(shared, value);
 };
+inline constexpr auto swap_if = []<class T>(T& shared, std::type_identity_t<T> old,
+                                            std::type_identity_t<T> value) {
+  std::atomic_ref(shared).compare_exchange_strong(old, value, std::memory_order_relaxed);
+  return old;
+};
 inline constexpr auto atomic_add = []<class T>(T& shared, std::type_identity_t<T> value) {
   add_to(shared, value);
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <cstring>
@@ -73,7 +74,7 @@ template <class T>
 constexpr T identity_of(Reduction how) {
   using Limits = std::numeric_limits<T>;
   if (how == Reduction::min) return Limits::has_infinity ? Limits::infinity() : Limits::max();
-  if (how != Reduction::max) return 0;
+  if (how != Reduction::max && how != Reduction::log_sum) return 0;
   return Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::lowest();
 }
 
@@ -82,7 +83,13 @@ inline RawValue raw_identity(Reduction how, StepType type) {
 }
 
 template <class T>
-constexpr T reduced(Reduction how, T a, T b) {
+[[gnu::always_inline]] constexpr T reduced(Reduction how, T a, T b) {
+  if constexpr (std::integral<T>) {
+    if (how == Reduction::bits) return a | b;
+  } else if (how == Reduction::log_sum) {
+    const T high = std::max(a, b);
+    return std::isinf(high) ? high : high + std::log1p(std::exp(std::min(a, b) - high));
+  }
   return how == Reduction::min ? std::min(a, b) : how == Reduction::max ? std::max(a, b) : a + b;
 }
 
