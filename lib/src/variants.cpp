@@ -22,9 +22,13 @@ constexpr std::array bfs_names{"direction-optimizing", "top-down", "lockstep"};
 constexpr std::array sssp_names{"delta-stepping", "bellman-ford"};
 constexpr std::array pagerank_names{"gauss-seidel", "power"};
 constexpr std::array components_names{"union-find", "label-propagation"};
+constexpr std::array strong_names{"depth-first", "signatures"};
+constexpr std::array forest_names{"kruskal", "boruvka"};
+constexpr std::array betweenness_names{"by-source", "lanes"};
+constexpr std::array community_names{"leiden", "louvain", "label-propagation"};
 constexpr std::array apsp_names{"sssp", "floyd-warshall", "min-plus", "recursive"};
 // Of the operations that have but one.
-constexpr std::array sole_names{"jones-plassmann", "luby", "masked"};
+constexpr std::array sole_names{"jones-plassmann", "luby", "masked", "peeling", "forward"};
 
 struct Operation {
   std::string_view title;
@@ -52,6 +56,14 @@ constexpr Operation operation<PageRankVariant>{"pagerank", pagerank_names};
 template <>
 constexpr Operation operation<ComponentsVariant>{"components", components_names};
 template <>
+constexpr Operation operation<StrongVariant>{"components --strong", strong_names};
+template <>
+constexpr Operation operation<ForestVariant>{"forest", forest_names};
+template <>
+constexpr Operation operation<BetweennessVariant>{"betweenness", betweenness_names};
+template <>
+constexpr Operation operation<CommunityVariant>{"communities", community_names};
+template <>
 constexpr Operation operation<ApspVariant>{"apsp", apsp_names};
 
 template <class Variant>
@@ -67,8 +79,9 @@ bool is_among(detail::Names names, std::string_view name) {
 
 bool is_variant(std::string_view name) {
   const std::initializer_list<detail::Names> all{
-      product_names, direction_names, transpose_names,  spgemm_names, solve_names, bfs_names,
-      sssp_names,    pagerank_names,  components_names, apsp_names,   sole_names};
+      product_names, direction_names, transpose_names,   spgemm_names,     solve_names,
+      bfs_names,     sssp_names,      pagerank_names,    components_names, apsp_names,
+      strong_names,  forest_names,    betweenness_names, community_names,  sole_names};
   return std::ranges::any_of(all, [&](detail::Names names) { return is_among(names, name); });
 }
 
@@ -111,6 +124,22 @@ ComponentsVariant parse_components_variant(std::string_view name) {
   return parse<ComponentsVariant>(name);
 }
 
+StrongVariant parse_strong_variant(std::string_view name) {
+  return parse<StrongVariant>(name);
+}
+
+ForestVariant parse_forest_variant(std::string_view name) {
+  return parse<ForestVariant>(name);
+}
+
+BetweennessVariant parse_betweenness_variant(std::string_view name) {
+  return parse<BetweennessVariant>(name);
+}
+
+CommunityVariant parse_community_variant(std::string_view name) {
+  return parse<CommunityVariant>(name);
+}
+
 ApspVariant parse_apsp_variant(std::string_view name) {
   return parse<ApspVariant>(name);
 }
@@ -149,6 +178,22 @@ std::string to_string(PageRankVariant variant) {
 
 std::string to_string(ComponentsVariant variant) {
   return components_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(StrongVariant variant) {
+  return strong_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(ForestVariant variant) {
+  return forest_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(BetweennessVariant variant) {
+  return betweenness_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(CommunityVariant variant) {
+  return community_names.at(static_cast<std::size_t>(variant));
 }
 
 std::string to_string(ApspVariant variant) {

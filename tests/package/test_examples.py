@@ -49,12 +49,12 @@ class Examples(InScratch):
         text = run(PROGRAMS / "levels", "mesh:3x2", "0", ranks=2)
         self.assertEqual([line.split()[0] for line in text.splitlines()], ["1", "2", "2", "1"])
 
-    def test_betweenness_counts_each_pair_both_ways(self):
-        text = run(PROGRAMS / "betweenness", FERRIES, ranks=4)
-        self.assertEqual(text.splitlines(), ["Gannet 18", "Puffin 18", "Skua 4"])
+    def test_closeness_adds_up_the_lanes(self):
+        text = run(PROGRAMS / "closeness", FERRIES, ranks=4)
+        self.assertEqual(text.splitlines(), ["Puffin 4.5", "Gannet 4.33", "Skua 4.17"])
 
-    def test_betweenness_says_when_it_samples(self):
-        self.assertIn("a sample of 64 sources", run(PROGRAMS / "betweenness", "mesh:9x9"))
+    def test_closeness_says_when_it_samples(self):
+        self.assertIn("a sample of 64 sources", run(PROGRAMS / "closeness", "mesh:9x9"))
 
     @unittest.skipUnless("SKERRY_HAS_COMBBLAS" in os.environ, "this build has no CombBLAS")
     def test_the_bridge_squares_a_ring(self):

@@ -35,6 +35,8 @@ std::optional<std::string> loss_in_writing(const Entries& entries, const std::st
 
 struct WriteOptions {
   bool isolated = true;  ///< Whether an edge list ends with the vertices that have no edge.
+  /// Whether it is a plain table instead: a header, and then nothing but each edge's cells.
+  bool as_table = false;
 };
 
 /// Writes the raw tuples, in the format that the file's name says: `.mtx`, `.skb`, `.csv`, or

@@ -33,8 +33,9 @@ bool is_plain_number(std::string_view name) {
 
 class EdgeListWriter {
  public:
-  EdgeListWriter(const Entries& entries, const Output& output)
+  EdgeListWriter(const Entries& entries, const Output& output, bool is_plain)
       : entries_(entries),
+        is_plain_(is_plain),
         separator_(output.format == OutputFormat::commas   ? ','
                    : output.format == OutputFormat::spaces ? ' '
                                                            : '\t'),
@@ -49,7 +50,8 @@ class EdgeListWriter {
     std::string head = is_table() ? "" : is_undirected() ? "% sym\n" : empty ? "% asym\n" : "";
     if (!is_table() && ids.has_names() && (empty || any_name(ids, may_be_number)))
       head += "% names\n";
-    if (is_table() || ids.has_names()) {
+    if (is_plain_) head.clear();
+    if (is_plain_ || is_table() || ids.has_names()) {
       head += fmt::format("source{}target", separator_);
       if (has_weights()) head += fmt::format("{}weight", separator_);
       head += is_table() && is_undirected() ? ",type\n" : "\n";
@@ -110,13 +112,14 @@ class EdgeListWriter {
  private:
   const Communicator& world() const { return entries_.context.world(); }
   bool is_table() const { return separator_ == ','; }
-  bool is_undirected() const { return entries_.symmetry == Symmetry::symmetric; }
+  bool is_undirected() const { return !is_plain_ && entries_.symmetry == Symmetry::symmetric; }
   bool has_weights() const { return entries_.values.index() != 0; }
 
   // Only in a `.csv` do quotes tell a name from a number, and is a mark of text undone.
   void append_vertex(std::size_t i, std::string& text) const {
     if (!entries_.ids.has_names()) return labels_.append(i, text);
     const std::string_view name = labels_.name(i);
+    if (is_plain_ && separator_ == '\t') return void(text += name);
     if (is_table())
       return append_quoted(marks_all_ ? fmt::format("'{}", name) : marked_as_text(name), text);
     // Bare, these might pass for several fields, a header, a rule or a missing vertex.
@@ -133,6 +136,7 @@ class EdgeListWriter {
   }
 
   const Entries& entries_;
+  bool is_plain_;
   char separator_;
   bool marks_all_;  // Names that are all numbers would be read back as numbers.
   TextOutput text_;
@@ -147,15 +151,15 @@ bool can_list_isolated(const Entries& entries) {
   return entries.rows == entries.columns && to_size(entries.rows) <= 16 * tuples + (1 << 24);
 }
 
-void write_edge_list(const Entries& entries, const Output& output, bool lists_isolated) {
+void write_edge_list(const Entries& entries, const Output& output, WriteOptions options) {
   if (std::holds_alternative<Buffer<Complex>>(entries.values)) {
     throw Error(Fault::bad_input,
                 fmt::format("{} cannot hold complex values; write .mtx or .skb", output.name));
   }
-  EdgeListWriter writer(entries, output);
+  EdgeListWriter writer(entries, output, options.as_table);
   writer.append_head();
   writer.append_edges();
-  if (lists_isolated && can_list_isolated(entries)) writer.append_isolated();
+  if (options.isolated && !options.as_table && can_list_isolated(entries)) writer.append_isolated();
   writer.commit();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "skerry/entries.hpp"
+#include "skerry/io.hpp"
 #include "skerry/output.hpp"
 
 namespace skerry::detail {
@@ -10,6 +10,6 @@ namespace skerry::detail {
 bool can_list_isolated(const Entries& entries);
 
 /// Collective. With tabs, spaces or commas, as the format of the `output` says.
-void write_edge_list(const Entries& entries, const Output& output, bool lists_isolated);
+void write_edge_list(const Entries& entries, const Output& output, WriteOptions options);
 
 }  // namespace skerry::detail

@@ -37,7 +37,7 @@ void write_entries(const Entries& entries, const std::string& path, WriteOptions
     case OutputFormat::binary:
       return detail::write_binary(entries, output);
     default:
-      return detail::write_edge_list(entries, output, options.isolated);
+      return detail::write_edge_list(entries, output, options);
   }
 }
 

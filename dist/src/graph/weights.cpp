@@ -22,7 +22,8 @@ std::span<const double> weights_in(const Buffer<std::byte>& shard) {
   return {as<double>(shard.data()), shard.size() / sizeof(double)};
 }
 
-std::optional<WeightedEdge> find_own(const LocalGraph& graph, bool (*is_of_kind)(double)) {
+std::optional<WeightedEdge> find_own(const LocalGraph& graph, bool (*is_of_kind)(double),
+                                     Loops loops = Loops::counted) {
   const MatrixData& matrix = graph.matrix();
   const Pattern& pattern = matrix.block.pattern;
   for (std::size_t i = 0; i < matrix.block.values.size(); ++i) {
@@ -33,14 +34,16 @@ std::optional<WeightedEdge> find_own(const LocalGraph& graph, bool (*is_of_kind)
     });
     if (!has_one) continue;
     const Shard& shard = pattern.shards[i];
-    const auto at = to_size(std::ranges::find_if(weights, is_of_kind) - weights.begin());
-    const auto after = to_size(std::ranges::upper_bound(shard.offsets, at) - shard.offsets.begin());
-    const LocalIndex row = pattern.stored.list()[shard.first_slot + after - 1];
+    const Buffer<LocalIndex> rows = pattern.stored.list();
     const Buffer<Index>& indices = graph.vertices().indices;
-    std::array ends{indices[graph.sources().number_of(shard.columns[at])],
-                    indices[graph.targets().number_of(row)]};
-    if (graph.is_by_sources()) std::ranges::reverse(ends);
-    return WeightedEdge{ends, weights[at]};
+    for (std::size_t at = 0, after = 0; at < weights.size(); ++at) {
+      if (!is_of_kind(weights[at])) continue;
+      while (shard.offsets[after] <= at) ++after;
+      std::array ends{indices[graph.sources().number_of(shard.columns[at])],
+                      indices[graph.targets().number_of(rows[shard.first_slot + after - 1])]};
+      if (graph.is_by_sources()) std::ranges::reverse(ends);
+      if (ends[0] != ends[1] || loops == Loops::counted) return WeightedEdge{ends, weights[at]};
+    }
   }
   return std::nullopt;
 }
@@ -103,9 +106,9 @@ std::optional<double> reach_for(const LocalGraph& graph, const Degrees& degrees,
 }  // namespace
 
 std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
-                                       bool (*is_of_kind)(double)) {
+                                       bool (*is_of_kind)(double), Loops loops) {
   const Communicator& world = graph.grid().world();
-  const auto own = world.together([&] { return find_own(graph, is_of_kind); });
+  const auto own = world.together([&] { return find_own(graph, is_of_kind, loops); });
   const int finder = world.min(own ? world.rank() : world.size());
   if (finder == world.size()) return std::nullopt;
   const WeightedEdge edge = world.broadcast(own.value_or(WeightedEdge{}), finder);

@@ -4,13 +4,14 @@
 #include <string>
 
 #include "operators/local_graph.hpp"
+#include "skerry/detail/degrees.hpp"
 #include "skerry/detail/parallel.hpp"
 
 namespace skerry::detail {
 
 /// Collective. Describes an edge with a weight of some kind, if there is one.
 std::optional<std::string> find_weight(const LocalGraph& graph, const IdTable& ids,
-                                       bool (*is_of_kind)(double));
+                                       bool (*is_of_kind)(double), Loops loops = Loops::counted);
 
 /// Of the finite weights other than 0, by their sizes.
 struct WeightRange {

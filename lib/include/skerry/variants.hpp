@@ -75,6 +75,27 @@ enum class ComponentsVariant {
   label_propagation,  ///< As many rounds as the graph is wide.
 };
 
+enum class StrongVariant {
+  depth_first,  ///< CPU only. Tarjan's search within each rank, and signatures for what is left.
+  signatures,   ///< Splits the graph by the highest keys that reach a vertex, and that it reaches.
+};
+
+enum class ForestVariant {
+  kruskal,  ///< CPU only. Sorts the edges that may still join two trees.
+  boruvka,  ///< Each tree takes its lightest edge, round by round.
+};
+
+enum class BetweennessVariant {
+  by_source,  ///< For the CPU of a single rank. Each thread has its own sources.
+  lanes,      ///< Many searches go through their levels together.
+};
+
+enum class CommunityVariant {
+  leiden,             ///< Raises the modularity, and keeps each community connected.
+  louvain,            ///< The same without refining, which may leave one in pieces.
+  label_propagation,  ///< LDBC Graphalytics' CDLP, which ignores weights.
+};
+
 enum class ApspVariant {
   sssp,            ///< Searches from many sources at once, for sparse graphs.
   floyd_warshall,  ///< On tiles.
@@ -93,6 +114,10 @@ BfsVariant parse_bfs_variant(std::string_view name);
 SsspVariant parse_sssp_variant(std::string_view name);
 PageRankVariant parse_pagerank_variant(std::string_view name);
 ComponentsVariant parse_components_variant(std::string_view name);
+StrongVariant parse_strong_variant(std::string_view name);
+ForestVariant parse_forest_variant(std::string_view name);
+BetweennessVariant parse_betweenness_variant(std::string_view name);
+CommunityVariant parse_community_variant(std::string_view name);
 ApspVariant parse_apsp_variant(std::string_view name);
 
 /// The spellings that those read.
@@ -105,6 +130,10 @@ std::string to_string(BfsVariant variant);
 std::string to_string(SsspVariant variant);
 std::string to_string(PageRankVariant variant);
 std::string to_string(ComponentsVariant variant);
+std::string to_string(StrongVariant variant);
+std::string to_string(ForestVariant variant);
+std::string to_string(BetweennessVariant variant);
+std::string to_string(CommunityVariant variant);
 std::string to_string(ApspVariant variant);
 
 /// Those that run on a kind of device.

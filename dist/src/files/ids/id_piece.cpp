@@ -22,6 +22,18 @@ Partition ranges_of(const Communicator& ranks, std::size_t count) {
   return Partition::ranges(std::move(starts));
 }
 
+Partition ranges_of(const IdTable& ids) {
+  return ids.piece() != nullptr ? ids.piece()->partition
+                                : Partition::even(ids.size(), ids.context().world().size());
+}
+
+std::string with_plain_spaces(std::string_view name) {
+  std::string plain(name);
+  for (std::size_t at = 0; (at = plain.find("\xC2\xA0", at)) != plain.npos;)
+    plain.erase(at, 1)[at] = ' ';
+  return plain;
+}
+
 NameList exchange_names(const Communicator& ranks, const std::vector<std::string>& lines_for_rank) {
   std::string outgoing;
   std::vector<Extent> sent;

@@ -46,6 +46,12 @@ struct IdPiece {
 /// Collective. The ranges of indices when this rank holds the next `count`.
 Partition ranges_of(const Communicator& ranks, std::size_t count);
 
+/// The ranges in which a table's ids lie, or would if they were not consecutive.
+Partition ranges_of(const IdTable& ids);
+
+/// As the readers make no-break spaces.
+std::string with_plain_spaces(std::string_view name);
+
 /// Collective. Sends each rank its lines, and returns those that arrive, in the order of the ranks.
 NameList exchange_names(const Communicator& ranks, const std::vector<std::string>& lines_for_rank);
 

@@ -140,10 +140,7 @@ Index IdTable::find(const VertexName& vertex) const {
   const std::string_view text = vertex.text;
   if (has_names()) {
     const auto name_at = [&](std::size_t position) { return piece_->names[position]; };
-    // The readers make no-break spaces plain.
-    std::string name(text);
-    for (std::size_t at = 0; (at = name.find("\xC2\xA0", at)) != name.npos;)
-      name.erase(at, 1)[at] = ' ';
+    const std::string name = detail::with_plain_spaces(text);
     return search(*this, std::string_view(name), name_at, fmt::format("'{}'", text));
   }
   using Limits = std::numeric_limits<std::int64_t>;

@@ -8,6 +8,39 @@
 
 namespace skerry::detail {
 
+/// Takes news to the owners of vertices.
+template <class News>
+class Mailbox {
+ public:
+  Mailbox(const Context& context, const Partition& partition)
+      : world_(context.world()), partition_(partition), router_(world_, context.threads()) {}
+
+  void post(Index vertex, const News& news) { posted_.push_back({vertex, news}); }
+  std::size_t size() const { return posted_.size(); }
+
+  /// Collective. Calls `hear(position, news)` for each, which may post more. False if no rank had
+  /// any.
+  template <class Hear>
+  bool deliver(Hear&& hear) {
+    if (!world_.any(!posted_.empty())) return false;
+    const auto arrived = router_.send(
+        posted_.size(), [&](std::size_t i) { return partition_.owner(posted_[i].vertex); },
+        [&](std::size_t i, int) { return posted_[i]; });
+    posted_.clear();
+    world_.together([&] {
+      for (const auto& [vertex, news] : arrived)
+        hear(partition_.position(vertex, world_.rank()), news);
+    });
+    return true;
+  }
+
+ private:
+  Communicator world_;
+  const Partition& partition_;
+  Router router_;
+  std::vector<VertexValue<News>> posted_;
+};
+
 /// What the verifiers of the analytics share. The tuples stay where they are, and each rank asks
 /// the owners what it needs to know of their ends. All but `complain` is collective.
 class Verifier {
