@@ -42,13 +42,18 @@ struct Command {
 };
 
 Command apsp_command();
+Command betweenness_command();
 Command bfs_command();
 Command chain_command();
+Command clustering_command();
 Command color_command();
+Command communities_command();
 Command components_command();
 Command convert_command();
 Command cores_command();
+Command degrees_command();
 Command devices_command();
+Command forest_command();
 Command generate_command();
 Command graph500_command();
 Command info_command();
@@ -61,6 +66,7 @@ Command spmv_command();
 Command sptrsv_command();
 Command sssp_command();
 Command study_command();
+Command subgraph_command();
 Command transpose_command();
 Command triangles_command();
 Command tune_command();

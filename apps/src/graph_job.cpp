@@ -22,10 +22,38 @@ std::vector<Option> analytics_options(const std::vector<Option>& own, const std:
   return own + shared + input_options() + plan_options(variants);
 }
 
-void take_only_variant(autotune::PlanOptions& requested, const char* command, const char* only) {
-  if (std::exchange(requested.variant, std::nullopt).value_or(only) == only) return;
+void require_only_variant(const Job& job, const char* command, const char* only) {
+  if (job.arguments().choice("variant").value_or(only) == only) return;
   throw Error(Fault::bad_input,
               fmt::format("{} has no such variant; the only one is {}", command, only));
+}
+
+autotune::PlanOptions operators_wanted(Job& job, std::vector<OperatorUse> operators,
+                                       bool needs_cpu) {
+  top_count(job.arguments());
+  autotune::PlanOptions requested = plan_options_from(job);
+  const auto is_wide = [](const OperatorUse& use) {
+    return use.value_bytes + use.weight_bytes > 4;
+  };
+  if (std::ranges::any_of(operators, is_wide) && wants_single(job.arguments()))
+    throw Error(Fault::bad_input, "this command has no precision single");
+  requested.variant.reset();
+  requested.workload.operators = std::move(operators);
+  if (needs_cpu && !requested.device) requested.device.emplace();
+  job.expect(Kernel::operators, requested);
+  return requested;
+}
+
+void prefer_whole_rows(const Job& job, autotune::PlanOptions& requested) {
+  if (!requested.grid) requested.grid = {job.context().world().size(), 1};
+}
+
+Option seed_option(const std::string& purpose) {
+  return {"seed", "N", purpose + "; 1 by default"};
+}
+
+std::int64_t seed_from(const Arguments& arguments) {
+  return arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1);
 }
 
 bool wants_single(const Arguments& arguments) {
@@ -48,6 +76,13 @@ void write_columns(Job& job, const Graph& graph, const Partition& partition,
                    const std::vector<VertexColumn>& columns) {
   if (const auto path = job.arguments().text("output"))
     job.timed("write", [&] { write_vertex_table(graph.ids(), partition, columns, *path); });
+}
+
+void write_graph(Job& job, const Entries& edges, WriteOptions options) {
+  const auto path = job.arguments().text("output");
+  if (!path) return;
+  job.timed("write", [&] { write_entries(edges, *path, options); });
+  if (const auto loss = loss_in_writing(edges, *path)) job.context().warn(*loss);
 }
 
 std::size_t top_count(const Arguments& arguments) {
@@ -74,9 +109,10 @@ void report_top(Job& job, const Graph& graph, const VertexValues<T>& values, con
 template void report_top(Job&, const Graph&, const VertexValues<double>&, const char*, const char*);
 template void report_top(Job&, const Graph&, const VertexValues<Index>&, const char*, const char*);
 
-void report_run(Job& job, const Graph& graph, const std::string& finding, const char* variant) {
+void report_run(Job& job, const Graph& graph, const std::string& finding,
+                const std::string& variant) {
   Plan plan = graph.plan();
-  if (variant != nullptr) plan.variant = variant;
+  if (!variant.empty()) plan.variant = variant;
   job.result()["vertices"] = graph.vertices();
   job.say(finding + job.if_checked());
   job.say(fmt::format("ran in {:.3g} ms, after {:.3g} s to read and {:.3g} s to build",

@@ -13,8 +13,19 @@ namespace skerry::app {
 std::vector<Option> analytics_options(const std::vector<Option>& own, const std::string& result,
                                       const std::string& variants);
 
-/// For a command whose `only` variant is none of its plan's. Any other is refused.
-void take_only_variant(autotune::PlanOptions& requested, const char* command, const char* only);
+/// Refuses any other `--variant`.
+void require_only_variant(const Job& job, const char* command, const char* only);
+
+/// Collective. What to plan for an algorithm that is known by its `operators` alone. Its variant is
+/// none of the plan's, but may be one that is only for the CPU. It refuses what cannot be had.
+autotune::PlanOptions operators_wanted(Job& job, std::vector<OperatorUse> operators,
+                                       bool needs_cpu = false);
+
+/// For an algorithm that gathers whole rows, which a grid of one column has already.
+void prefer_whole_rows(const Job& job, autotune::PlanOptions& requested);
+
+Option seed_option(const std::string& purpose);
+std::int64_t seed_from(const Arguments& arguments);
 
 /// Whether `--precision` asks for single. Integers are refused.
 bool wants_single(const Arguments& arguments);
@@ -26,6 +37,9 @@ Graph build_graph(Job& job, Entries& edges, Kernel kernel, const autotune::PlanO
 void write_columns(Job& job, const Graph& graph, const Partition& partition,
                    const std::vector<VertexColumn>& columns);
 
+/// The same for a graph, with a warning of what its format cannot keep.
+void write_graph(Job& job, const Entries& edges, WriteOptions options = {});
+
 /// Collective. Reports the `--top` values with their vertices' ids, under these two names.
 template <class T>
 void report_top(Job& job, const Graph& graph, const VertexValues<T>& values, const char* vertex,
@@ -35,7 +49,7 @@ std::size_t top_count(const Arguments& arguments);
 /// Says what was found, how long it took, and by which plan; with another `variant` than the
 /// graph's.
 void report_run(Job& job, const Graph& graph, const std::string& finding,
-                const char* variant = nullptr);
+                const std::string& variant = "");
 
 Option source_option();
 Option target_option();

@@ -24,11 +24,14 @@ Entries read_undirected(Job& job, const std::string& input) {
   return edges;
 }
 
+Entries read_weighted(Job& job, const std::string& input) {
+  return job.timed(
+      "read", [&] { return read_edges(job.context(), input, read_options_from(job.arguments())); });
+}
+
 Entries read_graph(Job& job, const std::string& input, Kernel kernel) {
   if (kernel == Kernel::sssp || kernel == Kernel::apsp || kernel == Kernel::pagerank) {
-    Entries edges = job.timed("read", [&] {
-      return read_edges(job.context(), input, read_options_from(job.arguments()));
-    });
+    Entries edges = read_weighted(job, input);
     if (kernel != Kernel::pagerank) require_unrounded(job.arguments(), edges);
     return edges;
   }

@@ -15,6 +15,8 @@ Entries read_matrix(Job& job, const std::string& input);
 Entries read_pattern(Job& job, const std::string& input);
 /// The same with each edge both ways.
 Entries read_undirected(Job& job, const std::string& input);
+/// With its weights, as they are.
+Entries read_weighted(Job& job, const std::string& input);
 /// With or without weights and direction, as the kernel needs it.
 Entries read_graph(Job& job, const std::string& input, Kernel kernel);
 

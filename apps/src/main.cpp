@@ -13,19 +13,21 @@ namespace {
 
 std::vector<Command> all_commands() {
   return {
-      graph500_command(), bfs_command(),      sssp_command(),       paths_command(),
-      apsp_command(),     pagerank_command(), components_command(), cores_command(),
-      color_command(),    mis_command(),      triangles_command(),  spmv_command(),
-      spgemm_command(),   sptrsv_command(),   transpose_command(),  chain_command(),
-      info_command(),     convert_command(),  generate_command(),   devices_command(),
-      tune_command(),     plan_command(),     study_command(),
+      graph500_command(),   bfs_command(),         sssp_command(),     paths_command(),
+      apsp_command(),       degrees_command(),     pagerank_command(), betweenness_command(),
+      components_command(), communities_command(), cores_command(),    clustering_command(),
+      forest_command(),     subgraph_command(),    color_command(),    mis_command(),
+      triangles_command(),  spmv_command(),        spgemm_command(),   sptrsv_command(),
+      transpose_command(),  chain_command(),       info_command(),     convert_command(),
+      generate_command(),   devices_command(),     tune_command(),     plan_command(),
+      study_command(),
   };
 }
 
 std::string overview() {
   std::string text = "Usage: [mpirun -np P] skerry COMMAND [options]\n\nCommands:\n";
   for (const Command& command : all_commands()) {
-    text += fmt::format("  {:<12}{}\n", command.name, command.summary);
+    text += fmt::format("  {:<13}{}\n", command.name, command.summary);
   }
   return text + "\n`skerry COMMAND --help` lists a command's options.\n";
 }

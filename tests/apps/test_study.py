@@ -53,7 +53,7 @@ class Study(CommandTest):
         result = json.loads(self.study("mesh:6x5", "--repeat", 1, "--json").stdout)["result"]
         rows = self.rows()
         self.assertEqual({row["status"] for row in rows}, {"ok"})
-        self.assertEqual((result["ok"], result["choices"]), (len(rows), 8))
+        self.assertEqual((result["ok"], result["choices"]), (len(rows), 14))
 
         def variants(kernel, *devices):
             return {r["variant"] for r in rows if r["kernel"] == kernel and r["device"] in devices}
@@ -100,7 +100,7 @@ class Study(CommandTest):
 
         self.assertEqual(having("failed"), {("in/a.mtx", ""), ("absent", "")})
         self.assertLessEqual({("mesh:9x9", "spgemm"), (inputs[2], "bfs")}, having("skipped"))
-        self.assertEqual(len(having("ok")), 8 + 2 + 7)
+        self.assertEqual(len(having("ok")), 14 + 2 + 13)
         self.assertEqual({row["grid"] for row in self.rows()}, {"2x2", ""})
 
     def test_a_wrong_answer_gets_no_time_and_gives_status_1(self):

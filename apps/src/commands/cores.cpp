@@ -9,11 +9,8 @@ namespace {
 
 void run_cores(Job& job) {
   const Arguments& arguments = job.arguments();
-  top_count(arguments);
-  autotune::PlanOptions requested = plan_options_from(job);
-  take_only_variant(requested, "cores", "peeling");
-  requested.workload.operators = Cores::operators();
-  job.expect(Kernel::operators, requested);
+  require_only_variant(job, "cores", "peeling");
+  const autotune::PlanOptions requested = operators_wanted(job, Cores::operators());
 
   Entries edges = read_undirected(job, arguments.operand(0));
   const Graph graph = build_graph(job, edges, Kernel::operators, requested);

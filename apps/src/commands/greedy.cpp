@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <limits>
 #include <numeric>
 
 #include "graph_job.hpp"
@@ -14,8 +13,7 @@ void run_greedy(Job& job, GreedyGoal goal) {
   const bool colors = goal == GreedyGoal::coloring;
   const Kernel kernel = colors ? Kernel::color : Kernel::mis;
   const Arguments& arguments = job.arguments();
-  const std::int64_t seed =
-      arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1);
+  const std::int64_t seed = seed_from(arguments);
   const autotune::PlanOptions requested = plan_options_from(job);
   job.expect(kernel, requested);
 
@@ -41,17 +39,13 @@ void run_greedy(Job& job, GreedyGoal goal) {
                          graph.vertices()));
 }
 
-Option seed_option() {
-  return {"seed", "N", "breaks ties of degree; 1 by default"};
-}
-
 }  // namespace
 
 Command color_command() {
   return {"color",
           {"GRAPH"},
           "Colour a graph's vertices so that neighbours differ",
-          analytics_options({seed_option()}, "colour", "jones-plassmann"),
+          analytics_options({seed_option("breaks ties of degree")}, "colour", "jones-plassmann"),
           [](Job& job) { run_greedy(job, GreedyGoal::coloring); }};
 }
 
@@ -59,7 +53,7 @@ Command mis_command() {
   return {"mis",
           {"GRAPH"},
           "Find a maximal independent set",
-          analytics_options({seed_option()}, "membership", "luby"),
+          analytics_options({seed_option("breaks ties of degree")}, "membership", "luby"),
           [](Job& job) { run_greedy(job, GreedyGoal::independent_set); }};
 }
 

@@ -25,7 +25,8 @@ std::optional<std::string> check_first(const Entries& edges, const Graph& graph,
 
 autotune::PlanOptions options_for_paths(Job& job) {
   autotune::PlanOptions requested = plan_options_from(job);
-  take_only_variant(requested, "paths", "yen");
+  requested.variant.reset();
+  require_only_variant(job, "paths", "yen");
   if (wants_single(job.arguments()))
     throw Error(Fault::bad_input, "paths has no precision single; choose double");
   requested.device = requested.device.value_or(DeviceChoice{});

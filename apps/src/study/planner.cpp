@@ -16,7 +16,7 @@ Planner::Planner(const Context& context, autotune::PlanOptions requested)
   requested_.workload.runs = many_runs;
 }
 
-std::vector<std::string> Planner::variants(Kernel kernel, DeviceChoice device) const {
+std::vector<std::string> Planner::variants(const StudiedKernel& kernel, DeviceChoice device) const {
   const autotune::Features suits_all{.vertices = 64, .entries = 256, .symmetric = true};
   std::set<std::string> names;
   for (const autotune::Candidate& candidate : ranking(kernel, suits_all, device)) {
@@ -26,11 +26,13 @@ std::vector<std::string> Planner::variants(Kernel kernel, DeviceChoice device) c
   return {names.begin(), names.end()};
 }
 
-Planner::Choice Planner::best(Kernel kernel, const autotune::Features& features) const {
+Planner::Choice Planner::best(const StudiedKernel& kernel,
+                              const autotune::Features& features) const {
   return of_first_rank(ranking(kernel, features, std::nullopt).at(0));
 }
 
-std::optional<Planner::Choice> Planner::best(Kernel kernel, const autotune::Features& features,
+std::optional<Planner::Choice> Planner::best(const StudiedKernel& kernel,
+                                             const autotune::Features& features,
                                              DeviceChoice device,
                                              const std::string& variant) const {
   for (const autotune::Candidate& candidate : ranking(kernel, features, device)) {
@@ -40,12 +42,20 @@ std::optional<Planner::Choice> Planner::best(Kernel kernel, const autotune::Feat
   return std::nullopt;
 }
 
-std::vector<autotune::Candidate> Planner::ranking(Kernel kernel, const autotune::Features& features,
+std::vector<autotune::Candidate> Planner::ranking(const StudiedKernel& kernel,
+                                                  const autotune::Features& features,
                                                   std::optional<DeviceChoice> device) const {
   autotune::PlanOptions requested = requested_;
   requested.device = device;
-  return world_.together(
-      [&] { return autotune::candidates(profile(), {launch_}, features, kernel, requested); });
+  if (kernel.operators != nullptr) requested.workload.operators = kernel.operators();
+  std::vector<autotune::Candidate> all = world_.together([&] {
+    return autotune::candidates(profile(), {launch_}, features, kernel.kernel, requested);
+  });
+  for (autotune::Candidate& candidate : all) {
+    if (kernel.variant_on != nullptr)
+      candidate.plan.variant = kernel.variant_on(candidate.plan.device.kind, world_.size());
+  }
+  return all;
 }
 
 // Unlike processors round the model's times differently, and so may rank differently.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "skerry/candidates.hpp"
+#include "study/kernels.hpp"
 
 namespace skerry::app::study {
 
@@ -18,7 +19,7 @@ class Planner {
   const autotune::Profile& profile() const { return requested_.profile.value(); }
 
   /// All that the kernel has on the device, for any input; or just the asked one.
-  std::vector<std::string> variants(Kernel kernel, DeviceChoice device) const;
+  std::vector<std::string> variants(const StudiedKernel& kernel, DeviceChoice device) const;
 
   struct Choice {
     Plan plan;
@@ -26,13 +27,14 @@ class Planner {
   };
 
   /// What `auto` takes.
-  Choice best(Kernel kernel, const autotune::Features& features) const;
+  Choice best(const StudiedKernel& kernel, const autotune::Features& features) const;
   /// What it takes for the other settings. Nothing if the variant is not for such an input.
-  std::optional<Choice> best(Kernel kernel, const autotune::Features& features, DeviceChoice device,
-                             const std::string& variant) const;
+  std::optional<Choice> best(const StudiedKernel& kernel, const autotune::Features& features,
+                             DeviceChoice device, const std::string& variant) const;
 
  private:
-  std::vector<autotune::Candidate> ranking(Kernel kernel, const autotune::Features& features,
+  std::vector<autotune::Candidate> ranking(const StudiedKernel& kernel,
+                                           const autotune::Features& features,
                                            std::optional<DeviceChoice> device) const;
   Choice of_first_rank(const autotune::Candidate& candidate) const;
 

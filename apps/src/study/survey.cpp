@@ -68,7 +68,7 @@ Survey::Survey(Context context, Programme programme, Planner planner, Journal& j
     Contest contest{kernel};
     for (Processor& processor : programme_.processors) {
       if (processor.choice().kind == DeviceKind::hybrid && !kernel.has_hybrid) continue;
-      for (const std::string& variant : planner_.variants(kernel.kernel, processor.choice()))
+      for (const std::string& variant : planner_.variants(kernel, processor.choice()))
         contest.contenders.push_back({&processor, variant});
     }
     if (!contest.contenders.empty()) contests_.push_back(contest);
@@ -120,13 +120,12 @@ void Survey::hold(const Contest& contest, const std::string& input, const Subjec
       throw Unsuitable("it is not square");
     trial = kernel.trial_of(subject);
     const autotune::Features features = autotune::features_of(trial->entries(), kernel.kernel);
-    const Plan favourite = planner_.best(kernel.kernel, features).plan;
+    const Plan favourite = planner_.best(kernel, features).plan;
     shared.insert({{"locality", to_cell(features.locality)},
                    {"auto_device", to_string(favourite.device)},
                    {"auto_variant", favourite.variant}});
     for (Run& run : runs)
-      run.choice =
-          planner_.best(kernel.kernel, features, run.processor->choice(), run.step.variant);
+      run.choice = planner_.best(kernel, features, run.processor->choice(), run.step.variant);
   };
   if (runs.empty() || !attempt({input, kernel.name}, shared, prepare)) return;
 

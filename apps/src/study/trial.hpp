@@ -91,5 +91,13 @@ std::unique_ptr<Trial> pagerank_trial(const Subject& subject);
 std::unique_ptr<Trial> color_trial(const Subject& subject);
 std::unique_ptr<Trial> components_trial(const Subject& subject);
 std::unique_ptr<Trial> bfs_trial(const Subject& subject);
+std::unique_ptr<Trial> cores_trial(const Subject& subject);
+std::unique_ptr<Trial> strong_trial(const Subject& subject);
+std::unique_ptr<Trial> betweenness_trial(const Subject& subject);
+std::unique_ptr<Trial> communities_trial(const Subject& subject);
+std::unique_ptr<Trial> clustering_trial(const Subject& subject);
+std::unique_ptr<Trial> forest_trial(const Subject& subject);
+
+inline constexpr Index betweenness_sample = 16;
 
 }  // namespace skerry::app::study
