@@ -76,3 +76,8 @@ def components(bench: Bench, graph: Path, runs: int) -> dict[str, float]:
 def pagerank(bench: Bench, graph: Path, tolerance: float, runs: int) -> dict[str, float]:
     text = _run(bench, "pr", graph, "-t", tolerance, "-i", 1000, "-n", runs + 1)
     return {"seconds": _warm_seconds(text)}
+
+
+def betweenness(bench: Bench, graph: Path, sources: int) -> dict[str, float]:
+    text = _run(bench, "bc", graph, "-i", sources, "-n", 1)
+    return {"seconds": numbers_after("Trial Time:", text)[0]}

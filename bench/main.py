@@ -25,12 +25,13 @@ import simulated
 import solves
 import sparse_vectors
 import spgemm
+import structure
 import study
 import whole
 from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, analytics, all_pairs,
-          operators, real_graphs, ranks, growth, whole, hybrid, autotune, study, regret,
+          operators, real_graphs, structure, ranks, growth, whole, hybrid, autotune, study, regret,
           simulated]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
@@ -38,7 +39,7 @@ BENCHMARKS: dict[str, Benchmark] = {
 WITH_REFIT: dict[str, Benchmark] = {**BENCHMARKS, "refit": refit.refit}
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
-    **operators.PEERS, **study.PEERS, **whole.PEERS,
+    **operators.PEERS, **structure.PEERS, **study.PEERS, **whole.PEERS,
 }
 
 

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from analytics import AS_GAP, RANDOM, run
 from harness import MANY_RUNS, Bench, Benchmark, Row, at_least, at_most
 from matrix_contest import geometric_mean, milliseconds
+from peer_driver import read_tuples
 from real_graphs import networks
 from simulated import simulate, some_source
 
@@ -65,8 +68,39 @@ def strong_scaling_mesh(bench: Bench) -> Iterator[Row]:
     return scaling_of(bench, {"spmv": [large], "spgemm": [small, small]}, 12)
 
 
+def hub_ghosts(bench: Bench) -> Iterator[Row]:
+    """the ghosts of Kronecker 20 on square grids, and how many the 1.5D layout would have"""
+    bench.skerry("generate", "kronecker:scale=20", "--output", bench.scratch / "g.skb")
+    tuples, _ = read_tuples(bench.scratch / "g.skb")
+    size = tuples.shape[0]
+    sources, targets = (np.concatenate(ends) for ends in
+                        ((tuples.row, tuples.col), (tuples.col, tuples.row)))
+    place = np.argsort(np.argsort(-np.bincount(sources, minlength=size)))
+
+    def ghosts(side: int, hubs: int) -> float:
+        """An edge between a hub and another vertex lies with the other's owner."""
+        ranks = side * side
+        holders = targets % ranks // side * side + sources % side
+        for hub, other in ((sources, targets), (targets, sources)):
+            moves = (place[hub] < hubs) & (place[other] >= hubs)
+            holders[moves] = other[moves] % ranks
+        count = 0
+        for ends in (sources, targets):
+            is_held = np.zeros((size, ranks), bool)
+            is_held[ends, holders] = True
+            is_held[np.arange(size), np.arange(size) % ranks] = False
+            count += int(np.count_nonzero(is_held))
+        return count / ranks
+
+    for side in (4, 8, 16):
+        fewest, hubs = min((ghosts(side, hubs), hubs) for hubs in (256, 2048, 16384, 131072))
+        yield Row(f"{side}x{side}, ghosts for each rank with {hubs} hubs", "", [fewest], "without",
+                  [ghosts(side, 0)])
+
+
 BENCHMARKS: dict[str, Benchmark] = {
     "ranks-over-threads": ranks_over_threads,
+    "hub-ghosts": hub_ghosts,
     "strong-scaling": strong_scaling,
     "strong-scaling-mesh": strong_scaling_mesh,
 }
