@@ -59,7 +59,8 @@ def against_peers(bench: Bench, kernel: str, network: Network) -> Iterator[Row]:
     for figures in runs.get("peers", []):
         for name, each in figures.items():
             must_agree = kernel in ("strong", "forest", "clustering")
-            theirs.setdefault(name, []).append(each | {"sum": each["answer"]} if must_agree else each)
+            agreed = {"sum": each["answer"]} if must_agree else {}
+            theirs.setdefault(name, []).append(each | agreed)
     yield compared(f"{kernel}, {network.name}", mine, theirs, at_least(1))
     if kernel == "communities" and theirs:
         leads = [own["answer"] - each["answer"] for own, each in zip(mine, theirs["NetworKit"])]
