@@ -46,8 +46,8 @@ def regret_64(bench: Bench) -> Iterator[Row]:
 
 
 def regret_256(bench: Bench) -> Iterator[Row]:
-    """the same on 256, for each kernel's first input"""
-    return regret(bench, 256, {kernel: specs[:1] for kernel, specs in INPUTS.items()})
+    """the same on 256, for the searches of one graph, since the others simulate too slowly"""
+    return regret(bench, 256, {kernel: GRAPHS[:1] for kernel in ("bfs", "sssp")})
 
 
 def grid_of(plan: str) -> str:
