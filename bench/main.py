@@ -13,6 +13,7 @@ import bfs
 import files
 import growth
 import hybrid
+import krylov
 import matrices
 import matrix_contest
 import operators
@@ -30,16 +31,16 @@ import study
 import whole
 from harness import Bench, Benchmark, Failure, Row
 
-GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, analytics, all_pairs,
-          operators, real_graphs, structure, ranks, growth, whole, hybrid, autotune, study, regret,
-          simulated]
+GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, krylov, analytics,
+          all_pairs, operators, real_graphs, structure, ranks, growth, whole, hybrid, autotune,
+          study, regret, simulated]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
 WITH_REFIT: dict[str, Benchmark] = {**BENCHMARKS, "refit": refit.refit}
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
-    **operators.PEERS, **structure.PEERS, **study.PEERS, **whole.PEERS,
+    **krylov.PEERS, **operators.PEERS, **structure.PEERS, **study.PEERS, **whole.PEERS,
 }
 
 

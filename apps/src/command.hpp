@@ -63,6 +63,7 @@ Command paths_command();
 Command plan_command();
 Command spgemm_command();
 Command spmv_command();
+Command solve_command();
 Command sptrsv_command();
 Command sssp_command();
 Command study_command();

@@ -18,9 +18,9 @@ std::vector<Command> all_commands() {
       components_command(), communities_command(), cores_command(),    clustering_command(),
       forest_command(),     subgraph_command(),    color_command(),    mis_command(),
       triangles_command(),  spmv_command(),        spgemm_command(),   sptrsv_command(),
-      transpose_command(),  chain_command(),       info_command(),     convert_command(),
-      generate_command(),   devices_command(),     tune_command(),     plan_command(),
-      study_command(),
+      solve_command(),      transpose_command(),   chain_command(),    info_command(),
+      convert_command(),    generate_command(),    devices_command(),  tune_command(),
+      plan_command(),       study_command(),
   };
 }
 

@@ -18,6 +18,8 @@ constexpr std::array direction_names{"push", "pull"};
 constexpr std::array transpose_names{"scan", "atomic"};
 constexpr std::array spgemm_names{"two-pass", "progressive", "layered"};
 constexpr std::array solve_names{"sync-free", "level"};
+constexpr std::array krylov_names{"cg", "gmres", "bicgstab"};
+constexpr std::array preconditioning_names{"none", "jacobi", "sgs", "ilu"};
 constexpr std::array bfs_names{"direction-optimizing", "top-down", "lockstep"};
 constexpr std::array sssp_names{"delta-stepping", "bellman-ford"};
 constexpr std::array pagerank_names{"gauss-seidel", "power"};
@@ -47,6 +49,8 @@ template <>
 constexpr Operation operation<SpgemmVariant>{"a product of matrices", spgemm_names};
 template <>
 constexpr Operation operation<SolveVariant>{"a triangular solve", solve_names};
+template <>
+constexpr Operation operation<KrylovVariant>{"solve", krylov_names};
 template <>
 constexpr Operation operation<BfsVariant>{"bfs", bfs_names};
 template <>
@@ -108,6 +112,15 @@ SolveVariant parse_solve_variant(std::string_view name) {
   return parse<SolveVariant>(name);
 }
 
+KrylovVariant parse_krylov_variant(std::string_view name) {
+  return parse<KrylovVariant>(name);
+}
+
+Preconditioning parse_preconditioning(std::string_view name) {
+  return detail::choice_named<Preconditioning>(preconditioning_names, name,
+                                               "there is no preconditioner");
+}
+
 BfsVariant parse_bfs_variant(std::string_view name) {
   return parse<BfsVariant>(name);
 }
@@ -162,6 +175,14 @@ std::string to_string(SpgemmVariant variant) {
 
 std::string to_string(SolveVariant variant) {
   return solve_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(KrylovVariant variant) {
+  return krylov_names.at(static_cast<std::size_t>(variant));
+}
+
+std::string to_string(Preconditioning kind) {
+  return preconditioning_names.at(static_cast<std::size_t>(kind));
 }
 
 std::string to_string(BfsVariant variant) {

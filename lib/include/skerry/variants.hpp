@@ -49,6 +49,21 @@ enum class SolveVariant {
   level,      ///< A level of independent rows starts when the one before has ended.
 };
 
+/// Of an iterative solve.
+enum class KrylovVariant {
+  cg,        ///< Conjugate gradients, for a matrix that is symmetric (or Hermitian) and definite.
+  gmres,     ///< For any matrix. Its residual never grows, but it keeps a vector for each step.
+  bicgstab,  ///< For any matrix, with few vectors and two products in an iteration.
+};
+
+/// The last two work on each rank's own block, so more ranks take more iterations.
+enum class Preconditioning {
+  none,
+  jacobi,  ///< Divides by the diagonal.
+  sgs,     ///< Symmetric Gauss-Seidel.
+  ilu,     ///< ILU(0): the factors L and U, within the matrix's pattern.
+};
+
 enum class BfsVariant {
   /// Pushes from the frontier or pulls into the unvisited vertices, whichever is cheaper.
   direction_optimizing,
@@ -110,6 +125,8 @@ std::optional<Direction> parse_direction(std::string_view name);
 TransposeVariant parse_transpose_variant(std::string_view name);
 SpgemmVariant parse_spgemm_variant(std::string_view name);
 SolveVariant parse_solve_variant(std::string_view name);
+KrylovVariant parse_krylov_variant(std::string_view name);
+Preconditioning parse_preconditioning(std::string_view name);
 BfsVariant parse_bfs_variant(std::string_view name);
 SsspVariant parse_sssp_variant(std::string_view name);
 PageRankVariant parse_pagerank_variant(std::string_view name);
@@ -126,6 +143,8 @@ std::string to_string(Direction direction);
 std::string to_string(TransposeVariant variant);
 std::string to_string(SpgemmVariant variant);
 std::string to_string(SolveVariant variant);
+std::string to_string(KrylovVariant variant);
+std::string to_string(Preconditioning kind);
 std::string to_string(BfsVariant variant);
 std::string to_string(SsspVariant variant);
 std::string to_string(PageRankVariant variant);

@@ -6,6 +6,7 @@
 #include "cpu/simd.hpp"
 #include "skerry/detail/all_pairs_kernels.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
+#include "skerry/detail/combination_kernels.hpp"
 #include "skerry/detail/greedy_kernels.hpp"
 #include "skerry/detail/operators/kernels.hpp"
 #include "skerry/detail/probe_kernels.hpp"
@@ -39,6 +40,10 @@ class CpuDevice final : public Device {
   }
 
   VectorKernels& vector_kernels() override { return *vector_kernels_; }
+
+  std::unique_ptr<CombinationKernels> combination_kernels(const SemiringCode& code) override {
+    return make_combination_kernels(code.type, resources_);
+  }
 
   std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
                                         const ProductSetup& setup) override {

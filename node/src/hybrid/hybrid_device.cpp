@@ -4,6 +4,7 @@
 #include "hybrid/kernels.hpp"
 #include "skerry/detail/all_pairs_kernels.hpp"
 #include "skerry/detail/bfs_kernels.hpp"
+#include "skerry/detail/combination_kernels.hpp"
 #include "skerry/detail/greedy_kernels.hpp"
 #include "skerry/detail/operators/kernels.hpp"
 #include "skerry/detail/probe_kernels.hpp"
@@ -34,6 +35,9 @@ class HybridDevice final : public Device {
     return make_bfs_kernels(processors_, graph, state);
   }
   VectorKernels& vector_kernels() override { return *vector_kernels_; }
+  std::unique_ptr<CombinationKernels> combination_kernels(const SemiringCode& code) override {
+    return processors_.device().combination_kernels(code);
+  }
   std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
                                         const ProductSetup& setup) override {
     return make_product(processors_, *this, matrix, setup);

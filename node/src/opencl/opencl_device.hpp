@@ -100,6 +100,7 @@ class OpenClDevice final : public Device {
   std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) override;
   std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) override;
   VectorKernels& vector_kernels() override;
+  std::unique_ptr<CombinationKernels> combination_kernels(const SemiringCode& code) override;
   std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
                                         const ProductSetup& setup) override;
   std::unique_ptr<SparseKernels> sparse_kernels(const TwoWayPanels& matrix,

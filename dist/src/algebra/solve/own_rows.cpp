@@ -30,21 +30,22 @@ Buffer<Tuple> cells_of(const MatrixData& matrix, std::vector<Extent>& by_owner) 
 
 }  // namespace
 
-OwnRows::OwnRows(const MatrixData& matrix, Triangle triangle) {
+OwnRows::OwnRows(const MatrixData& matrix, Triangle side, Reach reach)
+    : triangle(side), source_count(matrix.block.pattern.entries()) {
   const Communicator& world = matrix.grid().world();
   const std::size_t entries = matrix.block.pattern.entries();
   if (world.size() > 1 || matrix.rows->is_reordered() || matrix.columns->is_reordered() ||
       entries + matrix.rows->piece_size() >= padding) {
-    gather(matrix, triangle);
+    gather(matrix, reach);
     return;
   }
   matrix.grid().context().require_memory(
       static_cast<double>(entries * 2 * sizeof(LocalIndex) + 32 * matrix.rows->piece_size()),
       "analysing the triangle");
-  world.together([&] { cut_at_diagonal(matrix, triangle); });
+  world.together([&] { cut_at_diagonal(matrix); });
 }
 
-void OwnRows::cut_at_diagonal(const MatrixData& matrix, Triangle triangle) {
+void OwnRows::cut_at_diagonal(const MatrixData& matrix) {
   const Pattern& pattern = matrix.block.pattern;
   const int threads = matrix.grid().threads();
   const bool is_lower = triangle == Triangle::lower;
@@ -72,7 +73,7 @@ void OwnRows::cut_at_diagonal(const MatrixData& matrix, Triangle triangle) {
   });
 }
 
-void OwnRows::gather(const MatrixData& matrix, Triangle triangle) {
+void OwnRows::gather(const MatrixData& matrix, Reach reach) {
   const Grid& grid = matrix.grid();
   const Communicator& world = grid.world();
   const Distribution& distribution = *matrix.rows;
@@ -87,6 +88,7 @@ void OwnRows::gather(const MatrixData& matrix, Triangle triangle) {
     grid.along_row().all_to_all(cells.data(), sent_, arrived.data(), received_);
     cells = std::move(arrived);
   }
+  source_count = cells.size();
 
   world.together([&] {
     if (cells.size() + piece >= padding) {
@@ -97,6 +99,7 @@ void OwnRows::gather(const MatrixData& matrix, Triangle triangle) {
       return distribution.index_at(static_cast<LocalIndex>(cell.row()));
     };
     const auto is_inside = [&](Tuple cell) {
+      if (reach == Reach::own_columns && !distribution.find(cell.column())) return false;
       return triangle == Triangle::lower ? cell.column() < row_of(cell)
                                          : cell.column() > row_of(cell);
     };

@@ -9,8 +9,10 @@ namespace skerry::detail {
 /// are known by their sources, which count through all that those blocks have of the rows.
 class OwnRows {
  public:
+  enum class Reach { all_columns, own_columns };
+
   /// Collective.
-  OwnRows(const MatrixData& matrix, Triangle triangle);
+  OwnRows(const MatrixData& matrix, Triangle side, Reach reach = Reach::all_columns);
 
   /// By place, without the diagonal. A column is a place, or the piece's size plus a ghost's
   /// number. The entries next to the diagonal come last, since their unknowns are the last to be
@@ -22,6 +24,8 @@ class OwnRows {
   /// Collective. The values of a matrix of the same structure, by source. They may lie in `room`.
   const std::byte* values_of(const MatrixData& matrix, Buffer<std::byte>& room) const;
 
+  Triangle triangle;
+  std::size_t source_count;
   Buffer<LocalIndex> offsets;
   Buffer<LocalIndex> columns;
   Buffer<LocalIndex> sources;
@@ -30,8 +34,8 @@ class OwnRows {
 
  private:
   // On a single rank, whose places are the indices.
-  void cut_at_diagonal(const MatrixData& matrix, Triangle triangle);
-  void gather(const MatrixData& matrix, Triangle triangle);
+  void cut_at_diagonal(const MatrixData& matrix);
+  void gather(const MatrixData& matrix, Reach reach);
 
   std::vector<Extent> sent_;
   std::vector<Extent> received_;

@@ -2,6 +2,8 @@
 // batch of rows on its device, passes on the unknowns that others need, and receives those that its
 // next batch needs; no rank waits for any but its neighbours.
 
+#include "algebra/solve/solver.hpp"
+
 #include <fmt/format.h>
 
 #include <deque>
@@ -48,11 +50,13 @@ SolveVariant variant_on(const Grid& grid, std::optional<SolveVariant> asked) {
 
 class GridSolver final : public SolveEngine {
  public:
-  GridSolver(std::shared_ptr<const MatrixData> matrix, const SemiringCode& code, Triangle triangle,
-             const SolveOptions& options)
-      : given_(std::move(matrix)), code_(code), options_(options) {
-    own_ = std::make_unique<OwnRows>(*given_, triangle);
-    rounds_ = SolveRounds::of(*own_, *given_->rows, triangle);
+  GridSolver(std::shared_ptr<const MatrixData> matrix, const SemiringCode& code,
+             const SolveOptions& options, OwnRows rows, const std::byte* values)
+      : given_(std::move(matrix)),
+        code_(code),
+        options_(options),
+        own_(std::make_unique<OwnRows>(std::move(rows))),
+        rounds_(SolveRounds::of(*own_, *given_->rows, own_->triangle)) {
     levels_ = rounds_.levels;
     entries_ = static_cast<Index>(world_.sum(own_->columns.size()));
     world_.together([&] { cut_into_segments(); });
@@ -66,7 +70,7 @@ class GridSolver final : public SolveEngine {
       exports_.emplace(grid_.device(), rounds_.exports.size());
       std::ranges::copy(rounds_.exports, exports_->write({0, exports_->size()}).begin());
     });
-    load();
+    load(values);
   }
 
   SolveVariant variant() const override { return variant_; }
@@ -182,7 +186,10 @@ class GridSolver final : public SolveEngine {
 
   void load() {
     Buffer<std::byte> room;
-    const std::byte* values = own_->values_of(*given_, room);
+    load(own_->values_of(*given_, room));
+  }
+
+  void load(const std::byte* values) {
     with_type(code_.type, [&]<class T>(T) {
       if constexpr (!std::is_integral_v<T>) {
         if (!options_.unit_diagonal) require_pivots(as<T>(values));
@@ -206,11 +213,7 @@ class GridSolver final : public SolveEngine {
                        (source == padding ? 1 : 0));
     });
     first = world_.min(first);
-    if (first == none) return;
-    const std::string row = options_.ids ? options_.ids->label_of(first / 2)
-                                         : fmt::format("{}, counted from 0,", first / 2);
-    throw Error(Fault::bad_input,
-                fmt::format("the pivot in row {} is {}", row, first % 2 == 0 ? "zero" : "missing"));
+    if (first != none) refuse_pivot(first / 2, options_.ids, first % 2 == 1);
   }
 
   template <class T>
@@ -304,7 +307,22 @@ std::unique_ptr<SolveEngine> prepare_solve(std::shared_ptr<const MatrixData> mat
   require(matrix->rows->size() == matrix->columns->size(),
           fmt::format("a triangular solve needs a square matrix, not one of {} x {}",
                       matrix->rows->size(), matrix->columns->size()));
-  return std::make_unique<GridSolver>(std::move(matrix), code, triangle, options);
+  OwnRows rows(*matrix, triangle);
+  Buffer<std::byte> room;
+  const std::byte* values = rows.values_of(*matrix, room);
+  return prepare_solve(std::move(matrix), code, options, std::move(rows), values);
+}
+
+std::unique_ptr<SolveEngine> prepare_solve(std::shared_ptr<const MatrixData> matrix,
+                                           const SemiringCode& code, const SolveOptions& options,
+                                           OwnRows rows, const std::byte* values) {
+  return std::make_unique<GridSolver>(std::move(matrix), code, options, std::move(rows), values);
+}
+
+void refuse_pivot(Index row, const std::optional<IdTable>& ids, bool is_missing) {
+  const std::string name = ids ? ids->label_of(row) : fmt::format("{}, counted from 0,", row);
+  throw Error(Fault::bad_input,
+              fmt::format("the pivot in row {} is {}", name, is_missing ? "missing" : "zero"));
 }
 
 }  // namespace skerry::detail

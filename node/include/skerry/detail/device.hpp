@@ -21,6 +21,7 @@ class BfsKernels;
 struct BfsGraph;
 struct BfsState;
 struct ChainTable;
+class CombinationKernels;
 class GreedyKernels;
 struct GreedySetup;
 struct KroneckerRule;
@@ -111,6 +112,8 @@ class Device {
   virtual std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) = 0;
 
   virtual VectorKernels& vector_kernels() = 0;
+  /// `code` is of ordinary arithmetic.
+  virtual std::unique_ptr<CombinationKernels> combination_kernels(const SemiringCode& code) = 0;
   /// Keeps no reference to `matrix`.
   virtual std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
                                                 const ProductSetup& setup) = 0;

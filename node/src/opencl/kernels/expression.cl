@@ -1,17 +1,5 @@
 // Element-wise kernels for the host's EXPRESSION, whose value AS_RESULT converts.
 
-#ifdef COMPLEX
-// By Smith's method, which squares no part.
-Value quotient(Value a, Value b) {
-  if (b.y == 0) return a / b.x;
-  const bool turns = fabs(b.x) < fabs(b.y);
-  const Value top = turns ? (Value)(a.y, -a.x) : a;
-  const Value bottom = turns ? (Value)(b.y, -b.x) : b;
-  const Value ratio = (Value)(1, -bottom.y / bottom.x);
-  return times(top, ratio) / (bottom.x - bottom.y * ratio.y);
-}
-#endif
-
 Result value_at(global const Value* first, global const Value* second, global const uint* places,
                 Value s, uint i) {
   const Value a = first[i];

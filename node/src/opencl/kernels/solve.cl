@@ -4,7 +4,8 @@
 // If it WAITS, a group takes its task from a ticket counter, so that all it waits for have started,
 // and spins until their ends are counted. Otherwise a launch has tasks of one level.
 
-Value quotient(Value a, Value b) {
+// For a pivot so large or so small that it has no reciprocal.
+Value over_pivot(Value a, Value b) {
 #ifdef COMPLEX
   const Value size = fmax(fabs(b), fabs(b.yx));
   const Value unit = b / size;
@@ -72,7 +73,7 @@ GROUP_KERNEL solve(global const uint* places, global const uint* offsets,
       rest -=
           ((some[0] + some[1]) + (some[2] + some[3])) + ((some[4] + some[5]) + (some[6] + some[7]));
     }
-    if (has_row) x[place] = divides ? quotient(rest, pivot) : times(rest, pivot);
+    if (has_row) x[place] = divides ? over_pivot(rest, pivot) : times(rest, pivot);
   }
 #if WAITS
   finish_writes();

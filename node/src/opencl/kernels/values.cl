@@ -10,6 +10,15 @@ Value times(Value a, Value b) {
 Value conjugate(Value a) {
   return (Value)(a.x, -a.y);
 }
+// By Smith's method, which squares no part.
+Value quotient(Value a, Value b) {
+  if (b.y == 0) return a / b.x;
+  const bool turns = fabs(b.x) < fabs(b.y);
+  const Value top = turns ? (Value)(a.y, -a.x) : a;
+  const Value bottom = turns ? (Value)(b.y, -b.x) : b;
+  const Value ratio = (Value)(1, -bottom.y / bottom.x);
+  return times(top, ratio) / (bottom.x - bottom.y * ratio.y);
+}
 #else
 Value plus(Value a, Value b) {
 #if defined(INTEGER)
