@@ -17,7 +17,7 @@ void fill_diagonal(const MatrixData& matrix, VectorData& zeros) {
     const BlockRow row = row_at(matrix, static_cast<LocalIndex>(slot));
     for (std::size_t k = 0; k < row.columns.size(); ++k) {
       if (columns[used(row.columns[k])] == rows[slot])
-        copy_values(row, {k, 1}, matrix.type, values.data() + slot * bytes);
+        return copy_values(row, {k, 1}, matrix.type, values.data() + slot * bytes);
     }
   });
   zeros.set(rows, values);

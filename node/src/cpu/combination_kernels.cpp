@@ -2,7 +2,9 @@
 
 #include "skerry/detail/combination_kernels.hpp"
 
-#include "cpu/cpu_device.hpp"
+#include <array>
+
+#include "cpu/wide_vectors.hpp"
 #include "skerry/detail/parallel.hpp"
 
 namespace skerry::detail::cpu {
@@ -11,7 +13,7 @@ namespace {
 template <class T>
 class CpuCombinationKernels final : public CombinationKernels {
  public:
-  explicit CpuCombinationKernels(int threads) : threads_(threads) {}
+  explicit CpuCombinationKernels(Resources resources) : resources_(resources) {}
 
   void combine(std::span<const Combination> combinations, Bytes& table) override {
     T* const scalars = as<T>(table.data());
@@ -28,12 +30,14 @@ class CpuCombinationKernels final : public CombinationKernels {
     }
 
     const std::size_t count = combinations.front().y->size() / sizeof(T);
-    const int parts = threads_for(count, threads_);
+    const int parts = threads_for(count, resources_.threads);
     const std::size_t apart = sums + 128 / sizeof(Sum);  // Threads share no line of the cache.
     sums_.assign(to_size(parts) * apart, Sum{});
     parallel_shares(parts, count, [&](std::size_t part, std::size_t begin, std::size_t end) {
-      for (; begin < end; begin += stretch)
-        run(combinations, {begin, std::min(stretch, end - begin)}, &sums_[part * apart]);
+      with_wide_vectors<float>(resources_, [&](auto) {
+        for (; begin < end; begin += stretch)
+          run(combinations, {begin, std::min(stretch, end - begin)}, &sums_[part * apart]);
+      });
     });
 
     std::size_t next = 0;
@@ -48,7 +52,7 @@ class CpuCombinationKernels final : public CombinationKernels {
 
  private:
   using Sum = std::conditional_t<std::is_same_v<T, float>, double, T>;
-  static constexpr std::size_t stretch = 2048 / sizeof(T);
+  static constexpr std::size_t stretch = 8192 / sizeof(T);
 
   void run(std::span<const Combination> combinations, Extent items, Sum* sums) const {
     const auto at = [&](const Bytes* vector) { return as<T>(vector->data()) + items.offset; };
@@ -81,13 +85,20 @@ class CpuCombinationKernels final : public CombinationKernels {
     if constexpr (std::is_same_v<T, Complex>) {
       for (std::size_t i = 0; i < count; ++i) sum += times(std::conj(a[i]), b[i]);
     } else {
-#pragma omp simd reduction(+ : sum) simdlen(8)
-      for (std::size_t i = 0; i < count; ++i) sum += a[i] * b[i];
+      // Enough sums that no addition waits for the one before.
+      std::array<T, 128 / sizeof(T)> sums{};
+      std::size_t i = 0;
+      for (; i + sums.size() <= count; i += sums.size()) {
+#pragma omp simd
+        for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += a[i + k] * b[i + k];
+      }
+      for (; i < count; ++i) sum += a[i] * b[i];
+      for (const T part : sums) sum += part;
     }
     return sum;
   }
 
-  int threads_;
+  Resources resources_;
   std::vector<T> factors_;
   std::vector<Sum> sums_;
 };
@@ -95,9 +106,9 @@ class CpuCombinationKernels final : public CombinationKernels {
 }  // namespace
 
 std::unique_ptr<CombinationKernels> make_combination_kernels(Type type, Resources resources) {
-  if (type == Type::f32) return std::make_unique<CpuCombinationKernels<float>>(resources.threads);
-  if (type == Type::f64) return std::make_unique<CpuCombinationKernels<double>>(resources.threads);
-  return std::make_unique<CpuCombinationKernels<Complex>>(resources.threads);
+  if (type == Type::f32) return std::make_unique<CpuCombinationKernels<float>>(resources);
+  if (type == Type::f64) return std::make_unique<CpuCombinationKernels<double>>(resources);
+  return std::make_unique<CpuCombinationKernels<Complex>>(resources);
 }
 
 }  // namespace skerry::detail::cpu

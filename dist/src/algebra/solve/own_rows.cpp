@@ -30,13 +30,15 @@ Buffer<Tuple> cells_of(const MatrixData& matrix, std::vector<Extent>& by_owner) 
 
 }  // namespace
 
-OwnRows::OwnRows(const MatrixData& matrix, Triangle side, Reach reach)
-    : triangle(side), source_count(matrix.block.pattern.entries()) {
+OwnRows::OwnRows(const MatrixData& matrix, Triangle side, Reach columns_wanted)
+    : triangle(side),
+      is_alone(matrix.grid().world().size() == 1 || columns_wanted == Reach::own_columns),
+      source_count(matrix.block.pattern.entries()) {
   const Communicator& world = matrix.grid().world();
   const std::size_t entries = matrix.block.pattern.entries();
-  if (world.size() > 1 || matrix.rows->is_reordered() || matrix.columns->is_reordered() ||
-      entries + matrix.rows->piece_size() >= padding) {
-    gather(matrix, reach);
+  if (!is_alone || matrix.rows->is_reordered() || matrix.columns->is_reordered() ||
+      world.any(entries + matrix.rows->piece_size() >= padding)) {
+    gather(matrix);
     return;
   }
   matrix.grid().context().require_memory(
@@ -52,28 +54,40 @@ void OwnRows::cut_at_diagonal(const MatrixData& matrix) {
   offsets = Buffer<LocalIndex>(matrix.rows->piece_size() + 1);
   pivots = Buffer<LocalIndex>(matrix.rows->piece_size());
   parallel_for(threads, pivots.size(), [&](std::size_t row) { pivots[row] = padding; });
-  pattern.stored.for_each(threads, [&](LocalIndex row, LocalIndex slot) {
-    const std::span<const LocalIndex> all = pattern.row_at(slot);
-    const auto before = to_size(std::ranges::lower_bound(all, row) - all.begin());
-    const bool has_pivot = before < all.size() && all[before] == row;
-    if (has_pivot) pivots[row] = static_cast<LocalIndex>(pattern.entries_before(slot) + before);
-    offsets[row + 1] = static_cast<LocalIndex>(is_lower ? before : all.size() - before - has_pivot);
-  });
+  const int rank = matrix.grid().world().rank();
+  const LocalIndex first_row = pattern.rows.start(matrix.grid().column_of(rank));
+  const LocalIndex first_column = pattern.columns.start(matrix.grid().row_of(rank));
+  const auto size = static_cast<LocalIndex>(pivots.size());
+  // Goes through each own row from its far end towards the diagonal. Other pieces' places wrap
+  // around, or lie beyond the size.
+  const auto for_each_inside = [&](auto visit) {
+    pattern.stored.for_each(threads, [&](LocalIndex in_block, LocalIndex slot) {
+      const LocalIndex row = in_block - first_row;
+      if (row >= size) return;
+      const std::span<const LocalIndex> all = pattern.row_at(slot);
+      const std::size_t first = pattern.entries_before(slot);
+      for (std::size_t k = 0, count = 0; k < all.size(); ++k) {
+        const std::size_t at = is_lower ? k : all.size() - 1 - k;
+        const LocalIndex column = all[at] - first_column;
+        if (column >= size) continue;
+        if (column == row) pivots[row] = static_cast<LocalIndex>(first + at);
+        if (is_lower ? column >= row : column <= row) break;
+        visit(row, static_cast<LocalIndex>(count++), column, static_cast<LocalIndex>(first + at));
+      }
+    });
+  };
+  for_each_inside(
+      [&](LocalIndex row, LocalIndex k, LocalIndex, LocalIndex) { offsets[row + 1] = k + 1; });
   parallel_partial_sum(threads, offsets);
   columns = Buffer<LocalIndex>(offsets.end()[-1]);
   sources = Buffer<LocalIndex>(columns.size());
-  pattern.stored.for_each(threads, [&](LocalIndex row, LocalIndex slot) {
-    const std::span<const LocalIndex> all = pattern.row_at(slot);
-    const std::size_t first = pattern.entries_before(slot);
-    for (std::size_t k = 0, to = offsets[row]; to < offsets[row + 1]; ++k, ++to) {
-      const std::size_t at = is_lower ? k : all.size() - 1 - k;
-      columns[to] = all[at];
-      sources[to] = static_cast<LocalIndex>(first + at);
-    }
+  for_each_inside([&](LocalIndex row, LocalIndex k, LocalIndex column, LocalIndex source) {
+    columns[offsets[row] + k] = column;
+    sources[offsets[row] + k] = source;
   });
 }
 
-void OwnRows::gather(const MatrixData& matrix, Reach reach) {
+void OwnRows::gather(const MatrixData& matrix) {
   const Grid& grid = matrix.grid();
   const Communicator& world = grid.world();
   const Distribution& distribution = *matrix.rows;
@@ -99,7 +113,7 @@ void OwnRows::gather(const MatrixData& matrix, Reach reach) {
       return distribution.index_at(static_cast<LocalIndex>(cell.row()));
     };
     const auto is_inside = [&](Tuple cell) {
-      if (reach == Reach::own_columns && !distribution.find(cell.column())) return false;
+      if (is_alone && !distribution.find(cell.column())) return false;
       return triangle == Triangle::lower ? cell.column() < row_of(cell)
                                          : cell.column() > row_of(cell);
     };
@@ -150,7 +164,7 @@ const std::byte* OwnRows::values_of(const MatrixData& matrix, Buffer<std::byte>&
     if (!matrix.options.values) copy_values({}, {0, room.size() / bytes}, matrix.type, room.data());
     return std::as_const(room).data();
   });
-  if (grid.shape().columns == 1) return own;
+  if (sent_.size() <= 1) return own;
   auto arrived =
       grid.world().together([&] { return Buffer<std::byte>(received_.back().end() * bytes); });
   grid.along_row().all_to_all(own, in_bytes(sent_, bytes), arrived.data(),

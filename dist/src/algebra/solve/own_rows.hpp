@@ -12,7 +12,7 @@ class OwnRows {
   enum class Reach { all_columns, own_columns };
 
   /// Collective.
-  OwnRows(const MatrixData& matrix, Triangle side, Reach reach = Reach::all_columns);
+  OwnRows(const MatrixData& matrix, Triangle side, Reach columns_wanted = Reach::all_columns);
 
   /// By place, without the diagonal. A column is a place, or the piece's size plus a ghost's
   /// number. The entries next to the diagonal come last, since their unknowns are the last to be
@@ -25,6 +25,7 @@ class OwnRows {
   const std::byte* values_of(const MatrixData& matrix, Buffer<std::byte>& room) const;
 
   Triangle triangle;
+  bool is_alone;  ///< Whether no rank needs another's unknowns, whatever the matrix.
   std::size_t source_count;
   Buffer<LocalIndex> offsets;
   Buffer<LocalIndex> columns;
@@ -33,9 +34,9 @@ class OwnRows {
   std::vector<Index> ghosts;  ///< The other ranks' unknowns that the rows need, ascending.
 
  private:
-  // On a single rank, whose places are the indices.
+  // Of the block's inner part, whose places are in the order of the indices.
   void cut_at_diagonal(const MatrixData& matrix);
-  void gather(const MatrixData& matrix, Reach reach);
+  void gather(const MatrixData& matrix);
 
   std::vector<Extent> sent_;
   std::vector<Extent> received_;

@@ -153,7 +153,7 @@ class Rehearsal {
 SolveRounds SolveRounds::of(const OwnRows& own, const Distribution& distribution,
                             Triangle triangle) {
   const Grid& grid = distribution.grid();
-  if (grid.world().size() > 1) return Rehearsal(own, distribution, triangle).play();
+  if (!own.is_alone) return Rehearsal(own, distribution, triangle).play();
   const std::size_t size = distribution.piece_size();
   SolveRounds alone{{Round(), {size}},
                     grid.world().together([&] { return Buffer<LocalIndex>(size); })};

@@ -91,7 +91,7 @@ class GridSolver final : public SolveEngine {
   void solve(std::span<const VectorData* const> b, std::span<VectorData* const> x) override {
     require_operands(b, x);
     if (version_ != given_->version) load();
-    const bool is_alone = world_.size() == 1;
+    const bool is_alone = own_->is_alone;
     if (!is_alone && work_.size() < b.size()) world_.together([&] { make_room(b.size()); });
     operands_.clear();
     for (std::size_t k = 0; k < b.size(); ++k)
@@ -142,7 +142,7 @@ class GridSolver final : public SolveEngine {
       ranges = ranges_within(weights, given_->panel_limit());
     }
     const bool is_as_it_lies =
-        world_.size() == 1 && ranges.size() == 1 && std::ranges::is_sorted(rounds_.places);
+        own_->is_alone && ranges.size() == 1 && std::ranges::is_sorted(rounds_.places);
     std::size_t round = 0;
     for (const Extent range : ranges) {
       Segment& segment =
