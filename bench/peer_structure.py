@@ -62,9 +62,9 @@ def forest(tuples: Any, _: bool) -> Calls:
     matrix, listed = lower.tocsr(), weights.tolist()
     graph = igraph.Graph(matrix.shape[0], ends_of(lower))
     return {
-        "SciPy": (lambda: csgraph.minimum_spanning_tree(matrix), lambda tree: tree.sum()),
+        "SciPy": (lambda: csgraph.minimum_spanning_tree(matrix), lambda tree: float(tree.sum())),
         "igraph": (lambda: graph.spanning_tree(listed, return_tree=False),
-                   lambda tree: weights[tree].sum()),
+                   lambda tree: float(weights[tree].sum())),
     }
 
 
@@ -83,7 +83,7 @@ def communities(tuples: Any, _: bool) -> Calls:
     network = in_networkit(scipy.sparse.tril(mirrored(tuples), -1))
     quality = networkit.community.Modularity().getQuality
     return {"NetworKit": (lambda: networkit.community.PLM(network, refine=True).run(),
-                          lambda done: quality(done.getPartition(), network))}
+                          lambda done: float(quality(done.getPartition(), network)))}
 
 
 def main(kernel: str, graph: str) -> None:

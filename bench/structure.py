@@ -91,10 +91,10 @@ def structure_ranks(bench: Bench) -> Iterator[Row]:
             yield rows[-1]
             # The least that a command does with the graph.
             reading = [word for word in options if str(word).startswith("--un")]
-            least = ["degrees"] if kernel != "forest" else ["sssp", "--source", network.source]
+            least = ["sssp", f"--source={network.source}"] if kernel == "forest" else ["degrees"]
             own = bench.skerry(least[0], network.path, *least[1:], *reading)["peak_bytes"]
             yield Row("its peak on one rank", "MB", [threads[0]["peak_bytes"] / 1e6],
-                      str(least[0]), [own / 1e6], at_most(3))
+                      least[0], [own / 1e6], at_most(3))
         yield from geometric_mean(f"{kernel}, {bench.cores} ranks", rows, at_most(1.4))
 
 

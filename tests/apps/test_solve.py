@@ -27,7 +27,8 @@ class Solve(CommandTest):
         self.assertEqual(self.last["plan"]["variant"], "gmres")
 
     def test_a_hermitian_matrix_takes_conjugate_gradients(self):
-        a = self.write("a.mtx", COORDINATE + "complex hermitian\n2 2 3\n1 1 2 0\n2 1 0 1\n2 2 1 0\n")
+        cells = "2 2 3\n1 1 2 0\n2 1 0 1\n2 2 1 0\n"
+        a = self.write("a.mtx", COORDINATE + "complex hermitian\n" + cells)
         self.assert_close(self.solution(a), [1, 1, 2, -1])
         self.assertEqual(self.last["plan"]["variant"], "cg")
 

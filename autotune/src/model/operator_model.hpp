@@ -14,7 +14,7 @@ class OperatorModel : public MatrixModel {
                                     DeviceKind device) const override;
   std::vector<Order> orders() const override { return {Order::natural, Order::degree}; }
   bool runs_on(const DeviceInfo& device) const override;
-  Prediction predict(const Plan& given, const Hardware& hardware) const final;
+  Prediction predict(const Plan& plan, const Hardware& hardware) const final;
 
  protected:
   /// What the calls of one operator, or of a fused kernel, go through in a whole run.

@@ -105,8 +105,7 @@ TEST_F(LinearSolves, TheDefaultsFollowTheMatrix) {
   const auto defaults = [&](const PlainMatrix& plain) {
     const Matrix<double> a = matrix_of<double>(plain, {});
     LinearSolver<double> solver(a);
-    const std::string names =
-        to_string(solver.variant()) + " " + to_string(solver.preconditioning());
+    std::string names = to_string(solver.variant()) + " " + to_string(solver.preconditioning());
     expect_solved(plain, std::move(solver), a);
     return names;
   };

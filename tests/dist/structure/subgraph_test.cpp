@@ -49,13 +49,10 @@ TEST_F(Subgraphs, KeepTheirIdsAndMayBeEmpty) {
 
 TEST_F(Subgraphs, AListMayBeSavedInManyWays) {
   for (const char* text :
-       {"10\n-3\n",
-        "\xEF\xBB\xBF"
-        "10\r\n\r\n-3",
-        "id\n10.0\n -3 \n10\n", "10, -3\n", "10 -3", "rank,vertex\n7,10\n8,-3\n",
-        ",0\n7,10\n8,-3\n", "\"\",\"x\"\n\"7\",10\n\"8\",-3\n", "node id\n+10\n-3.0e+00\n",
-        "vertex in\n10 7\n-3 8\n", "# kept\n\"10\",\n\"-3\",\n", "vertex\tcore\n10\t7\n-3\t8\n",
-        "vertex;x\n10;1\n-3;2\n"})
+       {"10\n-3\n", "\uFEFF10\r\n\r\n-3", "id\n10.0\n -3 \n10\n", "10, -3\n", "10 -3",
+        "rank,vertex\n7,10\n8,-3\n", ",0\n7,10\n8,-3\n", "\"\",\"x\"\n\"7\",10\n\"8\",-3\n",
+        "node id\n+10\n-3.0e+00\n", "vertex in\n10 7\n-3 8\n", "# kept\n\"10\",\n\"-3\",\n",
+        "vertex\tcore\n10\t7\n-3\t8\n", "vertex;x\n10;1\n-3;2\n"})
     EXPECT_EQ(members_in(numbered, "v.txt", text), (Lines{"-3", "10"})) << text;
   for (const char* text : {"De la Cruz, J\nal\n", "Vertex\n\"De la Cruz, J\"\nal\n",
                            "vertex,rank\n\"De la Cruz, J\",1\nal,2\n"})

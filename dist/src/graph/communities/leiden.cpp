@@ -104,7 +104,8 @@ class Leiden final : public Communities::Method {
       const std::size_t entries = world.sum(next.fine_entries);
       const bool keeps = !coarse || (refines_ && !is_smooth && 4 * entries < 3 * last_kept);
       if (keeps) last_kept = entries;
-      ladder.push_back({std::move(next.homes), keeps ? std::move(coarse) : std::nullopt});
+      ladder.push_back(
+          {std::move(next.homes), keeps ? std::exchange(coarse, std::nullopt) : std::nullopt});
       coarse.emplace(std::move(next.ties));
     }
     summary.modularity = modularity_of(engine_, coarse.value(), options_.resolution);
@@ -130,7 +131,7 @@ class Leiden final : public Communities::Method {
       graph_.context().progress("finding communities",
                                 0.7 + 0.25 / static_cast<double>(ladder.size()));
       const Ties<Sum>& ties = rung.ties ? *rung.ties : first_;
-      Groups<Sum> groups = groups_on(ties, std::move(communities));
+      Groups<Sum> groups = groups_on(ties, Start(std::move(communities)));
       LeidenLevel<Sum>(engine_, courier_, ties, price_)
           .move(groups, ++salt_, /*have_begun=*/true, settled_going_down);
       communities = groups.addresses();

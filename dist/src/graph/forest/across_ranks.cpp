@@ -3,6 +3,7 @@
 
 #include "graph/forest/across_ranks.hpp"
 
+#include <limits>
 #include <tuple>
 
 namespace skerry::detail {

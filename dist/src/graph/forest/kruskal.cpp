@@ -105,7 +105,7 @@ class Kruskal final : public Forest::Method {
       return unsure;
     }
     const double share =
-        1.25 * vertices_.all / static_cast<double>(rows_.edges() / (has_twins_ ? 2 : 1) + 1);
+        1.25 * vertices_.all / (static_cast<double>(rows_.edges()) / (has_twins_ ? 2 : 1) + 1);
     const double limit =
         share < 0.75 ? sampled_weight(share) : std::numeric_limits<double>::infinity();
     take(sorted([limit](const Edge& edge) { return edge.weight <= limit; }));

@@ -50,9 +50,10 @@ bool combine(global Value* shared, Value value, Value blank) {
     const Value next = old | value;
     if (next == old) return false;
 #else
+    if (isnan(old)) return true;
     const Value next = fmax(old, value) + log1p(exp(-fabs(old - value)));
 #endif
-    if ((seen = SWAP_IF(shared, old, next)) == old || seen != seen) return true;
+    if ((seen = SWAP_IF(shared, old, next)) == old) return true;
   }
 #endif
 }
