@@ -8,6 +8,9 @@ target_link_libraries(on_operators PRIVATE skerry::skerry)
 add_executable(from_arrays EXCLUDE_FROM_ALL from_arrays.cpp)
 target_link_libraries(from_arrays PRIVATE skerry::skerry)
 
+add_executable(matrix_steps EXCLUDE_FROM_ALL matrix_steps.cpp)
+target_link_libraries(matrix_steps PRIVATE skerry::skerry)
+
 find_package(OpenCL)
 if(OpenCL_FOUND)
   add_executable(min_plus_peak EXCLUDE_FROM_ALL min_plus_peak.cpp)

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import algebra
 import all_pairs
 import analytics
 import autotune
@@ -33,13 +34,14 @@ from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, krylov, analytics,
           all_pairs, operators, real_graphs, structure, ranks, growth, whole, hybrid, autotune,
-          study, regret, simulated]
+          study, regret, simulated, algebra]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
 WITH_REFIT: dict[str, Benchmark] = {**BENCHMARKS, "refit": refit.refit}
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
+    **algebra.PEERS,
     **krylov.PEERS, **operators.PEERS, **structure.PEERS, **study.PEERS, **whole.PEERS,
 }
 

@@ -124,7 +124,7 @@ def transpose(bench: Bench) -> Iterator[Row]:
 
 def transpose_gpu(bench: Bench) -> Iterator[Row]:
     """transposition from the card's memory to the card's memory, against cuSPARSE"""
-    return contest(bench, "transpose", GPU_MATRICES, "gpu", at_least(1), None)
+    return contest(bench, "transpose", GPU_MATRICES, "gpu", at_least(1.2), None)
 
 
 def spmv_ranks(bench: Bench) -> Iterator[Row]:

@@ -82,7 +82,11 @@ def median_of(runs: Sequence[Any], figure: str) -> float:
 
 
 def compared(
-    what: str, mine: Sequence[Any], theirs: dict[str, list[Any]], target: Target | None
+    what: str,
+    mine: Sequence[Any],
+    theirs: dict[str, list[Any]],
+    target: Target | None,
+    tolerance: float = 1e-9,
 ) -> Row:
     """Against the setting with the best median."""
     what = f"{what} ({mine[0]['plan']})"
@@ -91,7 +95,8 @@ def compared(
     for name, runs in theirs.items():
         for answer in runs[0].keys() & {"sum", "entries"}:
             right = runs[0][answer]
-            require(abs(mine[0][answer] - right) <= 1e-9 * abs(right), f"{what}: {name} differs")
+            agrees = abs(mine[0][answer] - right) <= tolerance * abs(right)
+            require(agrees, f"{what}: {name} differs")
     best = min(theirs, key=lambda name: median_of(theirs[name], "seconds"))
     return Row(
         what, "ms", milliseconds(mine), best, milliseconds(theirs[best]), target, speedup=True

@@ -22,7 +22,7 @@ from peer_driver import (
 )
 
 Size = ctypes.c_int64
-INT32, REAL64, ROW_MAJOR, SLICE = 2, 1, 2, 32
+INT32, REAL32, REAL64, ROW_MAJOR, SLICE = 2, 0, 1, 2, 32
 TO_DEVICE, TO_HOST = 1, 2
 Shaped = tuple[ctypes.c_void_p, int, int]
 
@@ -54,7 +54,8 @@ class Card:
     def csr(self, a: Any) -> ctypes.c_void_p:
         arrays = self.upload(a.indptr, a.indices, a.data)
         sizes = *map(Size, a.shape), Size(a.nnz)
-        return self.sparse.make("cusparseCreateCsr", *sizes, *arrays, INT32, INT32, 0, REAL64)
+        real = REAL32 if a.dtype == np.float32 else REAL64
+        return self.sparse.make("cusparseCreateCsr", *sizes, *arrays, INT32, INT32, 0, real)
 
     def waited(self, call: Callable[[], None]) -> Callable[[], None]:
         def both() -> None:
@@ -139,6 +140,29 @@ def spmv(folder: str, a: Any) -> Settings:
             ROW_MAJOR,
         )
         yield "BSR", card.product(matrix, a.shape, 6)
+
+
+def spmm(folder: str, a: Any, count: Any) -> Settings:
+    """In single precision, with the dense matrices by rows."""
+    card = Card(folder)
+    width = int(count[0, 0])
+    result = np.zeros((a.shape[0], width), np.float32)
+    x, y = card.upload(np.ones((a.shape[1], width), np.float32), result)
+    dense = [
+        card.sparse.make("cusparseCreateDnMat", *map(Size, (rows, width, width)), at, REAL32, 2)
+        for rows, at in [(a.shape[1], x), (a.shape[0], y)]
+    ]
+    one, zero = np.ones(1, np.float32), np.zeros(1, np.float32)
+    for number, algorithm in [(1, 4), (2, 6), (3, 12)]:
+        matrix, size = card.csr(a.astype(np.float32)), Size()
+        operands = card.handle, 0, 0, one, matrix, dense[0], zero, dense[1], REAL32, algorithm
+        card.sparse.call("cusparseSpMM_bufferSize", *operands, ctypes.byref(size))
+        buffer = card.room(size.value)
+        card.sparse.call("cusparseSpMM_preprocess", *operands, buffer)
+        run = card.waited(card.sparse.bind("cusparseSpMM", *operands, buffer))
+        seconds = median_seconds(run, 9)
+        card.runtime.call("cudaMemcpy", result, y, Size(result.nbytes), TO_HOST)
+        yield f"algorithm {number}", {"seconds": seconds, "sum": result[:, -1].sum(dtype=float)}
 
 
 def transpose(folder: str, a: Any) -> Settings:
@@ -254,4 +278,4 @@ def sptrsv(folder: str, a: Any) -> Settings:
 
 if __name__ == "__main__":
     serve({"spmv": spmv, "spmv-csr": spmv_csr, "transpose": transpose, "spgemm": spgemm,
-           "sptrsv": sptrsv})
+           "spmm": spmm, "sptrsv": sptrsv})

@@ -72,6 +72,29 @@ def spmv(library: str, a: Any, symmetric: bool = False) -> Settings:
         yield f"{name}, optimized", product(mkl, layout, description, True)
 
 
+def aligned_ones(rows: int, width: int) -> Any:
+    """Doubles that start on a cache line, as MKL asks for."""
+    room = np.ones(rows * width + 8)
+    return room[-room.ctypes.data % 64 // 8 :][: rows * width].reshape(rows, width)
+
+
+def spmm(library: str, a: Any, count: Any) -> Settings:
+    mkl = Library(library)
+    width = int(count[0, 0])
+    description = Description(GENERAL, LOWER, NON_UNIT)
+    x, y = aligned_ones(a.shape[1], width), aligned_ones(a.shape[0], width)
+    for optimized in (False, True):
+        handle = handle_of(mkl, a)
+        if optimized:
+            mkl.call("mkl_sparse_set_mm_hint", handle, PLAIN, description, ROW_MAJOR, width, 100000)
+            mkl.call("mkl_sparse_optimize", handle)
+        left = PLAIN, ctypes.c_double(1), handle, description, ROW_MAJOR, x, width, width
+        run = mkl.bind("mkl_sparse_d_mm", *left, ctypes.c_double(0), y, width)
+        figures = {"seconds": median_seconds(run, 5), "sum": y[:, -1].sum()}
+        yield "CSR" + ", optimized" * optimized, figures
+        mkl.call("mkl_sparse_destroy", handle)
+
+
 def transpose(library: str, a: Any) -> Settings:
     mkl = Library(library)
     handle, result = handle_of(mkl, a), ctypes.c_void_p()
@@ -134,6 +157,7 @@ if __name__ == "__main__":
         {
             "spmv": spmv,
             "symmetric": partial(spmv, symmetric=True),
+            "spmm": spmm,
             "transpose": transpose,
             "spgemm": spgemm,
             "sptrsv": sptrsv,

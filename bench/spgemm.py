@@ -46,7 +46,7 @@ def product(bench: Bench, device: str, *words: object, ranks: int = 1, repeat: i
     return run
 
 
-def contest(bench: Bench, device: str, each: Target | None) -> Iterator[Row]:
+def contest(bench: Bench, device: str, each: Target | None, chained: Target) -> Iterator[Row]:
     if device == "gpu" and not peers_on(bench, device):
         return
     rows = []
@@ -59,19 +59,19 @@ def contest(bench: Bench, device: str, each: Target | None) -> Iterator[Row]:
     for what, (words, inputs) in cases.items():
         mine = partial(product, bench, device, *words)
         runs, theirs = against_peers(bench, mine, peers_on(bench, device), "spgemm", *inputs)
-        rows.append(compared(what, runs, theirs, each))
+        rows.append(compared(what, runs, theirs, each if len(words) == 2 else chained))
         yield rows[-1]
     yield from geometric_mean(f"spgemm on the {device}", rows, at_least(1.5))
 
 
 def spgemm(bench: Bench) -> Iterator[Row]:
     """products of matrices with sorted output and allocation, against MKL and GraphBLAS"""
-    return contest(bench, "cpu", at_least(1))
+    return contest(bench, "cpu", at_least(1), at_least(1))
 
 
 def spgemm_gpu(bench: Bench) -> Iterator[Row]:
     """the same from a card's memory to the card's memory, against cuSPARSE"""
-    return contest(bench, "gpu", None)
+    return contest(bench, "gpu", None, at_least(1.5))
 
 
 def spgemm_combblas(bench: Bench) -> Iterator[Row]:

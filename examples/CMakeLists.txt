@@ -13,7 +13,7 @@ function(add_example name library)
   endif()
 endfunction()
 
-foreach(name bfs levels closeness conjugate_gradients widest_paths)
+foreach(name bfs levels closeness conjugate_gradients widest_paths markov_clustering multigrid)
   add_example(${name} skerry::skerry)
 endforeach()
 add_example(without_mpi skerry::node)

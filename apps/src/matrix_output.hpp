@@ -17,6 +17,16 @@ inline Entries with_ids(Entries result, const IdTable& ids, const Output& output
   return result;
 }
 
+/// Collective. The matrix that `result()` gives, brought to the host if the job will read it there.
+template <class Result>
+auto fetched(Job& job, Result result) {
+  return job.timed("fetch", [&] {
+    auto matrix = result();
+    if (job.arguments().has("output") || job.arguments().has("check")) matrix.block();
+    return matrix;
+  });
+}
+
 /// Collective. Writes a matrix to `--output`, if that is given, by row and then by column.
 template <class T>
 void write_result(Job& job, const Matrix<T>& matrix, const IdTable& ids) {

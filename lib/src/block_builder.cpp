@@ -208,6 +208,7 @@ Block<T> BlockBuilder<T>::finish(Repeats repeats, std::size_t shard_limit) && {
 template class BlockBuilder<NoValue>;
 template class BlockBuilder<float>;
 template class BlockBuilder<double>;
+template class BlockBuilder<std::int32_t>;
 template class BlockBuilder<std::int64_t>;
 template class BlockBuilder<bool>;
 template class BlockBuilder<Complex>;

@@ -300,6 +300,7 @@ void merge_repeats(Block<T>& block, std::span<const LocalIndex> places, const T*
 SKERRY_INSTANTIATE(NoValue);
 SKERRY_INSTANTIATE(float);
 SKERRY_INSTANTIATE(double);
+SKERRY_INSTANTIATE(std::int32_t);
 SKERRY_INSTANTIATE(std::int64_t);
 SKERRY_INSTANTIATE(bool);
 SKERRY_INSTANTIATE(Complex);

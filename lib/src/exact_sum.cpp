@@ -7,28 +7,33 @@
 
 namespace skerry::detail {
 
-void refuse_overflow(std::string_view what) {
-  throw Error(Fault::bad_input, fmt::format("{} overflows 64-bit integers", what));
+void refuse_overflow(std::string_view what, Type type) {
+  throw Error(Fault::bad_input,
+              fmt::format("{} overflows {}-bit integers", what, 8 * bytes_of(type)));
 }
 
-double size_bound(std::span<const std::int64_t> values, std::int64_t zero, int threads) {
+double size_bound(Type type, std::span<const std::byte> values, Scalar zero, int threads) {
   // Unlike a maximum, an "or" of the sizes needs no comparison.
   std::atomic<std::uint64_t> bits = 0;
-  parallel_shares(threads_for(values.size(), threads), values.size(),
-                  [&](std::size_t, std::size_t begin, std::size_t end) {
-                    std::uint64_t own = 0;
-                    for (const std::int64_t value : values.subspan(begin, end - begin)) {
-                      const auto word = static_cast<std::uint64_t>(value);
-                      own |= value == zero ? 0 : value < 0 ? -word : word;
-                    }
-                    bits |= own;
-                  });
+  const std::size_t count = values.size() / bytes_of(type);
+  with_integer(type, [&]<class T>(T) {
+    const auto add_share = [&, idle = zero.get<T>()](std::size_t, std::size_t begin,
+                                                     std::size_t end) {
+      std::uint64_t own = 0;
+      for (const T value : std::span(as<T>(values.data()) + begin, end - begin)) {
+        const auto word = static_cast<std::uint64_t>(value);
+        own |= value == idle ? 0 : value < 0 ? -word : word;
+      }
+      bits |= own;
+    };
+    parallel_shares(threads_for(count, threads), count, add_share);
+  });
   return static_cast<double>(bits.load());
 }
 
 void Carries::require_none() const {
   for (const auto& [place, carry] : carries_) {
-    if (carry != 0) refuse_overflow("the sum of a repeated entry");
+    if (carry != 0) refuse_overflow("the sum of a repeated entry", type_);
   }
 }
 

@@ -44,28 +44,30 @@ class ExactRows {
   }
 
   void load(std::span<const std::byte> values) {
-    values_ = Buffer<std::byte>(values).as<std::int64_t>();
+    values_ = Buffer<std::byte>(values);
     largest_ = bound_on(values_);
   }
 
-  void require_fit(std::span<const std::int64_t> x) const {
-    if (surely_fits(bound_of(code_.is_min_plus, largest_, bound_on(x), longest_))) return;
+  void require_fit(std::span<const std::byte> x) const {
+    if (surely_fits(bound_of(code_.is_min_plus, largest_, bound_on(x), longest_), code_.type))
+      return;
     parallel_for(threads_, offsets_.size() - 1, [&](std::size_t row) {
-      ExactSum sum(code_.is_min_plus);
+      ExactSum sum(code_.type, code_.is_min_plus);
       for (std::size_t at = to_size(offsets_[row]); at < to_size(offsets_[row + 1]); ++at)
-        sum.add(values_[at], x[to_size(columns_[at])]);
-      if (!sum.value()) refuse_overflow(fmt::format("entry {} of the product", row));
+        sum.add(integer_at(code_.type, values_.data(), at),
+                integer_at(code_.type, x.data(), to_size(columns_[at])));
+      if (!sum.value()) refuse_overflow(fmt::format("entry {} of the product", row), code_.type);
     });
   }
 
  private:
-  double bound_on(std::span<const std::int64_t> values) const {
-    return size_bound(values, code_.zero.get<std::int64_t>(), threads_);
+  double bound_on(std::span<const std::byte> values) const {
+    return size_bound(code_.type, values, code_.zero, threads_);
   }
 
   Buffer<std::int32_t> offsets_;
   Buffer<std::int32_t> columns_;
-  Buffer<std::int64_t> values_;
+  Buffer<std::byte> values_;
   const SemiringCode& code_;
   int threads_;
   std::int32_t longest_ = 0;
@@ -111,7 +113,7 @@ class OnDevice final : public CsrEngine {
     require(!std::less()(x.data(), y.data() + y.size()) ||
                 !std::less<const std::byte*>()(y.data(), x.data() + x.size()),
             "x and y must not overlap");
-    if (exact_) exact_->require_fit({as<std::int64_t>(x.data()), x.size() / bytes_});
+    if (exact_) exact_->require_fit(x);
     if (!x_ || !y_) {
       Bytes result(y);
       return product_->multiply(Bytes({const_cast<std::byte*>(x.data()), x.size()}), result);

@@ -140,18 +140,10 @@ class Multiplication {
     return std::nullopt;
   }
 
-  // Under --repeat, two inputs that are multiplied with each other stay on the device.
   Matrix<T> product_of(const ChainOrder::Step& step, const Matrix<T>& left,
                        const Matrix<T>& right) {
-    const bool stays =
-        step.last == step.first + 1 && job_.arguments().has("repeat") && !is_on_cpu();
-    std::map<std::size_t, MatrixProduct<S>> passing;
     try {
-      MatrixProduct<S>& product =
-          (stays ? staying_ : passing)
-              .try_emplace(step.first, left, right,
-                           MatrixProductOptions{.variant = options_.variant})
-              .first->second;
+      MatrixProduct<S> product(left, right, {.variant = options_.variant});
       product.run();
       earlier_terms_ += product.terms();
       return product.result();
@@ -171,7 +163,7 @@ class Multiplication {
       last_->run();
       if (is_on_cpu()) last_->result();
     });
-    const Matrix<T> result = job_.timed("fetch", [&] { return last_->result(); });
+    const Matrix<T> result = fetched(job_, [&] { return last_->result(); });
     const Index terms = earlier_terms_ + last_->terms();
     if (arguments.has("check")) {
       job_.timed_check([&] {
@@ -208,7 +200,6 @@ class Multiplication {
   ChainOrder order_;
   std::vector<Matrix<T>> operands_;  // Of the last product.
   std::optional<MatrixProduct<S>> last_;
-  std::map<std::size_t, MatrixProduct<S>> staying_;
   Index earlier_terms_ = 0;
 };
 

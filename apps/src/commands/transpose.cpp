@@ -23,7 +23,7 @@ void transpose_as(Job& job, Entries entries, autotune::PlanOptions requested) {
   const Plan& plan = a.grid().plan();
   auto transposition = job.timed("prepare", [&] { return Transposition<T>(a); });
   job.timed_runs([&] { transposition.run(); });
-  const Matrix<T> result = job.timed("fetch", [&] { return transposition.result(); });
+  const Matrix<T> result = fetched(job, [&] { return transposition.result(); });
 
   if (arguments.has("check")) job.timed_check([&] { return check_transpose(entries, result); });
   write_result(job, result, entries.ids);

@@ -43,7 +43,7 @@ void select(SparseVector<T>& out, const AnyVector<T>& x, const Vector<T>& y, con
 /// y = x, wherever x has an entry.
 template <class T>
 void assign(Vector<T>& y, const AnyVector<T>& x) {
-  detail::scatter(detail::code_of<PlusTimes<T>>(), x.data(), false, y.data());
+  detail::scatter(detail::bitwise_code(detail::type_of<T>), x.data(), false, y.data());
 }
 
 /// y = y ⊕ x, wherever x has an entry.

@@ -9,27 +9,12 @@
 #include "skerry/chain.hpp"
 #include "skerry/detail/code_of.hpp"
 #include "skerry/detail/product_engines.hpp"
-#include "skerry/matrix.hpp"
+#include "skerry/mask.hpp"
 #include "skerry/variants.hpp"
 
-// Products of matrices, over any semiring. Everything here is collective, except for `Mask`,
+// Products of matrices, over any semiring. Everything here is collective, except for
 // `chain_order` and the plain accessors.
 namespace skerry {
-
-/// Where a matrix of any type has entries, whatever their values are; or no mask at all. It shares
-/// the matrix.
-class Mask {
- public:
-  Mask() = default;
-  template <class T>
-  Mask(const Matrix<T>& matrix) : data_(matrix.data()) {}
-
-  // For the operations; not promised.
-  const std::shared_ptr<const detail::MatrixData>& data() const { return data_; }
-
- private:
-  std::shared_ptr<const detail::MatrixData> data_;
-};
 
 struct MatrixProductOptions {
   /// The product has entries only where the mask does, or with `complement` where it does not.
@@ -80,7 +65,7 @@ class MatrixProduct {
  public:
   using Value = typename S::Value;
 
-  /// Estimates the size, and puts the operands on the device. It shares them, so they need not
+  /// Puts the operands on the device. It shares them, so they need not
   /// outlive it. Shapes or grids that do not fit are an Error.
   MatrixProduct(const Matrix<Value>& a, const Matrix<Value>& b,
                 const MatrixProductOptions& options = {})
@@ -98,8 +83,8 @@ class MatrixProduct {
   /// first. Here and below, an integer that overflows is an Error.
   Matrix<Value> result() { return Matrix<Value>(engine_->result()); }
 
-  /// Multiplies from scratch and waits for the device, where the result stays until it is asked
-  /// for. While an earlier result is in use, this gives that one its values anew instead.
+  /// Multiplies from scratch and waits for the device, where the result stays. While an earlier
+  /// result is in use, this gives that one its values anew instead.
   void run() { engine_->run(); }
 
   /// Writes the product as `write_matrix` would, without ever holding it. Returns its entries.

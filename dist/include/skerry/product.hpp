@@ -51,7 +51,10 @@ class Product {
                 const ProductOptions<Value>& options = {}) {
     detail::Blend how{.complement = options.complement};
     if (options.alpha) how.alpha = detail::Scalar(*options.alpha);
-    if (options.beta && *options.beta != S::zero()) how.beta = detail::Scalar(*options.beta);
+    if (options.beta) how.beta = detail::Scalar(*options.beta);
+    if constexpr (std::equality_comparable<Value>) {
+      if (options.beta == S::zero()) how.beta.reset();
+    }
     engine_->multiply(x.data(), y.data(), options.transposed, how,
                       options.mask != nullptr ? &options.mask->data() : nullptr);
   }

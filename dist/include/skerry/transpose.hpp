@@ -25,9 +25,8 @@ std::optional<std::string> check_transpose(const Entries& a, const MatrixData& t
 
 }  // namespace detail
 
-/// The steps of `transpose`, apart: putting the matrix on its device, transposing it there, and
-/// bringing the result to the host. It shares the matrix, which need not outlive it. Too little
-/// memory is an Error.
+/// The steps of `transpose`, apart: putting the matrix on its device, and transposing it there. It
+/// shares the matrix, which need not outlive it. Too little memory is an Error.
 template <class T>
 class Transposition {
  public:

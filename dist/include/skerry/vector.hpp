@@ -52,14 +52,14 @@ std::vector<Vector<T>> columns_of(const Entries& entries, const SharedDistributi
 }
 
 /// Writes Matrix Market, whole or not at all: an `array` if x is dense, and else `coordinate`.
-template <class T>
+template <ValueType T>
 void write_vector(const AnyVector<T>& x, const std::string& path) {
   const detail::VectorData* only = &x.data();
   detail::write_vectors({&only, 1}, path);
 }
 
 /// The same for the columns of one `array`.
-template <class T>
+template <ValueType T>
 void write_vectors(const std::vector<Vector<T>>& columns, const std::string& path) {
   std::vector<const detail::VectorData*> data;
   data.reserve(columns.size());

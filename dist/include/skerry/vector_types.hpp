@@ -8,7 +8,7 @@
 #include "skerry/vertex.hpp"
 
 // Vectors lie on the device of their distribution's grid, and stay there between operations. T is
-// any `ValueType`. They move, but never copy by accident. All but `size` and `distribution` is
+// `StoredType`. They move, but never copy by accident. All but `size` and `distribution` is
 // collective. An index outside the vector, or a length that does not fit, is an Error.
 namespace skerry {
 
@@ -79,7 +79,7 @@ class Vector : public AnyVector<T> {
   /// Takes this rank's values, in the order of its `indices`.
   void set_piece(std::span<const T> values) { this->data().set_piece(std::as_bytes(values)); }
 
- protected:
+  // For the operations; not promised.
   explicit Vector(detail::VectorData data) : AnyVector<T>(std::move(data)) {}
 };
 

@@ -3,7 +3,7 @@
 namespace skerry::detail {
 
 BlockPanels BlockPanels::of(const MatrixData& matrix) {
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const int threads = matrix.grid().threads();
   BlockPanels block{{pattern.rows, 0, matrix.rows->piece_size()},
                     {pattern.columns, 0, matrix.columns->piece_size()}};
@@ -13,7 +13,7 @@ BlockPanels BlockPanels::of(const MatrixData& matrix) {
     if (pattern.columns.pieces > 1) block.columns = std::move(columns);
   }
   block.panels = cut_into_panels(extract(pattern, {block.rows, block.columns}, nullptr, threads),
-                                 matrix.type, matrix.block.values, matrix.panel_limit(), threads);
+                                 matrix.type, matrix.block().values, matrix.panel_limit(), threads);
   return block;
 }
 

@@ -25,11 +25,11 @@ Buffer<Index> global_indices(const Buffer<LocalIndex>& local, const Axis& axis,
 }
 
 BlockRow row_at(const MatrixData& matrix, LocalIndex slot) {
-  const std::size_t number = matrix.block.pattern.shard_of(slot);
-  const Shard& shard = matrix.block.pattern.shards[number];
+  const std::size_t number = matrix.block().pattern.shard_of(slot);
+  const Shard& shard = matrix.block().pattern.shards[number];
   const LocalIndex* bounds = &shard.offsets[slot - shard.first_slot];
   return {{shard.columns.data() + bounds[0], shard.columns.data() + bounds[1]},
-          matrix.options.values ? &matrix.block.values[number][bounds[0] * bytes_of(matrix.type)]
+          matrix.options.values ? &matrix.block().values[number][bounds[0] * bytes_of(matrix.type)]
                                 : nullptr};
 }
 
@@ -45,26 +45,26 @@ void copy_values(const BlockRow& row, Extent entries, Type type, std::byte* to) 
 
 Numbering number_columns(const MatrixData& matrix) {
   const Grid& grid = matrix.grid();
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   if (grid.shape().rows == 1) return {pattern.columns, 0, matrix.columns->piece_size()};
   return grid.world().together(
       [&] { return number_used(pattern, nullptr, grid.threads()).second; });
 }
 
 Buffer<Index> global_rows(const MatrixData& matrix) {
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   return global_indices(matrix.grid().world().together([&] { return pattern.stored.list(); }),
                         pattern.rows, matrix.grid().along_row(), *matrix.rows);
 }
 
 Buffer<Index> global_columns(const MatrixData& matrix, const Numbering& numbers) {
   return global_indices(matrix.grid().world().together([&] { return numbers.indices(); }),
-                        matrix.block.pattern.columns, matrix.grid().along_column(),
+                        matrix.block().pattern.columns, matrix.grid().along_column(),
                         *matrix.columns);
 }
 
 MatrixData trimmed(const MatrixData& matrix, const Kept& kept, bool with_values, std::size_t room) {
-  const Pattern& old = matrix.block.pattern;
+  const Pattern& old = matrix.block().pattern;
   const Grid& grid = matrix.grid();
   MatrixData result{matrix.type, matrix.rows, matrix.columns, matrix.options};
   result.options.values = with_values && matrix.options.values;
@@ -108,7 +108,7 @@ MatrixData trimmed(const MatrixData& matrix, const Kept& kept, bool with_values,
 MatrixData rows_between(const MatrixData& matrix, const Buffer<Index>& rows, Index first, Index end,
                         std::size_t room) {
   const auto kept = [&](LocalIndex, LocalIndex slot) {
-    return rows[slot] >= first && rows[slot] < end ? matrix.block.pattern.row_at(slot).size() : 0;
+    return rows[slot] >= first && rows[slot] < end ? matrix.block().pattern.row_at(slot).size() : 0;
   };
   return trimmed(matrix, kept, true, room);
 }

@@ -78,6 +78,8 @@ template Verdict check_product(const Entries&, const VectorData&, const VectorDa
 template Verdict check_product(const Entries&, const VectorData&, const VectorData&, bool,
                                PlainSemiring<double>);
 template Verdict check_product(const Entries&, const VectorData&, const VectorData&, bool,
+                               PlainSemiring<std::int32_t>);
+template Verdict check_product(const Entries&, const VectorData&, const VectorData&, bool,
                                PlainSemiring<std::int64_t>);
 template Verdict check_product(const Entries&, const VectorData&, const VectorData&, bool,
                                PlainSemiring<bool>);
@@ -90,7 +92,7 @@ Verdict check_transpose(const Entries& a, const MatrixData& transpose) {
     return fmt::format("a {} x {} matrix is no transpose of a {} x {} one", transpose.rows->size(),
                        transpose.columns->size(), a.rows, a.columns);
   }
-  if (world.any(!has_sorted_rows(transpose.block.pattern)))
+  if (world.any(!has_sorted_rows(transpose.block().pattern)))
     return "a row of the transpose is out of order";
   const Entries found = transpose.local_entries();
   return agree(world, with_type(transpose.type, [&]<class T>(T) {

@@ -101,7 +101,8 @@ void scatter(const SemiringCode& code, const VectorData& x, bool adds, VectorDat
   if (!x.is_sparse()) return blend(code, {}, x, y);
   require_like("y", y, x);
   if (adds && code.can_overflow() && code.is_plus_times)
-    require_exact_update(code, {.beta = Scalar(std::int64_t{1})}, x, y);
+    require_exact_update(
+        code, {.beta = with_integer(code.type, []<class T>(T) { return Scalar(T{1}); })}, x, y);
   const SparseArrays& entries = x.input();
   y.input();
   prepared(x.grid(), code)

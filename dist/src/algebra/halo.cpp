@@ -1,21 +1,28 @@
 #include "algebra/halo.hpp"
 
+#include <numeric>
+
 namespace skerry::detail {
 
 Halo::Halo(const Grid& grid, const Communicator& owners, const Axis& axis, const Numbering& touched,
-           const SemiringCode& code)
+           const SemiringCode& code, std::size_t width)
     : owners_(owners), code_(code), kernels_(kernels_for(grid, code)) {
-  for (int piece = 0; piece < axis.pieces; ++piece)
-    block_parts_.push_back(touched.numbers_in(axis, piece));
+  for (int piece = 0; piece < axis.pieces; ++piece) {
+    const Extent numbers = touched.numbers_in(axis, piece);
+    block_parts_.push_back({numbers.offset * width, numbers.count * width});
+  }
   owner_parts_ = owners.announce(block_parts_);
   const std::size_t owned = owner_parts_.back().end();
   const std::size_t bytes = bytes_of(code.type);
   const Buffer<LocalIndex> wanted = grid.world().together([&] {
     places_ = std::make_unique<Array<LocalIndex>>(grid.device(), owned);
     owned_ = std::make_unique<Bytes>(grid.device(), is_remote() ? owned * bytes : 0);
-    block_ = std::make_unique<Bytes>(grid.device(), touched.size() * bytes);
-    Buffer<LocalIndex> places = touched.indices();
-    for (LocalIndex& index : places) index = axis.place_of(index);
+    block_ = std::make_unique<Bytes>(grid.device(), touched.size() * width * bytes);
+    Buffer<LocalIndex> places(touched.size() * width);
+    touched.set().for_each([&](LocalIndex index, LocalIndex number) {
+      LocalIndex* first = &places[number * width];
+      std::iota(first, first + width, static_cast<LocalIndex>(axis.place_of(index) * width));
+    });
     return places;
   });
   owners.all_to_all(wanted.data(), block_parts_, places_->write({0, owned}).data(), owner_parts_);

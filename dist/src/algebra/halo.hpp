@@ -14,9 +14,9 @@ namespace skerry::detail {
 /// round allocates nothing. Between a start and its finish, kernels may use all but `block()`.
 class Halo {
  public:
-  /// Collective. `owners` have the pieces of `axis`.
+  /// Collective. `owners` have the pieces of `axis`. An index has `width` values side by side.
   Halo(const Grid& grid, const Communicator& owners, const Axis& axis, const Numbering& touched,
-       const SemiringCode& code);
+       const SemiringCode& code, std::size_t width = 1);
 
   bool is_remote() const { return owners_.size() > 1; }
   /// The touched entries, by their numbers.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <variant>
 
 #include "layout/sorted_rows.hpp"
 #include "skerry/detail/matrix_data.hpp"
@@ -36,7 +37,10 @@ class ProductGuard {
     std::uint64_t version;
     double largest;
     double terms;
-    std::optional<std::vector<Triple<std::int64_t>>> rows{};  ///< Once a bound has failed.
+    /// Once a bound has failed.
+    std::optional<
+        std::variant<std::vector<Triple<std::int32_t>>, std::vector<Triple<std::int64_t>>>>
+        rows{};
   };
 
   std::shared_ptr<const MatrixData> matrix_;

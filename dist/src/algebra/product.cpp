@@ -3,12 +3,11 @@
 // A block falls into its inner part, whose rows and columns are both the rank's own, and its
 // border. The border needs entries of x from the grid column (expand), and has terms for the grid
 // row (fold). The inner part works on x and y as they lie, while those travel. For the transpose
-// the two sides change roles.
+// the two sides change roles. A block that only its device has is multiplied as it lies.
 
 #include <fmt/format.h>
 
-#include "algebra/halo.hpp"
-#include "communication/leader_first.hpp"
+#include "algebra/direct_product.hpp"
 #include "skerry/detail/product_engines.hpp"
 #include "skerry/detail/product_kernels.hpp"
 #include "skerry/detail/require.hpp"
@@ -41,8 +40,13 @@ class DenseProduct final : public ProductEngine {
     plan_.tuning.schedule = tuning.schedule.value_or(Schedule::none);
     if (plan_.device.kind == DeviceKind::cpu) plan_.tuning.group_size.reset();
     if (variant == ProductVariant::symmetric) require_symmetric(*matrix_);
+    if (!grid_.world().any(matrix_->local->is_on_host()) && variant == ProductVariant::csr &&
+        !is_scheduled(tuning) && !tuning.group_size && grid_.device().whole_kernels() != nullptr) {
+      direct_.emplace(matrix_, code_);
+      return;
+    }
     const std::size_t copies = grid_.world().size() > 1 ? 4 : 2;
-    const auto entries = static_cast<double>(pattern_.entries());
+    const auto entries = static_cast<double>(matrix_->local->shape().entries);
     const auto bytes = static_cast<double>(bytes_of(code.type));
     const double cells = static_cast<double>(matrix_->rows->size()) *
                          static_cast<double>(matrix_->columns->size()) / grid_.world().size();
@@ -59,11 +63,11 @@ class DenseProduct final : public ProductEngine {
   void multiply(const VectorData& x, VectorData& y, bool transposed, const Blend& how,
                 const VectorData* mask) override {
     require_operands(*matrix_, transposed, x, y, mask);
-    if (version_ != matrix_->version) {
+    if (!direct_ && version_ != matrix_->version) {
       if (variant_ == ProductVariant::symmetric) require_symmetric(*matrix_);
       load();
     }
-    if (transposed && !has_transposed_) prepare_transposed();
+    if (!direct_ && transposed && !has_transposed_) prepare_transposed();
 
     // Whether two views overlap is each rank's own affair, so for views all make room.
     const bool blends = how.alpha || how.beta || mask != nullptr || &x == &y;
@@ -82,29 +86,29 @@ class DenseProduct final : public ProductEngine {
 
  private:
   void lay_out() {
+    const Pattern& pattern = matrix_->block().pattern;
     const int rank = grid_.world().rank();
     const int threads = grid_.threads();
-    const Numbering own_rows(pattern_.rows, grid_.column_of(rank), matrix_->rows->piece_size());
-    const Numbering own_columns(pattern_.columns, grid_.row_of(rank),
+    const Numbering own_rows(pattern.rows, grid_.column_of(rank), matrix_->rows->piece_size());
+    const Numbering own_columns(pattern.columns, grid_.row_of(rank),
                                 matrix_->columns->piece_size());
     const Region inner{own_rows, own_columns};
     inner_ = product_of(inner, nullptr, variant_);
     if (grid_.world().size() == 1) return;
 
     const auto [rows, columns] =
-        grid_.world().together([&] { return number_used(pattern_, &inner, threads); });
+        grid_.world().together([&] { return number_used(pattern, &inner, threads); });
     // The border's mirror image lies on other ranks.
     border_ = product_of({rows, columns}, &inner,
                          variant_ == ProductVariant::symmetric ? ProductVariant::csr : variant_);
-    rows_ = std::make_unique<Halo>(grid_, grid_.along_row(), pattern_.rows, rows, code_);
-    columns_ =
-        std::make_unique<Halo>(grid_, grid_.along_column(), pattern_.columns, columns, code_);
+    rows_ = std::make_unique<Halo>(grid_, grid_.along_row(), pattern.rows, rows, code_);
+    columns_ = std::make_unique<Halo>(grid_, grid_.along_column(), pattern.columns, columns, code_);
   }
 
   std::unique_ptr<LocalProduct> product_of(const Region& region, const Region* excluded,
                                            ProductVariant variant) const {
     const Submatrix part = grid_.world().together(
-        [&] { return extract(pattern_, region, excluded, grid_.threads()); });
+        [&] { return extract(matrix_->block().pattern, region, excluded, grid_.threads()); });
     std::unique_ptr<LocalProduct> product;
     compile_leader_first(grid_, [&] {
       product = grid_.device().product(part, {code_, variant, plan_.tuning, grid_.threads()});
@@ -114,8 +118,8 @@ class DenseProduct final : public ProductEngine {
 
   void load() {
     grid_.world().together([&] {
-      inner_->load(matrix_->block.values);
-      if (border_) border_->load(matrix_->block.values);
+      inner_->load(matrix_->block().values);
+      if (border_) border_->load(matrix_->block().values);
     });
     version_ = matrix_->version;
   }
@@ -147,6 +151,7 @@ class DenseProduct final : public ProductEngine {
       const Trace::Span span(trace_, name, Trace::Activity::communication);
       step();
     };
+    if (direct_) return direct_->multiply(&x, y, transposed);
     if (!border_) return compute("inner", *inner_, x, y);
 
     Halo& in = transposed ? *rows_ : *columns_;
@@ -162,13 +167,13 @@ class DenseProduct final : public ProductEngine {
 
   std::shared_ptr<const MatrixData> matrix_;
   const Grid& grid_ = matrix_->grid();
-  const Pattern& pattern_ = matrix_->block.pattern;
   Trace& trace_ = grid_.context().trace();
   const SemiringCode& code_;
   ProductVariant variant_;
   Plan plan_ = grid_.plan();
   std::uint64_t version_ = 0;
   bool has_transposed_ = false;
+  std::optional<DirectProduct> direct_;
   std::unique_ptr<LocalProduct> inner_;
   std::unique_ptr<LocalProduct> border_;
   std::unique_ptr<Halo> rows_;
@@ -181,10 +186,7 @@ class DenseProduct final : public ProductEngine {
 void require_operands(const MatrixData& matrix, bool transposed, const VectorData& x,
                       const VectorData& y, const VectorData* mask) {
   const auto require_side = [&](const char* name, const VectorData& vector, bool rows) {
-    const auto what = [&] {
-      return fmt::format("the {} of a {} x {} matrix", rows ? "rows" : "columns",
-                         matrix.rows->size(), matrix.columns->size());
-    };
+    const auto what = [&] { return name_of_side(matrix, rows ? Along::rows : Along::columns); };
     require_layout(name, vector, rows ? *matrix.rows : *matrix.columns, std::cref(what));
   };
   require_side("x", x, transposed);

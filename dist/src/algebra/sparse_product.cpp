@@ -96,7 +96,7 @@ class SparseVectorProduct final : public SparseProductEngine {
   };
 
   void prepare() {
-    const Pattern& pattern = matrix_->block.pattern;
+    const Pattern& pattern = matrix_->block().pattern;
     kernels_.reset();
     panels_ = {};
     const std::size_t copies = grid_.world().size() > 1 ? 3 : 1;

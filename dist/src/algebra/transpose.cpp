@@ -9,8 +9,8 @@
 #include "algebra/block_panels.hpp"
 #include "communication/leader_first.hpp"
 #include "skerry/detail/block_builder.hpp"
+#include "skerry/detail/matrix_kernels.hpp"
 #include "skerry/detail/parallel.hpp"
-#include "skerry/detail/product_kernels.hpp"
 #include "skerry/detail/relay.hpp"
 
 namespace skerry::detail {
@@ -38,7 +38,7 @@ class Exchange {
   using Entry = BlockEntry<T>;
 
   Buffer<Entry> pack(const std::vector<Panel>& panels, std::vector<Extent>& sent) const {
-    const Pattern& old = from_.block.pattern;
+    const Pattern& old = from_.block().pattern;
     const Buffer<LocalIndex> old_rows = numbers_.rows.indices();
     const Buffer<LocalIndex> old_columns = numbers_.columns.indices();
     const LocalIndex row_start = rows_.start(grid_.column_of(grid_.world().rank()));
@@ -120,8 +120,11 @@ class GridTransposition final : public TransposeEngine {
     // Whatever was prepared for a result in use would never hear of another.
     if (!grid_.world().any(result_.use_count() > 1)) result_.reset();
     if (version_ != matrix_->version) prepare();
+    version_ = matrix_->version;
     grid_.world().together([&] {
       const Trace::Span span(grid_.context().trace(), "transpose", Trace::Activity::compute);
+      made_.reset();
+      if (whole_ != nullptr) made_ = whole_->transpose(*matrix_->local, variant_);
       for (const auto& kernels : kernels_) kernels->run();
       grid_.device().wait();
     });
@@ -142,63 +145,82 @@ class GridTransposition final : public TransposeEngine {
     kernels_.clear();
     const std::size_t copies = grid_.world().size() > 1 ? 4 : 1;
     grid_.context().require_memory(
-        static_cast<double>(copies * matrix_->block.pattern.entries() *
+        static_cast<double>(copies * matrix_->local->shape().entries *
                             (bytes_of(matrix_->type) + sizeof(LocalIndex))),
         "the transpose");
+    if (whole_ != nullptr) {
+      return grid_.world().together([&] {
+        grid_.device().transpose_kernels(Panel::empty({}, 0), matrix_->type,
+                                         variant_);  // Compiles.
+        whole_->load(*matrix_->local);
+      });
+    }
     block_ = grid_.world().together(
         [&] { return std::make_unique<BlockPanels>(BlockPanels::of(*matrix_)); });
     compile_leader_first(grid_, [&] {
       for (const Panel& panel : block_->panels)
         kernels_.push_back(grid_.device().transpose_kernels(panel, matrix_->type, variant_));
     });
-    version_ = matrix_->version;
   }
 
-  void finish() {
-    has_run_ = false;
+  SharedBlock block_from_panels() {
     std::vector<Panel> panels;
     grid_.world().together([&] {
       for (const auto& kernels : kernels_) panels.push_back(kernels->take());
       grid_.device().wait();
     });
-    const Pattern& old = matrix_->block.pattern;
+    const Pattern& old = matrix_->block().pattern;
     const Axis rows = Axis::of(old.rows.pieces, old.columns.places);
     const Axis columns = Axis::of(old.columns.pieces, old.rows.places);
-    MatrixData result{matrix_->type, matrix_->columns, matrix_->rows, matrix_->options,
-                      matrix_->made_symmetric};
-    result.options.transposed = false;
-    result.entries = matrix_->entries;
+    Block<std::byte> block;
     if (grid_.world().size() == 1) {
-      result.block = grid_.world().together(
+      block = grid_.world().together(
           [&] { return block_of(std::move(panels), rows, columns, nullptr, 1); });
     } else {
       const Trace::Span span(grid_.context().trace(), "exchange", Trace::Activity::communication);
-      result.block = with_type(result.type, [&]<class T>(T) {
+      block = with_type(matrix_->type, [&]<class T>(T) {
         return Exchange<T>(*matrix_, *block_, rows, columns).block_from(std::move(panels));
       });
     }
-    if (!result.options.values) result.block.values.clear();
-    keep(std::move(result));
-    has_run_ = true;
+    if (!matrix_->options.values) block.values.clear();
+    return std::make_shared<LocalMatrix>(matrix_->type, std::move(block));
   }
 
   // Every run gives the same structure, to which others may refer.
-  void keep(MatrixData result) {
+  void finish() {
+    has_run_ = false;
+    const SharedBlock block = whole_ != nullptr ? std::move(made_) : block_from_panels();
     if (!result_) {
-      result_ = std::make_shared<MatrixData>(std::move(result));
+      result_ = std::make_shared<MatrixData>(
+          MatrixData{matrix_->type, matrix_->columns, matrix_->rows, matrix_->options});
+      result_->options.transposed = false;
       result_->renewal = renewal_;
-      return;
+      result_->set_block(block);
+    } else {
+      if (matrix_->options.values) grid_.world().together([&] { copy_values_of(*block); });
+      ++result_->version;
     }
-    for (std::size_t i = 0; i < result.block.values.size(); ++i)
-      std::ranges::copy(result.block.values[i], result_->block.values[i].begin());
-    result_->made_symmetric = result.made_symmetric;
-    ++result_->version;
+    result_->made_symmetric = matrix_->made_symmetric;
+    has_run_ = true;
+  }
+
+  void copy_values_of(const LocalMatrix& block) {
+    if (whole_ != nullptr)
+      return grid_.device().matrix_kernels().copy_values(block, *result_->local);
+    const std::span<Buffer<std::byte>> shards = result_->local->values_to_change();
+    for (std::size_t i = 0; i < shards.size(); ++i)
+      std::ranges::copy(block.on_host().values[i], shards[i].begin());
   }
 
   std::shared_ptr<const MatrixData> matrix_;
   const Grid& grid_ = matrix_->grid();
   TransposeVariant variant_;
-  std::uint64_t version_ = 0;
+  std::uint64_t version_ = matrix_->version;
+  WholeKernels* whole_ =
+      matrix_->options.values && matrix_->is_whole_on_device(matrix_->panel_limit())
+          ? grid_.device().whole_kernels()
+          : nullptr;
+  SharedBlock made_;  // By those.
   std::unique_ptr<BlockPanels> block_;
   std::vector<std::unique_ptr<TransposeKernels>> kernels_;
   bool has_run_ = false;

@@ -5,6 +5,7 @@
 
 #include "layout/holders.hpp"
 #include "skerry/detail/exact_sum.hpp"
+#include "skerry/detail/require.hpp"
 #include "skerry/detail/value_type.hpp"
 #include "skerry/detail/vector_data.hpp"
 #include "skerry/error.hpp"
@@ -27,10 +28,11 @@ void require_length(const VectorData& vector, std::size_t bytes) {
                           vector.grid().world().rank(), count, piece));
 }
 
-// Sends entries to their owners, and adds up the repeats. Leaves the values by place.
+// Sends entries to their owners, and adds up the repeats if they are numbers. Leaves the values by
+// place.
 template <class T>
 void receive_entries(const Distribution& distribution, std::span<const Index> indices,
-                     const T* values, T* by_place, Word* given) {
+                     const T* values, T* by_place, Word* given, bool are_numbers) {
   struct Item {
     LocalIndex position;
     T value;
@@ -38,6 +40,7 @@ void receive_entries(const Distribution& distribution, std::span<const Index> in
   const Grid& grid = distribution.grid();
   Router router(grid.world(), grid.threads());
   Carries carries;
+  bool repeats = false;
   in_batches(
       grid.world(), grid.threads(), indices.size(), [&](std::size_t begin, std::size_t count) {
         const auto arrived = send_to_holders(
@@ -47,12 +50,16 @@ void receive_entries(const Distribution& distribution, std::span<const Index> in
             });
         for (const Item& item : arrived) {
           const LocalIndex place = distribution.place_of(item.position);
+          repeats |= test_bit(given, place);
           if (test_bit(given, place)) carries.note(place, by_place[place], item.value);
           by_place[place] = test_bit(given, place) ? plus(by_place[place], item.value) : item.value;
           set_bit(given, place);
         }
       });
-  grid.world().together([&] { carries.require_none(); });
+  grid.world().together([&] {
+    require(are_numbers || !repeats, "an index repeats, and structs cannot be added up");
+    carries.require_none();
+  });
 }
 
 }  // namespace
@@ -74,20 +81,21 @@ VectorData& VectorData::operator=(VectorData&& other) noexcept {
   return *this;
 }
 
-VectorData VectorData::dense(Shared distribution, Type type, Scalar value) {
+VectorData VectorData::blank(Shared distribution, Type type) {
   VectorData vector(std::move(distribution), type, false);
   const Grid& grid = vector.grid();
   const std::size_t count = vector.distribution_->piece_size();
   grid.context().require_memory(static_cast<double>(count * bytes_of(type)), "a vector");
-  grid.world().together([&] {
-    vector.arrays_ = std::make_unique<SparseArrays>(
+  vector.arrays_ = grid.world().together([&] {
+    return std::make_unique<SparseArrays>(
         SparseArrays{{grid.device(), 0}, {grid.device(), count * bytes_of(type)}, count});
-    const HostView<std::byte> bytes = vector.arrays_->values.write({0, count * bytes_of(type)});
-    with_type(type, [&]<class T>(T) {
-      parallel_for(grid.threads(), count,
-                   [&](std::size_t i) { as<T>(bytes.data())[i] = value.get<T>(); });
-    });
   });
+  return vector;
+}
+
+VectorData VectorData::dense(Shared distribution, Type type, Scalar value) {
+  VectorData vector = blank(std::move(distribution), type);
+  fill(vector.arrays_->values, type, value, vector.grid().threads());
   return vector;
 }
 
@@ -113,13 +121,7 @@ VectorData VectorData::view(Shared distribution, Type type, std::span<std::byte>
 }
 
 VectorData VectorData::shown(Shared distribution, Type type) {
-  VectorData vector(std::move(distribution), type, false);
-  Device& device = vector.grid().device();
-  const std::size_t count = vector.distribution_->piece_size();
-  vector.arrays_ = vector.grid().world().together([&] {
-    return std::make_unique<SparseArrays>(
-        SparseArrays{{device, 0}, {device, count * bytes_of(type)}, count});
-  });
+  VectorData vector = blank(std::move(distribution), type);
   vector.is_shown_ = true;
   return vector;
 }
@@ -169,7 +171,7 @@ void VectorData::set(std::span<const Index> indices, std::span<const std::byte> 
   });
   with_type(type_, [&]<class T>(T) {
     receive_entries(*distribution_, indices, as<T>(values.data()), as<T>(by_place.data()),
-                    given.data());
+                    given.data(), !is_record(type_));
   });
 
   const IndexSet places = grid().world().together([&] { return IndexSet(std::move(given)); });
@@ -277,12 +279,28 @@ Buffer<std::byte> VectorData::held_values() const {
   return grid().world().together([&] {
     const std::size_t bytes = bytes_of(type_);
     Buffer<std::byte> values(arrays_->count * bytes);
-    std::byte* next = values.data();
     const auto stored = input().values.read({0, values.size()});
-    for (const auto& [position, at] : ascending_entries())
-      next = std::copy_n(&stored[at * bytes], bytes, next);
+    with_type(type_, [&]<class T>(T) {
+      T* next = as<T>(values.data());
+      const T* from = as<T>(stored.data());
+      if (sparse_) {
+        for (const auto& [position, at] : ascending_entries()) *next++ = from[at];
+        return;
+      }
+      parallel_for(grid().threads(), arrays_->count, [&](std::size_t position) {
+        next[position] = from[distribution_->place_of(static_cast<LocalIndex>(position))];
+      });
+    });
     grid().device().wait();
     return values;
+  });
+}
+
+void fill(Bytes& array, Type type, Scalar value, int threads) {
+  const HostView<std::byte> bytes = array.write({0, array.size()});
+  with_type(type, [&]<class T>(T) {
+    parallel_for(threads, bytes.size() / sizeof(T),
+                 [&](std::size_t i) { as<T>(bytes.data())[i] = value.get<T>(); });
   });
 }
 
@@ -292,9 +310,8 @@ void require_same_size(const VectorData& a, const VectorData& b) {
                                             a.distribution()->size(), b.distribution()->size()));
 }
 
-void require_layout(const char* name, const VectorData& vector, const Distribution& wanted,
+void require_layout(const char* name, const Distribution& found, const Distribution& wanted,
                     const std::function<std::string()>& what) {
-  const Distribution& found = *vector.distribution();
   if (found.is_like(wanted)) return;
   if (found.size() != wanted.size()) {
     throw Error(Fault::bad_input, fmt::format("{} has {} entries, but needs {} to fit {}", name,

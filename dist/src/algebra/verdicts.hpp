@@ -119,7 +119,7 @@ class RowSum {
 
   static Wide empty_wide(const PlainSemiring<T>& semiring) {
     if constexpr (std::is_integral_v<T>) {
-      return ExactSum(semiring.is_min_plus);
+      return ExactSum(type_of<T>, semiring.is_min_plus);
     } else {
       return {};
     }

@@ -16,7 +16,7 @@ namespace {
 
 // Vertices go by place and then by owner, as a row's entries do.
 MatrixData lower_triangle(const MatrixData& matrix) {
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const Grid& grid = matrix.grid();
   const int rank = grid.world().rank();
   const auto kept = [&](LocalIndex row, LocalIndex slot) {
@@ -50,14 +50,14 @@ Index count_triangles(const Graph& graph) {
   std::vector<Extent> ranges;
   compile_leader_first(grid, [&] {
     kernels = grid.device().spgemm_kernels({code_of<PlusTimes<float>>(), {}, {}});
-    ranges = stages.ranges_for(lower.block.pattern);
+    ranges = stages.ranges_for(lower.block().pattern);
   });
   std::size_t count = 0;
   stages.for_each([&](const Panel& a, const Panel& b) {
     const Loan loan(*kernels, a, b);
     for (const Extent rows : ranges) {
       stages.nudge();
-      count += kernels->count_terms(stages.structure_of(lower.block.pattern, rows));
+      count += kernels->count_terms(stages.structure_of(lower.block().pattern, rows));
     }
   });
   return static_cast<Index>(grid.world().sum(count));

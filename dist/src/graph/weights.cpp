@@ -25,9 +25,9 @@ std::span<const double> weights_in(const Buffer<std::byte>& shard) {
 std::optional<WeightedEdge> find_own(const LocalGraph& graph, bool (*is_of_kind)(double),
                                      Loops loops = Loops::counted) {
   const MatrixData& matrix = graph.matrix();
-  const Pattern& pattern = matrix.block.pattern;
-  for (std::size_t i = 0; i < matrix.block.values.size(); ++i) {
-    const auto weights = weights_in(matrix.block.values[i]);
+  const Pattern& pattern = matrix.block().pattern;
+  for (std::size_t i = 0; i < matrix.block().values.size(); ++i) {
+    const auto weights = weights_in(matrix.block().values[i]);
     std::atomic<bool> has_one = false;
     parallel_for(graph.grid().threads(), weights.size(), [&](std::size_t at) {
       if (is_of_kind(weights[at])) has_one = true;
@@ -51,7 +51,7 @@ std::optional<WeightedEdge> find_own(const LocalGraph& graph, bool (*is_of_kind)
 // Of a sample of the weights above 0. No few huge ones can sway it.
 double weight_quantile(const LocalGraph& graph, double share) {
   std::vector<double> sample;
-  for (const Buffer<std::byte>& shard : graph.matrix().block.values) {
+  for (const Buffer<std::byte>& shard : graph.matrix().block().values) {
     const auto weights = weights_in(shard);
     for (std::uint64_t i = 0; i < std::min<std::size_t>(weights.size(), 1024); ++i) {
       const double weight = weights[mix(i) % weights.size()];
@@ -71,7 +71,7 @@ struct Degrees {
 
 // Of the vertices that have an edge. The same on all ranks.
 Degrees degrees_of(const LocalGraph& graph) {
-  const Pattern& pattern = graph.matrix().block.pattern;
+  const Pattern& pattern = graph.matrix().block().pattern;
   const Communicator& world = graph.grid().world();
   double squares = 0;
   for (LocalIndex slot = 0; slot < pattern.stored.size(); ++slot)
@@ -137,7 +137,7 @@ std::optional<std::string> require_path_weights(const Graph& graph, const LocalG
 WeightRange weight_range(const LocalGraph& graph) {
   const int threads = graph.grid().threads();
   std::vector<WeightRange> parts(to_size(threads), {highest<double>, 0});
-  for (const Buffer<std::byte>& shard : graph.matrix().block.values) {
+  for (const Buffer<std::byte>& shard : graph.matrix().block().values) {
     const auto weights = weights_in(shard);
     parallel_shares(threads_for(weights.size(), threads), weights.size(),
                     [&](std::size_t part, std::size_t begin, std::size_t end) {

@@ -28,7 +28,7 @@ inline NoValue mirrored(NoValue none, Symmetry /*symmetry*/) {
 }
 
 /// Throws an Error if that would overflow.
-void require_mirror_image(std::int64_t value, Symmetry symmetry);
+void require_mirror_image(std::int64_t value, Symmetry symmetry, Type type);
 
 /// Collective. Throws an Error that names a value of the entries that the type cannot hold.
 void require_convertible(const Entries& entries, Type type);

@@ -91,15 +91,24 @@ std::size_t MatrixData::panel_limit() const {
                                std::numeric_limits<std::int32_t>::max());
 }
 
+bool MatrixData::is_whole_on_device(std::size_t limit) const {
+  return grid().world().size() == 1 && grid().device().whole_kernels() != nullptr &&
+         local->shape().shards <= 1 && to_size(entries) < limit;
+}
+
 void MatrixData::set_block(Block<std::byte> own) {
-  block = std::move(own);
-  entries = grid().world().sum(static_cast<Index>(block.pattern.entries()));
+  set_block(std::make_shared<LocalMatrix>(type, std::move(own)));
+}
+
+void MatrixData::set_block(SharedBlock own) {
+  local = std::move(own);
+  entries = grid().world().sum(static_cast<Index>(local->shape().entries));
 }
 
 double MatrixData::imbalance() const {
   if (entries == 0) return 0;
   const double mean = static_cast<double>(entries) / grid().world().size();
-  return grid().world().max(std::abs(static_cast<double>(block.pattern.entries()) / mean - 1));
+  return grid().world().max(std::abs(static_cast<double>(local->shape().entries) / mean - 1));
 }
 
 // Each entry adds a hash that its mirror image takes away, which needs no exchange of them. An
@@ -107,7 +116,7 @@ double MatrixData::imbalance() const {
 bool MatrixData::is_symmetric() const {
   if (made_symmetric) return true;
   if (rows->size() != columns->size()) return false;
-  const Pattern& pattern = block.pattern;
+  const Pattern& pattern = block().pattern;
   const Numbering used = number_columns(*this);
   const Buffer<Index> row_indices = global_rows(*this);
   const Buffer<Index> column_indices = global_columns(*this, used);
@@ -137,7 +146,7 @@ bool MatrixData::is_symmetric() const {
 
 Entries MatrixData::local_entries() const {
   const Context& context = grid().context();
-  const Pattern& pattern = block.pattern;
+  const Pattern& pattern = block().pattern;
   const Numbering used = number_columns(*this);
   const Buffer<Index> row_indices = global_rows(*this);
   const Buffer<Index> column_indices = global_columns(*this, used);
@@ -156,14 +165,29 @@ Entries MatrixData::local_entries() const {
               *next++ = Tuple(row_indices[slot], column_indices[used(column)]);
           }
         });
+    grid().device().wait();
     if (!options.values) return;
     with_type(type, [&]<class T>(T) {
       Stored<T>* value = result.values.emplace<Buffer<Stored<T>>>(pattern.entries()).data();
-      for (const Buffer<std::byte>& part : block.values)
+      for (const Buffer<std::byte>& part : block().values)
         value = std::copy_n(as<T>(part.data()), part.size() / sizeof(T), value);
     });
   });
   return result;
+}
+
+Buffer<std::byte> MatrixData::local_values() const {
+  const std::size_t count = local->shape().entries;
+  grid().context().require_memory(static_cast<double>(count * bytes_of(type)),
+                                  "listing the values");
+  return grid().world().together([&] {
+    Buffer<std::byte> values(count * bytes_of(type));
+    if (!options.values) copy_values({}, {0, count}, type, values.data());
+    std::byte* next = values.data();
+    for (const Buffer<std::byte>& part : block().values) next = std::ranges::copy(part, next).out;
+    grid().device().wait();
+    return values;
+  });
 }
 
 }  // namespace skerry::detail

@@ -120,6 +120,7 @@ std::vector<Triple<T>> sorted_rows(const Entries& entries, bool transposed, cons
 template std::vector<Triple<float>> sorted_rows(const Entries&, bool, const Partition&);
 template std::vector<Triple<double>> sorted_rows(const Entries&, bool, const Partition&);
 template std::vector<Triple<std::int64_t>> sorted_rows(const Entries&, bool, const Partition&);
+template std::vector<Triple<std::int32_t>> sorted_rows(const Entries&, bool, const Partition&);
 template std::vector<Triple<bool>> sorted_rows(const Entries&, bool, const Partition&);
 template std::vector<Triple<Complex>> sorted_rows(const Entries&, bool, const Partition&);
 

@@ -56,7 +56,8 @@ void require_sound(const Entries& entries, std::optional<Tuple> greatest) {
     }
     const auto* integers = std::get_if<Buffer<std::int64_t>>(&entries.values);
     if (integers != nullptr && entries.symmetry == Symmetry::skew) {
-      for (const std::int64_t value : *integers) require_mirror_image(value, entries.symmetry);
+      for (const std::int64_t value : *integers)
+        require_mirror_image(value, entries.symmetry, Type::i64);
     }
     const auto is_within = [&](Tuple tuple) {
       return tuple.row() < entries.rows && tuple.column() < entries.columns;

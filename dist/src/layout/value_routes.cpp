@@ -9,7 +9,7 @@
 #include "skerry/detail/exact_sum.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/relay.hpp"
-#include "skerry/error.hpp"
+#include "skerry/detail/require.hpp"
 
 namespace skerry::detail {
 
@@ -60,21 +60,23 @@ void mark_repeats(const Pattern& pattern, std::span<Target> targets) {
 }
 
 // Before any value is replaced.
-void require_exact(const ValueRoutes& routes, Repeats repeats, const std::int64_t* values,
-                   std::span<const std::int64_t> incoming) {
+template <IntegerType T>
+void require_exact(const ValueRoutes& routes, Repeats repeats, const T* values,
+                   const Buffer<T>& incoming) {
   for (const Origin source : routes.sources) {
-    if (source.is_mirrored) require_mirror_image(values[source.tuple], routes.symmetry);
+    if (source.is_mirrored) require_mirror_image(values[source.tuple], routes.symmetry, type_of<T>);
   }
   std::map<std::pair<LocalIndex, LocalIndex>, ExactSum> sums;
   for (const Target target : routes.targets) {
-    if (target.is_repeat && repeats == Repeats::add) sums.try_emplace({target.shard, target.entry});
+    if (target.is_repeat && repeats == Repeats::add)
+      sums.try_emplace({target.shard, target.entry}, type_of<T>);
   }
   for (std::size_t i = 0; i < incoming.size(); ++i) {
     const auto sum = sums.find({routes.targets[i].shard, routes.targets[i].entry});
     if (sum != sums.end()) sum->second.add(incoming[i]);
   }
   for (const auto& [entry, sum] : sums) {
-    if (!sum.value()) refuse_overflow("the sum of a repeated entry");
+    if (!sum.value()) refuse_overflow("the sum of a repeated entry", type_of<T>);
   }
 }
 
@@ -90,12 +92,13 @@ void replace_as(MatrixData& matrix, const ValueRoutes& routes, const T* values) 
   });
   auto incoming = world.together([&] { return Buffer<T>(routes.targets.size()); });
   exchange_parts(world, outgoing.data(), routes.sent, incoming.data(), routes.received, sizeof(T));
-  if constexpr (std::is_same_v<T, std::int64_t>)
+  if constexpr (IntegerType<T>)
     world.together([&] { require_exact(routes, matrix.options.repeats, values, incoming); });
 
   matrix.grid().device().drain();
+  const std::span<Buffer<std::byte>> shards = matrix.local->values_to_change();
   const auto value_of = [&](Target target) -> T& {
-    return as<T>(matrix.block.values[target.shard].data())[target.entry];
+    return as<T>(shards[target.shard].data())[target.entry];
   };
   parallel_for(threads, incoming.size(), [&](std::size_t i) {
     if (!routes.targets[i].is_repeat) value_of(routes.targets[i]) = incoming[i];
@@ -114,7 +117,7 @@ std::shared_ptr<const ValueRoutes> find_routes(const std::shared_ptr<MatrixData>
   if (!matrix->options.values) throw Error(Fault::bad_input, "this matrix keeps no values");
   require_fit(entries, *matrix);
   const Communicator& world = matrix->grid().world();
-  const Pattern& pattern = matrix->block.pattern;
+  const Pattern& pattern = matrix->block().pattern;
   std::vector<std::vector<std::pair<Origin, Target>>> by_rank(to_size(world.size()));
   trace_entries(entries, *matrix, [&](std::span<const BlockEntry<Origin>> arrived) {
     for (const auto& [row, column, origin] : arrived) {
@@ -147,6 +150,12 @@ void replace_values(MatrixData& matrix, const ValueRoutes& routes,
   world.together([&] {
     if (routes.matrix.lock().get() != &matrix)
       throw Error(Fault::bad_input, "the map was made for another matrix");
+    if (is_record(matrix.type)) {
+      require(routes.symmetry == Symmetry::general || routes.symmetry == Symmetry::symmetric,
+              "a struct has no negative and no conjugate for its mirror image");
+      require(std::ranges::none_of(routes.targets, &Target::is_repeat),
+              "a tuple repeats, and structs cannot be added up");
+    }
     const std::size_t count = values.size() / bytes_of(matrix.type);
     if (count == routes.tuples) return;
     throw Error(Fault::bad_input, fmt::format("rank {} gives {} values for {} tuples", world.rank(),

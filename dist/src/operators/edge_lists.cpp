@@ -37,7 +37,7 @@ void set_weight(Panel& panel, std::size_t at, Type type, double weight) {
 Adjacency view_of(const LocalGraph& graph, std::optional<Type> weights) {
   const MatrixData& matrix = graph.matrix();
   const LocalIndex vertices = graph.vertices().all;
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const int threads = matrix.grid().threads();
   Adjacency adjacency;
   for (std::size_t i = 0; i < pattern.shards.size(); ++i) {
@@ -61,7 +61,7 @@ Adjacency view_of(const LocalGraph& graph, std::optional<Type> weights) {
       panel.columns = panel.own_columns.data();
     }
     if (!weights) continue;
-    panel.values = matrix.block.values[i].data();
+    panel.values = matrix.block().values[i].data();
     if (weights == Type::f64) continue;
     panel.own_values = Buffer<std::byte>(panel.rows().entries() * sizeof(float));
     parallel_for(threads, panel.rows().entries(), [&](std::size_t at) {
@@ -75,7 +75,7 @@ Adjacency view_of(const LocalGraph& graph, std::optional<Type> weights) {
 // The block's rows, with local numbers.
 Adjacency by_rows(const LocalGraph& graph, std::optional<Type> weights) {
   const MatrixData& matrix = graph.matrix();
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const int threads = matrix.grid().threads();
   Buffer<LocalIndex> targets = pattern.stored.list();
   Buffer<LocalIndex> lengths(graph.vertices().all);
@@ -152,7 +152,7 @@ class Scatter {
 // Where each thread's rows begin, with about equally many entries to each. A thread needs a counter
 // for every vertex, so there may be fewer than the grid has.
 std::vector<LocalIndex> shares_of(const MatrixData& matrix, LocalIndex vertices) {
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const std::size_t entries = pattern.entries();
   const std::size_t parts = std::clamp<std::size_t>(entries / (2 * to_size(vertices) + 1), 1,
                                                     to_size(matrix.grid().threads()));
@@ -170,7 +170,7 @@ std::vector<LocalIndex> shares_of(const MatrixData& matrix, LocalIndex vertices)
 // keep the order of the old rows.
 Adjacency by_columns(const LocalGraph& graph, std::optional<Type> weights) {
   const MatrixData& matrix = graph.matrix();
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const LocalIndex vertices = graph.vertices().all;
   const GhostSide& sources = graph.sources();
   const std::vector<LocalIndex> starts = shares_of(matrix, vertices);
@@ -207,7 +207,7 @@ Adjacency adjacency_of(const LocalGraph& graph, bool by_column, std::optional<Ty
   const MatrixData& matrix = graph.matrix();
   if (!matrix.options.values) weights.reset();
   const LocalVertices& vertices = graph.vertices();
-  const std::size_t entries = matrix.block.pattern.entries();
+  const std::size_t entries = matrix.block().pattern.entries();
   const bool is_view = entries > 0 && (by_column ? vertices.is_alone && matrix.made_symmetric
                                                  : graph.has_whole_rows());
   const std::size_t bytes =
@@ -232,8 +232,8 @@ Adjacency LocalGraph::outgoing(std::optional<Type> weights) const {
 }
 
 std::vector<std::vector<Surplus>> LocalGraph::surplus_in(const Adjacency& incoming) const {
-  std::vector<std::vector<Surplus>> bands = matrix_->block.surplus;
-  const Pattern& pattern = matrix_->block.pattern;
+  std::vector<std::vector<Surplus>> bands = matrix_->block().surplus;
+  const Pattern& pattern = matrix_->block().pattern;
   parallel_tasks(grid().threads(), bands.size(), [&](std::size_t band) {
     for (auto& [row, at, value] : bands[band]) {
       if (!is_by_sources_) {

@@ -18,7 +18,7 @@ LocalIndex lane_bits_for(const GraphEngine& engine, std::size_t wanted, double b
   const Grid& grid = engine.grid();
   const DeviceInfo& device = grid.device().info();
   const double vertices = engine.vertices().all + 1.0;
-  const auto entries = static_cast<double>(engine.local().matrix().block.pattern.entries());
+  const auto entries = static_cast<double>(engine.local().matrix().block().pattern.entries());
   double room = static_cast<double>(grid.context().free_memory()) / 4;
   double most = std::min(0x1p30, static_cast<double>(device.largest_allocation) / sizeof(double));
   if (grid.plan().device.kind != DeviceKind::cpu)

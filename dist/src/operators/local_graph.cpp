@@ -9,7 +9,7 @@ namespace {
 
 GhostSide side_of(const MatrixData& matrix, bool of_rows, std::size_t first) {
   const Grid& grid = matrix.grid();
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const Communicator& owners = of_rows ? grid.along_row() : grid.along_column();
   const Axis& axis = of_rows ? pattern.rows : pattern.columns;
   GhostSide side = grid.world().together([&] {

@@ -11,16 +11,32 @@ namespace skerry {
 
 using Complex = std::complex<double>;
 
-/// What a matrix or a vector can hold.
+/// The integers whose results are exact.
 template <class T>
-concept ValueType = std::same_as<T, float> || std::same_as<T, double> ||
-    std::same_as<T, std::int64_t> || std::same_as<T, bool> || std::same_as<T, Complex>;
+concept IntegerType = std::same_as<T, std::int32_t> || std::same_as<T, std::int64_t>;
+
+/// The numbers that a matrix or a vector can hold.
+template <class T>
+concept ValueType = std::same_as<T, float> || std::same_as<T, double> || IntegerType<T> ||
+    std::same_as<T, bool> || std::same_as<T, Complex>;
+
+/// A struct of the caller's own that they can hold too, of 4, 8 or 16 bytes. Its `members_source`
+/// declares the same members in OpenCL C, such as "float length; int parent;".
+template <class T>
+concept RecordType = std::is_trivially_copyable_v<T> &&
+                     (sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16) &&
+                     requires {
+  { T::members_source } -> std::convertible_to<std::string_view>;
+};
+
+template <class T>
+concept StoredType = ValueType<T> || RecordType<T>;
 
 /// The arithmetic of a product. `add` must be associative and commutative, with `zero()` as its
 /// identity. `multiply(a, b)` gets a matrix entry and then a vector entry, and never sees an entry
 /// that is not stored. The two sources say the same in OpenCL C, as expressions of `a` and `b`.
 template <class S>
-concept Semiring = ValueType<typename S::Value> && requires(typename S::Value value) {
+concept Semiring = StoredType<typename S::Value> && requires(typename S::Value value) {
   { S::zero() } -> std::same_as<typename S::Value>;
   { S::add(value, value) } -> std::same_as<typename S::Value>;
   { S::multiply(value, value) } -> std::same_as<typename S::Value>;
@@ -29,13 +45,13 @@ concept Semiring = ValueType<typename S::Value> && requires(typename S::Value va
 };
 
 // These four have the same names and meanings in OpenCL C. A NaN wins. Integers are taken modulo
-// 2^64, so that a sum that fits is right in any order; an operation over the semirings below throws
-// an Error if its result overflows.
+// their range, so that a sum that fits is right in any order; an operation over the semirings below
+// throws an Error if its result overflows.
 
 /// a + b, which for `bool` is "or".
 template <ValueType T>
 constexpr T plus(T a, T b) {
-  if constexpr (std::same_as<T, std::int64_t>) {
+  if constexpr (IntegerType<T>) {
     return static_cast<T>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
   } else if constexpr (std::same_as<T, bool>) {
     return a || b;
@@ -47,7 +63,7 @@ constexpr T plus(T a, T b) {
 /// a × b, which for `bool` is "and". A complex product is the plain formula, even of infinities.
 template <ValueType T>
 constexpr T times(T a, T b) {
-  if constexpr (std::same_as<T, std::int64_t>) {
+  if constexpr (IntegerType<T>) {
     return static_cast<T>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
   } else if constexpr (std::same_as<T, bool>) {
     return a && b;
@@ -99,7 +115,7 @@ struct MinPlus {
   static constexpr T zero() { return highest<T>; }
   static constexpr T add(T a, T b) { return lesser(a, b); }
   static constexpr T multiply(T a, T b) {
-    if constexpr (std::same_as<T, std::int64_t>) {
+    if constexpr (IntegerType<T>) {
       // A sum that is too large must still lose.
       if (a == zero() || b == zero()) return zero();
       T sum = 0;
@@ -110,9 +126,10 @@ struct MinPlus {
   }
   static constexpr std::string_view add_source = "lesser(a, b)";
   static constexpr std::string_view multiply_source =
-      std::same_as<T, std::int64_t> ? "a == LONG_MAX || b == LONG_MAX ? LONG_MAX : add_sat(a, b)"
-      : std::same_as<T, bool>       ? "a | b"
-                                    : "a + b";
+      std::same_as<T, std::int64_t>   ? "a == LONG_MAX || b == LONG_MAX ? LONG_MAX : add_sat(a, b)"
+      : std::same_as<T, std::int32_t> ? "a == INT_MAX || b == INT_MAX ? INT_MAX : add_sat(a, b)"
+      : std::same_as<T, bool>         ? "a | b"
+                                      : "a + b";
 };
 
 /// Widest paths.

@@ -8,6 +8,7 @@
 #include "skerry/detail/bfs_kernels.hpp"
 #include "skerry/detail/combination_kernels.hpp"
 #include "skerry/detail/greedy_kernels.hpp"
+#include "skerry/detail/matrix_kernels.hpp"
 #include "skerry/detail/operators/kernels.hpp"
 #include "skerry/detail/probe_kernels.hpp"
 #include "skerry/detail/schedule/settings.hpp"
@@ -40,6 +41,7 @@ class CpuDevice final : public Device {
   }
 
   VectorKernels& vector_kernels() override { return *vector_kernels_; }
+  MatrixKernels& matrix_kernels() override { return *matrix_kernels_; }
 
   std::unique_ptr<CombinationKernels> combination_kernels(const SemiringCode& code) override {
     return make_combination_kernels(code.type, resources_);
@@ -103,6 +105,7 @@ class CpuDevice final : public Device {
  private:
   Resources resources_;
   std::unique_ptr<VectorKernels> vector_kernels_ = make_vector_kernels(resources_);
+  std::unique_ptr<MatrixKernels> matrix_kernels_ = make_matrix_kernels(resources_);
   DeviceInfo info_ = cpu_info();
 };
 

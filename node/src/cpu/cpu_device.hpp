@@ -18,6 +18,7 @@ std::unique_ptr<BfsKernels> make_bfs_kernels(const BfsGraph& graph, BfsState& st
                                              Resources resources);
 std::unique_ptr<ProbeKernels> make_probe_kernels(Array<std::uint32_t>& zeros, Resources resources);
 std::unique_ptr<VectorKernels> make_vector_kernels(Resources resources);
+std::unique_ptr<MatrixKernels> make_matrix_kernels(Resources resources);
 std::unique_ptr<CombinationKernels> make_combination_kernels(Type type, Resources resources);
 std::unique_ptr<LocalProduct> make_strip_product(const Submatrix& matrix, const ProductSetup& setup,
                                                  Resources resources);

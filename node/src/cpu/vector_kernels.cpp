@@ -62,7 +62,7 @@ class CpuVectorKernels final : public VectorKernels {
   }
 
   double bound_sizes(const SemiringCode& code, const Bytes& a, std::size_t count) override {
-    return size_bound({as<std::int64_t>(a.data()), count}, code.zero.get<std::int64_t>(), threads_);
+    return size_bound(code.type, {a.data(), count * bytes_of(code.type)}, code.zero, threads_);
   }
 
   void evaluate(const ExpressionCode& code, const Operands& in, Scalar s, Bytes& out) override {

@@ -4,7 +4,8 @@
 
 #include "cpu/cpu_device.hpp"
 
-// For kernels that only add and compare, which the compiler's own vectors express at any width.
+// For kernels that only add, multiply and compare, which the compiler's own vectors express at any
+// width.
 namespace skerry::detail::cpu {
 
 template <class T, std::size_t Bytes>
@@ -17,7 +18,20 @@ struct Wide {
   static Vector* at(T* values) { return reinterpret_cast<Vector*>(values); }
   static const Vector* at(const T* values) { return reinterpret_cast<const Vector*>(values); }
 
-  static void lower(Vector& value, const Vector& other) { value = value < other ? value : other; }
+  /// Writes a whole cache line past the caches, and anything shorter as usual.
+  static void stream(Vector* to, const Vector& values) {
+#if defined(__x86_64__) && !defined(__clang__)
+    if constexpr (Bytes == 64) {
+      asm("vmovntps %1, %0" : "=m"(*to) : "v"(values));
+      return;
+    }
+#endif
+    *to = values;
+  }
+
+  static void lower(Vector& value, const Vector& other) {
+    value = value < other ? value : other;
+  }
 
   static T least(const Vector& values) {
     if constexpr (lanes == 2) {
@@ -31,6 +45,13 @@ struct Wide {
     }
   }
 };
+
+/// Before another thread may read what this one has streamed.
+inline void finish_streaming() {
+#ifdef __x86_64__
+  __builtin_ia32_sfence();
+#endif
+}
 
 #ifdef __x86_64__
 template <class T, class Kernel>

@@ -65,6 +65,7 @@ class HybridDevice final : public Device {
                                  Buffer<double>* weights) override {
     return device_.generate(rule, tuples, weights);
   }
+  MatrixKernels& matrix_kernels() override { return device_.matrix_kernels(); }
   std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) override {
     return device_.probe_kernels(zeros);
   }

@@ -87,8 +87,8 @@ void BinnedRows::find(Mask mask, const Memory* starts, std::size_t base, const M
          to_uint(base), found);
 }
 
-void BinnedRows::clear(const Resident& values, std::size_t count) {
-  launch_over(device_, clear_, count, values, cl_uint{0}, to_uint(count));
+void BinnedRows::clear(const Memory& values, std::size_t count) {
+  launch_over(device_, clear_, count, &values, cl_uint{0}, to_uint(count));
 }
 
 void BinnedRows::add(const Memory& offsets, const Memory& columns, const Memory& values) {

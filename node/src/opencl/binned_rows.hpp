@@ -25,7 +25,7 @@ class BinnedRows {
   /// fit their room, from `base` on.
   void find(Mask mask, const Memory* starts, std::size_t base, const Memory* found);
   /// Sets values to the semiring's zero.
-  void clear(const Resident& values, std::size_t count);
+  void clear(const Memory& values, std::size_t count);
   void add(const Memory& offsets, const Memory& columns, const Memory& values);
   /// Leaves in `lengths()` how many of each row's terms fall on the mask.
   void count_terms(const ResidentPanel& mask);

@@ -8,6 +8,7 @@
 
 #include "opencl/expression_text.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/code_of.hpp"
 #include "skerry/detail/require.hpp"
 
 namespace skerry::detail::opencl {
@@ -19,26 +20,30 @@ struct TypeText {
 };
 
 TypeText text_of(Type type) {
-  constexpr std::array<TypeText, 5> texts{{{"float", "REAL"},
+  constexpr std::array<TypeText, 6> texts{{{"float", "REAL"},
                                            {"double", "REAL"},
                                            {"long", "INTEGER"},
                                            {"uchar", "BOOLEAN"},
-                                           {"double2", "COMPLEX"}}};
+                                           {"double2", "COMPLEX"},
+                                           {"int", "INTEGER"}}};
   return texts.at(to_size(type));
 }
 
-bool needs_fp64(Type type) {
-  return type == Type::f64 || type == Type::complex;
+// The array of a record cannot be declared unless both compilers give it one size.
+std::string define_type(Type type, std::string_view members, const char* name) {
+  const std::string text =
+      is_record(type) ? fmt::format(
+                            "typedef struct {{ {0} }} {1};\n"
+                            "typedef char {1}_has_the_hosts_size[sizeof({1}) == {2} ? 1 : -1];\n",
+                            members, name, bytes_of(type))
+                      : fmt::format("typedef {} {};\n", text_of(type).name, name);
+  const bool needs_fp64 = text.find("double") != std::string::npos;
+  return (needs_fp64 ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "") + text;
 }
 
-std::string define_type(Type type, const char* name) {
-  return fmt::format("{}typedef {} {};\n",
-                     needs_fp64(type) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-                     text_of(type).name, name);
-}
-
-std::string define_value(Type type) {
-  return define_type(type, "Value") + fmt::format("#define {}\n", text_of(type).kind);
+std::string define_value(Type type, std::string_view members) {
+  return define_type(type, members, "Value") +
+         fmt::format("#define {}\n", is_record(type) ? "RECORD" : text_of(type).kind);
 }
 
 std::string define(const char* name, std::string_view expression) {
@@ -51,7 +56,10 @@ std::string define(const char* name, std::string_view expression) {
 std::string literal(Type type, Scalar scalar) {
   const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(scalar.bytes);
   if (type == Type::boolean) return fmt::format("(uchar){}", low);
-  if (type == Type::f32) return fmt::format("as_float({}u)", low);
+  if (is_record(type))
+    return fmt::format("((union {{ ulong halves[2]; Value value; }}){{{{{}ul, {}ul}}}}).value", low,
+                       high);
+  if (bytes_of(type) == 4) return fmt::format("as_{}({}u)", text_of(type).name, low);
   if (type == Type::complex) return fmt::format("as_double2((ulong2)({}ul, {}ul))", low, high);
   return fmt::format("as_{}({}ul)", text_of(type).name, low);
 }
@@ -79,6 +87,9 @@ std::string define_atomics(const SemiringCode& code) {
   require(code.type != Type::complex || adds_parts_apart(code),
           "this product adds by atomics on OpenCL, so the semiring's addition must treat the two "
           "parts of a complex value apart; run it on the CPU");
+  require(
+      code.type != Type::record16 || &code == &bitwise_code(code.type),
+      "this adds by atomics on OpenCL, which take a struct of at most 8 bytes; run it on the CPU");
   std::string text = bytes_of(code.type) <= sizeof(std::uint32_t)
                          ? "typedef uint Bits;\n#define SWAP atomic_cmpxchg\n"
                          : "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
@@ -91,7 +102,7 @@ std::string define_atomics(const SemiringCode& code) {
 }  // namespace
 
 std::string definitions_of(const SemiringCode& code, bool atomics) {
-  return define_value(code.type) + define("ZERO", literal(code.type, code.zero)) +
+  return define_value(code.type, code.members) + define("ZERO", literal(code.type, code.zero)) +
          define("ADD", code.add) + define("MULTIPLY", code.multiply) +
          (is_float_sum(code) ? "#define FLOAT_SUM\n" : "") + (atomics ? define_atomics(code) : "");
 }
@@ -103,10 +114,18 @@ std::string definitions_of(const ExpressionCode& code) {
   const bool widens = code.result == Type::complex && !is_complex;
   const char* conversion = code.result == Type::boolean
                                ? "#define SELECTS\n#define AS_RESULT(e) ((e) != 0)\n"
-                           : widens ? "#define AS_RESULT(e) (Result)(e, 0)\n"
-                                    : "#define AS_RESULT(e) (Result)(e)\n";
-  return define_value(code.type) + define_type(code.result, "Result") + define("EXPRESSION", text) +
-         conversion;
+                           : is_record(code.result) ? "#define AS_RESULT(e) (e)\n"
+                           : widens                 ? "#define AS_RESULT(e) (Result)(e, 0)\n"
+                                                    : "#define AS_RESULT(e) (Result)(e)\n";
+  const bool is_one_record = is_record(code.result) && code.members == code.result_members;
+  return define_value(code.type, code.members) +
+         (is_one_record ? "typedef Value Result;\n"
+                        : define_type(code.result, code.result_members, "Result")) +
+         fmt::format("typedef {} Operand;\n",
+                     code.is_shared_text && is_integer(code.type) ? "long" : "Value") +
+         fmt::format("#define OPERANDS Operand {}, Operand {}\n", code.swaps_operands ? 'b' : 'a',
+                     code.swaps_operands ? 'a' : 'b') +
+         define("EXPRESSION", text) + conversion;
 }
 
 }  // namespace skerry::detail::opencl

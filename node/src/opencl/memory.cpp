@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "opencl/opencl_device.hpp"
+#include "skerry/detail/local_matrix.hpp"
 #include "skerry/error.hpp"
 #include "skerry/text.hpp"
 
@@ -30,7 +31,15 @@ Memory::Memory(OpenClDevice& device, void* host, std::size_t bytes, cl_mem_flags
     throw NoRoom(fmt::format("an array of {} exceeds the {} that {} allows in one; use more ranks",
                              size_text(size_), size_text(info.largest_allocation), info.name));
   }
-  if (device.bytes_allocated_ + size_ > info.memory) device.kept_->clear();
+  can_serve_again_ = !info.unified_memory && kernel_access == CL_MEM_READ_WRITE;
+  const auto spare = device.spares_.lower_bound(size_);
+  if (can_serve_again_ && spare != device.spares_.end() && spare->first <= size_ + size_ / 8) {
+    std::tie(size_, buffer_) = *spare;
+    device.spares_.erase(spare);
+    device.spare_bytes_ -= size_;
+    return;
+  }
+  device.make_room(size_);
   if (device.bytes_allocated_ + size_ > info.memory) {
     throw NoRoom(
         fmt::format("not enough device memory: this needs more than the {} that it may "
@@ -53,10 +62,17 @@ Memory::Memory(std::shared_ptr<Memory> original)
       buffer_(original->buffer_),
       original_(std::move(original)) {}
 
-// The host's memory goes next, and a kernel may still be using it.
 Memory::~Memory() {
-  device_.drain();
-  device_.bytes_allocated_ -= size_;
+  // The host's memory goes next, and a kernel may still be using it.
+  if (device_.info().unified_memory) device_.drain();
+  const std::size_t most_spare = device_.info().memory / 8;
+  if (!can_serve_again_ || size_ > most_spare || device_.failed()) {
+    device_.bytes_allocated_ -= size_;
+    return;
+  }
+  if (device_.spare_bytes_ + size_ > most_spare) device_.drop_spares();
+  device_.spares_.emplace(size_, std::move(buffer_));
+  device_.spare_bytes_ += size_;
 }
 
 void Memory::lend(Extent bytes, Access access) {
@@ -97,6 +113,33 @@ void Memory::bring(std::size_t bytes) {
   if (bytes == 0) return;
   lend({0, bytes}, Access::read);
   take_back({0, bytes}, Access::read);
+}
+
+void OpenClDevice::drop_spares() {
+  spares_.clear();
+  bytes_allocated_ -= std::exchange(spare_bytes_, 0);
+}
+
+void OpenClDevice::make_room(std::size_t bytes) {
+  const auto fits = [&] { return bytes_allocated_ - spare_bytes_ + bytes <= info_.memory; };
+  // Half full, it had better not risk the room that other programs have left.
+  const bool is_crowded = 2 * (bytes_allocated_ + bytes) > info_.memory;
+  if (!fits()) kept_->clear();
+  for (auto next = blocks_.begin(); next != blocks_.end() && !fits();) {
+    const LocalMatrix* block = next++->first;
+    if (block->device_copy().use_count() == 1) block->leave_device();
+  }
+  if (!is_crowded) return;
+  drop_spares();
+  drain();  // A driver frees a buffer only once its kernels have ended.
+}
+
+std::size_t OpenClDevice::bytes_free() const {
+  std::size_t bytes = info_.memory - bytes_allocated_ + spare_bytes_;
+  for (const auto& [host, memory] : *kept_) bytes += memory.use_count() == 1 ? memory->size() : 0;
+  for (const auto& [block, size] : blocks_)
+    bytes += block->device_copy().use_count() == 1 ? size : 0;
+  return bytes;
 }
 
 }  // namespace skerry::detail::opencl

@@ -1,14 +1,15 @@
 #include "opencl/opencl_device.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
 
 #include "opencl/kernel_sources.hpp"
+#include "opencl/whole_kernels.hpp"
 #include "skerry/detail/arithmetic.hpp"
-#include "skerry/detail/product_kernels.hpp"
 #include "skerry/error.hpp"
 
 namespace skerry::detail::opencl {
@@ -78,6 +79,11 @@ std::unique_ptr<DeviceMemory> OpenClDevice::attach(void* host, std::size_t bytes
   return std::make_unique<Memory>(*this, host, bytes, CL_MEM_READ_WRITE);
 }
 
+WholeKernels* OpenClDevice::whole_kernels() {
+  if (!whole_kernels_) whole_kernels_ = std::make_unique<OpenClWholeKernels>(*this);
+  return whole_kernels_.get();
+}
+
 std::shared_ptr<void> OpenClDevice::keep(Resident brought) {
   if (info_.unified_memory) return nullptr;
   const void* host = brought->host();
@@ -128,15 +134,10 @@ bool OpenClDevice::attempt(FunctionRef<void()> work) {
   } catch (const NoRoom&) {
     drain();
     kept_->clear();
+    drop_spares();
     failure_ = CL_SUCCESS;
     return false;
   }
-}
-
-std::size_t OpenClDevice::bytes_free() const {
-  std::size_t bytes = info_.memory - bytes_allocated_;
-  for (const auto& [host, memory] : *kept_) bytes += memory.use_count() == 1 ? memory->size() : 0;
-  return bytes;
 }
 
 std::size_t OpenClDevice::resident_groups() const {
@@ -156,6 +157,15 @@ cl::Program OpenClDevice::build(std::initializer_list<std::string_view> files,
 cl::Program OpenClDevice::build(const std::string& definitions,
                                 std::initializer_list<std::string_view> files,
                                 const std::string& options, std::size_t group_size) {
+  const std::string key =
+      fmt::format("{} {} {}\n{}", fmt::join(files, " "), options, group_size, definitions);
+  if (const auto known = built_.find(key); known != built_.end()) return known->second;
+  return built_[key] = compile(definitions, files, options, group_size);
+}
+
+cl::Program OpenClDevice::compile(const std::string& definitions,
+                                  std::initializer_list<std::string_view> files,
+                                  const std::string& options, std::size_t group_size) {
   const std::size_t largest = device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   if (group_size > largest) {
     throw Error(Fault::resources, fmt::format("{} has work-groups of at most {}, not {}",
@@ -189,6 +199,8 @@ cl::Program OpenClDevice::build(const std::string& definitions,
 }
 
 Kernel OpenClDevice::kernel(const cl::Program& program, const char* name) const {
+  if (const auto known = kernels_.find({program(), name}); known != kernels_.end())
+    return {name, known->second.handle, known->second.group_size};
   cl_int status = CL_SUCCESS;
   cl::Kernel handle(program, name, &status);
   require(status, name);
@@ -200,7 +212,8 @@ Kernel OpenClDevice::kernel(const cl::Program& program, const char* name) const 
     throw Error(Fault::resources,
                 fmt::format("{} cannot run {} in work-groups of {}", info_.name, name, required));
   }
-  return {name, std::move(handle), required > 0 ? required : group_size_};
+  return kernels_[{program(), name}] = {name, std::move(handle),
+                                        required > 0 ? required : group_size_};
 }
 
 Kernel OpenClDevice::single_group_kernel(const cl::Program& program, const char* name) const {

@@ -17,6 +17,10 @@
 #include "skerry/detail/device.hpp"
 #include "skerry/error.hpp"
 
+namespace skerry::detail {
+class LocalMatrix;
+}
+
 namespace skerry::detail::opencl {
 
 class OpenClDevice;
@@ -54,6 +58,7 @@ class Memory : public DeviceMemory {
   std::byte* host_;
   std::size_t size_;
   cl::Buffer buffer_;
+  bool can_serve_again_ = false;
   std::shared_ptr<Memory> original_;
 };
 
@@ -100,6 +105,8 @@ class OpenClDevice final : public Device {
   std::unique_ptr<BfsKernels> bfs_kernels(const BfsGraph& graph, BfsState& state) override;
   std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) override;
   VectorKernels& vector_kernels() override;
+  MatrixKernels& matrix_kernels() override;
+  WholeKernels* whole_kernels() override;
   std::unique_ptr<CombinationKernels> combination_kernels(const SemiringCode& code) override;
   std::unique_ptr<LocalProduct> product(const Submatrix& matrix,
                                         const ProductSetup& setup) override;
@@ -139,6 +146,9 @@ class OpenClDevice final : public Device {
   /// Starts the kernels that are queued, without waiting for them.
   void flush();
   bool failed() const override { return failure_ != CL_SUCCESS; }
+
+  /// The blocks that have a copy here, with its bytes. One that no kernel is using gives way.
+  std::map<const LocalMatrix*, std::size_t>& blocks() { return blocks_; }
 
   /// With those that are only kept, and give way.
   std::size_t bytes_free() const;
@@ -227,6 +237,11 @@ class OpenClDevice final : public Device {
     std::apply([&](const auto&... part) { (pass(kernel, next, part), ...); }, parts);
   }
 
+  /// Frees what is only kept, until so many more bytes fit.
+  void make_room(std::size_t bytes);
+  void drop_spares();
+  cl::Program compile(const std::string& definitions, std::initializer_list<std::string_view> files,
+                      const std::string& options, std::size_t group_size);
   void enqueue(const Kernel& kernel, std::size_t groups);
   /// Remembers the first failure, for `wait` to throw.
   void note(cl_int status, const char* action);
@@ -240,12 +255,21 @@ class OpenClDevice final : public Device {
   std::optional<Staging> staging_;                              // Unless memory is unified.
   using Kept = std::map<const void*, std::shared_ptr<Memory>>;  // By their places on the host.
   std::shared_ptr<Kept> kept_ = std::make_shared<Kept>();
+  std::map<const LocalMatrix*, std::size_t> blocks_;
+  // Freed buffers by size, since a card's driver takes longer to give one than a kernel to fill it.
+  std::multimap<std::size_t, cl::Buffer> spares_;
+  std::size_t spare_bytes_ = 0;
+  // So that an operation can ask for its kernels each time.
+  std::map<std::string, cl::Program> built_;
+  mutable std::map<std::pair<cl_program, std::string>, Kernel> kernels_;
   std::size_t group_size_;
   std::size_t bytes_allocated_ = 0;
   std::size_t bytes_copied_ = 0;
   cl_int failure_ = CL_SUCCESS;
   const char* failed_action_ = "";
   std::unique_ptr<VectorKernels> vector_kernels_;
+  std::unique_ptr<MatrixKernels> matrix_kernels_;
+  std::unique_ptr<WholeKernels> whole_kernels_;
 };
 
 /// A copy of some items on the device, with the memory that it may be using in place.

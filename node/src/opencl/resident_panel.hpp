@@ -13,6 +13,11 @@ struct ResidentPanel {
   /// It shares the entries of a `twin` whose panel has the same arrays.
   ResidentPanel(OpenClDevice& device, const Panel& panel, Type type,
                 const ResidentPanel* twin = nullptr);
+  /// Without its entries yet.
+  ResidentPanel(Extent rows, Resident row_offsets)
+      : first_row(to_uint(rows.offset)),
+        height(to_uint(rows.count)),
+        offsets(std::move(row_offsets)) {}
 
   /// As PANEL_PARAMETERS takes them.
   auto arguments() const {
@@ -21,9 +26,9 @@ struct ResidentPanel {
 
   cl_uint first_row;
   cl_uint height;
-  cl_uint first_column;
+  cl_uint first_column = 0;
   Resident offsets;
-  const LocalIndex* host_columns;
+  const LocalIndex* host_columns = nullptr;
   std::shared_ptr<Memory> columns;
   std::shared_ptr<Memory> values;
 };

@@ -1,135 +1,133 @@
 #include <fmt/format.h>
 
 #include "opencl/radix_sort.hpp"
-#include "opencl/resident_panel.hpp"
-#include "skerry/detail/product_kernels.hpp"
+#include "opencl/whole_kernels.hpp"
 
 namespace skerry::detail::opencl {
 namespace {
 
-// What both variants have: the panel, a row for each of its entries, and the result.
-class Transposition : public TransposeKernels {
+// One run of either variant, which starts with a row for each entry.
+class Transposition {
  public:
-  Transposition(OpenClDevice& device, const Panel& panel, Type type)
-      : device_(device), panel_(panel), type_(type), from_(device, panel, type) {}
+  Transposition(OpenClDevice& device, const ResidentPanel& from, cl_uint entries, cl_uint width,
+                Type type)
+      : device_(device), from_(from), entries_(entries), width_(width), bytes_(bytes_of(type)) {}
 
-  // The result is the host's own memory where that is unified, so the next run needs another.
-  Panel take() final {
-    Result& result = result_.value();
-    result.starts->bring((width_ + std::size_t{1}) * sizeof(cl_uint));
-    result.columns->bring(entries_ * sizeof(cl_uint));
-    result.values->bring(entries_ * bytes_of(type_));
-    Panel panel = std::move(result.panel);
-    result_.reset();
-    return panel;
+  Strip run(TransposeVariant variant) {
+    Strip result(device_, {from_.first_column, width_}, from_.height);
+    result.panel.first_column = from_.first_row;
+    result.make_room(device_, entries_, bytes_);
+    launch("label_entries", divide_up<std::size_t>(entries_, depth_), from_.offsets, from_.height,
+           entries_, rows_);
+    variant == TransposeVariant::atomic ? by_atomics(result.arrays) : by_scan(result.arrays);
+    return result;
   }
 
-  void run() final {
-    if (!result_) result_.emplace(device_, panel_.room_for_transpose(type_));
-    if (entries_ > 0)
-      device_.launch(label_entries_, tiles_, from_.offsets, from_.height, entries_, rows_);
-    sort(result_->starts, result_->columns, result_->values);
-  }
-
- protected:
+ private:
   static constexpr cl_uint short_column = 128;
 
-  virtual void sort(const Resident& starts, const Resident& columns, const Resident& values) = 0;
-
-  Resident room_for_numbers() { return device_.allocate(entries_ * sizeof(cl_uint)); }
-
-  struct Result {
-    Result(OpenClDevice& device, Panel room)
-        : panel(std::move(room)),
-          starts(device.result_in(panel.offsets)),
-          columns(device.result_in(panel.own_columns)),
-          values(device.result_in(panel.own_values)) {}
-
-    Panel panel;
-    Resident starts;
-    Resident columns;
-    Resident values;
-  };
-
-  OpenClDevice& device_;
-  const Panel& panel_;
-  Type type_;
-  ResidentPanel from_;
-  cl_uint entries_ = panel_.rows().entries();
-  cl_uint width_ = panel_.width;
-  std::size_t depth_ = device_.info().gpu ? 16 : 4;  // Entries that a work-item labels.
-  std::size_t tiles_ = divide_up<std::size_t>(entries_, depth_* device_.group_size());
-  cl::Program program_ =
-      device_.build({"transpose.cl"}, fmt::format("-DItem={} -DDEPTH={} -DSHORT={}",
-                                                  item_of(bytes_of(type_)), depth_, short_column));
-  Kernel label_entries_ = device_.kernel(program_, "label_entries");
-  Resident rows_ = room_for_numbers();
-  std::optional<Result> result_;
-};
-
-class ByAtomics final : public Transposition {
- public:
-  using Transposition::Transposition;
-
- private:
-  void sort(const Resident& starts, const Resident& columns, const Resident& values) override {
-    const Resident& ranks = columns;  // Which are not written until the end.
-    scan_.zero(starts, width_ + 1);
-    scan_.zero(long_count_, 1);
-    launch_over(device_, count_columns_, entries_, from_.columns, entries_, starts, ranks);
-    scan_.run(starts, width_ + 1);
-    launch_over(device_, scatter_numbers_, entries_, from_.columns, entries_, starts, ranks,
-                numbers_);
-    launch_over(device_, list_long_columns_, width_, starts, width_, long_columns_, long_count_);
-    device_.launch(sort_long_columns_, device_.resident_groups(), starts, long_columns_,
-                   long_count_, numbers_);
-    launch_over(device_, move_entries_, entries_, numbers_, entries_, starts, from_.columns, rows_,
-                from_.values, columns, values);
+  void by_atomics(const ResidentPanel& to) {
+    Scan scan(device_, width_ + std::size_t{1});
+    const Resident numbers = room_for_numbers();
+    const Resident long_columns = device_.allocate(entries_ / short_column * sizeof(cl_uint));
+    const Resident long_count = device_.allocate(sizeof(cl_uint));
+    const auto& ranks = to.columns;  // Which are not written until the end.
+    scan.zero(to.offsets, width_ + 1);
+    scan.zero(long_count, 1);
+    launch("count_columns", entries_, from_.columns, entries_, to.offsets, ranks);
+    scan.run(to.offsets, width_ + 1);
+    launch("scatter_numbers", entries_, from_.columns, entries_, to.offsets, ranks, numbers);
+    launch("list_long_columns", width_, to.offsets, width_, long_columns, long_count);
+    launch("sort_long_columns", device_.resident_groups() * device_.group_size(), to.offsets,
+           long_columns, long_count, numbers);
+    launch("move_entries", entries_, numbers, entries_, to.offsets, from_.columns, rows_,
+           from_.values, to.columns, to.values);
   }
 
-  Kernel count_columns_ = device_.kernel(program_, "count_columns");
-  Kernel scatter_numbers_ = device_.kernel(program_, "scatter_numbers");
-  Kernel list_long_columns_ = device_.kernel(program_, "list_long_columns");
-  Kernel sort_long_columns_ = device_.kernel(program_, "sort_long_columns");
-  Kernel move_entries_ = device_.kernel(program_, "move_entries");
-  Scan scan_{device_, width_ + std::size_t{1}};
-  Resident numbers_ = room_for_numbers();
-  Resident long_columns_ = device_.allocate(entries_ / short_column * sizeof(cl_uint));
-  Resident long_count_ = device_.allocate(sizeof(cl_uint));
-};
-
-class ByScan final : public Transposition {
- public:
-  using Transposition::Transposition;
-
- private:
   // The passes alternate between the result and a spare, so that the last writes the result.
-  void sort(const Resident& starts, const Resident& columns, const Resident& values) override {
+  void by_scan(const ResidentPanel& result) {
+    RadixSort radix(device_, entries_, bytes_);
+    const std::array<Resident, 2> keys{room_for_numbers(), room_for_numbers()};
+    const Resident spare_rows = room_for_numbers();
+    const Resident spare_values = device_.allocate(entries_ * bytes_);
     const LocalIndex greatest = std::max(width_, 1U) - 1;
     const cl_uint passes = RadixSort::passes_for(greatest);
     RadixSort::Arrays from{from_.columns.get(), rows_.get(), from_.values.get()};
     for (cl_uint pass = 0; pass < passes; ++pass) {
       const bool is_result = (passes - pass) % 2 == 1;
-      const RadixSort::Arrays to{keys_[pass % 2].get(), (is_result ? columns : spare_rows_).get(),
-                                 (is_result ? values : spare_values_).get()};
-      radix_.pass(pass, greatest, std::exchange(from, to), to);
+      const RadixSort::Arrays to{keys[pass % 2].get(),
+                                 is_result ? result.columns.get() : spare_rows.get(),
+                                 is_result ? result.values.get() : spare_values.get()};
+      radix.pass(pass, greatest, std::exchange(from, to), to);
     }
-    launch_over(device_, find_starts_, width_ + 1, from.keys, entries_, width_, starts);
+    launch("find_starts", width_ + 1, from.keys, entries_, width_, result.offsets);
   }
 
-  RadixSort radix_{device_, entries_, bytes_of(type_)};
-  Kernel find_starts_ = device_.kernel(program_, "find_starts");
-  std::array<Resident, 2> keys_{room_for_numbers(), room_for_numbers()};
-  const Resident spare_rows_ = room_for_numbers();
-  const Resident spare_values_ = device_.allocate(entries_ * bytes_of(type_));
+  template <class... Arguments>
+  void launch(const char* name, std::size_t count, const Arguments&... arguments) {
+    Kernel kernel = device_.kernel(program_, name);
+    launch_over(device_, kernel, count, arguments...);
+  }
+
+  Resident room_for_numbers() { return device_.allocate(entries_ * sizeof(cl_uint)); }
+
+  OpenClDevice& device_;
+  const ResidentPanel& from_;
+  cl_uint entries_;
+  cl_uint width_;
+  std::size_t bytes_;
+  std::size_t depth_ = device_.info().gpu ? 16 : 4;  // Entries that a work-item labels.
+  cl::Program program_ = device_.build(
+      {"transpose.cl"},
+      fmt::format("-DItem={} -DDEPTH={} -DSHORT={}", item_of(bytes_), depth_, short_column));
+  Resident rows_ = room_for_numbers();
+};
+
+class PanelTransposition final : public TransposeKernels {
+ public:
+  PanelTransposition(OpenClDevice& device, const Panel& panel, Type type, TransposeVariant variant)
+      : device_(device), panel_(panel), type_(type), variant_(variant), from_(device, panel, type) {
+    Transposition(device_, from_, 0, 0, type_).run(variant_);  // Which compiles the kernels.
+  }
+
+  void run() override {
+    result_.reset();
+    result_.emplace(
+        Transposition(device_, from_, panel_.rows().entries(), panel_.width, type_).run(variant_));
+  }
+
+  Panel take() override {
+    result_.value().bring();
+    Panel panel = std::move(result_->panel);
+    result_.reset();
+    return panel;
+  }
+
+ private:
+  OpenClDevice& device_;
+  const Panel& panel_;
+  Type type_;
+  TransposeVariant variant_;
+  ResidentPanel from_;
+  std::optional<Strip> result_;
 };
 
 }  // namespace
 
 std::unique_ptr<TransposeKernels> OpenClDevice::transpose_kernels(const Panel& panel, Type type,
                                                                   TransposeVariant variant) {
-  if (variant == TransposeVariant::atomic) return std::make_unique<ByAtomics>(*this, panel, type);
-  return std::make_unique<ByScan>(*this, panel, type);
+  return std::make_unique<PanelTransposition>(*this, panel, type, variant);
+}
+
+SharedBlock OpenClWholeKernels::transpose(const LocalMatrix& a, TransposeVariant variant) {
+  const auto held = ResidentMatrix::of(device_, a);
+  const Strip& whole = held->strips().front();
+  const LocalMatrix::Shape& shape = a.shape();
+  std::vector<Strip> made;
+  made.push_back(
+      Transposition(device_, whole.arrays, whole.entries, shape.columns.size(), shape.type)
+          .run(variant));
+  return ResidentMatrix::adopt(device_, shape.type, shape.columns, shape.rows, std::move(made));
 }
 
 }  // namespace skerry::detail::opencl

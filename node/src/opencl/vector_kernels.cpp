@@ -27,7 +27,7 @@ class OpenClVectorKernels final : public VectorKernels {
         &code,
         OfSemiring{device_.kernel(program, "gather"), device_.kernel(program, "scatter"),
                    device_.kernel(program, "blend"), device_.kernel(program, "reduce"),
-                   code.type == Type::i64 ? device_.kernel(program, "bound_sizes") : Kernel{}});
+                   is_integer(code.type) ? device_.kernel(program, "bound_sizes") : Kernel{}});
   }
 
   void prepare(const ExpressionCode& code) override {

@@ -1,7 +1,7 @@
 #include "skerry/linear_solver.hpp"
 
-#include "skerry/diagonal.hpp"
 #include "skerry/elementwise.hpp"
+#include "skerry/matrix_algebra.hpp"
 #include "support/algebra_test.hpp"
 
 namespace skerry::test {

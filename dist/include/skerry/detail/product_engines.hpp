@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "skerry/detail/code_of.hpp"
 #include "skerry/detail/matrix_data.hpp"
 #include "skerry/detail/vector_data.hpp"
 
@@ -52,8 +53,7 @@ struct PlainSemiring {
 
 template <Semiring S, class T = typename S::Value>
 PlainSemiring<T> plain_semiring() {
-  return {S::zero(), S::add, S::multiply, std::is_same_v<S, PlusTimes<T>>,
-          std::is_same_v<S, MinPlus<T>>};
+  return {S::zero(), S::add, S::multiply, OfKind<S, PlusTimes>, OfKind<S, MinPlus>};
 }
 
 template <class T>

@@ -19,7 +19,9 @@ class VectorData {
 
   static VectorData dense(Shared distribution, Type type, Scalar value);
   static VectorData view(Shared distribution, Type type, std::span<std::byte> memory);
-  /// With any values. The host can read them in place, from each `written` to the next `output`.
+  /// With any values.
+  static VectorData blank(Shared distribution, Type type);
+  /// The same, but the host can read them in place, from each `written` to the next `output`.
   static VectorData shown(Shared distribution, Type type);
   static VectorData sparse(Shared distribution, Type type);
 
@@ -67,9 +69,14 @@ class VectorData {
   std::span<std::byte> mirrored_;  // The caller's memory, where the device cannot use it in place.
 };
 
-/// Throws an Error that names both unless `vector` lies as `wanted`, which `what` describes.
-void require_layout(const char* name, const VectorData& vector, const Distribution& wanted,
+/// Throws an Error that names both unless something lies as `wanted`, which `what` describes.
+void require_layout(const char* name, const Distribution& found, const Distribution& wanted,
                     const std::function<std::string()>& what);
+inline void require_layout(const char* name, const VectorData& vector, const Distribution& wanted,
+                           const std::function<std::string()>& what) {
+  require_layout(name, *vector.distribution(), wanted, what);
+}
+void fill(Bytes& array, Type type, Scalar value, int threads);
 void require_same_size(const VectorData& a, const VectorData& b);
 
 /// Collective. The element-wise kernels of a grid's device, ready for `code`.

@@ -5,7 +5,7 @@
 #include "skerry/detail/arithmetic.hpp"
 #include "skerry/detail/parallel.hpp"
 #include "skerry/detail/require.hpp"
-#include "skerry/diagonal.hpp"
+#include "skerry/matrix_algebra.hpp"
 
 namespace skerry::detail::krylov {
 

@@ -13,7 +13,7 @@ namespace {
 // The block's entries as they lie, each as its row's place and its column's index.
 Buffer<Tuple> cells_of(const MatrixData& matrix, std::vector<Extent>& by_owner) {
   const Grid& grid = matrix.grid();
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const Numbering used = number_columns(matrix);
   const Buffer<Index> indices = global_columns(matrix, used);
   auto cells = grid.world().together([&] { return Buffer<Tuple>(pattern.entries()); });
@@ -33,9 +33,9 @@ Buffer<Tuple> cells_of(const MatrixData& matrix, std::vector<Extent>& by_owner) 
 OwnRows::OwnRows(const MatrixData& matrix, Triangle side, Reach columns_wanted)
     : triangle(side),
       is_alone(matrix.grid().world().size() == 1 || columns_wanted == Reach::own_columns),
-      source_count(matrix.block.pattern.entries()) {
+      source_count(matrix.block().pattern.entries()) {
   const Communicator& world = matrix.grid().world();
-  const std::size_t entries = matrix.block.pattern.entries();
+  const std::size_t entries = matrix.block().pattern.entries();
   if (!is_alone || matrix.rows->is_reordered() || matrix.columns->is_reordered() ||
       world.any(entries + matrix.rows->piece_size() >= padding)) {
     gather(matrix);
@@ -48,7 +48,7 @@ OwnRows::OwnRows(const MatrixData& matrix, Triangle side, Reach columns_wanted)
 }
 
 void OwnRows::cut_at_diagonal(const MatrixData& matrix) {
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const int threads = matrix.grid().threads();
   const bool is_lower = triangle == Triangle::lower;
   offsets = Buffer<LocalIndex>(matrix.rows->piece_size() + 1);
@@ -93,7 +93,7 @@ void OwnRows::gather(const MatrixData& matrix) {
   const Distribution& distribution = *matrix.rows;
   const std::size_t piece = distribution.piece_size();
   grid.context().require_memory(
-      static_cast<double>(matrix.block.pattern.entries() * 2 * sizeof(Tuple) + 32 * piece),
+      static_cast<double>(matrix.block().pattern.entries() * 2 * sizeof(Tuple) + 32 * piece),
       "analysing the triangle");
   Buffer<Tuple> cells = cells_of(matrix, sent_);
   received_ = grid.along_row().announce(sent_);
@@ -156,10 +156,10 @@ const std::byte* OwnRows::values_of(const MatrixData& matrix, Buffer<std::byte>&
   const Grid& grid = matrix.grid();
   const std::size_t bytes = bytes_of(matrix.type);
   const std::byte* own = grid.world().together([&] {
-    if (matrix.block.values.size() == 1) return matrix.block.values.front().data();
-    room = Buffer<std::byte>(matrix.block.pattern.entries() * bytes);
+    if (matrix.block().values.size() == 1) return matrix.block().values.front().data();
+    room = Buffer<std::byte>(matrix.block().pattern.entries() * bytes);
     std::byte* next = room.data();
-    for (const Buffer<std::byte>& part : matrix.block.values)
+    for (const Buffer<std::byte>& part : matrix.block().values)
       next = std::ranges::copy(part, next).out;
     if (!matrix.options.values) copy_values({}, {0, room.size() / bytes}, matrix.type, room.data());
     return std::as_const(room).data();

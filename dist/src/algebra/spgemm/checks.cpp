@@ -21,7 +21,7 @@ Verdict check_matrix_product(const MatrixData& a, const MatrixData& b, const Mat
   if (a.columns->size() != b.rows->size() || !has_shape_of_product(&c) ||
       !has_shape_of_product(options.mask.data().get()))
     return "the shapes do not fit a product";
-  if (world.any(!has_sorted_rows(c.block.pattern))) return "a row of the product is out of order";
+  if (world.any(!has_sorted_rows(c.block().pattern))) return "a row of the product is out of order";
   const SortedMatrix<T> found(c.local_entries());
   if (world.sum(found.triples.size()) != to_size(c.entries)) return "the product repeats an entry";
   std::optional<SortedMatrix<bool>> mask;
@@ -60,6 +60,7 @@ Verdict check_matrix_product(const MatrixData& a, const MatrixData& b, const Mat
                                         const MatrixProductOptions&, PlainSemiring<T>)
 SKERRY_CHECK_OF(float);
 SKERRY_CHECK_OF(double);
+SKERRY_CHECK_OF(std::int32_t);
 SKERRY_CHECK_OF(std::int64_t);
 SKERRY_CHECK_OF(bool);
 SKERRY_CHECK_OF(Complex);

@@ -38,7 +38,7 @@ class Sketch {
 
 ProductSize estimate_block(const MatrixData& a, const MatrixData& b) {
   const Grid& grid = a.grid();
-  const Pattern& pattern = a.block.pattern;
+  const Pattern& pattern = a.block().pattern;
   // A row that is longer than the others by a factor is that much likelier to be drawn.
   const std::size_t rows = std::min(grid.along_row().sum(a.rows->active_places()),
                                     grid.along_row().sum(std::size_t{pattern.stored.size()}));

@@ -45,8 +45,9 @@ class Layers final : public GridProduct {
   void refill(MatrixData& result) override {
     run(no_limit);
     const MatrixData fresh = take();
+    result.local->values_to_change();
     ++result.version;
-    result.block.pattern.stored.for_each(grid_.threads(), [&](LocalIndex, LocalIndex slot) {
+    result.block().pattern.stored.for_each(grid_.threads(), [&](LocalIndex, LocalIndex slot) {
       const BlockRow row = row_at(fresh, slot);
       std::copy_n(row.values, row.columns.size() * bytes_,
                   const_cast<std::byte*>(row_at(result, slot).values));
@@ -55,7 +56,7 @@ class Layers final : public GridProduct {
 
  private:
   std::shared_ptr<const MatrixData> whole_rows_of(const MatrixData& b) const {
-    const Axis& rows = b.block.pattern.rows;
+    const Axis& rows = b.block().pattern.rows;
     const auto own = static_cast<LocalIndex>(grid_.along_row().rank());
     const Stretches parts(b, [&](LocalIndex row, LocalIndex column) {
       return Stretches::Address{rows.piece_of(row), narrow_.cyclic_index(column) * layers_ + own};
@@ -70,7 +71,7 @@ class Layers final : public GridProduct {
     MatrixData matrix{
         like.type, like.rows, factors_.b->columns, {.shard_bytes = like.options.shard_bytes}};
     matrix.set_block(grid_.world().together([&] {
-      return block_of(panels(), like.block.pattern.rows, columns, parts.rows().data(),
+      return block_of(panels(), like.block().pattern.rows, columns, parts.rows().data(),
                       grid_.threads());
     }));
     return matrix;
@@ -78,7 +79,7 @@ class Layers final : public GridProduct {
 
   // That is a product too, of ones and the stretches one above the other.
   std::vector<Panel> added_up(const Stretches& parts, std::size_t room) const {
-    const Pattern* mask = factors_.mask ? &factors_.mask->block.pattern : nullptr;
+    const Pattern* mask = factors_.mask ? &factors_.mask->block().pattern : nullptr;
     Buffer<LocalIndex> weights(parts.lengths());
     for (std::size_t i = 0; mask != nullptr && i < weights.size(); ++i)
       weights[i] += static_cast<LocalIndex>(row_or_none(*mask, parts.rows()[i]).size());
@@ -114,7 +115,7 @@ class Layers final : public GridProduct {
   LocalIndex height_ = static_cast<LocalIndex>(grid_.shape().rows);
   LocalIndex layers_ = static_cast<LocalIndex>(grid_.shape().columns);
   // B's columns in a block, and in the whole grid row: piece a of layer j is then piece a · C + j.
-  Axis narrow_ = factors_.b->block.pattern.columns;
+  Axis narrow_ = factors_.b->block().pattern.columns;
   Axis wide_ = Axis::of(grid_.world().size(), narrow_.places);
   std::unique_ptr<SpgemmKernels> adder_;
   std::optional<Summa> layer_;

@@ -5,9 +5,11 @@
 
 #include <map>
 
+#include "algebra/entrywise/operands.hpp"
 #include "algebra/spgemm/estimate.hpp"
 #include "algebra/spgemm/exact_product.hpp"
 #include "algebra/spgemm/layers.hpp"
+#include "algebra/spgemm/on_device.hpp"
 #include "files/row_batches.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/text.hpp"
@@ -19,12 +21,8 @@ void require_fit(const Factors& given) {
   const MatrixData& a = *given.a;
   require_product_shapes({a.rows->size(), a.columns->size()},
                          {given.b->rows->size(), given.b->columns->size()});
-  for (const auto& other : {given.b, given.mask}) {
-    if (!other || other->grid().is_like(a.grid())) continue;
-    throw Error(Fault::bad_input, fmt::format("A lies on {}, but {} on {}", a.grid().description(),
-                                              other == given.b ? "B" : "the mask",
-                                              other->grid().description_after(a.grid())));
-  }
+  require_same_grid(a, given.b->grid(), "B");
+  if (given.mask) require_same_grid(a, given.mask->grid(), "the mask");
   if (!given.mask) return require(!given.complement, "there is no mask to complement");
   require_mask_shape({given.mask->rows->size(), given.mask->columns->size()},
                      {a.rows->size(), given.b->columns->size()});
@@ -56,6 +54,7 @@ std::unique_ptr<GridProduct> product_of(Factors factors, SpgemmSetup setup, doub
     setup.variant = usual_on(grid);
     if (grid.shape().columns > 1) return product_in_layers(std::move(factors), setup, expected);
   }
+  if (stays_on_device(factors)) return product_on_device(std::move(factors), setup, expected);
   return std::make_unique<Summa>(std::move(factors), setup, expected);
 }
 
@@ -64,20 +63,12 @@ class GridMatrixProduct final : public MatrixProductEngine {
   GridMatrixProduct(Factors given, const SpgemmSetup& setup)
       : given_(std::move(given)), setup_(setup) {
     Factors factors = aligned();
-    own_ = estimate_block(*factors.a, *factors.b);
-    // A layer's partial result knows no mask, and is there twice while it is sent.
-    const int layers =
-        setup_.variant == SpgemmVariant::layered ? factors.a->grid().shape().columns : 1;
-    if (layers > 1) passing_ = 2 * std::min(own_.terms, layers * own_.entries);
-    if (factors.mask && !factors.complement) {
-      own_.entries =
-          std::min(own_.entries, static_cast<double>(factors.mask->block.pattern.entries()));
-    }
-    size_ = world_.broadcast(ProductSize{world_.sum(own_.terms), world_.sum(own_.entries)}, 0);
+    // The estimate is the host's work, and a device that keeps the result can do without it.
+    if (!stays_on_device(factors)) sizes_ = sizes_of(factors);
     prepare(std::move(factors));
   }
 
-  ProductSize estimate() const override { return size_; }
+  ProductSize estimate() const override { return sizes().all; }
   SpgemmVariant variant() const override { return setup_.variant; }
   Index terms() const override { return terms_; }
 
@@ -91,17 +82,23 @@ class GridMatrixProduct final : public MatrixProductEngine {
     if (world_.any(result_.use_count() > 1)) return refill();
     result_.reset();
     prepare_if_stale();
-    const std::string purpose = fmt::format("a product of about {:.3g} entries", size_.entries);
+    const auto purpose = [&] {
+      return fmt::format("a product of about {:.3g} entries", sizes().all.entries);
+    };
     // What an earlier run holds counts as taken, but is about to go.
-    if (!std::exchange(has_run_, false)) context_.require_memory(bytes_needed(), purpose);
+    if (!std::exchange(has_run_, false) && sizes_)
+      context_.require_memory(bytes_needed(), purpose());
     require_exact();
+    std::optional<Error> failure;
     try {
       terms_ = static_cast<Index>(world_.sum(product_->run(GridProduct::no_limit)));
     } catch (const Error& error) {
       product_.reset();
       if (error.fault() != Fault::resources) throw;
-      throw Error(Fault::resources, fmt::format("in {}: {}", purpose, error.what()));
+      failure = error;
     }
+    if (failure)
+      throw Error(Fault::resources, fmt::format("in {}: {}", purpose(), failure->what()));
     has_run_ = true;
   }
 
@@ -125,6 +122,7 @@ class GridMatrixProduct final : public MatrixProductEngine {
     require_exact();
     product_.reset();
     const Factors all = aligned();
+    const double expected = sizes().all.entries;
     const Buffer<Index> rows = global_rows(*all.a);
     std::map<Index, std::size_t> terms;  // By the first row of a batch.
     const auto make = [&](Index first, Index end, std::size_t room) {
@@ -132,12 +130,12 @@ class GridMatrixProduct final : public MatrixProductEngine {
       some.a = std::make_shared<MatrixData>(rows_between(*all.a, rows, first, end, room));
       const double share =
           static_cast<double>(some.a->entries) / static_cast<double>(all.a->entries + 1);
-      const auto batch = product_of(std::move(some), setup_, share * own_.entries);
+      const auto batch = product_of(std::move(some), setup_, share * sizes().own);
       terms[first] = batch->run(room);
       return batch->take();
     };
     const Index entries = write_in_batches(context_, all.a->rows->size(), all.b->columns->size(),
-                                           size_.entries, make, path);
+                                           expected, make, path);
     std::size_t own = 0;
     for (const auto& [first, count] : terms) own += count;
     terms_ = static_cast<Index>(world_.sum(own));
@@ -145,8 +143,30 @@ class GridMatrixProduct final : public MatrixProductEngine {
   }
 
  private:
+  struct Sizes {
+    ProductSize all;
+    double own;      // Entries.
+    double passing;  // Entries beside those.
+  };
+
+  Sizes sizes_of(const Factors& factors) const {
+    ProductSize own = estimate_block(*factors.a, *factors.b);
+    // A layer's partial result knows no mask, and is there twice while it is sent.
+    const int layers =
+        setup_.variant == SpgemmVariant::layered ? factors.a->grid().shape().columns : 1;
+    const double passing = layers > 1 ? 2 * std::min(own.terms, layers * own.entries) : 0;
+    if (factors.mask && !factors.complement)
+      own.entries =
+          std::min(own.entries, static_cast<double>(factors.mask->local->shape().entries));
+    return {world_.broadcast(ProductSize{world_.sum(own.terms), world_.sum(own.entries)}, 0),
+            own.entries, passing};
+  }
+
+  // Only a single rank can be without them.
+  const Sizes& sizes() const { return sizes_ ? *sizes_ : sizes_.emplace(sizes_of(aligned())); }
+
   double bytes_needed() const {
-    return 1.15 * (own_.entries + passing_) *
+    return 1.15 * (sizes().own + sizes().passing) *
            static_cast<double>(bytes_of(setup_.code.type) + sizeof(LocalIndex));
   }
 
@@ -186,7 +206,7 @@ class GridMatrixProduct final : public MatrixProductEngine {
   void prepare(Factors factors) {
     has_run_ = false;
     product_.reset();
-    product_ = product_of(std::move(factors), setup_, own_.entries);
+    product_ = product_of(std::move(factors), setup_, sizes_ ? sizes_->own : 0);
     versions_ = versions();
   }
 
@@ -194,9 +214,7 @@ class GridMatrixProduct final : public MatrixProductEngine {
   const Context& context_ = given_.a->grid().context();
   const Communicator& world_ = context_.world();
   SpgemmSetup setup_;
-  ProductSize own_;
-  double passing_ = 0;  // Entries beside the result's.
-  ProductSize size_;
+  mutable std::optional<Sizes> sizes_;
   std::pair<std::uint64_t, std::uint64_t> versions_;
   std::unique_ptr<GridProduct> product_;
   bool has_run_ = false;

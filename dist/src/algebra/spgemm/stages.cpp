@@ -10,7 +10,7 @@ namespace {
 // A block with its stored rows alone or with all. Several shards, which threads leave in a product,
 // are copied together.
 Panel view_of(const MatrixData& matrix, bool all_rows, bool with_values) {
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   const std::vector<Shard>& shards = pattern.shards;
   Panel panel = Panel::empty({0, all_rows ? pattern.rows.size() : pattern.stored.size()},
                              pattern.columns.cyclic_size());
@@ -23,7 +23,7 @@ Panel view_of(const MatrixData& matrix, bool all_rows, bool with_values) {
   const bool has_values = with_values && matrix.options.values;
   if (shards.size() == 1) {
     panel.columns = shards.front().columns.data();
-    if (has_values) panel.values = matrix.block.values.front().data();
+    if (has_values) panel.values = matrix.block().values.front().data();
   } else {
     panel.make_room(pattern.entries(), has_values ? bytes : 0);
     std::vector<std::size_t> starts{0};
@@ -31,7 +31,7 @@ Panel view_of(const MatrixData& matrix, bool all_rows, bool with_values) {
     parallel_tasks(matrix.grid().threads(), shards.size(), [&](std::size_t i) {
       std::ranges::copy(shards[i].columns, panel.own_columns.data() + starts[i]);
       if (has_values)
-        std::ranges::copy(matrix.block.values[i], panel.own_values.data() + starts[i] * bytes);
+        std::ranges::copy(matrix.block().values[i], panel.own_values.data() + starts[i] * bytes);
     });
   }
   if (with_values && !has_values) {
@@ -108,11 +108,11 @@ Stages::Stages(const MatrixData& a, const MatrixData& b, bool with_values, doubl
       grid_columns_(scope == Scope::layer ? 1 : grid_.shape().columns) {
   const Communicator& world = grid_.world();
   const auto is_one_panel = [&](const MatrixData& matrix) {
-    return !matrix.block.pattern.shards.empty() && to_size(matrix.entries) < limit_;
+    return !matrix.block().pattern.shards.empty() && to_size(matrix.entries) < limit_;
   };
   if (world.size() == 1 && is_one_panel(a) && is_one_panel(b)) {
     const auto copied = [](const MatrixData& matrix) {
-      return matrix.block.pattern.shards.size() > 1 ? static_cast<double>(matrix.entries) : 0;
+      return matrix.block().pattern.shards.size() > 1 ? static_cast<double>(matrix.entries) : 0;
     };
     grid_.context().require_memory(
         (copied(a) + copied(b)) * static_cast<double>(bytes_ + sizeof(LocalIndex)),
@@ -124,12 +124,12 @@ Stages::Stages(const MatrixData& a, const MatrixData& b, bool with_values, doubl
     return;
   }
   grid_.context().require_memory(
-      static_cast<double>(a.block.pattern.entries() * (bytes_ + sizeof(LocalIndex))),
+      static_cast<double>(a.block().pattern.entries() * (bytes_ + sizeof(LocalIndex))),
       "the stages of the product");
   unite_rows();
   const Numbering used = world.together([&] {
     row_list_ = rows().list();
-    return number_used(a.block.pattern, nullptr, grid_.threads()).second;
+    return number_used(a.block().pattern, nullptr, grid_.threads()).second;
   });
   const std::vector<int> group_of = group_pieces(used, allowance);
   world.together([&] { pack(used, group_of); });
@@ -142,7 +142,7 @@ Stages::Items Stages::room_for(std::size_t entries) const {
 void Stages::unite_rows() {
   const Communicator& ranks = grid_.along_row();
   if (grid_columns_ == 1) return;
-  const Buffer<Word>& own = a_.block.pattern.stored.members();
+  const Buffer<Word>& own = a_.block().pattern.stored.members();
   const auto copy = [&] { return Buffer<Word>(std::span<const Word>(own)); };
   Buffer<Word> united = grid_.world().together(copy);
   Buffer<Word> arrived = grid_.world().together(copy);
@@ -163,7 +163,8 @@ std::vector<int> Stages::group_pieces(const Numbering& used, double allowance) c
   };
   std::vector<std::size_t> needed(to_size(height));
   for (int distance = 0; distance < height; ++distance)
-    needed[to_size(distance)] = used.numbers_in(a_.block.pattern.columns, piece_at(distance)).count;
+    needed[to_size(distance)] =
+        used.numbers_in(a_.block().pattern.columns, piece_at(distance)).count;
   world.sum_each(std::span(needed));
 
   const double ranks = world.size();
@@ -189,7 +190,7 @@ std::vector<int> Stages::group_pieces(const Numbering& used, double allowance) c
 }
 
 void Stages::pack(const Numbering& used, const std::vector<int>& group_of) {
-  const Pattern& pattern = a_.block.pattern;
+  const Pattern& pattern = a_.block().pattern;
   const auto group_at = [&](LocalIndex column) {
     return to_size(group_of[pattern.columns.piece_of(column)]);
   };
@@ -250,8 +251,8 @@ void Stages::fetch_a(const Packet& packet, int shift, Stage& stage) {
 void Stages::fetch_b(int grid_column, Stage& stage) {
   const Communicator& ranks = grid_.along_column();
   const Communicator& world = grid_.world();
-  const Pattern& pattern = b_.block.pattern;
-  const Axis& inner = a_.block.pattern.columns;
+  const Pattern& pattern = b_.block().pattern;
+  const Axis& inner = a_.block().pattern.columns;
   std::vector<std::size_t> counts(to_size(ranks.size()));
   for (LocalIndex& index : stage.a.inner) {
     ++counts[inner.piece_of(index)];
@@ -319,7 +320,7 @@ void Stages::use_in_parts(Stage& stage, const Use& use) const {
       next += length;
     }
     Panel a = Panel::with_room(0, static_cast<LocalIndex>(part.count), lengths, bytes_);
-    Panel b = Panel::with_room(0, b_.block.pattern.columns.cyclic_size(),
+    Panel b = Panel::with_room(0, b_.block().pattern.columns.cyclic_size(),
                                {stage.b_lengths.data() + part.offset, part.count}, bytes_);
     if (parts.size() == 1) {
       a.columns = items.columns.data();

@@ -37,7 +37,7 @@ class Stages {
          Scope scope = Scope::grid);
 
   /// The rows of the block of A·B that may have entries.
-  const IndexSet& rows() const { return united_rows_ ? *united_rows_ : a_.block.pattern.stored; }
+  const IndexSet& rows() const { return united_rows_ ? *united_rows_ : a_.block().pattern.stored; }
   std::size_t limit() const { return limit_; }
 
   /// If the operands are a single stage as they lie, that.

@@ -10,13 +10,13 @@ namespace skerry::detail {
 Stretches::Stretches(const MatrixData& matrix, AddressOf address)
     : threads_(matrix.grid().threads()), bytes_(bytes_of(matrix.type)) {
   exchange(matrix, address);
-  matrix.grid().world().together([&] { group_by_row(matrix.block.pattern.rows); });
+  matrix.grid().world().together([&] { group_by_row(matrix.block().pattern.rows); });
 }
 
 void Stretches::exchange(const MatrixData& matrix, AddressOf address) {
   const Grid& grid = matrix.grid();
   const Communicator& ranks = grid.along_row();
-  const Pattern& pattern = matrix.block.pattern;
+  const Pattern& pattern = matrix.block().pattern;
   // These count in the first pass, and in the second say where the next ones go.
   std::vector<std::size_t> stretches(to_size(ranks.size()));
   std::vector<std::size_t> entries(stretches.size());

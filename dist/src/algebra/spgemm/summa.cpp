@@ -22,13 +22,22 @@ double allowance_for(const Factors& factors, double expected) {
 
 }  // namespace
 
+MatrixData shell_of_product(const Factors& factors) {
+  const MatrixData& a = *factors.a;
+  return {a.type, a.rows, factors.b->columns, {.shard_bytes = a.options.shard_bytes}};
+}
+
+std::size_t free_entries_on(const Grid& grid, Type type) {
+  return grid.context().free_memory() / (bytes_of(type) + sizeof(LocalIndex)) / 10 * 9;
+}
+
 Summa::Summa(Factors factors, const SpgemmSetup& setup, double expected, Stages::Scope scope)
     : factors_(std::move(factors)),
       setup_(setup),
       expected_(expected),
       stages_(*factors_.a, *factors_.b, true, allowance_for(factors_, expected), scope) {
   compile_leader_first(grid_, [&] {
-    ranges_ = factors_.mask ? stages_.ranges_for(factors_.mask->block.pattern)
+    ranges_ = factors_.mask ? stages_.ranges_for(factors_.mask->block().pattern)
                             : std::vector<Extent>{{0, stages_.rows().size()}};
     is_resident_ = stages_.whole() && ranges_.size() == 1;
     kernels_ = grid_.device().spgemm_kernels(setup_);
@@ -37,13 +46,9 @@ Summa::Summa(Factors factors, const SpgemmSetup& setup, double expected, Stages:
   });
 }
 
-std::size_t Summa::free_entries() const {
-  return grid_.context().free_memory() / (bytes_ + sizeof(LocalIndex)) / 10 * 9;
-}
-
 RowsMade Summa::multiply(Extent rows, std::size_t room, std::size_t limit) {
   std::optional<Panel> mask;
-  if (factors_.mask) mask = stages_.structure_of(factors_.mask->block.pattern, rows);
+  if (factors_.mask) mask = stages_.structure_of(factors_.mask->block().pattern, rows);
   const double share = static_cast<double>(rows.count) / std::max(stages_.rows().size(), 1U);
   return kernels_->multiply({.rows = rows,
                              .mask = mask ? &*mask : nullptr,
@@ -67,7 +72,7 @@ std::size_t Summa::run(std::size_t room) {
   terms_ = 0;
   grid_.world().together([&] {
     for (const Extent rows : ranges_)
-      strips_.push_back(Panel::empty(rows, factors_.b->block.pattern.columns.cyclic_size()));
+      strips_.push_back(Panel::empty(rows, factors_.b->block().pattern.columns.cyclic_size()));
   });
   stages_.for_each([&](const Panel& a, const Panel& b) {
     const Loan loan(*kernels_, a, b);
@@ -134,19 +139,20 @@ void Summa::merge(const Panel& old, const Panel& partial, std::vector<Panel>& in
 MatrixData Summa::take() {
   const MatrixData& a = *factors_.a;
   const MatrixData& b = *factors_.b;
-  MatrixData result{a.type, a.rows, b.columns, {.shard_bytes = a.options.shard_bytes}};
+  MatrixData result = shell_of_product(factors_);
   result.set_block(grid_.world().together([&] {
-    return block_of(is_resident_ ? kernels_->take() : std::move(strips_), a.block.pattern.rows,
-                    b.block.pattern.columns, stages_.rows().list().data(), grid_.threads());
+    return block_of(is_resident_ ? kernels_->take() : std::move(strips_), a.block().pattern.rows,
+                    b.block().pattern.columns, stages_.rows().list().data(), grid_.threads());
   }));
   return result;
 }
 
 void Summa::refill(MatrixData& result) {
-  const Pattern& pattern = result.block.pattern;
+  const Pattern& pattern = result.block().pattern;
+  const std::span<Buffer<std::byte>> values = result.local->values_to_change();
   ++result.version;
   parallel_tasks(grid_.threads(), pattern.shards.size(), [&](std::size_t i) {
-    setup_.code.cpu->clear(result.block.values[i].data(), {0, pattern.shards[i].columns.size()});
+    setup_.code.cpu->clear(values[i].data(), {0, pattern.shards[i].columns.size()});
   });
   stages_.for_each([&](const Panel& a, const Panel& b) {
     std::optional<Loan> loan;
@@ -155,8 +161,8 @@ void Summa::refill(MatrixData& result) {
       stages_.nudge();
       const LocalIndex first = stages_.rows().slot(pattern.shards[i].first_row);
       const LocalIndex last = stages_.rows().slot(pattern.shards[i].end_row - 1);
-      kernels_->add_to(stages_.structure_of(pattern, {first, last + 1 - first}),
-                       result.block.values[i].data(), !factors_.mask);
+      kernels_->add_to(stages_.structure_of(pattern, {first, last + 1 - first}), values[i].data(),
+                       !factors_.mask);
     }
   });
 }

@@ -13,6 +13,11 @@ struct Factors {
   bool complement;
 };
 
+/// Their product, without its block yet.
+MatrixData shell_of_product(const Factors& factors);
+/// How many more entries this rank's memory can take.
+std::size_t free_entries_on(const Grid& grid, Type type);
+
 /// One product on a grid. Every call is collective.
 class GridProduct {
  public:
@@ -47,7 +52,7 @@ class Summa final : public GridProduct {
   RowsMade multiply(Extent rows, std::size_t room, std::size_t limit);
   void add_stage(std::size_t room);
   void merge(const Panel& old, const Panel& partial, std::vector<Panel>& into);
-  std::size_t free_entries() const;
+  std::size_t free_entries() const { return free_entries_on(grid_, setup_.code.type); }
 
   Factors factors_;
   const Grid& grid_ = factors_.a->grid();

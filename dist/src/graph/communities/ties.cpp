@@ -44,15 +44,15 @@ TieScale::TieScale(const Graph& graph) {
   if (const auto edge = find_weight(local, graph.ids(), is_bad))
     refuse_tie(graph.is_directed() ? *edge : "ignoring direction, " + *edge);
 
-  long double own = local.matrix().options.values ? 0 : local.matrix().block.pattern.entries();
+  long double own = local.matrix().options.values ? 0 : local.matrix().block().pattern.entries();
   bool is_whole = true;
   const auto add = [&](double weight) {
     own += weight;
     is_whole = is_whole && weight == std::trunc(weight);
   };
-  for (const Buffer<std::byte>& shard : local.matrix().block.values)
+  for (const Buffer<std::byte>& shard : local.matrix().block().values)
     std::for_each_n(as<double>(shard.data()), shard.size() / sizeof(double), add);
-  for (const std::vector<Surplus>& band : local.matrix().block.surplus) {
+  for (const std::vector<Surplus>& band : local.matrix().block().surplus) {
     for (const Surplus& repeats : band) add(repeats.value);
   }
   long double total = 0;  // A bound: loops and directed edges count twice.

@@ -34,7 +34,7 @@ namespace {
 // Many files list an undirected graph's edges both ways. Repeats may add more to one of them.
 bool goes_both_ways(const Graph& graph) {
   const MatrixData& matrix = graph.engine()->local().matrix();
-  return matrix.made_symmetric || (matrix.block.surplus.empty() && matrix.is_symmetric());
+  return matrix.made_symmetric || (matrix.block().surplus.empty() && matrix.is_symmetric());
 }
 
 template <class T>

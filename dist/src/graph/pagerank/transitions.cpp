@@ -41,7 +41,7 @@ bool any_weight(const std::byte* values, std::size_t count, int threads, Test te
 
 // Equal weights say nothing, unless they are 0 or their edges repeat.
 bool weights_matter(const LocalGraph& local) {
-  const Block<std::byte>& block = local.matrix().block;
+  const Block<std::byte>& block = local.matrix().block();
   const Communicator& world = local.grid().world();
   const bool has_own = !block.values.empty() && !block.values.front().empty();
   const double usual = world.max(has_own ? *as<double>(block.values.front().data()) : 0.0);

@@ -89,6 +89,7 @@ class Numbering {
   Buffer<LocalIndex> indices() const;
   /// The indices as bits, unless they are numbered by place.
   const Buffer<Word>& members() const { return members_.members(); }
+  const IndexSet& set() const { return members_; }
   /// The numbers of one piece's indices, unless they are by place.
   Extent numbers_in(const Axis& axis, int piece) const {
     return members_.slots_in(axis.words_of(piece));

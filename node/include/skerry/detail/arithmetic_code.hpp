@@ -17,6 +17,10 @@
 // for the CPU. Everything that drives them is compiled once, and serves a user's own as well.
 namespace skerry::detail {
 
+/// Whether a semiring is of one of the library's kinds.
+template <class S, template <ValueType> class Kind>
+concept OfKind = ValueType<typename S::Value> && std::same_as<S, Kind<typename S::Value>>;
+
 using SparseLayout = std::variant<Csr, Diagonals, Bitmasks, Slices, Tiles, Csb>;
 
 /// Some rows in one layout, with their values.
@@ -98,6 +102,12 @@ struct RowTerms {
   const Panel& b;
 };
 
+/// One row of a product with a dense matrix.
+struct DenseTerms {
+  std::span<const LocalIndex> columns;
+  const void* values;
+};
+
 /// The serial loops of one semiring. Those that take `found` list the rows that get their first
 /// term there, and return its new end.
 class CpuSemiring {
@@ -123,6 +133,13 @@ class CpuSemiring {
                                     void* y) const = 0;
   /// y ⊕= (A + Aᵀ)·x. With a `diagonal`, y starts as its product, and A must be strictly lower.
   virtual void add_mirrored(const Laid* diagonal, const Laid& a, MirroredVectors vectors) const = 0;
+
+  /// y = A·x for one row of A, where x and y have rows of `width` values. Without x, y is the sum
+  /// of the row's own.
+  virtual void multiply_row(const DenseTerms& row, const void* x, std::size_t width,
+                            void* y) const = 0;
+  /// Adds each of the row's values, times *x, to y at its column.
+  virtual void scatter_row(const DenseTerms& row, const void* x, void* y) const = 0;
 
   /// Adds the panel's row i, times x[i], for each entry of x.
   virtual LocalIndex* push(const Panel& a, SparseSpan x, Accumulator sums,
@@ -158,8 +175,9 @@ struct SemiringCode {
   bool is_plus_times;
   bool is_min_plus;
   const CpuSemiring* cpu;
+  std::string_view members{};  ///< Of a record.
 
-  bool can_overflow() const { return type == Type::i64 && (is_plus_times || is_min_plus); }
+  bool can_overflow() const { return is_integer(type) && (is_plus_times || is_min_plus); }
 };
 
 struct ExpressionCode {
@@ -176,7 +194,10 @@ struct ExpressionCode {
   std::string_view source;
   bool is_shared_text;  ///< If so, the source is still C++.
   Evaluate* evaluate;
-  Rehearse* rehearse;  ///< Null if none can.
+  Rehearse* rehearse;          ///< Null if none can.
+  std::string_view members{};  ///< Of a record.
+  std::string_view result_members{};
+  bool swaps_operands = false;  ///< Whether the source calls the first `b`, and the second `a`.
 };
 
 }  // namespace skerry::detail

@@ -27,6 +27,7 @@ struct GreedySetup;
 struct KroneckerRule;
 class LocalProduct;
 struct LocalVertices;
+class MatrixKernels;
 class OperatorKernels;
 struct Panel;
 class ProbeKernels;
@@ -45,6 +46,7 @@ struct TriangularRows;
 class TupleKernels;
 struct TwoWayPanels;
 class VectorKernels;
+class WholeKernels;
 template <class T>
 class Array;
 
@@ -112,6 +114,9 @@ class Device {
   virtual std::unique_ptr<ProbeKernels> probe_kernels(Array<std::uint32_t>& zeros) = 0;
 
   virtual VectorKernels& vector_kernels() = 0;
+  virtual MatrixKernels& matrix_kernels() = 0;
+  /// Null unless all work runs on OpenCL.
+  virtual WholeKernels* whole_kernels() { return nullptr; }
   /// `code` is of ordinary arithmetic.
   virtual std::unique_ptr<CombinationKernels> combination_kernels(const SemiringCode& code) = 0;
   /// Keeps no reference to `matrix`.

@@ -1,10 +1,12 @@
 // Element-wise kernels for the host's EXPRESSION, whose value AS_RESULT converts.
 
-Result value_at(global const Value* first, global const Value* second, global const uint* places,
-                Value s, uint i) {
-  const Value a = first[i];
-  const Value b = second == 0 ? a : second[places == 0 ? i : places[i]];
+Result value_of_expression(OPERANDS, Operand s) {
   return AS_RESULT(EXPRESSION);
+}
+
+Result value_at(global const Value* a, global const Value* b, global const uint* places, Value s,
+                uint i) {
+  return value_of_expression(a[i], b == 0 ? a[i] : b[places == 0 ? i : places[i]], s);
 }
 
 kernel void evaluate(global const Value* a, global const Value* b, global const uint* places,

@@ -70,15 +70,20 @@ void rank_digits(global const uint* restrict keys, uint entries, uint shift, uin
 // `shares` goes by digit, and then by tile.
 GROUP_KERNEL count_digits(global const uint* restrict keys, uint entries, uint shift, uint mask,
                           global uint* shares) {
-  local ushort counts[WARPS * DIGITS];
-  local uint scratch[GROUP];
-  uint ranked[DEPTH];
-  rank_digits(keys, entries, shift, mask, counts, scratch, ranked);
-  for (uint digit = get_local_id(0); digit <= mask; digit += GROUP) {
-    uint count = 0;
-    for (uint warp = 0; warp < WARPS; ++warp) count += counts[warp * DIGITS + digit];
-    shares[digit * get_num_groups(0) + get_group_id(0)] = count;
+  local uint counts[DIGITS];
+  for (uint digit = get_local_id(0); digit < DIGITS; digit += GROUP) counts[digit] = 0;
+  uint digits[DEPTH];
+#pragma unroll
+  for (uint k = 0; k < DEPTH; ++k) {
+    const uint at = (get_group_id(0) * DEPTH + k) * GROUP + get_local_id(0);
+    digits[k] = at < entries ? keys[at] >> shift & mask : mask;
   }
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (uint k = 0; k < DEPTH; ++k) atomic_inc(&counts[digits[k]]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (uint digit = get_local_id(0); digit <= mask; digit += GROUP)
+    shares[digit * get_num_groups(0) + get_group_id(0)] = counts[digit];
 }
 
 // Each array is brought into its new order in local memory, so that neighbouring work-items write

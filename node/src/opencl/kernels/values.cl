@@ -19,10 +19,12 @@ Value quotient(Value a, Value b) {
   const Value ratio = (Value)(1, -bottom.y / bottom.x);
   return times(top, ratio) / (bottom.x - bottom.y * ratio.y);
 }
+#elif defined(RECORD)
+#define conjugate(a) (a)
 #else
 Value plus(Value a, Value b) {
 #if defined(INTEGER)
-  return as_long(as_ulong(a) + as_ulong(b));
+  return (Value)((ulong)a + (ulong)b);
 #elif defined(BOOLEAN)
   return a | b;
 #else
@@ -31,7 +33,7 @@ Value plus(Value a, Value b) {
 }
 Value times(Value a, Value b) {
 #if defined(INTEGER)
-  return as_long(as_ulong(a) * as_ulong(b));
+  return (Value)((ulong)a * (ulong)b);
 #else
   return a * b;
 #endif

@@ -63,6 +63,34 @@ class SemiringLoops : public CpuSemiring {
     add_mirrored_with<Products, T>(diagonal, a, vectors);
   }
 
+  void multiply_row(const DenseTerms& row, const void* x, std::size_t width,
+                    void* y) const override {
+    const T* values = as<T>(row.values);
+    if (x == nullptr) {
+      *as<T>(y) = reduce(values, nullptr, nullptr, {0, row.columns.size()}).template get<T>();
+      return;
+    }
+    if (width == 1) {
+      const auto term = [&](std::size_t i) {
+        return S::multiply(values[i], as<T>(x)[row.columns[i]]);
+      };
+      *as<T>(y) = sum_of({0, row.columns.size()}, term).template get<T>();
+      return;
+    }
+    clear(y, {0, width});
+    for (const LocalIndex column : row.columns) {
+      const T value = *values++;
+      for (std::size_t j = 0; j < width; ++j)
+        Products::add_term(as<T>(y)[j], value, as<T>(x)[column * width + j]);
+    }
+  }
+
+  void scatter_row(const DenseTerms& row, const void* x, void* y) const override {
+    const T* value = as<T>(row.values);
+    for (const LocalIndex column : row.columns)
+      Products::add_term(as<T>(y)[column], *value++, *as<T>(x));
+  }
+
   LocalIndex* push(const Panel& a, SparseSpan x, Accumulator sums,
                    LocalIndex* found) const override {
     Sparse::for_each_term(

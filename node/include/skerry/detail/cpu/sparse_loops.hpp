@@ -78,7 +78,7 @@ struct SparseLoops {
         const LocalIndex column = a.first_column + a.columns[at];
         const std::size_t hit = test_bit(x.seen, column) ? 1 : 0;
         // Ordinary arithmetic can take an entry that x lacks, and so do without a branch.
-        if (!std::is_same_v<S, PlusTimes<T>> && hit == 0) continue;
+        if (!OfKind<S, PlusTimes> && hit == 0) continue;
         const std::array<T, 2> terms{S::zero(), S::multiply(values[at], as<T>(x.sums)[column])};
         sum = S::add(sum, terms[hit]);
         hits += hit;
