@@ -118,7 +118,7 @@ SparseProduct(const Matrix<T>&) -> SparseProduct<PlusTimes<T>>;
 /// A·x in ordinary arithmetic, prepared for this once.
 template <class T>
 Vector<T> multiply(const Matrix<T>& a, const Vector<T>& x) {
-  Vector<T> y(a.row_distribution());
+  Vector<T> y(detail::VectorData::blank(a.row_distribution(), detail::type_of<T>));
   Product(a).multiply(x, y);
   return y;
 }

@@ -116,10 +116,11 @@ class OpenClMatrixKernels final : public MatrixKernels {
       const Extent rows{row, std::min(left->rows().end(), right->rows().end()) - row};
       std::optional<Strip> left_part;
       std::optional<Strip> right_part;
-      in_halves(
-          part_of(*left, rows, bytes_of(a.shape().type), left_part),
-          part_of(*right, rows, setup.code != nullptr ? bytes_of(a.shape().type) : 0, right_part),
-          a.shape().type, setup.which == Join::either ? setup.shard_limit : no_limit, join_pair);
+      in_halves(left->just(device_, rows, bytes_of(a.shape().type), left_part),
+                right->just(device_, rows, setup.code != nullptr ? bytes_of(a.shape().type) : 0,
+                            right_part),
+                a.shape().type, setup.which == Join::either ? setup.shard_limit : no_limit,
+                join_pair);
       row = rows.end();
       if (left->rows().end() == row) ++left;
       if (right->rows().end() == row) ++right;
@@ -203,12 +204,6 @@ class OpenClMatrixKernels final : public MatrixKernels {
 
   Resident numbers_for(const Strip& strip) {
     return device_.allocate((strip.entries + std::size_t{1}) * sizeof(cl_uint));
-  }
-
-  const Strip& part_of(const Strip& strip, Extent rows, std::size_t value_bytes,
-                       std::optional<Strip>& room) {
-    if (rows.count == strip.rows().count) return strip;
-    return room.emplace(strip.part(device_, rows, value_bytes));
   }
 
   // Calls `use` for parts of two strips of the same rows that have fewer entries than the limit.

@@ -18,6 +18,11 @@ struct Strip {
   void bring() const;
   /// A copy of some of its rows, counted as the block's are.
   Strip part(OpenClDevice& device, Extent range, std::size_t value_bytes) const;
+  /// Itself if it has just these rows, or else such a copy in the `room`.
+  const Strip& just(OpenClDevice& device, Extent range, std::size_t value_bytes,
+                    std::optional<Strip>& room) const {
+    return range.count == arrays.height ? *this : room.emplace(part(device, range, value_bytes));
+  }
 
   Extent rows() const { return {arrays.first_row, arrays.height}; }
   /// As STRIP_PARAMETERS takes them.

@@ -47,8 +47,8 @@ class Pool {
 
 class OpenClSpgemmKernels final : public SpgemmKernels {
  public:
-  /// Gives some rows of the mask, if there is one.
-  using MaskRows = std::function<Strip(Extent)>;
+  /// Gives some rows of the mask, if there is one. It may put a copy of them in the `room`.
+  using MaskRows = std::function<const Strip&(Extent rows, std::optional<Strip>& room)>;
 
   OpenClSpgemmKernels(OpenClDevice& device, const SpgemmSetup& setup)
       : device_(device), setup_(setup), rows_(device, setup.code) {}
@@ -72,13 +72,13 @@ class OpenClSpgemmKernels final : public SpgemmKernels {
 
   RowsMade multiply(const RowsWanted& wanted) override {
     if (wanted.mask == nullptr) return multiply(wanted, nullptr);
-    return multiply(wanted, [&](Extent rows) {
+    return multiply(wanted, [&](Extent rows, std::optional<Strip>& room) -> const Strip& {
       if (rows.count < wanted.rows.count)
-        return Strip(device_, wanted.mask->structure_of(rows), setup_.code.type);
+        return room.emplace(device_, wanted.mask->structure_of(rows), setup_.code.type);
       Panel whole = Panel::empty(wanted.mask->row_range(), width_);
       std::ranges::copy(wanted.mask->offsets, whole.offsets.begin());
       whole.columns = wanted.mask->columns;
-      return Strip(device_, std::move(whole), setup_.code.type);
+      return room.emplace(device_, std::move(whole), setup_.code.type);
     });
   }
 
@@ -173,8 +173,8 @@ class OpenClSpgemmKernels final : public SpgemmKernels {
         std::min(wanted.panel_limit, free / 2 / (bytes_ + 3 * sizeof(cl_uint)));
 
     std::optional<Strip> some_of_mask;
-    if (mask_rows_) some_of_mask.emplace(mask_rows_(rows));
-    const BinnedRows::Mask mask{some_of_mask ? &some_of_mask->arrays : nullptr, wanted.complement};
+    const BinnedRows::Mask mask{mask_rows_ ? &mask_rows_(rows, some_of_mask).arrays : nullptr,
+                                wanted.complement};
     const std::size_t terms = rows_.survey(*a_, *b_, rows);
     Strip draft(device_, rows, width_);
     const auto fits = [&](std::size_t entries) {
@@ -264,7 +264,11 @@ std::pair<SharedBlock, std::size_t> OpenClWholeKernels::multiply(const SpgemmSet
   const auto b = ResidentMatrix::of(device_, factors.b);
   const auto mask = factors.mask != nullptr ? ResidentMatrix::of(device_, *factors.mask) : nullptr;
   OpenClSpgemmKernels::MaskRows mask_rows;
-  if (mask) mask_rows = [&](Extent rows) { return mask->strips().front().part(device_, rows, 0); };
+  if (mask) {
+    mask_rows = [&](Extent rows, std::optional<Strip>& room) -> const Strip& {
+      return mask->strips().front().just(device_, rows, 0, room);
+    };
+  }
   const Axis& columns = factors.b.shape().columns;
   OpenClSpgemmKernels kernels(device_, setup);
   kernels.use(a->strips().front().arrays, b->strips().front().arrays, columns.size());
