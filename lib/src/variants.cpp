@@ -15,7 +15,7 @@ namespace {
 constexpr std::array product_names{"csr",       "csr-adaptive", "csr5",   "bitmask", "csb",
                                    "symmetric", "diagonals",    "sliced", "panels"};
 constexpr std::array direction_names{"push", "pull"};
-constexpr std::array transpose_names{"scan", "atomic"};
+constexpr std::array transpose_names{"scan", "atomic", "mirror"};
 constexpr std::array spgemm_names{"two-pass", "progressive", "layered"};
 constexpr std::array solve_names{"sync-free", "level"};
 constexpr std::array krylov_names{"cg", "gmres", "bicgstab"};
@@ -255,6 +255,11 @@ void detail::require_variant_on(ProductVariant variant, DeviceKind device) {
               fmt::format("the variant {} runs only on {}", to_string(variant),
                           device == DeviceKind::cpu ? "OpenCL; give --device opencl"
                                                     : "the CPU; give --device cpu"));
+}
+
+void detail::require_variant_on(TransposeVariant variant, DeviceKind device) {
+  if (variant != TransposeVariant::mirror || device != DeviceKind::cpu) return;
+  throw Error(Fault::bad_input, "the variant mirror is for OpenCL; the CPU has scan and atomic");
 }
 
 void detail::require_variant_for(PageRankVariant variant, DeviceKind device,

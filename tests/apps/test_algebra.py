@@ -27,6 +27,15 @@ class Algebra(CommandTest):
         found = self.output_of("spmv", self.a, *words, "--grid", "1x2")
         self.assertEqual(found, ARRAY + "real general\n3 1\n-0.5\ninf\n3\n")
 
+    def test_several_columns_give_as_many(self):
+        x = self.write("x.mtx", ARRAY + "real general\n3 2\n1\n1\n1\n2\n0\n-1\n")
+        found = self.output_of("spmv", self.a, "--vector", x, "--grid", "1x2")
+        self.assertEqual(found, ARRAY + "real general\n2 2\n7\n-1\n5\n-2\n")
+        self.assertEqual(self.last["result"]["sums"], [6, 3])
+        x = self.write("x.mtx", ARRAY + "real symmetric\n2 2\n1\n0\n2\n")
+        found = self.output_of("spmv", self.a, "--vector", x, "--transpose", ranks=3)
+        self.assertEqual(found, ARRAY + "real general\n3 2\n4\n0\n3\n-2\n0\n0\n")
+
     def test_coordinates_give_coordinates(self):
         x = self.write("x.mtx", COORDINATE + "complex general\n3 1 1\n3 1 0 2\n")
         found = self.output_of("spmv", self.a, "--vector", x, "--variant", "pull", ranks=3)
@@ -52,8 +61,12 @@ class Algebra(CommandTest):
 
     def test_what_cannot_be_done_is_refused(self):
         x = self.write("x.mtx", ARRAY + "real general\n2 1\n1\n1\n")
+        pair = self.write("pair.mtx", ARRAY + "real general\n3 2\n" + "1\n" * 6)
+        listed = self.write("listed.mtx", COORDINATE + "real general\n3 2 1\n1 2 1\n")
         for words, naming in [
             (["--vector", x], "the vector is 2 x 1, but a 2 x 3 matrix"),
+            (["--vector", listed], "2 columns as coordinates"),
+            (["--vector", pair, "--variant", "csr5"], "several columns take the variant csr"),
             (["--variant", "symmetric"], "needs a symmetric matrix"),
             (["--variant", "csb", "--device", "opencl"], "only on the CPU"),
             (["--semiring", "max-plus"], "no semiring 'max-plus'"),

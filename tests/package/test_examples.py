@@ -45,6 +45,20 @@ class Examples(InScratch):
         text = run(PROGRAMS / "widest_paths", FERRIES, "Harbour", "Gannet", DEVICE, ranks=2)
         self.assertRegex(text, "^250 wide")
 
+    def test_markov_clustering_parts_two_cliques_that_one_edge_joins(self):
+        pairs = [(a + k, b + k) for k in (0, 5) for a in range(5) for b in range(a)] + [(4, 5)]
+        graph = self.folder / "cliques.tsv"
+        graph.write_text("".join(f"{a}\t{b}\n" for a, b in pairs))
+        self.assertRegex(run(PROGRAMS / "markov_clustering", graph, DEVICE, ranks=2), "^2 clusters")
+
+    def test_multigrid_needs_few_iterations_on_a_long_rod(self):
+        rod = self.folder / "rod.mtx"
+        rows = "".join(f"{i} {i} 2\n" + f"{i} {i - 1} -1\n" * (i > 1) for i in range(1, 2001))
+        rod.write_text("%%MatrixMarket matrix coordinate real symmetric\n2000 2000 3999\n" + rows)
+        words = run(PROGRAMS / "multigrid", rod, DEVICE, ranks=2).split()
+        self.assertLess(float(words[1]), 1e-8)
+        self.assertLess(int(words[3]), 40)  # Without it they are 1000.
+
     def test_a_search_on_the_operators_counts_its_levels(self):
         text = run(PROGRAMS / "levels", "mesh:3x2", "0", ranks=2)
         self.assertEqual([line.split()[0] for line in text.splitlines()], ["1", "2", "2", "1"])

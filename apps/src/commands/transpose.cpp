@@ -64,7 +64,7 @@ Command transpose_command() {
   return {"transpose",
           {"MATRIX"},
           "Transpose a matrix",
-          own + input_options() + plan_options("scan, atomic"),
+          own + input_options() + plan_options("scan, atomic; on OpenCL mirror"),
           run_transpose};
 }
 

@@ -87,6 +87,8 @@ std::optional<DeviceChoice> requested_device(Kernel kernel, const PlanOptions& r
     return runs_on_cpu ? std::nullopt : std::optional(DeviceChoice{DeviceKind::opencl});
   if (kernel == Kernel::spmv && requested.variant)
     detail::require_variant_on(parse_product_variant(*requested.variant), requested.device->kind);
+  if (kernel == Kernel::transpose && requested.variant)
+    detail::require_variant_on(parse_transpose_variant(*requested.variant), requested.device->kind);
   return requested.device;
 }
 

@@ -118,9 +118,14 @@ Prediction SparseProductModel::predict(const Plan& plan, const Hardware& hardwar
 }
 
 std::vector<std::string> TransposeModel::variants(const std::optional<std::string>& asked,
-                                                  DeviceKind /*device*/) const {
-  if (asked) return {to_string(parse_transpose_variant(*asked))};
-  return {to_string(TransposeVariant::scan), to_string(TransposeVariant::atomic)};
+                                                  DeviceKind device) const {
+  std::vector all{to_string(TransposeVariant::scan), to_string(TransposeVariant::atomic)};
+  if (device != DeviceKind::cpu) all.push_back(to_string(TransposeVariant::mirror));
+  if (asked) {
+    const std::string chosen = to_string(parse_transpose_variant(*asked));
+    std::erase_if(all, [&](const std::string& name) { return name != chosen; });
+  }
+  return all;
 }
 
 Prediction TransposeModel::predict(const Plan& plan, const Hardware& hardware) const {
@@ -134,21 +139,29 @@ Prediction TransposeModel::predict(const Plan& plan, const Hardware& hardware) c
   const double length =
       block.entries / block.columns * (1 + std::pow(features().degree_variation, 2));
   const double passes = std::ceil(std::log2(block.columns + 1) / 8);
-  const bool scans = parse_transpose_variant(plan.variant) == TransposeVariant::scan;
+  const TransposeVariant variant = parse_transpose_variant(plan.variant);
+  // Entries that keep to their neighbourhood are taken for a mesh's, whose pattern is symmetric.
+  const bool mirrors = variant == TransposeVariant::mirror && block.ranks == 1 &&
+                       features().is_square() && features().locality > 0.9 &&
+                       plan.order != Order::degree;
+  const bool scans = variant != TransposeVariant::atomic;
   const Demand demand = !on_device
                             ? Demand{.operations = scans ? 2 : 4 + std::log2(length + 1),
                                      .bytes = 4 * item * uncached(4 * sets.graph, 1, processor),
                                      .vertex = block.scattered,
                                      .graph = block.scattered,
                                      .atomics = scans ? 0.0 : 2.0}
-                        : scans ? Demand{.bytes = 16 + passes * (3 * item + 16)}
-                                : Demand{.bytes = 2 * item + 90 + 1.6 * std::min(length, 4096.0),
-                                         .graph = 4 * block.scattered};
+                        : mirrors ? Demand{.bytes = 2 * item + 8 + 5 * std::log2(length + 1)}
+                        : scans   ? Demand{.bytes = 16 + passes * (3 * item + 16)}
+                                  : Demand{.bytes = 2 * item + 90 + 1.6 * std::min(length, 4096.0),
+                                           .graph = 4 * block.scattered};
 
   // In launches. A pass lasts as long as its fullest tile, and a sort as its longest column.
+  const double looking = variant == TransposeVariant::mirror ? 6 : 0;
   const double fixed = !on_device ? 8
-                       : scans    ? 9 + passes * (1 + 2 * std::min(block.entries / 1e5, 1.0))
-                                  : 10 + std::min(features().degree_variation, 4.0);
+                       : mirrors  ? 10 + looking
+                       : scans ? 9 + looking + passes * (1 + 2 * std::min(block.entries / 1e5, 1.0))
+                               : 10 + std::min(features().degree_variation, 4.0);
   const double team = team_for(block.entries, processor);
 
   Prediction prediction = start(plan, hardware, on_device ? 5 : 1);

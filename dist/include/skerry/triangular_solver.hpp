@@ -34,6 +34,8 @@ class SolveEngine {
   virtual SolveVariant variant() const = 0;
   virtual Index levels() const = 0;
   virtual Index entries() const = 0;
+  /// Takes other values than the matrix's, by source, until that gets new ones.
+  virtual void load(const std::byte* values) = 0;
   virtual void solve(std::span<const VectorData* const> b, std::span<VectorData* const> x) = 0;
 };
 

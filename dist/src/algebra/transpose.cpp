@@ -111,6 +111,7 @@ class GridTransposition final : public TransposeEngine {
  public:
   GridTransposition(std::shared_ptr<const MatrixData> matrix, TransposeVariant variant)
       : matrix_(std::move(matrix)), variant_(variant) {
+    require_variant_on(variant, grid_.plan().device.kind);
     prepare();
   }
 

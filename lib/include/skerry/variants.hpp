@@ -32,6 +32,7 @@ enum class Direction {
 enum class TransposeVariant {
   scan,    ///< Without atomics.
   atomic,  ///< Counts, scans and scatters with atomics, and then sorts each row.
+  mirror,  ///< On OpenCL. Looks each entry's mirror image up, and scans if one is missing.
 };
 
 /// Of a product of two matrices. The first two differ in how they find room for the result.
@@ -173,6 +174,7 @@ Variant variant_for(const Plan& plan, std::optional<Variant> asked = {}) {
 
 /// Throws an Error that says why, unless the variant is among those.
 void require_variant_on(ProductVariant variant, DeviceKind device);
+void require_variant_on(TransposeVariant variant, DeviceKind device);
 /// The same for PageRank, which may be wanted for a fixed number of iterations.
 void require_variant_for(PageRankVariant variant, DeviceKind device, bool fixed_iterations);
 

@@ -6,7 +6,7 @@
 namespace skerry::detail::opencl {
 namespace {
 
-// One run of either variant, which starts with a row for each entry.
+// One run of any variant, which starts with a row for each entry.
 class Transposition {
  public:
   Transposition(OpenClDevice& device, const ResidentPanel& from, cl_uint entries, cl_uint width,
@@ -19,12 +19,27 @@ class Transposition {
     result.make_room(device_, entries_, bytes_);
     launch("label_entries", divide_up<std::size_t>(entries_, depth_), from_.offsets, from_.height,
            entries_, rows_);
+    if (variant == TransposeVariant::mirror && by_mirror_images(result.arrays)) return result;
     variant == TransposeVariant::atomic ? by_atomics(result.arrays) : by_scan(result.arrays);
     return result;
   }
 
  private:
   static constexpr cl_uint short_column = 128;
+
+  // False unless the pattern is symmetric, which a sample mostly shows at once.
+  bool by_mirror_images(const ResidentPanel& to) {
+    if (width_ != from_.height || entries_ == 0) return false;
+    Array<cl_uint> lacks_any(device_, 1);
+    lacks_any.write({0, 1}).front() = 0;
+    for (const cl_uint step : {entries_ / 1024 + 1, cl_uint{1}}) {
+      launch("fetch_mirror_images", divide_up(entries_, step), from_.offsets, from_.columns, rows_,
+             from_.values, entries_, step, to.columns, to.values, lacks_any);
+      if (lacks_any.read({0, 1}).front() != 0) return false;
+    }
+    device_.copy(*from_.offsets, {0, (width_ + std::size_t{1}) * sizeof(cl_uint)}, *to.offsets);
+    return true;
+  }
 
   void by_atomics(const ResidentPanel& to) {
     Scan scan(device_, width_ + std::size_t{1});

@@ -157,6 +157,24 @@ TEST_F(LinearSolves, FollowNewValuesAndStartFromX) {
   EXPECT_NEAR(x.at(5), 0.25, 1e-12);
 }
 
+TEST_F(LinearSolves, NewValuesGiveTheFactorsThatANewSolverWouldHave) {
+  const Entries entries = deal(context, skewed);
+  for (const Plan& plan : some_plans()) {
+    Matrix<double> a(entries, plan);
+    const KrylovOptions options{.preconditioning = Preconditioning::ilu};
+    LinearSolver<double> solver(a, options);
+    const Vector<double> b(a.row_distribution(), 1);
+    for (int round = 0; round < 2; ++round) {
+      a.replace_values(ewise_add(a, tril(a)));
+      Vector<double> x(a.row_distribution());
+      Vector<double> anew(a.row_distribution());
+      EXPECT_EQ(solver.solve(b, x).iterations,
+                LinearSolver<double>(a, options).solve(b, anew).iterations);
+      EXPECT_EQ(dot(x, b), dot(anew, b));
+    }
+  }
+}
+
 TEST_F(LinearSolves, FailuresSayWhy) {
   EXPECT_THAT(solving(skewed, {.variant = KrylovVariant::cg}),
               fails_with(Fault::bad_input, "needs a symmetric matrix"));

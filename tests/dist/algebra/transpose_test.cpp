@@ -15,7 +15,9 @@ class Transposes : public AlgebraTest {
     options.transposed = true;
     const Entries right =
         Matrix<T>(entries, a.column_distribution(), a.row_distribution(), options).local_entries();
-    for (const TransposeVariant variant : {TransposeVariant::scan, TransposeVariant::atomic}) {
+    for (const TransposeVariant variant :
+         {TransposeVariant::scan, TransposeVariant::atomic, TransposeVariant::mirror}) {
+      if (variant == TransposeVariant::mirror && plan.device.kind == DeviceKind::cpu) continue;
       SCOPED_TRACE(fmt::format("{}, {}, {}", plain.name, describe(plan), to_string(variant)));
       Transposition<T> transposition(a, variant);
       transposition.run();
@@ -41,10 +43,20 @@ class Transposes : public AlgebraTest {
   }
 };
 
-TEST_F(Transposes, BothVariantsOnEveryGridAndDevice) {
+TEST_F(Transposes, AllVariantsOnEveryGridAndDevice) {
   for (const PlainMatrix& plain : awkward_matrices()) {
     for (const Plan& plan : all_plans()) expect_right<double>(plain, plan);
   }
+}
+
+TEST_F(Transposes, OneMissingMirrorImageIsNoticed) {
+  PlainMatrix mesh = plain_matrix("mesh:40x40,directed=1");
+  for (PlainMatrix::Cell& cell : mesh.cells) cell.value = static_cast<int>(cell.row % 9);
+  expect_right<double>(mesh, some_plans().back());
+  mesh.cells.push_back({1599, 3, 1});
+  expect_right<double>(mesh, some_plans().back());
+  EXPECT_THAT([&] { transpose(matrix_of<double>(mesh, {}), TransposeVariant::mirror); },
+              fails_with(Fault::bad_input, "is for OpenCL"));
 }
 
 TEST_F(Transposes, OtherTypesShardsAndLongColumns) {

@@ -14,8 +14,9 @@ namespace skerry::detail::krylov {
 template <class T>
 class Choices {
  public:
-  Choices(const Matrix<T>& a, const KrylovOptions& options, System<T>& system)
-      : a_(a), options_(options), system_(system) {
+  Choices(const Matrix<T>& a, const KrylovOptions& options, System<T>& system,
+          BlockFactors<T>& factors)
+      : a_(a), options_(options), system_(system), factors_(factors) {
     const Vector<T> diagonal = diagonal_of(a);
     indices_ = diagonal.indices();
     diagonal_ = diagonal.values();
@@ -50,7 +51,8 @@ class Choices {
       fill(preconditioner.diagonal.emplace(a_.row_distribution()),
            [&](std::size_t i) { return T(1) / diagonal_[i]; });
     } else if (kind != Preconditioning::none) {
-      preconditioner.map = block_factors(a_, kind, options_.ids);
+      factors_.factorise(a_, kind, options_.ids);
+      preconditioner.map = std::cref(factors_);
     }
     return kind;
   }
@@ -112,6 +114,7 @@ class Choices {
   const Matrix<T>& a_;
   const KrylovOptions& options_;
   System<T>& system_;
+  BlockFactors<T>& factors_;
   std::vector<Index> indices_;
   Buffer<T> diagonal_;
 };

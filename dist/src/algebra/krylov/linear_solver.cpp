@@ -73,7 +73,7 @@ class LinearSolver<T>::State {
  private:
   void follow_matrix() {
     if (!matrix_ || version_ == matrix_->data()->version) return;
-    detail::krylov::Choices<T> choices(*matrix_, options_, system_);
+    detail::krylov::Choices<T> choices(*matrix_, options_, system_, factors_);
     variant_ = choices.variant();
     if (!has_own_preconditioner_) preconditioning_ = choices.precondition(variant_);
     version_ = matrix_->data()->version;
@@ -158,6 +158,7 @@ class LinearSolver<T>::State {
   std::optional<Matrix<T>> matrix_;
   KrylovOptions options_;
   bool has_own_preconditioner_;
+  detail::krylov::BlockFactors<T> factors_;
   detail::krylov::System<T> system_;
   detail::krylov::VectorSteps<T>& steps_ = system_.steps;
   KrylovVariant variant_ = options_.variant.value_or(KrylovVariant::gmres);

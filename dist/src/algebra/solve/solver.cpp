@@ -88,6 +88,18 @@ class GridSolver final : public SolveEngine {
   }
   Index entries() const override { return entries_; }
 
+  void load(const std::byte* values) override {
+    with_type(code_.type, [&]<class T>(T) {
+      if constexpr (!std::is_integral_v<T>) {
+        if (!options_.unit_diagonal) require_pivots(as<T>(values));
+        world_.together([&] {
+          for (Segment& segment : segments_) load(segment, as<T>(values));
+        });
+      }
+    });
+    version_ = given_->version;
+  }
+
   void solve(std::span<const VectorData* const> b, std::span<VectorData* const> x) override {
     require_operands(b, x);
     if (version_ != given_->version) load();
@@ -187,18 +199,6 @@ class GridSolver final : public SolveEngine {
   void load() {
     Buffer<std::byte> room;
     load(own_->values_of(*given_, room));
-  }
-
-  void load(const std::byte* values) {
-    with_type(code_.type, [&]<class T>(T) {
-      if constexpr (!std::is_integral_v<T>) {
-        if (!options_.unit_diagonal) require_pivots(as<T>(values));
-        world_.together([&] {
-          for (Segment& segment : segments_) load(segment, as<T>(values));
-        });
-      }
-    });
-    version_ = given_->version;
   }
 
   // Names the same row on any grid.

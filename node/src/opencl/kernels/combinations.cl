@@ -51,6 +51,35 @@ GROUP_KERNEL combine(global Value* y, uint count, global const Value* table, TER
     sums[k * get_num_groups(0) + get_group_id(0)] = scratch[k][0];
 }
 
+// The same for up to two terms and one product, in few enough registers to fill a GPU. A `rider`
+// gets a multiple of the old y. Going `backwards` finds in the cache what the last kernel has left.
+GROUP_KERNEL combine_few(global Value* y, uint count, global const Value* table, TERM(0), TERM(1),
+                         global const Value* weights, global const Value* w, Value constant2,
+                         uint over2, uint under2, global Value* rider, uint backwards,
+                         global Value* sums) {
+  local Value scratch[GROUP];
+  const Value c0 = COEFFICIENT(0);
+  const Value c1 = COEFFICIENT(1);
+  const Value c2 = COEFFICIENT(2);
+  Total total = {ZERO};
+  for (uint k = get_global_id(0); k < count; k += get_global_size(0)) {
+    const uint at = backwards ? count - 1 - k : k;
+    const Value first = x0 != 0 ? x0[at] : y[at];
+    const Value second = x1 != 0 ? x1[at] : ZERO;
+    const Value weight = weights != 0 ? weights[at] : ZERO;
+    const Value other = w != 0 && w != y ? w[at] : ZERO;
+    const Value ridden = rider != 0 ? rider[at] : ZERO;
+    Value value = x0 != 0 ? times(c0, first) : first;
+    if (x1 != 0) value += times(c1, second);
+    if (weights != 0) value = times(weight, value);
+    if (x0 != 0) y[at] = value;
+    if (rider != 0) rider[at] = ridden + times(c2, first);
+    if (w != 0) add_to(&total, times(conjugate(w == y ? value : other), value));
+  }
+  const Value sum = sum_lanes(total.sum, w != 0 ? GROUP : 1, scratch);
+  if (get_local_id(0) == 0) sums[get_group_id(0)] = sum;
+}
+
 // A group for each inner product.
 GROUP_KERNEL enter_sums(global const Value* sums, uint count, uint first, global Value* table) {
   local Value scratch[GROUP];

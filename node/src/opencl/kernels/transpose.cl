@@ -10,10 +10,19 @@ GROUP_KERNEL label_entries(global const uint* offsets, uint height, uint entries
         last_at_most(offsets, 0, height, first + get_local_id(0) * DEPTH * GROUP);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll 4
-  for (uint k = 0; k < DEPTH; ++k) {
-    const uint at = first + k * GROUP + get_local_id(0);
-    if (at < entries) rows[at] = last_at_most(offsets, bounds[0], bounds[1] + 1, at);
+  // Of four entries that follow each other, most need no search.
+  for (uint k = 0; k < DEPTH / 4; ++k) {
+    const uint at = first + 4 * (k * GROUP + get_local_id(0));
+    if (at >= entries) return;
+    uint own[4];
+    uint row = last_at_most(offsets, bounds[0], bounds[1] + 1, at);
+    for (uint i = 0; i < 4; ++i) {
+      if (row < bounds[1] && offsets[row + 1] <= at + i) ++row;
+      if (row < bounds[1] && offsets[row + 1] <= at + i)
+        row = last_at_most(offsets, row, bounds[1] + 1, at + i);
+      own[i] = row;
+    }
+    ((global uint4*)rows)[at / 4] = (uint4)(own[0], own[1], own[2], own[3]);
   }
 }
 
@@ -100,4 +109,26 @@ kernel void find_starts(global const uint* keys, uint entries, uint width, globa
   if (column > width) return;
   starts[column] =
       entries == 0 || keys[0] >= column ? 0 : last_at_most(keys, 0, entries, column - 1) + 1;
+}
+
+// The variant `mirror`, for every `step`-th entry. A symmetric pattern is its own transpose's.
+kernel void fetch_mirror_images(global const uint* restrict offsets,
+                                global const uint* restrict columns,
+                                global const uint* restrict rows,
+                                global const Item* restrict values, uint entries, uint step,
+                                global uint* restrict new_columns, global Item* restrict new_values,
+                                global uint* lacks_any) {
+  const size_t at = get_global_id(0) * step;
+  if (at >= entries) return;
+  const uint row = rows[at];
+  const uint column = columns[at];
+  const uint begin = offsets[column];
+  const uint end = offsets[column + 1];
+  const uint image = last_at_most(columns, begin, end, row);
+  if (begin == end || columns[image] != row) {
+    claim_bit(lacks_any, 0);
+    return;
+  }
+  new_columns[at] = column;
+  new_values[at] = values[image];
 }
