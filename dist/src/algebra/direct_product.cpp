@@ -14,9 +14,12 @@ void DirectProduct::multiply(const Bytes* x, Bytes& y, bool transposed) {
       kernels.multiply_transposed(code_, block, factors, out.sums_for(y));
     });
   } else {
-    with_kernels(matrix_->grid(), &code_, [&](MatrixKernels& kernels) {
-      kernels.multiply(code_, block, factors, width_, out.sums_for(y));
-    });
+    with_kernels(
+        matrix_->grid(), &code_,
+        [&](MatrixKernels& kernels) {
+          kernels.multiply(code_, block, factors, width_, out.sums_for(y));
+        },
+        x != nullptr ? width_ : 0);
   }
   out.fold(y);
 }

@@ -29,23 +29,24 @@ NewMatrix matrix_like(const MatrixData& like, SharedBlock block);
 std::size_t shard_limit_for(const MatrixData& like, Type type);
 void require_room_for(const MatrixData& like, Type type);
 
-/// Returns `work(kernels)`, which may throw, and compiles the first time that it has this `code`.
+/// Returns `work(kernels)`, which may throw, and compiles the first time that it has this `code`
+/// and `width`.
 template <class Work>
-auto with_kernels(const Grid& grid, const void* code, Work work) {
+auto with_kernels(const Grid& grid, const void* code, Work work, std::size_t width = 1) {
   static constexpr char tag = 0;
   MatrixKernels& kernels = grid.device().matrix_kernels();
   const auto run = [&] {
     const Trace::Span span(grid.context().trace(), "block", Trace::Activity::compute);
     return work(kernels);
   };
-  if (kernels.known.contains({&tag, code})) return grid.world().together(run);
+  if (kernels.known.contains({&tag, code, width})) return grid.world().together(run);
   if constexpr (std::is_void_v<decltype(run())>) {
     compile_leader_first(grid, run);
-    kernels.known.emplace(&tag, code);
+    kernels.known.emplace(&tag, code, width);
   } else {
     std::optional<decltype(run())> result;
     compile_leader_first(grid, [&] { result.emplace(run()); });
-    kernels.known.emplace(&tag, code);
+    kernels.known.emplace(&tag, code, width);
     return std::move(*result);
   }
 }

@@ -78,8 +78,8 @@ class MatrixKernels {
  public:
   virtual ~MatrixKernels() = default;
 
-  /// The operations, with their codes, that have compiled whatever they need.
-  std::set<std::pair<const void*, const void*>> known;
+  /// The operations, with their codes and widths, that have compiled whatever they need.
+  std::set<std::tuple<const void*, const void*, std::size_t>> known;
 
   /// The rows or the columns that have an entry.
   virtual IndexSet used(const LocalMatrix& a, Along along) = 0;
