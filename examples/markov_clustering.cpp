@@ -1,6 +1,6 @@
 // Markov clustering (van Dongen, 2000). Row v says where a walker from v may be. Each round doubles
 // the walk, drops its unlikely ends and favours the likely ones, until all walkers have come to
-// rest. No matrix leaves the device meanwhile.
+// rest. On one rank, no matrix leaves the device meanwhile.
 //
 //     build/bin/markov_clustering examples/ferries.tsv [cpu|gpu|opencl]
 

@@ -163,4 +163,22 @@ Block<std::byte> filtered(const Block<std::byte>& block, Type type, int threads,
                      write);
 }
 
+Block<std::byte> with_values(const Block<std::byte>& block, Type type, std::size_t shard_limit,
+                             int threads, FunctionRef<void(const RowRun&, void* values)> fill) {
+  const Pattern& pattern = block.pattern;
+  const auto write = [&](Extent words, ShardWriter& writer) {
+    writer.expect(pattern.stored.slots_in(words).count, entries_in(pattern, words));
+    const auto write_run = [&](const RowRun& run) {
+      writer.reserve(run.entries().count);
+      std::copy_n(run.columns + run.offsets[0], run.entries().count, writer.columns());
+      with_type(type, [&]<class T>(T) { fill(run, writer.values<T>()); });
+      for (std::size_t i = 0; i < run.rows.size(); ++i)
+        writer.end_row(run.rows[i], run.row(i).count);
+    };
+    for_each_run(block, words, write_run, shard_limit);
+  };
+  return write_block({pattern.rows, pattern.columns, type, shard_limit},
+                     even_parts(pattern, threads), write);
+}
+
 }  // namespace skerry::detail

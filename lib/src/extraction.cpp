@@ -32,26 +32,20 @@ struct ColumnTargets {
   bool keeps_order = true;
 };
 
-struct SourceRow {
-  const LocalIndex* columns = nullptr;
-  const std::byte* values = nullptr;
-  std::size_t length = 0;
-};
-
 template <class T>
 class RowCopier {
  public:
   RowCopier(const ColumnTargets* targets, ShardWriter& writer)
       : targets_(targets), writer_(writer) {}
 
-  void copy(const SourceRow& from, LocalIndex row) {
+  void copy(const BlockRow& from, LocalIndex row) {
     const T* values = as<T>(from.values);
-    const std::size_t count = targets_ != nullptr ? list_targets(from) : from.length;
+    const std::size_t count = targets_ != nullptr ? list_targets(from) : from.columns.size();
     writer_.reserve(count);
     LocalIndex* new_columns = writer_.columns();
     T* new_values = writer_.values<T>();
     if (targets_ == nullptr) {
-      std::copy_n(from.columns, count, new_columns);
+      std::copy_n(from.columns.data(), count, new_columns);
       std::copy_n(values, count, new_values);
       return writer_.end_row(row, count);
     }
@@ -68,12 +62,12 @@ class RowCopier {
 
  private:
   // Lists each new column above the place of its value in the row.
-  std::size_t list_targets(const SourceRow& from) {
+  std::size_t list_targets(const BlockRow& from) {
     const ColumnTargets& targets = *targets_;
-    if (listed_.size() <= from.length) listed_.resize(2 * from.length + 1);
+    if (listed_.size() <= from.columns.size()) listed_.resize(2 * from.columns.size() + 1);
     std::uint64_t* listed = listed_.data();
     std::size_t count = 0;
-    for (std::size_t at = 0; at < from.length; ++at) {
+    for (std::size_t at = 0; at < from.columns.size(); ++at) {
       listed[count] = at;
       count += test_bit(targets.wanted.data(), from.columns[at]);
     }
@@ -106,14 +100,8 @@ Block<std::byte> extracted(const Block<std::byte>& block, std::span<const LocalI
                            const Buffer<LocalIndex>* columns, const BlockShape& shape,
                            int threads) {
   const Pattern& pattern = block.pattern;
-  const auto source_of = [&](std::size_t i) -> SourceRow {
-    if (rows[i] >= pattern.rows.size() || !pattern.stored.contains(rows[i])) return {};
-    const LocalIndex slot = pattern.stored.slot(rows[i]);
-    const std::size_t number = pattern.shard_of(slot);
-    const Shard& shard = pattern.shards[number];
-    const LocalIndex* bounds = &shard.offsets[slot - shard.first_slot];
-    return {&shard.columns[bounds[0]], &block.values[number][bounds[0] * bytes_of(shape.type)],
-            bounds[1] - bounds[0]};
+  const auto source_of = [&, bytes = bytes_of(shape.type)](std::size_t i) {
+    return rows[i] < pattern.rows.size() ? find_row(block, rows[i], bytes) : BlockRow{};
   };
   const auto rows_in = [&](Extent words) {
     const std::size_t first = std::min(words.offset * word_bits, rows.size());
@@ -122,7 +110,8 @@ Block<std::byte> extracted(const Block<std::byte>& block, std::span<const LocalI
   Buffer<std::size_t> before(shape.rows.words() + 1);
   parallel_for(threads, shape.rows.words(), [&](std::size_t word) {
     const Extent some = rows_in({word, 1});
-    for (std::size_t i = some.offset; i < some.end(); ++i) before[word + 1] += source_of(i).length;
+    for (std::size_t i = some.offset; i < some.end(); ++i)
+      before[word + 1] += source_of(i).columns.size();
   });
   std::partial_sum(before.begin(), before.end(), before.begin());
   std::optional<ColumnTargets> targets;
@@ -133,12 +122,12 @@ Block<std::byte> extracted(const Block<std::byte>& block, std::span<const LocalI
     with_type(shape.type, [&]<class T>(T) {
       RowCopier<T> copier(targets ? &*targets : nullptr, writer);
       // The rows of a word are looked up together, so that their cache misses overlap.
-      std::array<SourceRow, word_bits> sources;
+      std::array<BlockRow, word_bits> sources;
       for (std::size_t word = words.offset; word < words.end(); ++word) {
         const Extent some = rows_in({word, 1});
         for (std::size_t i = 0; i < some.count; ++i) {
           sources[i] = source_of(some.offset + i);
-          prefetch(sources[i].columns);
+          prefetch(sources[i].columns.data());
           prefetch(sources[i].values);
         }
         for (std::size_t i = 0; i < some.count; ++i)

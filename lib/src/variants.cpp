@@ -251,10 +251,15 @@ template std::optional<ApspVariant> detail::planned_variant(const Plan&);
 
 void detail::require_variant_on(ProductVariant variant, DeviceKind device) {
   if (std::ranges::count(product_variants(device), variant) > 0) return;
+  if (device != DeviceKind::cpu) refuse_off_cpu(to_string(variant));
+  throw Error(
+      Fault::bad_input,
+      fmt::format("the variant {} runs only on OpenCL; give --device opencl", to_string(variant)));
+}
+
+void detail::refuse_off_cpu(std::string_view variant) {
   throw Error(Fault::bad_input,
-              fmt::format("the variant {} runs only on {}", to_string(variant),
-                          device == DeviceKind::cpu ? "OpenCL; give --device opencl"
-                                                    : "the CPU; give --device cpu"));
+              fmt::format("the variant {} runs only on the CPU; give --device cpu", variant));
 }
 
 void detail::require_variant_on(TransposeVariant variant, DeviceKind device) {

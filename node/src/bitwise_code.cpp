@@ -24,10 +24,19 @@ struct Bitwise {
   static constexpr std::string_view multiply_source = add_source;
 };
 
+struct OrOr {
+  using Value = bool;
+  static bool zero() { return false; }
+  static bool add(bool a, bool b) { return a || b; }
+  static bool multiply(bool a, bool b) { return a || b; }
+  static constexpr std::string_view add_source = "a | b";
+  static constexpr std::string_view multiply_source = add_source;
+};
+
 template <class Visit>
 decltype(auto) with_bitwise(Type type, Visit visit) {
   const std::size_t bytes = bytes_of(type);
-  if (bytes == 1) return visit(OrAnd{});
+  if (bytes == 1) return visit(OrOr{});
   return bytes == 4 ? visit(Bitwise<1>{}) : bytes == 8 ? visit(Bitwise<2>{}) : visit(Bitwise<4>{});
 }
 

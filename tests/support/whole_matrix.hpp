@@ -53,16 +53,20 @@ struct Whole {
   }
 };
 
-/// Collective. A matrix that repeats or miscounts an entry gets no rows, so that it equals none.
+/// Collective. A matrix that repeats or miscounts an entry, or mistakes its type, gets no rows, so
+/// that it equals none.
 template <class T>
 Whole<T> whole_of(const Matrix<T>& matrix) {
   const Communicator& world = matrix.grid().world();
   const std::vector<Tuple> tuples = world.concatenate<Tuple>(matrix.local_entries().tuples);
-  const std::vector<T> values = world.concatenate<T>(matrix.local_values());
+  const Buffer<T> own = matrix.local_values();
+  const std::vector<std::byte> bytes = world.concatenate(std::as_bytes(std::span(own)));
+  const Buffer<T> values = Buffer<std::byte>(std::span(bytes)).as<T>();
   Whole<T> whole{matrix.rows(), matrix.columns(), {}};
   for (std::size_t i = 0; i < tuples.size(); ++i)
     whole.cells[{tuples[i].row(), tuples[i].column()}] = values[i];
-  if (whole.cells.size() != tuples.size() || std::ssize(tuples) != matrix.entries())
+  if (whole.cells.size() != tuples.size() || std::ssize(tuples) != matrix.entries() ||
+      matrix.data()->type != detail::type_of<T>)
     whole.rows = -1;
   return whole;
 }

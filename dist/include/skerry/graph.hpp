@@ -24,7 +24,7 @@ class Graph {
 
   /// Collective. The graph in which entry (i, j) is the edge i → j, by the matrix's plan. It is
   /// undirected if the matrix is symmetric, and has the ids from 0 unless it is given others.
-  template <class T>
+  template <ValueType T>
   explicit Graph(const Matrix<T>& adjacency, const std::optional<IdTable>& ids = {})
       : Graph(edges_of(*adjacency.data(), ids), adjacency.grid().plan()) {}
 

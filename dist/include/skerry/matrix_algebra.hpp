@@ -34,7 +34,7 @@ Broadcast<T> per_column(const Vector<T>& x) {
 /// f of each entry, as a T unless a Result is named. Here, in `combine` and in `scale`, a matrix
 /// that is moved in and has no other copy lends the result its memory.
 template <class Result = void, class T, class F>
-auto apply(Matrix<T> a, const Expression<F>& f, std::type_identity_t<T> s = {},
+auto apply(Matrix<T> a, Expression<F> f, std::type_identity_t<T> s = {},
            const MaskOptions& options = {}) {
   using Made = std::conditional_t<std::is_void_v<Result>, T, Result>;
   return Matrix<Made>(detail::apply_to_entries(
@@ -182,6 +182,11 @@ Vector<T> reduce_columns(const Matrix<T>& a, const MaskOptions& options = {}) {
 template <Semiring S, class T = typename S::Value>
 T reduce(const Matrix<T>& a, const MaskOptions& options = {}) {
   return reduce<S>(reduce_rows<S>(a, options));
+}
+
+template <ValueType T>
+T reduce(const Matrix<T>& a, const MaskOptions& options = {}) {
+  return reduce<PlusTimes<T>>(a, options);
 }
 
 /// It lies as the matrix's rows, and has zero bits where there is no entry.

@@ -24,15 +24,6 @@ Buffer<Index> global_indices(const Buffer<LocalIndex>& local, const Axis& axis,
   return indices;
 }
 
-BlockRow row_at(const MatrixData& matrix, LocalIndex slot) {
-  const std::size_t number = matrix.block().pattern.shard_of(slot);
-  const Shard& shard = matrix.block().pattern.shards[number];
-  const LocalIndex* bounds = &shard.offsets[slot - shard.first_slot];
-  return {{shard.columns.data() + bounds[0], shard.columns.data() + bounds[1]},
-          matrix.options.values ? &matrix.block().values[number][bounds[0] * bytes_of(matrix.type)]
-                                : nullptr};
-}
-
 void copy_values(const BlockRow& row, Extent entries, Type type, std::byte* to) {
   with_type(type, [&]<class T>(T) {
     if (row.values == nullptr) {

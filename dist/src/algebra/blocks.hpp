@@ -2,19 +2,16 @@
 
 #include <functional>
 
+#include "skerry/detail/block_rows.hpp"
 #include "skerry/detail/matrix_data.hpp"
 #include "skerry/detail/panels.hpp"
 
 // Reads, trims and moves the blocks of a matrix.
 namespace skerry::detail {
 
-/// A stored row.
-struct BlockRow {
-  std::span<const LocalIndex> columns;
-  const std::byte* values;  ///< Null if the matrix has none.
-};
-
-BlockRow row_at(const MatrixData& matrix, LocalIndex slot);
+inline BlockRow row_at(const MatrixData& matrix, LocalIndex slot) {
+  return row_at(matrix.block(), slot, bytes_of(matrix.type));
+}
 
 /// Copies values of a row, which are ones if it has none.
 void copy_values(const BlockRow& row, Extent entries, Type type, std::byte* to);

@@ -30,7 +30,8 @@ class DenseRowsProduct final : public DenseProductEngine {
       const VectorData factors = x.column(j);
       guard_.require_exact(factors, y.column(j), false, {}, nullptr);
     }
-    if (std::exchange(width_, x.width()) != width_) product_.emplace(matrix_, code_, width_);
+    if (width_ != x.width()) product_.emplace(matrix_, code_, x.width());
+    width_ = x.width();
     product_.value().multiply(&x.array(), y.array(), false);
   }
 

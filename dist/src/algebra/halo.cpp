@@ -15,6 +15,8 @@ Halo::Halo(const Grid& grid, const Communicator& owners, const Axis& axis, const
   const std::size_t owned = owner_parts_.back().end();
   const std::size_t bytes = bytes_of(code.type);
   const Buffer<LocalIndex> wanted = grid.world().together([&] {
+    if (std::max(owned, touched.size() * width) >= padding)
+      throw Error(Fault::resources, "a block touches 2^32 values or more; use more ranks");
     places_ = std::make_unique<Array<LocalIndex>>(grid.device(), owned);
     owned_ = std::make_unique<Bytes>(grid.device(), is_remote() ? owned * bytes : 0);
     block_ = std::make_unique<Bytes>(grid.device(), touched.size() * width * bytes);

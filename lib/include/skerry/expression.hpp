@@ -28,7 +28,7 @@ Expression(Function, std::string_view) -> Expression<Function>;
 ///     sqrt, exp, log, pow, floor, ceil          which give reals; not of complex values
 ///     isnan, isinf                              not of complex values
 ///
-/// An integer step that overflows or divides by zero is an Error.
+/// An integer step that overflows or divides by zero is an Error, unless the values are structs.
 #define SKERRY_EXPRESSION(...)                                                                  \
   (::skerry::Expression{                                                                        \
       ::skerry::detail::expression::SharedText{                                                 \

@@ -165,6 +165,10 @@ namespace detail {
 /// operation's. A name that no operation has is an Error.
 template <class Variant>
 std::optional<Variant> planned_variant(const Plan& plan);
+/// The same for PageRank, which may be wanted for a fixed number of iterations.
+void require_variant_for(PageRankVariant variant, DeviceKind device, bool fixed_iterations);
+
+[[noreturn]] void refuse_off_cpu(std::string_view variant);
 
 /// The one that is `asked` for, or else the plan's, or else the first.
 template <class Variant>
@@ -175,8 +179,16 @@ Variant variant_for(const Plan& plan, std::optional<Variant> asked = {}) {
 /// Throws an Error that says why, unless the variant is among those.
 void require_variant_on(ProductVariant variant, DeviceKind device);
 void require_variant_on(TransposeVariant variant, DeviceKind device);
-/// The same for PageRank, which may be wanted for a fixed number of iterations.
-void require_variant_for(PageRankVariant variant, DeviceKind device, bool fixed_iterations);
+
+/// The one that is `asked` for, or else `on_cpu` or `elsewhere` by the device. Only the CPU has the
+/// first.
+template <class Variant>
+Variant variant_by_device(std::optional<Variant> asked, DeviceKind device, Variant on_cpu,
+                          Variant elsewhere) {
+  if (device == DeviceKind::cpu) return asked.value_or(on_cpu);
+  if (asked == on_cpu) refuse_off_cpu(to_string(on_cpu));
+  return asked.value_or(elsewhere);
+}
 
 }  // namespace detail
 }  // namespace skerry

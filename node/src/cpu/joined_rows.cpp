@@ -20,15 +20,8 @@ struct TypedRow {
 
 template <class T>
 TypedRow<T> typed_row(const Block<std::byte>& block, LocalIndex row, bool with_values) {
-  const Pattern& pattern = block.pattern;
-  if (!pattern.stored.contains(row)) return {};
-  const LocalIndex slot = pattern.stored.slot(row);
-  const std::size_t number = pattern.shard_of(slot);
-  const Shard& shard = pattern.shards[number];
-  const LocalIndex* bounds = &shard.offsets[slot - shard.first_slot];
-  return {&shard.columns[bounds[0]],
-          with_values ? as<T>(block.values[number].data()) + bounds[0] : nullptr,
-          bounds[1] - bounds[0]};
+  const auto [columns, values] = find_row(block, row, with_values ? sizeof(T) : 0);
+  return {columns.data(), with_values ? as<T>(values) : nullptr, columns.size()};
 }
 
 template <class T>

@@ -75,22 +75,9 @@ class CpuMatrixKernels final : public MatrixKernels {
 
   SharedBlock apply(const LocalMatrix& a, const EntryFunction& f, Type type,
                     std::size_t shard_limit) override {
-    const Block<std::byte>& block = a.on_host();
-    const Pattern& pattern = block.pattern;
-    const auto write = [&](Extent words, ShardWriter& writer) {
-      writer.expect(pattern.stored.slots_in(words).count, entries_in(pattern, words));
-      const auto write_run = [&](const RowRun& run) {
-        writer.reserve(run.entries().count);
-        std::copy_n(run.columns + run.offsets[0], run.entries().count, writer.columns());
-        with_type(type, [&]<class T>(T) { evaluate_run(f, run, writer.values<T>()); });
-        for (std::size_t i = 0; i < run.rows.size(); ++i)
-          writer.end_row(run.rows[i], run.row(i).count);
-      };
-      for_each_run(block, words, write_run, shard_limit);
-    };
+    const auto fill = [&](const RowRun& run, void* values) { evaluate_run(f, run, values); };
     return std::make_shared<LocalMatrix>(
-        type, write_block({pattern.rows, pattern.columns, type, shard_limit},
-                          even_parts(pattern, threads_), write));
+        type, with_values(a.on_host(), type, shard_limit, threads_, fill));
   }
 
   void apply_in_place(LocalMatrix& a, const EntryFunction& f) override {

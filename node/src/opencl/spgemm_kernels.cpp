@@ -98,8 +98,7 @@ class OpenClSpgemmKernels final : public SpgemmKernels {
   }
 
   /// It stays on the device unless it has taken several batches.
-  SharedBlock take_block(Axis rows, Axis columns) {
-    const Type type = setup_.code.type;
+  SharedBlock take_block(Type type, Axis rows, Axis columns) {
     if (!finished_.empty())
       return std::make_shared<LocalMatrix>(type, block_of(take(), rows, columns, nullptr, 1));
     std::vector<Strip> whole;
@@ -274,7 +273,7 @@ std::pair<SharedBlock, std::size_t> OpenClWholeKernels::multiply(const SpgemmSet
   kernels.use(a->strips().front().arrays, b->strips().front().arrays, columns.size());
   wanted.rows = a->strips().front().rows();
   const std::size_t terms = kernels.multiply(wanted, mask_rows).terms;
-  return {kernels.take_block(factors.a.shape().rows, columns), terms};
+  return {kernels.take_block(factors.a.shape().type, factors.a.shape().rows, columns), terms};
 }
 
 void OpenClWholeKernels::refill(const SpgemmSetup& setup, const BlockFactors& factors,

@@ -372,6 +372,32 @@ TEST_F(MatrixAlgebra, SemiringsKeepTheOrderOfTheirFactors) {
   }
 }
 
+TEST_F(MatrixAlgebra, TruthValuesAndComplexOnesKeepTheirKind) {
+  for (const Plan& plan : some_plans()) {
+    Matrix<bool> a = apply<bool>(matrix_of<double>(small, plan), SKERRY_EXPRESSION(a > 0));
+    assign(a, {1}, {2, 1}, extract(a, {0}, {0, 3}));
+    EXPECT_TRUE(
+        whole_of(a) ==
+        (Whole<bool>{
+            3,
+            4,
+            {{{0, 0}, true}, {{0, 3}, false}, {{1, 1}, false}, {{1, 2}, true}, {{2, 1}, true}}}));
+    const Matrix<Complex> z = extract(matrix_of<Complex>(small, plan), {2, 0}, {1, 0});
+    EXPECT_EQ(reduce(apply(z, SKERRY_EXPRESSION(conj(a)))), Complex(9, -3));
+  }
+}
+
+TEST_F(MatrixAlgebra, SumsOfIntegersAreRightAtEveryLength) {
+  for (const Plan& plan : some_plans()) {
+    const Grid grid(context, plan);
+    for (Index length = 1; length < 9000; length += length < 70 ? 1 : 4026) {
+      const auto side = Distribution::of_pieces(grid, static_cast<std::size_t>(length));
+      EXPECT_EQ(reduce<PlusTimes<Index>>(Vector<Index>(side, 3)), 3 * length * size);
+      EXPECT_EQ(reduce(diagonal_matrix(Vector<std::int32_t>(side, 3))), 3 * length * size);
+    }
+  }
+}
+
 TEST_F(MatrixAlgebra, IntegersThatOverflowAreRefused) {
   for (const Plan& plan : some_plans()) {
     const auto overflows = fails_with(Fault::bad_input, "overflow");
@@ -381,6 +407,7 @@ TEST_F(MatrixAlgebra, IntegersThatOverflowAreRefused) {
     EXPECT_THAT([&] { ewise_mult(a, a); }, overflows);
     EXPECT_THAT([&] { ewise_mult<MinPlus<std::int32_t>>(a, a); }, overflows);
     EXPECT_THAT([&] { multiply(a, a); }, overflows);
+    EXPECT_THAT([&] { apply(a, SKERRY_EXPRESSION(a > 3 ? 5000000000 : a)); }, overflows);
     EXPECT_THAT([&] { reduce_rows(a); }, overflows);
     EXPECT_THAT([&] { apply(a, SKERRY_EXPRESSION(a * 2)); }, overflows);
     EXPECT_THAT([&] { scale(a, per_column(Vector<std::int32_t>(a.column_distribution(), 2))); },

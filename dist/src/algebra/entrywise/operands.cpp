@@ -11,23 +11,12 @@ namespace skerry::detail {
 namespace {
 
 SharedBlock ones_on(const MatrixData& matrix) {
-  const Block<std::byte>& block = matrix.block();
-  const Pattern& pattern = block.pattern;
-  const auto write = [&](Extent words, ShardWriter& writer) {
-    writer.expect(pattern.stored.slots_in(words).count, entries_in(pattern, words));
-    const auto write_run = [&](const RowRun& run) {
-      const std::size_t count = run.entries().count;
-      writer.reserve(count);
-      std::copy_n(run.columns + run.offsets[0], count, writer.columns());
-      with_type(matrix.type, [&]<class T>(T) { std::fill_n(writer.values<T>(), count, T(1)); });
-      for (std::size_t i = 0; i < run.rows.size(); ++i)
-        writer.end_row(run.rows[i], run.row(i).count);
-    };
-    for_each_run(block, words, write_run, matrix.panel_limit());
+  const auto fill = [&](const RowRun& run, void* values) {
+    copy_values({}, {0, run.entries().count}, matrix.type, as<std::byte>(values));
   };
   return std::make_shared<LocalMatrix>(
-      matrix.type, write_block({pattern.rows, pattern.columns, matrix.type, matrix.panel_limit()},
-                               even_parts(pattern, matrix.grid().threads()), write));
+      matrix.type, with_values(matrix.block(), matrix.type, matrix.panel_limit(),
+                               matrix.grid().threads(), fill));
 }
 
 }  // namespace

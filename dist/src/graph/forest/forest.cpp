@@ -78,10 +78,8 @@ std::vector<OperatorUse> Forest::operators() {
 }
 
 Forest::Forest(const Graph& graph, std::optional<ForestVariant> variant) {
-  const bool on_cpu = graph.plan().device.kind == DeviceKind::cpu;
-  variant_ = variant.value_or(on_cpu ? ForestVariant::kruskal : ForestVariant::boruvka);
-  require(on_cpu || variant_ == ForestVariant::boruvka,
-          "the variant kruskal runs only on the CPU; give --device cpu");
+  variant_ = detail::variant_by_device(variant, graph.plan().device.kind, ForestVariant::kruskal,
+                                       ForestVariant::boruvka);
   method_ =
       variant_ == ForestVariant::kruskal ? forest_by_kruskal(graph) : forest_by_boruvka(graph);
 }

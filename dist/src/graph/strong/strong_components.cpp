@@ -14,10 +14,8 @@ std::vector<OperatorUse> StrongComponents::operators() {
 }
 
 StrongComponents::StrongComponents(const Graph& graph, std::optional<StrongVariant> variant) {
-  const bool on_cpu = graph.plan().device.kind == DeviceKind::cpu;
-  variant_ = variant.value_or(on_cpu ? StrongVariant::depth_first : StrongVariant::signatures);
-  require(on_cpu || variant_ == StrongVariant::signatures,
-          "the variant depth-first runs only on the CPU; give --device cpu");
+  variant_ = detail::variant_by_device(variant, graph.plan().device.kind,
+                                       StrongVariant::depth_first, StrongVariant::signatures);
   method_ =
       variant_ == StrongVariant::depth_first ? strong_by_depth(graph) : strong_by_signatures(graph);
 }

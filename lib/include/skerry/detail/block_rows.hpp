@@ -10,6 +10,25 @@
 // are stretches of the words of their bitmap.
 namespace skerry::detail {
 
+struct BlockRow {
+  std::span<const LocalIndex> columns;
+  const std::byte* values;  ///< Null if the block has none.
+};
+
+inline BlockRow row_at(const Block<std::byte>& block, LocalIndex slot, std::size_t value_bytes) {
+  const std::size_t number = block.pattern.shard_of(slot);
+  const Shard& shard = block.pattern.shards[number];
+  const LocalIndex* bounds = &shard.offsets[slot - shard.first_slot];
+  return {{shard.columns.data() + bounds[0], shard.columns.data() + bounds[1]},
+          block.values.empty() ? nullptr : &block.values[number][bounds[0] * value_bytes]};
+}
+
+/// The same by its index. It is empty if it is not stored.
+inline BlockRow find_row(const Block<std::byte>& block, LocalIndex row, std::size_t value_bytes) {
+  const IndexSet& stored = block.pattern.stored;
+  return stored.contains(row) ? row_at(block, stored.slot(row), value_bytes) : BlockRow{};
+}
+
 /// Stored rows of one shard that follow each other, with few enough entries for the cache.
 struct RowRun {
   std::span<const LocalIndex> rows;
@@ -98,6 +117,10 @@ Block<std::byte> write_block(const BlockShape& shape, std::span<const Extent> pa
 /// The entries that `choose` flags. Threads call it at once, for different runs.
 Block<std::byte> filtered(const Block<std::byte>& block, Type type, int threads,
                           FunctionRef<void(const RowRun&, bool* flags)> choose);
+
+/// The same entries with the values that `fill` writes, in the same way.
+Block<std::byte> with_values(const Block<std::byte>& block, Type type, std::size_t shard_limit,
+                             int threads, FunctionRef<void(const RowRun&, void* values)> fill);
 
 /// Two lists of parts hold one sequence, cut in different places. Calls `visit(source, items,
 /// target, offset)` for each stretch that a part of either has in common.

@@ -48,8 +48,7 @@ ExpressionCode::Rehearse* rehearsal_of([[maybe_unused]] std::string_view source)
   constexpr bool rounds = IntegerType<Result> && std::floating_point<Found>;
   constexpr bool narrows = IntegerType<Result> && sizeof(Found) > sizeof(Result);
   if constexpr (checks || rounds || narrows) {
-    const bool only_picks = !rounds && (!narrows || std::same_as<Result, T>);
-    if (checks && only_picks && !has_arithmetic(source)) return nullptr;
+    if (!rounds && !narrows && !has_arithmetic(source)) return nullptr;
     return [](const void* a, const void* b, const LocalIndex* places, const Scalar& scalar,
               Extent items) {
       using Operand = std::conditional_t<checks, expression::Checked, T>;

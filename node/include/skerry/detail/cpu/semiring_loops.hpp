@@ -155,9 +155,11 @@ class SemiringLoops : public CpuSemiring {
 
   template <class Term>
   static Scalar sum_of(Extent items, Term&& term) {
+    // Only reals need several sums to go fast. Those of integers GCC 12 vectorises wrongly.
+    constexpr bool is_real = std::floating_point<T> || std::is_same_v<T, Complex>;
     std::array<T, 4> sums{S::zero(), S::zero(), S::zero(), S::zero()};
     std::size_t i = items.offset;
-    for (; i + sums.size() <= items.end(); i += sums.size()) {
+    for (; is_real && i + sums.size() <= items.end(); i += sums.size()) {
       for (std::size_t k = 0; k < sums.size(); ++k) sums[k] = S::add(sums[k], term(i + k));
     }
     for (; i < items.end(); ++i) sums[0] = S::add(sums[0], term(i));
