@@ -18,9 +18,7 @@ class RowAdder {
   /// Replaces the `values`. Unless the columns are `all` of the row's, other terms are dropped.
   void sum(std::size_t row, std::size_t terms, Columns columns, bool all, std::byte* values) {
     if (columns.empty()) return;
-    const RowTerms of_row{a_.rows().row(row),
-                          a_.values != nullptr ? a_.values + a_.offsets[row] * bytes_ : nullptr,
-                          b_};
+    const RowTerms of_row = terms_of(row);
     const std::size_t window = columns.back() - columns.front() + std::size_t{1};
     if (all && window * bytes_ <= std::max(cached_bytes, 16 * terms * bytes_))
       return loops_.sum_by_column(of_row, columns, dense(window), values);
@@ -46,8 +44,29 @@ class RowAdder {
     loops_.add(addends, nullptr, values, {0, columns.size()});
   }
 
+  /// Whether a row has so many terms that its columns are best found by adding them up.
+  bool is_heavy(std::size_t terms) const {
+    return terms >= b_.width && b_.width * bytes_ <= cached_bytes / 4;
+  }
+
+  /// Does so, and returns a flag for each column, in whole words. The caller clears those.
+  bool* spread(std::size_t row) {
+    touched_.grow(round_up<std::size_t>(b_.width, word_bits));
+    loops_.spread(terms_of(row), {dense(b_.width), touched_.data()});
+    return touched_.data();
+  }
+
+  void collect(Columns columns, std::byte* values) {
+    loops_.collect(columns, dense_.data(), values);
+  }
+
  private:
   static constexpr std::size_t cached_bytes = 4 << 20;
+
+  RowTerms terms_of(std::size_t row) const {
+    return {a_.rows().row(row),
+            a_.values != nullptr ? a_.values + a_.offsets[row] * bytes_ : nullptr, b_};
+  }
 
   // A term that is dropped gets the position after the last.
   void place_by_merging(Columns inner, Columns columns, LocalIndex* positions) const {
@@ -85,6 +104,7 @@ class RowAdder {
   WantedTerms wanted_{b_, bytes_};
   ColumnTable table_;
   Buffer<std::byte> dense_;
+  Buffer<bool> touched_;
   std::vector<LocalIndex> positions_;
   std::vector<std::byte> sums_;
   std::vector<std::byte> addends_;

@@ -30,6 +30,22 @@ class RowFinder {
 
   std::size_t count(std::size_t row, std::size_t terms) { return unite<false>(a_.row(row), terms); }
 
+  /// Those that are flagged, which it clears.
+  Columns find_flagged(bool* flags) {
+    LocalIndex* end = room_for(found_, b_.width + few_terms);
+    for (std::size_t number = 0; number < words_for(b_.width); ++number, flags += word_bits) {
+      Word word = 0;
+      for (std::size_t first = 0; first < word_bits; first += 8) {
+        std::uint64_t eight = 0;
+        std::memcpy(&eight, flags + first, sizeof eight);
+        word |= eight * 0x0102040810204080 >> 56 << first;  // Each byte's low bit, side by side.
+      }
+      std::fill_n(flags, word_bits, false);
+      end = append_bits<2 * slack>(word, number, end);
+    }
+    return {found_.data(), end};
+  }
+
   /// Those that the mask has.
   Columns find_within(std::size_t row, std::size_t terms, Columns mask) {
     if (mask.empty()) return {};

@@ -250,18 +250,25 @@ class CpuSpgemmKernels final : public SpgemmKernels {
     const std::size_t each = std::clamp<std::size_t>(wanted.expected / team / worth_a_part, 1, 4);
     std::vector<std::vector<Panel>> parts(team == 1 ? 1 : team * each);
     std::atomic<std::size_t> entries = 0;
+    // Where B's columns fill their words, finding them by those costs next to nothing.
+    const bool may_spread =
+        wanted.mask == nullptr &&
+        (!words_ || words_->empty() || 8 * words_->numbers.size() > b_->rows().entries());
     in_parts(load, parts.size(), [&](Worker& worker, std::size_t part, Extent rows) {
       if (rows.count == 0 && part > 0) return;
       GrowingPanels panels(rows, b_->width, setup_, wanted.panel_limit);
       std::size_t untold = 0;
       for (std::size_t row = rows.offset; row < rows.end(); ++row) {
         worker.finder.look_ahead(row);
-        const auto columns = find(worker.finder, wanted, row, load.terms(row));
+        const bool spreads = may_spread && worker.adder.is_heavy(load.terms(row));
+        const auto columns = spreads ? worker.finder.find_flagged(worker.adder.spread(row))
+                                     : find(worker.finder, wanted, row, load.terms(row));
         untold += columns.size();
         if (untold >= between_reports || row + 1 == rows.end())
           require_room(entries += std::exchange(untold, 0), wanted.room);
-        worker.adder.sum(row, load.terms(row), columns, wanted.mask == nullptr,
-                         panels.append(columns));
+        std::byte* values = panels.append(columns);
+        spreads ? worker.adder.collect(columns, values)
+                : worker.adder.sum(row, load.terms(row), columns, wanted.mask == nullptr, values);
       }
       parts[part] = std::move(panels).finish();
     });

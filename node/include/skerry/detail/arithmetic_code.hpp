@@ -161,6 +161,9 @@ class CpuSemiring {
 
   /// Adds the row's terms, in their order, to the sums at these positions.
   virtual void add_at(const RowTerms& row, const LocalIndex* positions, void* sums) const = 0;
+  /// Adds them at their columns, from where `collect` then moves them.
+  virtual void spread(const RowTerms& row, DenseSums dense) const = 0;
+  virtual void collect(std::span<const LocalIndex> columns, void* dense, void* sums) const = 0;
   /// Leaves the sums of all the row's columns. `dense` has zeros from the first of those to the
   /// last, before and after.
   virtual void sum_by_column(const RowTerms& row, std::span<const LocalIndex> columns, void* dense,

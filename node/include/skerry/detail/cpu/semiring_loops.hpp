@@ -144,6 +144,18 @@ class SemiringLoops : public CpuSemiring {
     SpgemmLoops<S>::add_at(row, positions, as<T>(sums));
   }
 
+  void spread(const RowTerms& row, DenseSums dense) const override {
+    SpgemmLoops<S>::for_each_term(row, [dense](LocalIndex column, T term) {
+      as<T>(dense.sums)[column] = S::add(as<T>(dense.sums)[column], term);
+      dense.touched[column] = true;
+    });
+  }
+
+  void collect(std::span<const LocalIndex> columns, void* dense, void* sums) const override {
+    for (T* next = as<T>(sums); const LocalIndex column : columns)
+      *next++ = std::exchange(as<T>(dense)[column], S::zero());
+  }
+
   void sum_by_column(const RowTerms& row, std::span<const LocalIndex> columns, void* dense,
                      void* sums) const override {
     SpgemmLoops<S>::sum_by_column(row, columns, as<T>(dense), as<T>(sums));
