@@ -1,0 +1,84 @@
+"""Between the arrays of NumPy or SciPy and the library's tuples."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._ranks import Ranks
+
+
+def stored_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The one of the library's types in which values of this type are computed."""
+    if dtype.kind not in "biufc":
+        raise TypeError(f"values are numbers, but these are of the type {dtype}")
+    if dtype.kind == "f":
+        return np.dtype(np.float32 if dtype.itemsize <= 4 else np.float64)
+    return np.dtype(np.complex128 if dtype.kind == "c" else np.int64)
+
+
+def plain(values: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Contiguous, aligned and of that type, which takes a copy only if it is not."""
+    if dtype.kind == "i" and values.dtype.kind == "u" and values.max(initial=0) >= 2**63:
+        raise OverflowError(f"the value {values.max()} overflows a signed integer of 64 bits")
+    return np.require(values, dtype, "CA")
+
+
+def agreed_type(ranks: Ranks, dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """Collective. The stored type that suits the values of all ranks."""
+    return stored_type(np.result_type(*map(stored_type, ranks.allgather(dtype))))
+
+
+def tuple_values(ranks: Ranks, values: NDArray[Any] | None) -> NDArray[Any] | None:
+    """Collective. Tuples keep their reals in double precision."""
+    if len(set(ranks.allgather(values is None))) > 1:
+        raise ValueError("some ranks give weights and others do not")
+    if values is None:
+        return None
+    dtype = agreed_type(ranks, values.dtype)
+    with ranks.together():
+        return plain(values, np.dtype(np.float64) if dtype.kind == "f" else dtype)
+
+
+def index_arrays(*arrays: NDArray[Any]) -> list[NDArray[Any]]:
+    is_narrow = all(array.dtype == np.int32 for array in arrays)
+    return [np.require(array, np.int32 if is_narrow else np.int64, "CA") for array in arrays]
+
+
+def checked_sparse(a: Any) -> Any:
+    """In a format whose arrays the library takes, and checks. SciPy would trust them."""
+    import scipy.sparse
+
+    if isinstance(a, np.ndarray):
+        a = scipy.sparse.csr_array(a)
+    if not scipy.sparse.issparse(a):
+        raise TypeError(f"a sparse array of SciPy's is needed, not {type(a).__name__}")
+    if a.ndim != 2:
+        raise ValueError(f"a matrix has two dimensions, not the shape {a.shape}")
+    if a.format == "bsr":
+        a.check_format()
+    return a if a.format in ("csr", "csc", "coo") else a.tocoo()
+
+
+def network_of(ranks: Ranks, a: Any, has_values: bool, undirected: bool) -> _core.Network:
+    """Collective. Each rank has some rows, `checked_sparse`, after those of the rank before."""
+    shapes = ranks.allgather((a.shape, a.format == "csr"))
+    if len({columns for (_, columns), _ in shapes}) > 1:
+        raise ValueError(f"the ranks' rows differ in length: {[shape for shape, _ in shapes]}")
+    heights = [rows for (rows, _), _ in shapes]
+    values = tuple_values(ranks, a.data if has_values else None)
+    if all(is_csr for _, is_csr in shapes):
+        offsets, columns = index_arrays(a.indptr, a.indices)
+        return _core.from_csr(ranks.context, a.shape[1], offsets, columns, values, undirected)
+    with ranks.together():
+        if a.format == "coo":
+            rows, columns = a.coords
+        else:
+            major = np.repeat(np.arange(len(a.indptr) - 1), np.diff(a.indptr))
+            rows, columns = (major, a.indices) if a.format == "csr" else (a.indices, major)
+        if first := sum(heights[:ranks.rank]):
+            rows = rows + np.int64(first)
+        rows, columns = index_arrays(rows, columns)
+    return _core.from_triples(ranks.context, sum(heights), a.shape[1], rows, columns, values,
+                              undirected)

@@ -1,0 +1,243 @@
+"""Sparse matrices, with their operators."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core
+from ._arrays import agreed_type, checked_sparse, network_of, plain, stored_type
+from ._options import Options, chosen, settings_of
+from ._ranks import Comm, Ranks, alone, ranks_of
+
+_SEMIRINGS = ["plus-times", "min-plus", "max-min", "min-second", "or-and"]
+_TYPES_OF_VALUES = {"integer": np.int64, "complex": np.complex128}
+
+
+class Matrix:
+    """A sparse matrix that never changes, and stays on its device between operations.
+
+    `Matrix(a)` copies any sparse array of SciPy's, or the adjacency of a `Graph`, and adds up
+    repeated entries. Its values become float32, float64, int64 or complex128, as suits them or the
+    `dtype`. It is a LinearOperator to SciPy's solvers.
+
+    Under `comm`, each rank passes its own rows, which follow those of the rank before it. Each then
+    passes and gets its own part of a vector too, as `own_rows` and `own_columns` say.
+    """
+
+    __array_ufunc__ = None  # So that NumPy leaves `x @ a` to this class.
+    ndim = 2
+
+    def __init__(self, a: Any, *, dtype: DTypeLike | None = None, comm: Comm = None,
+                 **options: Unpack[Options]) -> None:
+        from ._graph import Graph
+
+        if isinstance(a, Graph):
+            self._lay_out(a._ranks, a._network, dtype, {**a._options, **options})
+            return
+        ranks = a._ranks if isinstance(a, Matrix) else ranks_of(comm)
+        a = a.to_scipy() if isinstance(a, Matrix) else a
+        with ranks.together():
+            a = checked_sparse(a)
+        self._lay_out(ranks, network_of(ranks, a, True, False),
+                      agreed_type(ranks, a.dtype) if dtype is None else dtype, options, a.shape[0])
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Of the whole matrix."""
+        return self._description["rows"], self._description["columns"]
+
+    @property
+    def nnz(self) -> int:
+        """The entries that it stores, on all ranks."""
+        return int(self._description["entries"])
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """Of its values."""
+        return self._dtype
+
+    @property
+    def own_rows(self) -> range:
+        """The part of `a @ x` that this rank gets, and its rows in `to_scipy`."""
+        first = self._description["first_row"]
+        return range(first, first + self._description["own_rows"])
+
+    @property
+    def own_columns(self) -> range:
+        """The part of x that this rank passes: as `own_rows` if it is square, or an even share."""
+        first = self._description["first_column"]
+        return range(first, first + self._description["own_columns"])
+
+    @cached_property
+    def T(self) -> Matrix:
+        """Collective at its first use. The transpose."""
+        return self._transposed({})
+
+    def to_scipy(self) -> Any:
+        """Collective. This rank's rows, as a `csr_array`."""
+        import scipy.sparse
+
+        rows, columns, values = self._operand.own_entries().arrays()
+        rows -= self.own_rows.start
+        return scipy.sparse.csr_array((values.astype(self.dtype, copy=False), (rows, columns)),
+                                      (len(self.own_rows), self.shape[1]))
+
+    def gather(self, root: int | None = None) -> Matrix:
+        """Collective. The whole matrix in each process; with a root, the others get no rows."""
+        import scipy.sparse
+
+        mine = self.to_scipy()
+        whole = scipy.sparse.vstack(self._ranks.gather(mine, root) or [mine[:0]])
+        return Matrix.__new__(Matrix)._lay_out(alone(), network_of(alone(), whole, True, False),
+                                               self.dtype, {})
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Collective. Writes one file of Matrix Market, whole or not at all."""
+        self._operand.write(os.fsencode(path))
+
+    def matvec(self, x: Any) -> NDArray[Any]:
+        """A·x, for a vector or for the columns of an array."""
+        return self._times_dense(x, "plus-times", False, {})
+
+    def rmatvec(self, x: Any) -> NDArray[Any]:
+        """The same with the conjugate transpose."""
+        if self.dtype.kind != "c":
+            return self._times_dense(x, "plus-times", True, {})
+        return np.conj(self._times_dense(np.conj(x), "plus-times", True, {}))
+
+    matmat = matvec
+    rmatmat = rmatvec
+
+    def __matmul__(self, other: Any) -> Any:
+        """A Matrix if the other is one or is sparse, and otherwise an array."""
+        if is_sparse(other):
+            return self._times_sparse(self._beside(other), "plus-times", None, False, {})
+        return self.matvec(other)
+
+    def __rmatmul__(self, other: Any) -> Any:
+        if is_sparse(other):
+            return self._beside(other) @ self
+        return self._times_dense(np.transpose(other), "plus-times", True, {}).T
+
+    def __repr__(self) -> str:
+        rows, columns = self.shape
+        return f"<skerry.Matrix of {rows} x {columns} with {self.nnz} entries of {self.dtype}>"
+
+    @property
+    def _operand(self) -> _core.Operand:
+        self._ranks.require_running()
+        return self._laid_out
+
+    def _lay_out(self, ranks: Ranks, network: _core.Network, dtype: DTypeLike | None,
+                 options: Options, own_rows: int | None = None) -> Matrix:
+        if dtype is None:
+            dtype = _TYPES_OF_VALUES.get(network.describe()["values"], np.float64)
+        stored = stored_type(np.dtype(dtype))
+        operand = _core.matrix(network, stored.name, settings_of(options), own_rows)
+        return self._take(ranks, operand, stored, chosen(options))
+
+    def _take(self, ranks: Ranks, operand: _core.Operand, dtype: np.dtype[Any],
+              options: dict[str, Any]) -> Matrix:
+        self._ranks, self._laid_out, self._dtype, self._options = ranks, operand, dtype, options
+        self._description = operand.describe()
+        self._copies: dict[tuple[Any, ...], _core.Operand] = {}
+        return self
+
+    def _result(self, operand: _core.Operand, dtype: np.dtype[Any]) -> Matrix:
+        options = {name: value for name, value in self._options.items() if name != "variant"}
+        return Matrix.__new__(Matrix)._take(self._ranks, operand, dtype, options)
+
+    def _settings(self, options: Options) -> _core.Settings:
+        """Its own variant is one for products with vectors, and so no default of other calls."""
+        return settings_of({"check": self._options.get("check"), **options})
+
+    def _as(self, dtype: np.dtype[Any], options: Options) -> _core.Operand:
+        """Itself, or a copy that it keeps if the type or the options call for one."""
+        placing = {name: value for name, value in chosen(options).items()
+                   if name not in ("variant", "check") and value != self._description.get(name)}
+        if dtype == self.dtype and not placing:
+            return self._operand
+        key = (dtype, *sorted(placing.items()))
+        if key not in self._copies:
+            self._copies[key] = self._operand.converted(
+                dtype.name, settings_of({**self._options, **placing}))
+        return self._copies[key]
+
+    def _beside(self, other: Any) -> Matrix:
+        """Another operand. Under MPI, an array of SciPy's has this rank's rows."""
+        if not isinstance(other, Matrix):
+            with self._ranks.together():
+                other = checked_sparse(other)
+            other = Matrix.__new__(Matrix)._lay_out(
+                self._ranks, network_of(self._ranks, other, True, False),
+                agreed_type(self._ranks, other.dtype), {}, other.shape[0])
+        if other._ranks is not self._ranks:
+            raise ValueError("the matrices were made with different communicators")
+        return other
+
+    def _common_type(self, other: np.dtype[Any], semiring: str) -> np.dtype[Any]:
+        if semiring not in _SEMIRINGS:
+            raise ValueError(f"there is no semiring {semiring!r}; choose from {_SEMIRINGS}")
+        if semiring == "or-and":
+            return np.dtype(bool)
+        return stored_type(np.result_type(self.dtype, other))
+
+    def _dense(self, given: Any, part: range) -> tuple[NDArray[Any], np.dtype[Any]]:
+        """Collective. A vector or an array with a row for each of `part`, and all ranks' type."""
+        with self._ranks.together():
+            x = np.asarray(given)
+            stored_type(x.dtype)
+            if x.ndim not in (1, 2) or len(x) != len(part):
+                raise ValueError(f"{len(part)} values are needed for a matrix of the shape "
+                                 f"{self.shape}, not an array of the shape {x.shape}")
+        kinds = self._ranks.allgather((x.shape[1:], x.dtype))
+        if len({columns for columns, _ in kinds}) > 1:
+            raise ValueError("the ranks give different numbers of columns")
+        return x, np.result_type(*(dtype for _, dtype in kinds))
+
+    def _by_column(self, x: NDArray[Any], dtype: np.dtype[Any], rows: int,
+                   apply: Callable[[NDArray[Any], NDArray[Any]], object]) -> NDArray[Any]:
+        with self._ranks.together():
+            columns = plain(np.atleast_2d(x.T), dtype)
+            results = np.zeros((len(columns), rows), dtype)
+        for column, result in zip(columns, results):
+            apply(column, result)
+        return results.T if x.ndim == 2 else results[0]
+
+    def _times_dense(self, given: Any, semiring: str, transposed: bool,
+                     options: Options) -> NDArray[Any]:
+        sides = (self.own_rows, self.own_columns)
+        x, given_type = self._dense(given, sides[not transposed])
+        dtype = self._common_type(given_type, semiring)
+        operand, settings = self._as(dtype, options), settings_of({**self._options, **options})
+        return self._by_column(x, dtype, len(sides[transposed]),
+                               lambda x, y: operand.spmv(settings, x, y, semiring, transposed))
+
+    def _times_sparse(self, other: Matrix, semiring: str, mask: Matrix | None, complement: bool,
+                      options: Options) -> Matrix:
+        dtype = self._common_type(other.dtype, semiring)
+        product = self._as(dtype, options).spgemm(
+            self._settings(options), other._as(dtype, options), semiring,
+            None if mask is None else mask._operand, complement)
+        return self._result(product, dtype)
+
+    def _transposed(self, options: Options) -> Matrix:
+        return self._result(self._as(self.dtype, options).transpose(self._settings(options)),
+                            self.dtype)
+
+
+def is_sparse(operand: Any) -> bool:
+    return isinstance(operand, Matrix) or hasattr(operand, "tocsr")
+
+
+def as_matrix(a: Any, options: Options) -> Matrix:
+    if isinstance(a, Matrix):
+        return a
+    placing: Any = {name: value for name, value in options.items() if name != "variant"}
+    return Matrix(a, **placing)

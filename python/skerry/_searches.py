@@ -1,0 +1,70 @@
+"""Searches and shortest paths. Each takes a Graph, or whatever `Graph(a)` takes."""
+
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from . import _core
+from ._graph import Graph, as_graph
+from ._ids import Id, as_array
+from ._options import Options, Precision, is_single, whole
+from ._results import Distances, VertexValues
+
+
+class Path(NamedTuple):
+    """A path's length, and its vertices from the source to the target."""
+
+    length: float
+    vertices: list[int | str]
+
+
+def _ends(graph: Graph, source: Id, target: Id | None) -> tuple[int, int | None]:
+    return graph._ids.index(source), None if target is None else graph._ids.index(target)
+
+
+def bfs(graph: Graph | Any, source: Id, target: Id | None = None,
+        **options: Unpack[Options]) -> VertexValues:
+    """Searches breadth-first along the edges: the columns `level` and `parent`.
+
+    The level is -1 where the search did not reach. With a target, the result has a `route`.
+    """
+    graph = as_graph(graph)
+    return VertexValues._of(graph._run(_core.bfs, options, *_ends(graph, source, target)),
+                            graph._ids)
+
+
+def sssp(graph: Graph | Any, source: Id, target: Id | None = None, *, delta: float | None = None,
+         precision: Precision = "double", **options: Unpack[Options]) -> VertexValues:
+    """Finds the shortest paths from a source: the columns `distance` and `parent`.
+
+    The distance is inf where there is no path. With a target, the result has a `route`. Weights
+    may be negative, but a negative cycle within reach is a NegativeCycleError. `delta` is the width
+    of delta-stepping's buckets.
+    """
+    graph = as_graph(graph)
+    if delta is not None:
+        options.setdefault("variant", "delta-stepping")
+    found = graph._run(_core.sssp, options, *_ends(graph, source, target), delta,
+                       is_single(precision))
+    return VertexValues._of(found, graph._ids)
+
+
+def paths(graph: Graph | Any, source: Id, target: Id, k: int = 1,
+          **options: Unpack[Options]) -> list[Path]:
+    """The k shortest paths that visit no vertex twice, or all that there are. All ranks get them."""
+    graph = as_graph(graph)
+    found = graph._run(_core.paths, options, graph._ids.index(source), graph._ids.index(target),
+                       whole("k", k, 1, 10**8))
+    return [Path(length, as_array(graph._ids.labels(np.array(indices))).tolist())
+            for length, indices in found]
+
+
+def apsp(graph: Graph | Any, *, predecessors: bool = False, precision: Precision = "double",
+         **options: Unpack[Options]) -> Distances:
+    """Finds the distances between all pairs, and with `predecessors` the routes too."""
+    graph = as_graph(graph)
+    sources, distances, routes = graph._run(_core.apsp, options, bool(predecessors),
+                                            is_single(precision))
+    ids, shape = graph._ids, (len(sources), graph.vertices)
+    return Distances(ids.ranks, sources, ids.labels(sources), ids.labels(range(ids.size)),
+                     distances.reshape(shape), routes.reshape(shape) if predecessors else None)

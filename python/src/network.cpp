@@ -1,0 +1,196 @@
+// Tuples from arrays and files and back, and their layouts.
+
+#include "network.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "array.hpp"
+#include "skerry/arrays.hpp"
+#include "skerry/io.hpp"
+#include "skerry/summary.hpp"
+
+namespace skerry::python {
+namespace {
+
+constexpr std::size_t layouts_kept = 3;
+constexpr std::size_t worth_threads = 1 << 16;
+
+autotune::PlanOptions options_for(const Context& context, const Settings& settings,
+                                  const Need& need) {
+  autotune::PlanOptions options = settings.requested();
+  options.workload.value_bytes = need.single_precision ? sizeof(float) : sizeof(double);
+  options.workload.iterations = need.iterations;
+  options.workload.operators = need.operators;
+  if (need.kernel == Kernel::operators) options.variant.reset();
+  if (need.cpu && !options.device) options.device.emplace();
+  if (need.whole_rows && !options.grid) options.grid = {context.world().size(), 1};
+  return options;
+}
+
+Graph graph_for(Network& network, const Settings& settings, const Need& need) {
+  const std::string key = fmt::format(
+      "{} {} {} {} {} {}|{}|{}|{}|{}|{}", need.algorithm, need.weights, need.both_ways,
+      need.single_precision, need.iterations.has_value(), settings.device.value_or(""),
+      settings.grid.value_or(""), settings.threads.value_or(0), settings.variant.value_or(""),
+      settings.order.value_or(""), settings.runs.value_or(0));
+  for (const auto& [known, graph] : network.layouts) {
+    if (known == key) return graph;
+  }
+  if (network.layouts.size() == layouts_kept) network.layouts.pop_back();
+  const Entries& edges = network.edges;
+  const Plan plan = autotune::plan(edges, need.kernel, options_for(edges.context, settings, need));
+  return network.layouts.emplace_front(key, Graph(edges, plan)).second;
+}
+
+template <class T>
+Values copy_of(const Context& context, const Input& given) {
+  const std::span<const T> from = items_of<const T>(given);
+  Buffer<T> copy(from.size());
+#pragma omp parallel for simd num_threads(context.threads()) if (parallel \
+                                                                 : from.size() > worth_threads)
+  for (std::size_t i = 0; i < from.size(); ++i) copy[i] = from[i];
+  return copy;
+}
+
+SharedNetwork with_values(Entries edges, const std::optional<Input>& values, bool undirected) {
+  const Context& context = edges.context;
+  if (undirected) edges.symmetry = Symmetry::symmetric;
+  context.world().together([&] {
+    if (!values) return;
+    require(values->size() == edges.tuples.size(),
+            fmt::format("there are {} values for {} entries", values->size(), edges.tuples.size()));
+    edges.values = holds<double>(*values)  ? copy_of<double>(context, *values)
+                   : holds<Index>(*values) ? copy_of<Index>(context, *values)
+                                           : copy_of<std::complex<double>>(context, *values);
+  });
+  return shared(Network{std::move(edges)});
+}
+
+// The ranks' indices may be of different widths, for which the library communicates alike.
+template <class Make>
+Entries by_width(const Input& first, const Input& second, Make make) {
+  if (holds<Index>(first)) return make(items_of<const Index>(first), items_of<const Index>(second));
+  return make(items_of<const std::int32_t>(first), items_of<const std::int32_t>(second));
+}
+
+SharedNetwork of_triples(const Context& context, Index rows, Index columns, const Input& sources,
+                         const Input& targets, const std::optional<Input>& values,
+                         bool undirected) {
+  const auto make = [&]<class I>(std::span<const I> from, std::span<const I> to) {
+    return from_triples<I>(context, rows, columns, {from, to});
+  };
+  return with_values(by_width(sources, targets, make), values, undirected);
+}
+
+SharedNetwork of_rows(const Context& context, Index columns, const Input& offsets,
+                      const Input& targets, const std::optional<Input>& values, bool undirected) {
+  const auto make = [&]<class I>(std::span<const I> starts, std::span<const I> to) {
+    return from_csr<I>(context, columns, {starts, to});
+  };
+  return with_values(by_width(offsets, targets, make), values, undirected);
+}
+
+SharedNetwork read_network(const Context& context, const nb::bytes& path, const std::string& format,
+                           bool undirected, bool unweighted, const std::string& ids,
+                           const std::string& columns, const std::string& decimal) {
+  const std::string input(path.c_str(), path.size());
+  const Turn turn;
+  return shared(Network{
+      read_entries(context, input, {format, undirected, !unweighted, ids, columns, decimal})});
+}
+
+void write_network(const Network& network, const nb::bytes& path) {
+  const std::string output(path.c_str(), path.size());
+  const Turn turn;
+  write_entries(network.edges, output);
+  if (const auto loss = loss_in_writing(network.edges, output)) network.edges.context.warn(*loss);
+}
+
+// An even share of the ids or names. Python keeps them from then on, and the library has indices.
+std::variant<Array, std::vector<std::string>> take_ids(Network& network) {
+  const Context& context = network.edges.context;
+  const IdTable ids =
+      std::exchange(network.edges.ids, IdTable::numbered(context, network.edges.rows, 0));
+  const int rank = context.world().rank();
+  const Partition shares = Partition::even(ids.size(), context.world().size());
+  context.require_memory(24.0 * static_cast<double>(shares.piece_size(rank)), "listing the ids");
+  std::vector<Index> own(shares.piece_size(rank));
+  std::iota(own.begin(), own.end(), shares.index(rank, 0));
+  if (ids.has_names()) return ids.labels_of(own);
+  std::ranges::copy(ids.ids_of(shares), own.begin());
+  const bool is_signed = ids.size() == 0 || ids.label_of(Index{0}).starts_with('-') ||
+                         !context.world().any(!own.empty() && own.back() < 0);
+  Array numbers = Array::of(std::move(own));
+  if (!is_signed) numbers.type = nb::dtype<std::uint64_t>();
+  return numbers;
+}
+
+// Copies of this rank's sources, targets and values.
+std::vector<Array> arrays_of(const Network& network) {
+  const Entries& edges = network.edges;
+  return edges.context.world().together([&] {
+    Buffer<Index> sources(edges.tuples.size());
+    Buffer<Index> targets(edges.tuples.size());
+    std::ranges::transform(edges.tuples, sources.begin(), &Tuple::row);
+    std::ranges::transform(edges.tuples, targets.begin(), &Tuple::column);
+    std::vector arrays{Array::of(std::move(sources)), Array::of(std::move(targets))};
+    std::visit(
+        [&]<class Kind>(const Kind& values) {
+          if constexpr (!std::same_as<Kind, std::monostate>)
+            arrays.push_back(Array::of(Kind(std::span(values.begin(), values.end()))));
+        },
+        edges.values);
+    return arrays;
+  });
+}
+
+Report describe(const Network& network) {
+  constexpr std::array kinds{"pattern", "real", "integer", "complex"};
+  constexpr std::array symmetries{"general", "symmetric", "skew-symmetric", "hermitian"};
+  const Entries& edges = network.edges;
+  return {{"rows", edges.rows},
+          {"columns", edges.columns},
+          {"tuples", edges.context.world().sum(static_cast<Index>(edges.tuples.size()))},
+          {"values", std::string(kinds.at(edges.values.index()))},
+          {"symmetry", std::string(symmetries.at(static_cast<std::size_t>(edges.symmetry)))}};
+}
+
+Report measure_rows(const Network& network) {
+  const Summary summary = summarize(network.edges);
+  return {{"entries", summary.entries},
+          {"empty_rows", summary.empty_rows},
+          {"longest_row", summary.longest_row},
+          {"row_length_variation", summary.row_length_variation}};
+}
+
+}  // namespace
+
+Layout::Form::Form(Entries& entries, const Need& need) : edges(entries), symmetry(edges.symmetry) {
+  if (!need.weights) set_aside = std::exchange(edges.values, {});
+  if (symmetry == Symmetry::general ? need.both_ways : !need.weights)
+    edges.symmetry = Symmetry::symmetric;
+}
+
+Layout::Form::~Form() {
+  edges.symmetry = symmetry;
+  if (set_aside) edges.values = std::move(*set_aside);
+}
+
+Layout::Layout(Network& network, const Settings& settings, const Need& need)
+    : form_(network.edges, need), graph_(graph_for(network, settings, need)) {}
+
+void bind_networks(nb::module_& module) {
+  nb::class_<Network>(module, "Network")
+      .def("write", write_network)
+      .def("take_ids", take_ids, Released())
+      .def("arrays", arrays_of, Released())
+      .def("describe", describe, Released())
+      .def("measure_rows", measure_rows, Released());
+  module.def("from_triples", of_triples, Released());
+  module.def("from_csr", of_rows, Released());
+  module.def("read", read_network);
+}
+
+}  // namespace skerry::python
