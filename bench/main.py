@@ -11,6 +11,7 @@ import analytics
 import autotune
 import bfs
 import files
+import from_python
 import growth
 import hybrid
 import krylov
@@ -33,7 +34,7 @@ from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, krylov, analytics,
           all_pairs, operators, real_graphs, structure, ranks, growth, whole, hybrid, autotune,
-          study, regret, simulated]
+          study, from_python, regret, simulated]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
@@ -41,6 +42,7 @@ WITH_REFIT: dict[str, Benchmark] = {**BENCHMARKS, "refit": refit.refit}
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
     **krylov.PEERS, **operators.PEERS, **structure.PEERS, **study.PEERS, **whole.PEERS,
+    **from_python.PEERS,
 }
 
 

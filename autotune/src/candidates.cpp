@@ -8,6 +8,7 @@
 #include "model/partition_model.hpp"
 #include "offer.hpp"
 #include "skerry/detail/arithmetic.hpp"
+#include "skerry/detail/device.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/error.hpp"
 
@@ -81,7 +82,7 @@ Launch Launch::of(const Context& context) {
   return {.ranks = world.size(),
           .ranks_per_node = world.max(context.node().size()),
           .threads = context.threads(),
-          .cores = world.max(world.together(cpu_info).compute_units),
+          .cores = world.max(context.device({})->info().compute_units),
           .memory = static_cast<double>(world.min(context.memory_budget()))};
 }
 

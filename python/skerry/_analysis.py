@@ -12,7 +12,7 @@ from ._results import VertexValues
 
 def _by_vertex(algorithm: Callable[..., _core.Findings], graph: Any, options: Options,
                *arguments: Any) -> VertexValues:
-    graph = as_graph(graph)
+    graph = as_graph(graph, needs_weights=algorithm in (_core.betweenness, _core.communities))
     return VertexValues._of(graph._run(algorithm, options, *arguments), graph._ids)
 
 
@@ -101,7 +101,7 @@ def mis(graph: Graph | Any, *, seed: int = 1, **options: Unpack[Options]) -> Ver
 
 def triangles(graph: Graph | Any, **options: Unpack[Options]) -> int:
     """Counts the triangles, whatever the edges' directions."""
-    return as_graph(graph)._run(_core.triangles, options)
+    return as_graph(graph, needs_weights=False)._run(_core.triangles, options)
 
 
 def forest(graph: Graph | Any, **options: Unpack[Options]) -> Graph:

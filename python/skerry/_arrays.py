@@ -75,6 +75,8 @@ def network_of(ranks: Ranks, a: Any, has_values: bool, undirected: bool) -> _cor
         if a.format == "coo":
             rows, columns = a.coords
         else:
+            if a.indptr[0] != 0 or a.indptr[-1] != len(a.indices) or np.any(np.diff(a.indptr) < 0):
+                raise ValueError(f"the offsets must rise from 0 to the {len(a.indices)} entries")
             major = np.repeat(np.arange(len(a.indptr) - 1), np.diff(a.indptr))
             rows, columns = (major, a.indices) if a.format == "csr" else (a.indices, major)
         if first := sum(heights[:ranks.rank]):

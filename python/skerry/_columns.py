@@ -35,7 +35,7 @@ def _in_arrow(what: str, given: Any) -> Any:
     try:
         is_stream = hasattr(given, "__arrow_c_stream__")
         column = pa.chunked_array(given if is_stream else [pa.array(given, from_pandas=True)])
-    except (pa.ArrowException, OverflowError) as error:
+    except (pa.ArrowException, OverflowError, TypeError) as error:
         raise TypeError(f"the {what} are not of one type that Skerry takes: {error}") from None
     if pa.types.is_dictionary(column.type):
         kind = column.type.value_type

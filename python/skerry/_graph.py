@@ -183,5 +183,5 @@ class Graph:
         return f"{mention[1]}{first!r}" + (f" to {second!r}" if mention[3] else "")
 
 
-def as_graph(graph: Any) -> Graph:
-    return graph if isinstance(graph, Graph) else Graph(graph)
+def as_graph(graph: Any, needs_weights: bool = True) -> Graph:
+    return graph if isinstance(graph, Graph) else Graph(graph, unweighted=not needs_weights)

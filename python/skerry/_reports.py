@@ -38,7 +38,7 @@ def exception_for(fault: int, message: bytes) -> Exception:
         return OverflowError(text) if "overflow" in text else ValueError(text)
     if fault == _CHECK_FAILED and not text.startswith("the check failed"):
         return ConvergenceError(text)
-    return MemoryError(text) if "memory" in text else RuntimeError(text)
+    return MemoryError(text) if re.search("memory|more ranks", text) else RuntimeError(text)
 
 
 def warn(message: bytes) -> None:

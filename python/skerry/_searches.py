@@ -28,7 +28,7 @@ def bfs(graph: Graph | Any, source: Id, target: Id | None = None,
 
     The level is -1 where the search did not reach. With a target, the result has a `route`.
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, needs_weights=False)
     return VertexValues._of(graph._run(_core.bfs, options, *_ends(graph, source, target)),
                             graph._ids)
 

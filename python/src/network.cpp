@@ -17,13 +17,20 @@ namespace {
 constexpr std::size_t layouts_kept = 3;
 constexpr std::size_t worth_threads = 1 << 16;
 
-autotune::PlanOptions options_for(const Context& context, const Settings& settings,
+// Waking a thread would take longer than the work, and far longer on a busy machine.
+bool is_tiny(const Entries& edges) {
+  return edges.context.world().size() == 1 && edges.rows + std::ssize(edges.tuples) < 2000;
+}
+
+autotune::PlanOptions options_for(const Entries& edges, const Settings& settings,
                                   const Need& need) {
+  const Context& context = edges.context;
   autotune::PlanOptions options = settings.requested();
   options.workload.value_bytes = need.single_precision ? sizeof(float) : sizeof(double);
   options.workload.iterations = need.iterations;
   options.workload.operators = need.operators;
   if (need.kernel == Kernel::operators) options.variant.reset();
+  if (!options.threads && is_tiny(edges)) options.threads = 1;
   if (need.cpu && !options.device) options.device.emplace();
   if (need.whole_rows && !options.grid) options.grid = {context.world().size(), 1};
   return options;
@@ -40,7 +47,7 @@ Graph graph_for(Network& network, const Settings& settings, const Need& need) {
   }
   if (network.layouts.size() == layouts_kept) network.layouts.pop_back();
   const Entries& edges = network.edges;
-  const Plan plan = autotune::plan(edges, need.kernel, options_for(edges.context, settings, need));
+  const Plan plan = autotune::plan(edges, need.kernel, options_for(edges, settings, need));
   return network.layouts.emplace_front(key, Graph(edges, plan)).second;
 }
 

@@ -35,6 +35,8 @@ struct Context::State {
     std::weak_ptr<detail::Device> device;
   };
   std::vector<OpenDevice> devices{};
+  // They hold no memory, and opening one again would take longer than a small graph's whole run.
+  std::vector<std::shared_ptr<detail::Device>> cpus{};
   std::optional<detail::GpuDeal> gpus{};
 
   const detail::GpuDeal& dealt_gpus() {
@@ -113,6 +115,8 @@ std::size_t Context::free_memory() const {
 
 void Context::require_memory(double bytes, std::string_view purpose) const {
   world().together([&] {
+    // Asking the system takes longer than filling so few bytes.
+    if (bytes < 4096 && !state_->options.memory) return;
     const auto free = static_cast<double>(free_memory());
     if (bytes <= free) return;
     throw Error(Fault::resources,
@@ -165,6 +169,7 @@ std::shared_ptr<detail::Device> Context::device(const Plan& plan) const {
     }
     std::shared_ptr<detail::Device> device = detail::Device::open(choice, limits, threads, sharing);
     state_->devices.push_back({choice, limits, threads, sharing, device});
+    if (choice.kind == DeviceKind::cpu) state_->cpus.push_back(device);
     return device;
   });
 }

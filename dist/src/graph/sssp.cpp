@@ -78,7 +78,10 @@ class SearchBy final : public Sssp::Search {
     source_ = source.value_or(unreached);
     source ? method_.start(*source) : method_.start(VertexArray<T>(graph_));
     for (Index next_look = 16; method_.advance();) {
-      if (method_.rounds() < next_look || !settings.has_negative) continue;
+      if (!settings.has_negative) continue;
+      const double most_rounds = static_cast<double>(graph_.vertices());
+      graph_.context().progress("relaxing", std::min(1.0, method_.rounds() / most_rounds));
+      if (method_.rounds() < next_look) continue;
       method_.pause();
       look_for_cycle();
       next_look = 2 * Index{method_.rounds()};

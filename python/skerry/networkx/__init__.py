@@ -6,10 +6,14 @@ for its arguments raises NotImplementedError, and NetworkX then runs its own unl
 
 from typing import Any
 
+import networkx as nx
+
 from . import _centrality, _connectivity, _distances, _paths, _structure, _traversal  # noqa: F401
 from ._converted import Converted
 from ._coverage import COVERED
 from ._suite import on_start_tests as on_start_tests
+
+_WAYS_TO_EDGES = ["__getitem__", "adj", "adjacency", "degree", "edges", "neighbors"]
 
 
 def __getattr__(name: str) -> Any:
@@ -30,7 +34,13 @@ def convert_to_nx(result: Any, **_: Any) -> Any:
 
 def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
     """True, or why not."""
-    return "it takes no multigraphs" if _graph_in(args, kwargs).is_multigraph() else True
+    graph = _graph_in(args, kwargs)
+    if graph.is_multigraph():
+        return "it takes no multigraphs"
+    plain = nx.DiGraph if graph.is_directed() else nx.Graph
+    if any(getattr(type(graph), way, None) is not getattr(plain, way) for way in _WAYS_TO_EDGES):
+        return "the graph's class has its own idea of the edges"
+    return True
 
 
 def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:

@@ -1,43 +1,50 @@
 """PageRank, betweenness and the centralities by degree."""
 
+from itertools import repeat
 from random import Random
 from typing import Any
 
 import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
 
 from .. import _analysis
-from .._reports import ConvergenceError
 from ._converted import Converted
 from ._coverage import ALL_PAIRS, MANY_PASSES, ON_REQUEST, covers, decline
+
+
+def _shares(G: Converted, by_node: Any, otherwise: NDArray[Any]) -> NDArray[Any]:
+    if by_node is None:
+        return otherwise
+    values = np.fromiter(map(by_node.get, G.nodes, repeat(0)), float, len(G))
+    if values.sum() == 0:
+        raise ZeroDivisionError("the values of the nodes add up to 0")
+    return values / float(values.sum())
 
 
 @covers(MANY_PASSES)
 def pagerank(G: Converted, alpha: float = 0.85, personalization: Any = None, max_iter: int = 100,
              tol: float = 1e-6, nstart: Any = None, weight: Any = "weight",
              dangling: Any = None) -> dict[Any, float]:
-    """By the same iteration as NetworkX's, and with its rule for when to stop."""
-    decline(nstart=nstart, dangling=dangling, such_an_alpha=not 0 <= alpha < 1,
-            such_a_tol=not tol > 0)
+    """NetworkX stops so early on a large graph that the answer depends on the start.
+
+    So this takes NetworkX's steps on Skerry's product, where `skerry.pagerank` has its own start.
+    """
     if len(G) == 0:
         return {}
-    edges = G.edges(weight)
-    decline(negative_weights=edges.lightest < 0)
-    jumps = None
-    if personalization is not None:
-        jumps = {G.indices[node]: value for node, value in personalization.items()
-                 if node in G.nx and value != 0}
-        if not jumps:
-            raise ZeroDivisionError("the personalization is 0 for every node")
-        decline(negative_personalization=bool(min(jumps.values()) < 0))
-    if max_iter < 1:
-        raise nx.PowerIterationFailedConvergence(max_iter)
-    try:
-        ranks = _analysis.pagerank(edges.graph, damping=alpha, tolerance=len(G) * tol,
-                                   max_iterations=min(max_iter, 10**9), personalize=jumps,
-                                   variant="power")
-    except ConvergenceError:
-        raise nx.PowerIterationFailedConvergence(max_iter) from None
-    return G.by_node(ranks.to_numpy())
+    incoming, fractions = G.edges(weight).transitions
+    sinks = np.flatnonzero(fractions == 0)
+    even = np.broadcast_to(1 / len(G), len(G))
+    jumps, ranks = _shares(G, personalization, even), _shares(G, nstart, even)
+    from_sinks = _shares(G, dangling, jumps)
+    for _ in range(max_iter):
+        last, ranks = ranks, incoming.matvec(ranks * fractions)
+        ranks += last[sinks].sum() * from_sinks
+        ranks *= alpha
+        ranks += (1 - alpha) * jumps
+        if np.abs(ranks - last).sum() < len(G) * tol:
+            return G.by_node(ranks)
+    raise nx.PowerIterationFailedConvergence(max_iter)
 
 
 @covers(ALL_PAIRS)
@@ -47,7 +54,7 @@ def betweenness_centrality(G: Converted, k: int | None = None, normalized: bool 
     """Skerry draws the k sources, from the nodes that an edge leaves."""
     decline(endpoints=bool(endpoints), no_sources=k == 0)
     if k is not None and not 0 <= k <= len(G):
-        raise ValueError(f"{k} sources cannot be drawn from {len(G)} nodes")
+        raise ValueError(f"k is {k}, which is negative or larger than the {len(G)} nodes")
     edges = G.edges(weight)
     decline(weights_that_are_not_positive=edges.lightest <= 0)
     values = _analysis.betweenness(edges.graph, sample=k, normalized=normalized,

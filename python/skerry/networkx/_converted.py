@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._graph import Graph
 from .._ids import Ids
+from .._matrix import Matrix
 from .._ranks import alone
 from ._coverage import decline
 
@@ -39,6 +40,13 @@ class Edges:
         if self.undirected:
             return self
         return Edges(self.nodes, self.targets, self.sources, self.weights, self.are_whole, False)
+
+    @cached_property
+    def transitions(self) -> tuple[Matrix, NDArray[Any]]:
+        """A row of the edges into each node, and 1 over the weight that leaves each, or else 0."""
+        incoming = Matrix(self.reversed.graph, dtype=float, runs=3)
+        leaving = (incoming.matvec if self.undirected else incoming.rmatvec)(np.ones(self.nodes))
+        return incoming, np.divide(1, leaving, out=leaving, where=leaving != 0)
 
     @cached_property
     def lightest(self) -> float:

@@ -42,7 +42,9 @@ def single_target_shortest_path_length(G: Converted, target: Any, cutoff: Cutoff
 
 @covers(ONE_PASS, "cutoff")
 def single_target_shortest_path(G: Converted, target: Any, cutoff: Cutoff = None) -> Paths:
-    return _turned(Tree.breadth_first(G, G.index(target, "Target"), cutoff, reverse=True).paths())
+    if target not in G.nx:
+        raise nx.NodeNotFound(f"Target {target} not in G")
+    return _turned(Tree.breadth_first(G, G.indices[target], cutoff, reverse=True).paths())
 
 
 def _turned(paths: Paths) -> Paths:

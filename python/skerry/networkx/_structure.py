@@ -18,7 +18,7 @@ from ._coverage import MANY_PASSES, ONE_PASS, covers, decline
 
 def _cores(G: Converted) -> NDArray[Any]:
     if len(G.edges().looped):
-        raise nx.NetworkXNotImplemented("Cores are not defined for a graph that has self loops.")
+        raise nx.NetworkXNotImplemented("Input graph has self loops, with which it has no cores.")
     decline(a_directed_graph=G.nx.is_directed())
     return _analysis.cores(G.graph).to_numpy()
 

@@ -1,5 +1,6 @@
 #include "graph/all_pairs/tiled_matrix.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "communication/leader_first.hpp"
@@ -134,6 +135,9 @@ void TiledMatrix::multiply(Extent rows, Extent inner, Extent columns) {
     rounds_.compute("multiply", [&] { kernels_->multiply(target, left, right, stage.count); });
     rounds_.next();
   }
+  // A closure or a squaring has a product for each triple of tiles.
+  products_done_ += static_cast<double>(rows.count * inner.count * columns.count);
+  grid_.context().progress("multiplying tiles", std::fmod(products_done_ / std::pow(side_, 3), 1));
 }
 
 // Each term's owner gives its `count` tiles to the others of a line of the grid.

@@ -50,6 +50,7 @@ class TiledMatrix {
   Buffer<std::byte> right_panel_;
   std::unique_ptr<TileKernels> kernels_;
   Rounds rounds_{grid_};
+  double products_done_ = 0;
 };
 
 }  // namespace skerry::detail

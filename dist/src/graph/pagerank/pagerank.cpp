@@ -63,6 +63,7 @@ class IterationIn final : public PageRank::Iteration {
     double total = total_.value();
     PageRankSummary summary;
     while (summary.iterations < most && (options_.iterations || !summary.converged)) {
+      graph_.context().progress("ranking", std::min(1.0, summary.iterations / (needed + 1.0)));
       const bool is_overdue = summary.iterations >= needed;
       const double relaxation = is_overdue ? 0.5 : over.factor();
       if (!is_overdue) total = total_.value();

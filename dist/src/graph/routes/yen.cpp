@@ -59,6 +59,8 @@ class Yen {
     SpurSearch::Outcome first = search_.run(Trunk({source}), 1, {}, highest<double>);
     if (!first.spur.empty() && count_ > 0) accept({Trunk(std::move(first.spur)), 1, {}});
     while (paths_.size() < count_ && !(branches_.empty() && candidates_.empty())) {
+      reversed_.context().progress(
+          "finding paths", static_cast<double>(paths_.size()) / static_cast<double>(count_));
       if (least_branch() < least_candidate()) {
         search_next();
       } else {

@@ -1,0 +1,110 @@
+"""Run by test_mpi.py under mpirun. Each rank holds its answers to those of a single process."""
+
+import importlib
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from numpy.testing import assert_allclose
+
+for module in sys.argv[2:]:
+    importlib.import_module(module)
+
+from mpi4py import MPI  # noqa: E402
+
+import skerry  # noqa: E402
+
+comm, grid = MPI.COMM_WORLD, sys.argv[1]
+rng = np.random.default_rng(1)
+is_last = comm.rank == comm.size - 1
+
+
+def share(length):
+    """Uneven, and of three ranks or more the second has none."""
+    bounds = [0, *(length // 3 + 7 * max(rank - 2, 0) for rank in range(1, comm.size)), length]
+    return slice(bounds[comm.rank], bounds[comm.rank + 1])
+
+
+def check_frames(spelt):
+    ends = spelt(rng.integers(0, 200, (2, 700)))
+    frame = pd.DataFrame({"source": ends[0], "target": ends[1], "weight": rng.random(700)})
+    whole = skerry.Graph.from_frame(frame, weight="weight")
+    graph = skerry.Graph.from_frame(frame[share(700)], weight="weight", comm=comm, grid=grid)
+    start, end = ends[0, :2].tolist()
+    for call in [lambda g: skerry.sssp(g, start, end), skerry.components, skerry.degrees,
+                 lambda g: skerry.pagerank(g, personalize={start: 1, end: 2}, tolerance=1e-13),
+                 lambda g: skerry.cores(skerry.subgraph(g, ends[1, :90])),
+                 lambda g: skerry.clustering(g, order="degree"), skerry.betweenness]:
+        local, expected = call(graph), call(whole)
+        pd.testing.assert_frame_equal(local.gather().to_frame(), expected.to_frame())
+        pd.testing.assert_frame_equal(local.to_frame(), expected.to_frame().loc[local.ids()])
+        assert comm.allreduce(len(local)) == len(expected) > len(local)
+        assert len(local.gather(root=1)) == (len(expected) if comm.rank == 1 else 0)
+        assert local.route == expected.route
+    pd.testing.assert_frame_equal(skerry.apsp(graph).gather().to_pandas(),
+                                  skerry.apsp(whole).to_pandas())
+    pd.testing.assert_frame_equal(skerry.forest(graph).gather().to_pandas(),
+                                  skerry.forest(whole).to_pandas())
+    assert skerry.paths(graph, start, end, 3) == skerry.paths(whole, start, end, 3)
+    assert np.concatenate(comm.allgather(graph.ids())).tolist() == whole.ids().tolist()
+    assert skerry.communities(graph, check=True).report["modularity"] > 0.2
+
+
+def check_matrices():
+    a = sp.random_array((90, 90), density=0.05, format="csr", rng=1) + 5 * sp.eye_array(90)
+    wide, x, mine = sp.random_array((90, 120), density=0.05, rng=2).tocsr(), rng.random(120), share(90)
+    A = skerry.Matrix(a[mine].asformat("coo" if is_last else "csr"), comm=comm, grid=grid)
+    W = skerry.Matrix(wide[mine], comm=comm)
+    assert A.own_rows == range(90)[mine] and A.shape == (90, 90)
+    assert_allclose(W @ x[W.own_columns], (wide @ x)[mine])
+    assert_allclose(x[mine] @ W, (x[:90] @ wide)[W.own_columns])
+    assert_allclose((A.T @ W).to_scipy().toarray(), (a.T @ wide).toarray()[mine])
+    assert_allclose(A.gather().to_scipy().toarray(), a.toarray())
+    assert_allclose(A @ skerry.solve(A, x[mine]), x[mine], atol=1e-6)
+    assert_allclose(skerry.sptrsv(A, x[mine]), skerry.sptrsv(a, x[:90])[mine])
+    assert_allclose(skerry.sssp(skerry.Graph(a[mine], comm=comm), 3).gather(), skerry.sssp(a, 3))
+    assert skerry.triangles(skerry.read("kronecker:scale=7", comm=comm)) == skerry.triangles(
+        skerry.read("kronecker:scale=7"))
+    with pytest.raises(ValueError, match="values are needed"):
+        A @ np.ones(len(A.own_columns) + is_last)
+    with pytest.raises(ValueError, match="communicators"):
+        A @ skerry.Matrix(a)
+
+
+def check_that_one_ranks_fault_is_raised_on_all():
+    for faulty, error, cause in [(([None], ["b"], [1]), ValueError, "null id"),
+                                 ((["a"], ["b"], [np.nan]), ValueError, "NaN"),
+                                 ((["a"], [], [1]), ValueError, "length"),
+                                 ((["a"], ["b"]), ValueError, "some ranks give weights"),
+                                 (([1], [2], [1]), TypeError, "some ids are strings")]:
+        with pytest.raises(error, match=cause):
+            skerry.Graph.from_edges(*(faulty if is_last else (["a"], ["b"], [1])), comm=comm)
+    with pytest.raises(KeyError, match="no column 'target'"):
+        skerry.Graph.from_frame(pd.DataFrame({"source": [1], "to" if is_last else "target": [2]}),
+                                comm=comm)
+    graph = skerry.Graph.from_edges(["a"], ["b"], [-1 if is_last else 1], undirected=True, comm=comm)
+    with pytest.raises(skerry.NegativeCycleError, match="the vertex '[ab]'"):
+        skerry.sssp(graph, "a")
+    with pytest.raises(KeyError, match="no vertex 'c'"):
+        skerry.subgraph(graph, ["c" if is_last else "a"])
+
+
+def check_a_communicator_that_is_freed():
+    half = comm.Split(comm.rank % 2)
+    graph, size = skerry.Graph.from_edges([half.rank], [half.rank + 1], comm=half), half.size
+    half.Free()
+    assert skerry.bfs(graph, 0).gather().to_numpy().tolist() == list(range(size + 1))
+    return graph
+
+
+check_frames(lambda numbers: np.char.add("v", numbers.astype(str)))
+check_frames(lambda numbers: numbers * 2**40 - 5)
+check_matrices()
+check_that_one_ranks_fault_is_raised_on_all()
+survivor = check_a_communicator_that_is_freed()
+MPI.Finalize()
+with pytest.raises(RuntimeError, match="MPI is not running"):
+    skerry.cores(survivor)
+print("agreed")
