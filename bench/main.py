@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import algebra
 import all_pairs
 import analytics
 import autotune
@@ -34,7 +35,7 @@ from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, krylov, analytics,
           all_pairs, operators, real_graphs, structure, ranks, growth, whole, hybrid, autotune,
-          study, from_python, regret, simulated]
+          study, regret, simulated, algebra, from_python]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
@@ -42,7 +43,7 @@ WITH_REFIT: dict[str, Benchmark] = {**BENCHMARKS, "refit": refit.refit}
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
     **krylov.PEERS, **operators.PEERS, **structure.PEERS, **study.PEERS, **whole.PEERS,
-    **from_python.PEERS,
+    **algebra.PEERS, **from_python.PEERS,
 }
 
 

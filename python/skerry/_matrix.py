@@ -125,6 +125,37 @@ class Matrix:
             return self._beside(other) @ self
         return self._times_dense(np.transpose(other), "plus-times", True, {}).T
 
+    def __add__(self, other: Any) -> Matrix:
+        """With a Matrix or a sparse array. An entry stays one if its terms cancel."""
+        if not is_sparse(other):
+            return NotImplemented
+        right = self._beside(other)
+        dtype = self._common_type(right.dtype, "plus-times")
+        return self._result(self._as(dtype, {}).added(right._as(dtype, {})), dtype)
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Any) -> Matrix:
+        return self + -self._beside(other) if is_sparse(other) else NotImplemented
+
+    def __rsub__(self, other: Any) -> Matrix:
+        return -self + other if is_sparse(other) else NotImplemented
+
+    def __mul__(self, factor: complex) -> Matrix:
+        """By a number, which all ranks give."""
+        if not isinstance(factor, int | float | complex | np.number):
+            return NotImplemented
+        dtype = stored_type(np.result_type(self.dtype, factor))
+        return self._result(self._as(dtype, {}).scaled(np.array([factor], dtype)), dtype)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: complex) -> Matrix:
+        return self * (1 / divisor)
+
+    def __neg__(self) -> Matrix:
+        return self * -1
+
     def __repr__(self) -> str:
         rows, columns = self.shape
         return f"<skerry.Matrix of {rows} x {columns} with {self.nnz} entries of {self.dtype}>"
@@ -215,7 +246,14 @@ class Matrix:
         sides = (self.own_rows, self.own_columns)
         x, given_type = self._dense(given, sides[not transposed])
         dtype = self._common_type(given_type, semiring)
-        operand, settings = self._as(dtype, options), settings_of({**self._options, **options})
+        wishes = chosen({**self._options, **options})
+        operand, settings = self._as(dtype, options), settings_of(wishes)
+        # The product with several columns reads the matrix once, but has no variants and no check.
+        if x.ndim == 2 and x.shape[1] > 1 and not (
+                transposed or wishes.get("variant") or wishes.get("check")):
+            with self._ranks.together():
+                x = plain(x, dtype)
+            return operand.spmm(x, x.shape[1], semiring).reshape(-1, x.shape[1])
         return self._by_column(x, dtype, len(sides[transposed]),
                                lambda x, y: operand.spmv(settings, x, y, semiring, transposed))
 

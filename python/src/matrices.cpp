@@ -6,7 +6,9 @@
 
 #include "array.hpp"
 #include "network.hpp"
+#include "skerry/dense_matrix.hpp"
 #include "skerry/linear_solver.hpp"
+#include "skerry/matrix_algebra.hpp"
 #include "skerry/matrix_product.hpp"
 #include "skerry/product.hpp"
 #include "skerry/transpose.hpp"
@@ -214,6 +216,37 @@ void multiply_vector(Operand& a, const Settings& settings, const Input& x, const
   std::visit(multiply_as, a.matrix);
 }
 
+// x and the result have their rows one after the other.
+Array multiply_columns(Operand& a, const Input& x, Index columns, const std::string& semiring) {
+  const auto multiply_as = [&]<class T>(const Matrix<T>& matrix) {
+    DenseMatrix<T> from(matrix.column_distribution(), columns);
+    DenseMatrix<T> to(matrix.row_distribution(), columns);
+    from.set_piece(items_of<const T>(x));
+    with_semiring<T>(semiring, [&]<class S>(S) {
+      a.remembered("columns " + semiring, [&] { return DenseMatrixProduct<S>(matrix); })
+          .multiply(from, to);
+    });
+    return Array::of(to.values());
+  };
+  return std::visit(multiply_as, a.matrix);
+}
+
+SharedOperand added(const Operand& a, const Operand& b) {
+  return std::visit([&]<class T>(const Matrix<T>& left) {
+    const Matrix<T> right = on_grid(std::get<Matrix<T>>(b.matrix), left.grid());
+    return shared(Operand{ewise_add(left, right), a.runs});
+  }, a.matrix);
+}
+
+// The factor is an array of one value.
+SharedOperand scaled(const Operand& a, const Input& factor) {
+  require(factor.size() == 1, "a matrix is scaled by one number");
+  return std::visit([&]<class T>(const Matrix<T>& matrix) {
+    const Vector<T> factors(matrix.row_distribution(), items_of<const T>(factor).front());
+    return shared(Operand{scale(matrix, per_row(factors)), a.runs});
+  }, a.matrix);
+}
+
 SharedOperand multiply_matrices(const Operand& a, const Settings& settings, const Operand& b,
                                 const std::string& semiring, std::optional<SharedOperand> mask,
                                 bool complement) {
@@ -314,6 +347,9 @@ void bind_matrices(nb::module_& module) {
       .def("own_entries", own_entries, Released())
       .def("write", write_operand)
       .def("spmv", multiply_vector, Released())
+      .def("spmm", multiply_columns, Released())
+      .def("added", added, Released())
+      .def("scaled", scaled, Released())
       .def("spgemm", multiply_matrices, Released())
       .def("transpose", transposed, Released())
       .def("sptrsv", solve_triangle, Released())

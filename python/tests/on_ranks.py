@@ -61,6 +61,7 @@ def check_matrices():
     assert_allclose(W @ x[W.own_columns], (wide @ x)[mine])
     assert_allclose(x[mine] @ W, (x[:90] @ wide)[W.own_columns])
     assert_allclose((A.T @ W).to_scipy().toarray(), (a.T @ wide).toarray()[mine])
+    assert_allclose((A + 2 * A.T) @ np.eye(90)[mine], (a + 2 * a.T).toarray()[mine])
     assert_allclose(A.gather().to_scipy().toarray(), a.toarray())
     assert_allclose(A @ skerry.solve(A, x[mine]), x[mine], atol=1e-6)
     assert_allclose(skerry.sptrsv(A, x[mine]), skerry.sptrsv(a, x[:90])[mine])

@@ -41,6 +41,20 @@ def test_operators(rng, dtype, device):
     assert_array_equal((sp.csr_array(dense) @ B).to_scipy().toarray(), dense @ other)
 
 
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("dtype", TYPES)
+def test_sums_and_multiples(rng, dtype, device):
+    dense, other = whole(rng, (40, 30), dtype), whole(rng, (40, 30), np.int8)
+    A, b = Matrix(sp.csr_array(dense), device=device), sp.csr_array(other)
+    for ours, theirs in [(A + Matrix(b), dense + other), (b + A, dense + other),
+                         (3 * A - b, 3 * dense - other), (b - A / 2, other - dense / 2)]:
+        assert_array_equal(ours.to_scipy().toarray(), theirs)
+        assert_array_equal(ours @ np.ones(30), theirs.sum(1))
+    assert (2 * A + A).dtype == dtype
+    with pytest.raises(ValueError, match="40 x 30.*30 x 40"):
+        A + A.T
+
+
 def test_types_are_promoted_and_any_vector_will_do(rng):
     dense = whole(rng, (9, 9), np.int64, 0.5)
     A, x = Matrix(sp.csr_array(dense)), rng.random(18)[::-2]
