@@ -106,7 +106,7 @@ def with_networkx(kernel: str, graph: skerry.Graph) -> tuple[Sides, Agree]:
 
 def in_turn(sides: Sides, agree: Agree, rounds: int) -> dict[str, list[float]]:
     seconds: dict[str, list[float]] = {name: [] for name in sides}
-    answers = {}
+    answers: dict[str, Any] = {}
     for _ in range(rounds):
         for name, side in sides.items():
             answers[name] = None

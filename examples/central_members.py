@@ -15,7 +15,7 @@ import skerry
 comm = MPI.COMM_WORLD
 
 # Each rank takes a share of the rows. With many files of Parquet, each would read its own.
-rows = pandas.read_csv(sys.argv[1], skiprows=lambda line: line > 0 and line % comm.size != comm.rank)
+rows = pandas.read_csv(sys.argv[1], skiprows=lambda row: row > 0 and row % comm.size != comm.rank)
 source, target, weight = rows.columns[:3]
 graph = skerry.Graph.from_frame(rows, source, target, weight, comm=comm)
 
@@ -24,7 +24,7 @@ communities = skerry.communities(main)
 ranks = skerry.pagerank(main)
 
 # So far, each rank has only its own vertices.
-members = pandas.concat([found.gather(root=0).to_pandas() for found in (communities, ranks)], axis=1)
+members = communities.gather(root=0).to_frame().join(ranks.gather(root=0).to_pandas())
 if comm.rank == 0:
     print(f"modularity {communities.report['modularity']:.3f}")
     print(members.groupby("community")["rank"].agg(members="size", central="idxmax"))

@@ -22,7 +22,7 @@ def plain(values: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
     """Contiguous, aligned and of that type, which takes a copy only if it is not."""
     if dtype.kind == "i" and values.dtype.kind == "u" and values.max(initial=0) >= 2**63:
         raise OverflowError(f"the value {values.max()} overflows a signed integer of 64 bits")
-    return np.require(values, dtype, "CA")
+    return np.require(values, dtype, ["C", "A"])
 
 
 def agreed_type(ranks: Ranks, dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -42,8 +42,8 @@ def tuple_values(ranks: Ranks, values: NDArray[Any] | None) -> NDArray[Any] | No
 
 
 def index_arrays(*arrays: NDArray[Any]) -> list[NDArray[Any]]:
-    is_narrow = all(array.dtype == np.int32 for array in arrays)
-    return [np.require(array, np.int32 if is_narrow else np.int64, "CA") for array in arrays]
+    width = np.int32 if all(array.dtype == np.int32 for array in arrays) else np.int64
+    return [plain(array, np.dtype(width)) for array in arrays]
 
 
 def checked_sparse(a: Any) -> Any:

@@ -123,7 +123,7 @@ class Graph:
         return Matrix(self).to_scipy()
 
     def gather(self, root: int | None = None) -> Graph:
-        """Collective. The whole graph in each process, or in the root's and an empty one elsewhere."""
+        """Collective. The whole graph in each process; with a root, the others get an empty one."""
         if self._description["symmetry"] not in ("general", "symmetric"):
             raise ValueError("its weights change with the direction, so gather it as a Matrix")
         mine = self._network.arrays()
@@ -133,9 +133,8 @@ class Graph:
                                  weights[0] if weights else None, not self.is_directed, {})
 
     def __repr__(self) -> str:
-        kind = "directed" if self.is_directed else "undirected"
-        weighted = ", weighted" if self.is_weighted else ""
-        return f"<skerry.Graph of {self.vertices} vertices and {self.edges} edges, {kind}{weighted}>"
+        kind = ("directed" if self.is_directed else "undirected") + ", weighted" * self.is_weighted
+        return f"<skerry.Graph of {self.vertices} vertices and {self.edges} edges, {kind}>"
 
     @property
     def _ranks(self) -> Ranks:

@@ -79,7 +79,7 @@ class Ids:
             strays = ids if ids.dtype == object else ids[(ids < 0) | (ids >= self.size)]
             if len(strays):
                 raise _missing(strays[:1].tolist()[0])
-        return np.require(ids, np.int64, "CA")
+        return np.require(ids, np.int64, ["C", "A"])
 
     def labels(self, indices: Indices | range) -> Labels:
         """The ids of the indices that this rank names, of which -1 stands for no vertex."""

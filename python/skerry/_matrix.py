@@ -109,7 +109,7 @@ class Matrix:
         """The same with the conjugate transpose."""
         if self.dtype.kind != "c":
             return self._times_dense(x, "plus-times", True, {})
-        return np.conj(self._times_dense(np.conj(x), "plus-times", True, {}))
+        return self._times_dense(np.conj(x), "plus-times", True, {}).conj()
 
     matmat = matvec
     rmatmat = rmatvec
@@ -205,7 +205,7 @@ class Matrix:
         if not isinstance(other, Matrix):
             with self._ranks.together():
                 other = checked_sparse(other)
-            other = Matrix.__new__(Matrix)._lay_out(
+            return Matrix.__new__(Matrix)._lay_out(
                 self._ranks, network_of(self._ranks, other, True, False),
                 agreed_type(self._ranks, other.dtype), {}, other.shape[0])
         if other._ranks is not self._ranks:

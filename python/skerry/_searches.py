@@ -51,7 +51,7 @@ def sssp(graph: Graph | Any, source: Id, target: Id | None = None, *, delta: flo
 
 def paths(graph: Graph | Any, source: Id, target: Id, k: int = 1,
           **options: Unpack[Options]) -> list[Path]:
-    """The k shortest paths that visit no vertex twice, or all that there are. All ranks get them."""
+    """The k shortest paths that visit no vertex twice, or all that there are, on every rank."""
     graph = as_graph(graph)
     found = graph._run(_core.paths, options, graph._ids.index(source), graph._ids.index(target),
                        whole("k", k, 1, 10**8))

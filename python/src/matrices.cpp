@@ -223,8 +223,9 @@ Array multiply_columns(Operand& a, const Input& x, Index columns, const std::str
     DenseMatrix<T> to(matrix.row_distribution(), columns);
     from.set_piece(items_of<const T>(x));
     with_semiring<T>(semiring, [&]<class S>(S) {
-      a.remembered("columns " + semiring, [&] { return DenseMatrixProduct<S>(matrix); })
-          .multiply(from, to);
+      a.remembered("columns " + semiring, [&] {
+         return DenseMatrixProduct<S>(matrix);
+       }).multiply(from, to);
     });
     return Array::of(to.values());
   };
@@ -232,19 +233,23 @@ Array multiply_columns(Operand& a, const Input& x, Index columns, const std::str
 }
 
 SharedOperand added(const Operand& a, const Operand& b) {
-  return std::visit([&]<class T>(const Matrix<T>& left) {
-    const Matrix<T> right = on_grid(std::get<Matrix<T>>(b.matrix), left.grid());
-    return shared(Operand{ewise_add(left, right), a.runs});
-  }, a.matrix);
+  return std::visit(
+      [&]<class T>(const Matrix<T>& left) {
+        const Matrix<T> right = on_grid(std::get<Matrix<T>>(b.matrix), left.grid());
+        return shared(Operand{ewise_add(left, right), a.runs});
+      },
+      a.matrix);
 }
 
 // The factor is an array of one value.
 SharedOperand scaled(const Operand& a, const Input& factor) {
   require(factor.size() == 1, "a matrix is scaled by one number");
-  return std::visit([&]<class T>(const Matrix<T>& matrix) {
-    const Vector<T> factors(matrix.row_distribution(), items_of<const T>(factor).front());
-    return shared(Operand{scale(matrix, per_row(factors)), a.runs});
-  }, a.matrix);
+  return std::visit(
+      [&]<class T>(const Matrix<T>& matrix) {
+        const Vector<T> factors(matrix.row_distribution(), items_of<const T>(factor).front());
+        return shared(Operand{scale(matrix, per_row(factors)), a.runs});
+      },
+      a.matrix);
 }
 
 SharedOperand multiply_matrices(const Operand& a, const Settings& settings, const Operand& b,

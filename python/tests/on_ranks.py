@@ -54,7 +54,8 @@ def check_frames(spelt):
 
 def check_matrices():
     a = sp.random_array((90, 90), density=0.05, format="csr", rng=1) + 5 * sp.eye_array(90)
-    wide, x, mine = sp.random_array((90, 120), density=0.05, rng=2).tocsr(), rng.random(120), share(90)
+    wide = sp.random_array((90, 120), density=0.05, format="csr", rng=2)
+    x, mine = rng.random(120), share(90)
     A = skerry.Matrix(a[mine].asformat("coo" if is_last else "csr"), comm=comm, grid=grid)
     W = skerry.Matrix(wide[mine], comm=comm)
     assert A.own_rows == range(90)[mine] and A.shape == (90, 90)
@@ -85,7 +86,7 @@ def check_that_one_ranks_fault_is_raised_on_all():
     with pytest.raises(KeyError, match="no column 'target'"):
         skerry.Graph.from_frame(pd.DataFrame({"source": [1], "to" if is_last else "target": [2]}),
                                 comm=comm)
-    graph = skerry.Graph.from_edges(["a"], ["b"], [-1 if is_last else 1], undirected=True, comm=comm)
+    graph = skerry.Graph.from_edges(["a"], ["b"], [1 - 2 * is_last], undirected=True, comm=comm)
     with pytest.raises(skerry.NegativeCycleError, match="the vertex '[ab]'"):
         skerry.sssp(graph, "a")
     with pytest.raises(KeyError, match="no vertex 'c'"):

@@ -107,7 +107,8 @@ def test_one_graph_serves_every_algorithm(a, G):
     assert_array_equal(skerry.cores(graph), in_order(nx.core_number(simple)))
     assert_allclose(skerry.betweenness(graph, normalized=True),
                     in_order(nx.betweenness_centrality(G, weight="weight")), atol=1e-12)
-    assert_array_equal(skerry.clustering(graph).to_numpy("triangles"), in_order(nx.triangles(simple)))
+    assert_array_equal(skerry.clustering(graph).to_numpy("triangles"),
+                       in_order(nx.triangles(simple)))
     assert skerry.triangles(graph) == sum(nx.triangles(simple).values()) // 3
     assert_array_equal(skerry.degrees(graph), in_order(dict(G.degree)))
     assert_array_equal(skerry.degrees(graph).to_numpy("in"), in_order(dict(G.in_degree)))
@@ -146,9 +147,9 @@ def test_options_are_obeyed(a):
 
 
 @pytest.mark.parametrize("call, options, error", [
-    (skerry.pagerank, {"device": "abacus"}, ValueError), (skerry.cores, {"grid": "2x2"}, ValueError),
+    (skerry.pagerank, {"device": "dial"}, ValueError), (skerry.cores, {"grid": "2x2"}, ValueError),
     (skerry.pagerank, {"threads": 10**6}, ValueError), (skerry.cores, {"threads": "2"}, TypeError),
-    (skerry.pagerank, {"variant": "luby"}, ValueError), (skerry.cores, {"variant": "x"}, ValueError),
+    (skerry.pagerank, {"variant": "yen"}, ValueError), (skerry.cores, {"variant": "x"}, ValueError),
     (skerry.pagerank, {"colour": 1}, TypeError), (skerry.pagerank, {"damping": np.nan}, ValueError),
     (skerry.pagerank, {"personalize": [300]}, KeyError), (skerry.color, {"seed": -1}, ValueError),
     (skerry.betweenness, {"sample": 0}, ValueError), (skerry.mis, {"runs": np.nan}, ValueError),

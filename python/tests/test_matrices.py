@@ -51,7 +51,7 @@ def test_sums_and_multiples(rng, dtype, device):
         assert_array_equal(ours.to_scipy().toarray(), theirs)
         assert_array_equal(ours @ np.ones(30), theirs.sum(1))
     assert (2 * A + A).dtype == dtype
-    with pytest.raises(ValueError, match="40 x 30.*30 x 40"):
+    with pytest.raises(ValueError, match="30 x 40.*40 x 30"):
         A + A.T
 
 

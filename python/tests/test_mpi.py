@@ -17,7 +17,8 @@ def launch(ranks, *words):
 @pytest.mark.parametrize("ranks, grid, first", [(2, "auto", "mpi4py.MPI"), (3, "auto", "skerry"),
                                                 (4, "2x2", "skerry")])
 def test_ranks_agree_with_one_process(ranks, grid, first):
-    assert launch(ranks, Path(__file__).parent / "on_ranks.py", grid, first).count("agreed") == ranks
+    script = Path(__file__).parent / "on_ranks.py"
+    assert launch(ranks, script, grid, first).count("agreed") == ranks
 
 
 def test_the_example():

@@ -95,7 +95,8 @@ def test_at_least_fifty_are_covered():
 def test_in_a_tree_the_traversals_are_networkxs(name):
     G, function = nx.balanced_tree(3, 3), function_named(name)
     arguments = [] if "all_pairs" in name else [5, 30] if "bidirectional" in name else [5]
-    assert comparable(function(G, *arguments, backend="skerry")) == comparable(function(G, *arguments))
+    ours, theirs = function(G, *arguments, backend="skerry"), function(G, *arguments)
+    assert comparable(ours) == comparable(theirs)
 
 
 def test_paths_without_weights_are_shortest():
@@ -123,7 +124,8 @@ def test_sampled_betweenness_is_an_estimate():
 def test_ties_in_a_spanning_tree_go_as_in_networkx():
     G = nx.gnm_random_graph(50, 300, 1)
     nx.set_edge_attributes(G, {edge: sum(edge) % 3 for edge in G.edges}, "weight")
-    assert list(nx.maximum_spanning_edges(G, backend="skerry")) == list(nx.maximum_spanning_edges(G))
+    ours = nx.maximum_spanning_edges(G, backend="skerry")
+    assert list(ours) == list(nx.maximum_spanning_edges(G))
 
 
 @pytest.mark.parametrize("weight", [Fraction(1, 3), 2**60, float("nan"), "1", -1])

@@ -16,10 +16,11 @@ from ._coverage import ALL_PAIRS, MANY_PASSES, ON_REQUEST, covers, decline
 def _shares(G: Converted, by_node: Any, otherwise: NDArray[Any]) -> NDArray[Any]:
     if by_node is None:
         return otherwise
-    values = np.fromiter(map(by_node.get, G.nodes, repeat(0)), float, len(G))
+    values: NDArray[Any] = np.fromiter(map(by_node.get, G.nodes, repeat(0)), float, len(G))
     if values.sum() == 0:
         raise ZeroDivisionError("the values of the nodes add up to 0")
-    return values / float(values.sum())
+    values /= values.sum()
+    return values
 
 
 @covers(MANY_PASSES)

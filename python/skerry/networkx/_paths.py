@@ -224,7 +224,8 @@ def shortest_path_length(G: Converted, source: Any = None, target: Any = None, w
 
 
 @covers(ALL_PAIRS)
-def floyd_warshall_numpy(G: Converted, nodelist: Any = None, weight: Any = "weight") -> NDArray[Any]:
+def floyd_warshall_numpy(G: Converted, nodelist: Any = None,
+                         weight: Any = "weight") -> NDArray[Any]:
     if nodelist is not None and not len(nodelist) == len(set(nodelist) & set(G.nx)) == len(G):
         raise nx.NetworkXError("nodelist must contain every node in G with no repeats.")
     try:

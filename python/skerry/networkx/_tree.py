@@ -80,7 +80,9 @@ class Tree:
 
     def lengths(self) -> dict[Any, Any]:
         order = self.nearest_first()
-        return dict(zip(self.G.nodes_at(order), [0, *self.edges.lengths(self.distances[order[1:]])]))
+        lengths = self.edges.lengths(self.distances[order])
+        lengths[0] = 0  # An int, whatever the weights.
+        return dict(zip(self.G.nodes_at(order), lengths))
 
     def paths(self) -> dict[Any, list[Any]]:
         source = self.G.nodes[self.source]
