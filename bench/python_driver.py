@@ -25,7 +25,7 @@ from scipy.sparse import csgraph
 
 import skerry
 
-SOURCES = 4
+SOURCES = 8
 Sides = dict[str, Callable[[], Any]]
 Agree = Callable[[Any, Any], bool]
 
@@ -123,12 +123,16 @@ def in_turn(sides: Sides, agree: Agree, rounds: int) -> dict[str, list[float]]:
 def on_ten_edges() -> dict[str, float]:
     """The median of each call, on a graph that it has met before and with the making of one."""
     a = scipy.sparse.csr_array(np.triu(np.arange(25.0).reshape(5, 5), 1))
-    calls: list[Any] = [partial(skerry.bfs, source=0), partial(skerry.sssp, source=0),
-                        skerry.pagerank, skerry.components, skerry.communities, skerry.betweenness]
-    return {f"{getattr(call, 'func', call).__name__} {how}":
-            statistics.median(timeit.repeat(partial(call, graph), number=1, repeat=200))
-            for call in calls
-            for how, graph in [("of a Graph", skerry.Graph(a)), ("of a SciPy array", a)]}
+    frame = skerry.Graph(a).to_pandas().astype({"source": str, "target": str})
+    algorithms: list[Any] = [partial(skerry.bfs, source=0), partial(skerry.sssp, source=0),
+                             skerry.pagerank, skerry.components, skerry.communities]
+    calls: Sides = {f"{getattr(call, 'func', call).__name__} of {kind}": partial(call, graph)
+                    for call in algorithms
+                    for kind, graph in [("a Graph", skerry.Graph(a)), ("a SciPy array", a)]}
+    calls["pagerank from a frame to a Series"] = lambda: skerry.pagerank(
+        skerry.Graph.from_frame(frame, weight="weight")).to_pandas()
+    return {name: statistics.median(timeit.repeat(call, number=1, repeat=200))
+            for name, call in calls.items()}
 
 
 def main() -> None:

@@ -10,8 +10,8 @@ target_link_libraries(_core PRIVATE skerry::skerry fmt::fmt)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 skerry_compile_options(_core)
 skerry_unity(_core WHOLE)
-# It passes calls on, which gains nothing from the optimiser's slowest passes.
-target_compile_options(_core PRIVATE $<$<CONFIG:Release>:-O1>)
+# It mostly passes calls on, which gains nothing from the optimiser's slowest passes.
+target_compile_options(_core PRIVATE $<$<CONFIG:Release>:-O2>)
 
 if(SKBUILD)
   install(TARGETS _core DESTINATION skerry)

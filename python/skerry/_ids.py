@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import operator
 from bisect import bisect_left
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._ranks import Ranks
 
 Id: TypeAlias = int | str | np.integer[Any]
@@ -23,7 +23,6 @@ Indices: TypeAlias = NDArray[np.int64]
 Labels: TypeAlias = Any
 
 _SAMPLE = 64
-_WORTH_THREADS = 50_000
 
 
 def _missing(vertex: object) -> KeyError:
@@ -123,7 +122,7 @@ class ListedIds(Ids):
             column = id_column("vertices", vertices)
             if len(column) and (column.type == "large_string") != (self.own.type == "large_string"):
                 raise _missing(column[0].as_py())
-            wanted, (codes,) = _sorted_codes([column.cast(self.own.type)])
+            wanted, (codes,) = _sorted_codes(self.ranks, [column.cast(self.own.type)])
         firsts = self.ranks.allgather(self.own[:1].to_pylist())
         cuts = [len(wanted)]
         for first in reversed(firsts[1:]):
@@ -170,25 +169,31 @@ def _cut(array: Any, bounds: list[int]) -> list[Any]:
     return [_joined([array[start:stop]]) for start, stop in pairwise(bounds)]
 
 
-def _sorted_codes(columns: list[Any]) -> tuple[Any, list[NDArray[np.int32]]]:
-    """The distinct values of some chunked arrays, ascending, and each row's place among them."""
+def _buffers(chunk: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """Its bytes, and the offsets of its strings if it has any."""
+    if chunk.type != "large_string":
+        return chunk.to_numpy().view(np.uint8), None
+    _, offsets, text = chunk.buffers()
+    return (np.frombuffer(text or b"", np.uint8),
+            np.frombuffer(offsets, np.int64, len(chunk) + 1, 8 * chunk.offset))
+
+
+def _sorted_codes(ranks: Ranks, columns: list[Any]) -> tuple[Any, list[NDArray[Any]]]:
+    """The distinct values of this rank's columns, ascending, and each row's place among them."""
+    import pyarrow as pa
     import pyarrow.compute as pc
 
-    def each(work: Any, *arguments: Any) -> list[Any]:
-        if sum(map(len, columns)) < _WORTH_THREADS:
-            return list(map(work, *arguments))
-        with ThreadPoolExecutor() as pool:
-            return list(pool.map(work, *arguments))
-
-    encoded = each(lambda column: column.dictionary_encode().combine_chunks(), columns)
-    merged = _joined([column.dictionary for column in encoded]).dictionary_encode()
-    order = pc.array_sort_indices(merged.dictionary)
-    places = np.empty(len(order), np.int32)
-    places[order.to_numpy()] = np.arange(len(order), dtype=np.int32)
-    tables = np.split(places[merged.indices.to_numpy()],
-                      np.cumsum([len(column.dictionary) for column in encoded]))
-    codes = each(lambda column, table: table.take(column.indices.to_numpy()), encoded, tables)
-    return merged.dictionary.take(order), codes
+    chunks = [chunk for column in columns for chunk in column.chunks if len(chunk)]
+    chosen, rows = _core.find_duplicates(ranks.context, list(map(_buffers, chunks)))
+    starts = np.cumsum([0, *map(len, chunks)])
+    parts = zip(chunks, starts, np.split(rows, np.searchsorted(rows, starts[1:])))
+    distinct = _joined([chunk.take(own - start) for chunk, start, own in parts]
+                       or [pa.array([], columns[0].type)])
+    order = pc.array_sort_indices(distinct)
+    places = np.empty(len(chosen), np.int32 if len(rows) < 2**31 else np.int64)
+    places[rows[order.to_numpy()]] = np.arange(len(rows))
+    codes = pc.take(places, chosen).to_numpy()
+    return distinct.take(order), np.split(codes, np.cumsum(list(map(len, columns[:-1])), dtype=int))
 
 
 def numbered(ranks: Ranks, columns: list[Any]) -> tuple[ListedIds, list[NDArray[Any]]]:
@@ -196,9 +201,9 @@ def numbered(ranks: Ranks, columns: list[Any]) -> tuple[ListedIds, list[NDArray[
     import pyarrow as pa
 
     with ranks.together():
-        seen, codes = _sorted_codes(columns)
+        seen, codes = _sorted_codes(ranks, columns)
     if ranks.size == 1:
-        return ListedIds(ranks, seen), list(codes)
+        return ListedIds(ranks, seen), codes
 
     # A sample sort gives each rank a range of ids, whose indices it then tells those who have them.
     sample = seen[::len(seen) // _SAMPLE + 1].to_pylist()
@@ -207,7 +212,7 @@ def numbered(ranks: Ranks, columns: list[Any]) -> tuple[ListedIds, list[NDArray[
             for rank in range(1, ranks.size)]
     received = ranks.alltoall(_cut(seen, [0, *cuts, len(seen)]))
     with ranks.together():
-        own, places = _sorted_codes([pa.chunked_array([part]) for part in received])
+        own, places = _sorted_codes(ranks, [pa.chunked_array([part]) for part in received])
     ids = ListedIds(ranks, own)
     indices = np.concatenate(ranks.alltoall([part + np.int64(ids.first) for part in places]))
     return ids, [indices[column] for column in codes]

@@ -10,6 +10,8 @@ from collections.abc import Callable
 
 _CHECK_FAILED, _BAD_INPUT = 1, 2
 _SECONDS_UNSEEN = 1
+_OPTIONS = re.compile(r"--(columns|decimal|device|format|grid|ids|max-iterations|precision|"
+                      r"preconditioner|restart|threads|tolerance|undirected|unweighted|variant)\b")
 _FILE_FAULTS = [errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENOSPC, errno.EROFS]
 
 
@@ -23,8 +25,7 @@ class NegativeCycleError(ValueError):
 
 def _reworded(message: bytes) -> str:
     """With the command's options spelt as keywords."""
-    return re.sub(r"(?<= )--([a-z][a-z-]*) ?", lambda option: f"`{option[1].replace('-', '_')}` ",
-                  os.fsdecode(message)).rstrip()
+    return _OPTIONS.sub(lambda option: f"`{option[1].replace('-', '_')}`", os.fsdecode(message))
 
 
 def exception_for(fault: int, message: bytes) -> Exception:

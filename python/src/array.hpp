@@ -27,6 +27,9 @@ struct Array {
   nb::dlpack::dtype type;
 };
 
+/// Fewer items than this take less time than waking a thread.
+inline constexpr std::size_t worth_threads = 1 << 16;
+
 using Input = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 using Output = nb::ndarray<nb::c_contig, nb::device::cpu>;
 

@@ -63,6 +63,7 @@ inline void require_sound(const std::optional<std::string>& fault) {
   if (fault) throw Error(Fault::check_failed, "the check failed: " + *fault);
 }
 
+void bind_duplicates(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_matrices(nb::module_& module);
 void bind_networks(nb::module_& module);

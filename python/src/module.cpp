@@ -96,6 +96,7 @@ NB_MODULE(_core, module) {
   module.def("tune", tune_machine, Released());
   module.def("end_threads", [] { omp_pause_resource_all(omp_pause_hard); });
   bind_networks(module);
+  bind_duplicates(module);
   bind_graphs(module);
   bind_matrices(module);
   bind_networkx(module);

@@ -15,7 +15,6 @@ namespace skerry::python {
 namespace {
 
 constexpr std::size_t layouts_kept = 3;
-constexpr std::size_t worth_threads = 1 << 16;
 
 // Waking a thread would take longer than the work, and far longer on a busy machine.
 bool is_tiny(const Entries& edges) {
