@@ -46,7 +46,7 @@ class Graph:
         self._take(network, Ids(ranks, a.shape[1]), options)
 
     @classmethod
-    def from_edges(cls, sources: Any, targets: Any, weights: Any = None, *, vertices: Any = (),
+    def from_edges(cls, sources: Any, targets: Any, weights: Any = None, *, vertices: Any = None,
                    undirected: bool = False, comm: Comm = None,
                    **options: Unpack[Options]) -> Graph:
         """The edges sources[k] → targets[k], from arrays, series or lists.
@@ -66,14 +66,15 @@ class Graph:
             if len(set(lengths.values())) > 1:
                 counts = ", ".join(f"{length} {what}" for what, length in lengths.items())
                 raise ValueError(f"the arrays differ in length: {counts}")
-            lone = id_column("vertices", vertices)
+            lone = ends[0][:0] if vertices is None else id_column("vertices", vertices)
         ids, (rows, columns, _) = numbered(ranks, of_one_type(ranks, [*ends, lone]))
         return cls._of_indices(ids, rows, columns, weights, bool(undirected), options)
 
     @classmethod
     def from_frame(cls, frame: Any, source: Hashable = "source", target: Hashable = "target",
-                   weight: Hashable | None = None, *, vertices: Any = (), undirected: bool = False,
-                   comm: Comm = None, **options: Unpack[Options]) -> Graph:
+                   weight: Hashable | None = None, *, vertices: Any = None,
+                   undirected: bool = False, comm: Comm = None,
+                   **options: Unpack[Options]) -> Graph:
         """An edge for each row of a table of pandas, Polars or Arrow, as in `from_edges`."""
         from ._columns import column_named
 

@@ -15,75 +15,111 @@ namespace {
   throw nb::python_error();
 }
 
+void require_dict(PyObject* object) {
+  if (!PyDict_Check(object)) decline("the graph is not made of dicts");
+}
+
 // Null if the key is missing.
 PyObject* find(nb::handle dict, nb::handle key) {
-  if (!PyDict_Check(dict.ptr())) decline("the graph is not made of dicts");
+  require_dict(dict.ptr());
   PyObject* found = PyDict_GetItemWithError(dict.ptr(), key.ptr());
   if (found == nullptr && PyErr_Occurred() != nullptr) throw nb::python_error();
   return found;
 }
 
-// Holds each item while it is visited, since a key's own code may change the dict.
-template <class Visit>
-void for_each_item(nb::handle dict, Visit visit) {
-  if (!PyDict_Check(dict.ptr())) decline("the graph is not made of dicts");
-  PyObject* key = nullptr;
-  PyObject* value = nullptr;
-  for (Py_ssize_t at = 0; PyDict_Next(dict.ptr(), &at, &key, &value) != 0;)
-    visit(nb::borrow(key), nb::borrow(value));
-}
-
-class Rows {
+// The nodes' indices. Most graphs have small ints for nodes, which an array finds sooner.
+class NodeIndex {
  public:
-  void add(std::int32_t target) { targets_.push_back(target); }
-  void end_row() { ends_.push_back(std::ssize(targets_)); }
-
-  /// Of the last edge. Those that get none weigh 1.
-  void weigh(const nb::object& weight) {
-    const bool is_real = PyFloat_Check(weight.ptr());
-    if (!is_real && PyIndex_Check(weight.ptr()) == 0) decline("a weight is no int or float");
-    const double value = PyFloat_AsDouble(weight.ptr());
-    if (PyErr_Occurred() != nullptr || !std::isfinite(value)) decline("a weight is not finite");
-    are_whole_ &= !is_real;
-    weights_.resize(targets_.size() - 1, 1);
-    weights_.push_back(value);
+  explicit NodeIndex(const nb::dict& indices) : indices_(indices), of_int_(2 * indices.size(), -1) {
+    for (const auto& [node, index] : indices) {
+      if (std::int32_t* slot = slot_of(node)) *slot = nb::cast<std::int32_t>(index);
+    }
   }
 
-  std::tuple<Array, Array, std::optional<Array>, bool> arrays() && {
-    std::optional<Array> weights;
-    if (!weights_.empty()) {
-      weights_.resize(targets_.size(), 1);
-      weights = Array::of(std::move(weights_));
-    }
-    return {Array::of(std::move(ends_)), Array::of(std::move(targets_)), weights, are_whole_};
+  std::int32_t operator()(nb::handle node) {
+    if (const std::int32_t* slot = slot_of(node); slot != nullptr && *slot >= 0) return *slot;
+    PyObject* index = find(indices_, node);
+    if (index == nullptr) decline("an edge leads to no node");
+    return nb::cast<std::int32_t>(nb::handle(index));
   }
 
  private:
-  std::vector<Index> ends_{0};
-  std::vector<std::int32_t> targets_;
-  std::vector<double> weights_;
-  bool are_whole_ = true;
+  std::int32_t* slot_of(nb::handle node) {
+    if (!PyLong_CheckExact(node.ptr())) return nullptr;
+    int overflow = 0;
+    const auto number = static_cast<std::size_t>(PyLong_AsLongAndOverflow(node.ptr(), &overflow));
+    return number < of_int_.size() ? &of_int_[number] : nullptr;
+  }
+
+  nb::handle indices_;
+  std::vector<std::int32_t> of_int_;
 };
 
-// CSR arrays in the order of `G.edges`, and whether the weights are ints.
-auto read_adjacency(const nb::dict& adjacency, const nb::dict& indices, bool undirected,
-                    const std::optional<nb::object>& attribute) {
-  Rows rows;
-  std::int32_t source = 0;
-  for_each_item(adjacency, [&](const nb::object&, const nb::object& neighbors) {
-    for_each_item(neighbors, [&](const nb::object& neighbor, const nb::object& data) {
-      PyObject* index = find(indices, neighbor);
-      if (index == nullptr) decline("an edge leads to no node");
-      const auto target = nb::cast<std::int32_t>(nb::handle(index));
-      if (undirected && target < source) return;
-      rows.add(target);
-      if (PyObject* weight = attribute ? find(data, *attribute) : nullptr)
-        rows.weigh(nb::borrow(weight));
-    });
-    rows.end_row();
-    ++source;
+struct Neighbor {
+  std::int32_t source;
+  PyObject* node;
+  PyObject* data;
+};
+
+// Python's objects lie all over the memory, so those of many edges are fetched before any is read.
+template <class Visit>
+void for_each_edge(const nb::dict& adjacency, Visit visit) {
+  constexpr std::size_t batch_size = 256;
+  std::vector<Neighbor> batch;
+  std::vector<nb::object> held;  // A node's own code may change the dicts.
+  const auto flush = [&] {
+    for (const Neighbor& edge : batch) {
+      held.push_back(nb::borrow(edge.node));
+      held.push_back(nb::borrow(edge.data));
+    }
+    for (const Neighbor& edge : batch) visit(edge);
+    batch.clear();
+    held.clear();
+  };
+  Neighbor edge{};
+  PyObject* neighbors = nullptr;
+  for (Py_ssize_t row = 0; PyDict_Next(adjacency.ptr(), &row, nullptr, &neighbors); ++edge.source) {
+    require_dict(neighbors);
+    for (Py_ssize_t at = 0; PyDict_Next(neighbors, &at, &edge.node, &edge.data);) {
+      __builtin_prefetch(edge.node);
+      __builtin_prefetch(edge.data);
+      batch.push_back(edge);
+    }
+    if (batch.size() >= batch_size) flush();
+  }
+  flush();
+}
+
+// The sources, the targets and any weights in the order of `G.edges`, and whether those are ints.
+std::tuple<Array, Array, std::optional<Array>, bool> read_adjacency(
+    const nb::dict& adjacency, const nb::dict& indices, bool undirected,
+    const std::optional<nb::object>& attribute) {
+  NodeIndex index_of(indices);
+  std::vector<std::int32_t> sources;
+  std::vector<std::int32_t> targets;
+  std::vector<double> weights;  // Those that are missing are 1.
+  bool are_whole = true;
+  for_each_edge(adjacency, [&](const Neighbor& edge) {
+    const std::int32_t target = index_of(edge.node);
+    if (undirected && target < edge.source) return;
+    sources.push_back(edge.source);
+    targets.push_back(target);
+    if (!attribute) return;
+    require_dict(edge.data);
+    if (PyDict_GET_SIZE(edge.data) == 0) return;
+    const nb::object weight = nb::borrow(find(edge.data, *attribute));
+    if (!weight.is_valid()) return;
+    const bool is_real = PyFloat_Check(weight.ptr());
+    if (!is_real && PyIndex_Check(weight.ptr()) == 0) decline("a weight is no int or float");
+    are_whole &= !is_real;
+    weights.resize(targets.size(), 1);
+    weights.back() = PyFloat_AsDouble(weight.ptr());
+    if (PyErr_Occurred() != nullptr || !std::isfinite(weights.back()))
+      decline("a weight is not finite");
   });
-  return std::move(rows).arrays();
+  if (!weights.empty()) weights.resize(targets.size(), 1);
+  return {Array::of(std::move(sources)), Array::of(std::move(targets)),
+          weights.empty() ? std::nullopt : std::optional(Array::of(std::move(weights))), are_whole};
 }
 
 struct Reach {

@@ -33,7 +33,7 @@ def random_graph(kind):
         G.add_edges_from([(3, 3), (8, 8)])
     for _, _, data in G.edges(data=True):
         data["weight"] = draw.randrange(1, 10**9) if "whole" in kind else draw.random()
-    return nx.relabel_nodes(G, lambda node: (node, "x") if node % 2 else str(node))
+    return nx.relabel_nodes(G, lambda k: [str(k), k - 9, 2**70 + k, (k, "x")][k % 4])
 
 
 def comparable(result):
@@ -72,7 +72,7 @@ def test_the_answer_or_the_exception_is_networkxs(name):
     parameters = inspect.signature(function).parameters
     for kind in ["dense", "sparse whole", "loops", "directed whole", "directed sparse loops"]:
         G = random_graph(kind)
-        needed = {"source": "0", "target": (9, "x"), "n": "0", "distance": 2}
+        needed = {"source": "0", "target": (7, "x"), "n": "0", "distance": 2}
         keywords = {key: value for key, value in needed.items()
                     if key in parameters and parameters[key].default is inspect.Parameter.empty}
         if "weight" in parameters and "clustering" not in name:

@@ -130,9 +130,8 @@ class Converted:
         adjacency, undirected = self.nx._adj, not self.nx.is_directed()
         if not isinstance(adjacency, dict):
             adjacency = {node: dict(neighbors) for node, neighbors in adjacency.items()}
-        offsets, targets, weights, are_whole = _core.read_adjacency(adjacency, self.indices,
+        sources, targets, weights, are_whole = _core.read_adjacency(adjacency, self.indices,
                                                                     undirected, weight)
         if weights is not None:
             decline(sums_that_would_round=bool(are_whole and np.abs(weights).sum() >= 2**53))
-        sources = np.repeat(np.arange(len(self), dtype=np.int32), np.diff(offsets))
         return Edges(len(self), sources, targets, weights, are_whole, undirected)
