@@ -38,7 +38,9 @@ class Matrix:
         from ._graph import Graph
 
         if isinstance(a, Graph):
-            self._lay_out(a._ranks, a._network, dtype, {**a._options, **options})
+            kept: Any = {name: value for name, value in a._options.items()
+                         if name not in ("variant", "order")}
+            self._lay_out(a._ranks, a._network, dtype, kept | options)
             return
         ranks = a._ranks if isinstance(a, Matrix) else ranks_of(comm)
         a = a.to_scipy() if isinstance(a, Matrix) else a

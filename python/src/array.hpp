@@ -51,7 +51,7 @@ struct nanobind::detail::type_caster<skerry::python::Array> {
   using Value = skerry::python::Array;
   static constexpr auto Name = const_name("numpy.ndarray");  // NOLINT(*-identifier-naming)
 
-  static handle from_cpp(const Value& array, rv_policy, cleanup_list* cleanup) noexcept {
+  static handle from_cpp(const Value& array, rv_policy, cleanup_list* cleanup) noexcept try {
     using Owner = std::shared_ptr<void>;
     const capsule owner(new Owner(array.owner),
                         [](void* held) noexcept { delete static_cast<Owner*>(held); });
@@ -59,5 +59,7 @@ struct nanobind::detail::type_caster<skerry::python::Array> {
     void* data = array.size == 0 ? &nothing : const_cast<void*>(array.data);
     const ndarray<numpy> view(data, 1, &array.size, owner, nullptr, array.type);
     return make_caster<ndarray<numpy>>::from_cpp(view, rv_policy::reference, cleanup);
+  } catch (...) {
+    return PyErr_NoMemory();
   }
 };

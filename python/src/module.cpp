@@ -86,7 +86,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);  // A daemon thread or a cache may hold objects to the end.
   translate_errors();
   module.attr("version") = SKERRY_VERSION;
-  nb::class_<skerry::Context>(module, "Context");
+  const nb::class_<skerry::Context> opaque(module, "Context");
   nb::class_<Settings>(module, "Settings")
       .def(nb::init<Word, Word, std::optional<int>, Word, Word, std::optional<double>, bool>());
   module.def("context", context_of, Released());

@@ -143,6 +143,7 @@ def test_subgraphs(ferries):
 def test_options_are_obeyed(a):
     wishes = {"threads": 3, "variant": "top-down", "order": "rcm", "device": "cpu", "grid": "1x1"}
     assert skerry.bfs(a, 0, **wishes).report.items() >= wishes.items()
+    assert (Graph(a, **wishes).to_scipy() != a).nnz == 0
     assert skerry.bfs(Graph(a, threads=3), 0, grid=(1, 1)).report["threads"] == 3
 
 
