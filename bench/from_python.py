@@ -43,8 +43,10 @@ def against_scipy(bench: Bench) -> Iterator[Row]:
 
 def against_igraph(bench: Bench) -> Iterator[Row]:
     """from a pandas frame of names to PageRank and communities, against igraph"""
-    for what, seconds in contests(bench, "igraph", ["pagerank", "communities"]):
-        yield row_of(what, seconds, "Skerry", "igraph", at_least(3))
+    rows = [row_of(what, seconds, "Skerry", "igraph", at_least(3))
+            for what, seconds in contests(bench, "igraph", ["pagerank", "communities"])]
+    yield from rows
+    yield from geometric_mean("from a frame", rows, at_least(3))
 
 
 def against_networkx(bench: Bench) -> Iterator[Row]:

@@ -50,6 +50,8 @@ def with_scipy(kernel: str, graph: skerry.Graph) -> tuple[Sides, Agree]:
 
 def with_igraph(kernel: str, graph: skerry.Graph) -> tuple[Sides, Agree]:
     edges = graph.to_pandas()
+    if not graph.is_directed:  # igraph's PageRank would count a loop twice.
+        edges = edges[edges["source"] != edges["target"]]
     frame = pd.DataFrame({end: "place " + edges[end].astype(str) for end in ("source", "target")})
     directed = graph.is_directed and kernel == "pagerank"
 
