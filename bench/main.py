@@ -12,6 +12,7 @@ import analytics
 import autotune
 import bfs
 import files
+import from_python
 import growth
 import hybrid
 import krylov
@@ -34,15 +35,15 @@ from harness import Bench, Benchmark, Failure, Row
 
 GROUPS = [bfs, files, matrices, sparse_vectors, schedules, spgemm, solves, krylov, analytics,
           all_pairs, operators, real_graphs, structure, ranks, growth, whole, hybrid, autotune,
-          study, regret, simulated, algebra]
+          study, regret, simulated, algebra, from_python]
 BENCHMARKS: dict[str, Benchmark] = {
     name: run for group in GROUPS for name, run in group.BENCHMARKS.items()
 }
 WITH_REFIT: dict[str, Benchmark] = {**BENCHMARKS, "refit": refit.refit}
 PEERS: dict[str, str] = {
     **bfs.PEERS, **files.PEERS, **matrix_contest.PEERS, **analytics.PEERS, **all_pairs.PEERS,
-    **algebra.PEERS,
     **krylov.PEERS, **operators.PEERS, **structure.PEERS, **study.PEERS, **whole.PEERS,
+    **algebra.PEERS, **from_python.PEERS,
 }
 
 

@@ -1,0 +1,92 @@
+"""PageRank, betweenness and the centralities by degree."""
+
+from itertools import repeat
+from random import Random
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _analysis
+from ._converted import Converted
+from ._coverage import ALL_PAIRS, MANY_PASSES, ON_REQUEST, covers, decline
+
+
+def _shares(G: Converted, by_node: Any, otherwise: NDArray[Any]) -> NDArray[Any]:
+    if by_node is None:
+        return otherwise
+    values: NDArray[Any] = np.fromiter(map(by_node.get, G.nodes, repeat(0)), float, len(G))
+    if values.sum() == 0:
+        raise ZeroDivisionError("the values of the nodes add up to 0")
+    values /= values.sum()
+    return values
+
+
+@covers(MANY_PASSES)
+def pagerank(G: Converted, alpha: float = 0.85, personalization: Any = None, max_iter: int = 100,
+             tol: float = 1e-6, nstart: Any = None, weight: Any = "weight",
+             dangling: Any = None) -> dict[Any, float]:
+    """NetworkX stops so early on a large graph that the answer depends on the start.
+
+    So this takes NetworkX's steps on Skerry's product, where `skerry.pagerank` has its own start.
+    """
+    if len(G) == 0:
+        return {}
+    incoming, fractions = G.edges(weight).transitions
+    sinks = np.flatnonzero(fractions == 0)
+    even = np.broadcast_to(1 / len(G), len(G))
+    jumps, ranks = _shares(G, personalization, even), _shares(G, nstart, even)
+    from_sinks = _shares(G, dangling, jumps)
+    for _ in range(max_iter):
+        last, ranks = ranks, incoming.matvec(ranks * fractions)
+        ranks += last[sinks].sum() * from_sinks
+        ranks *= alpha
+        ranks += (1 - alpha) * jumps
+        if np.abs(ranks - last).sum() < len(G) * tol:
+            return G.by_node(ranks)
+    raise nx.PowerIterationFailedConvergence(max_iter)
+
+
+@covers(ALL_PAIRS)
+def betweenness_centrality(G: Converted, k: int | None = None, normalized: bool = True,
+                           weight: Any = None, endpoints: bool = False,
+                           seed: Random | None = None) -> dict[Any, float]:
+    """Skerry draws the k sources, from the nodes that an edge leaves."""
+    decline(endpoints=bool(endpoints), no_sources=k == 0)
+    if k is not None and not 0 <= k <= len(G):
+        raise ValueError(f"k is {k}, which is negative or larger than the {len(G)} nodes")
+    edges = G.edges(weight)
+    decline(weights_that_are_not_positive=edges.lightest <= 0)
+    values = _analysis.betweenness(edges.graph, sample=k, normalized=normalized,
+                                   seed=1 if k is None else drawn_seed(seed))
+    return G.by_node(values.to_numpy())
+
+
+def drawn_seed(random: Random | None) -> int:
+    return int((random or Random()).random() * 2**53)
+
+
+def _by_degree(G: Converted, column: str) -> dict[Any, float]:
+    if len(G) <= 1:
+        return dict.fromkeys(G.nodes, 1)
+    edges = G.edges()
+    degrees = _analysis.degrees(edges.graph).to_numpy(column)
+    if edges.undirected:
+        degrees[edges.looped] += 1
+    return G.by_node(degrees * (1 / (len(G) - 1)))
+
+
+@covers(ON_REQUEST)
+def degree_centrality(G: Converted) -> dict[Any, float]:
+    return _by_degree(G, "degree")
+
+
+@covers(ON_REQUEST)
+def in_degree_centrality(G: Converted) -> dict[Any, float]:
+    return _by_degree(G, "in")
+
+
+@covers(ON_REQUEST)
+def out_degree_centrality(G: Converted) -> dict[Any, float]:
+    return _by_degree(G, "out")
