@@ -27,8 +27,9 @@ struct ContextOptions {
   std::size_t message_limit = Communicator::default_message_limit;
   /// Whether to record each phase in `Context::trace()`.
   bool trace = false;
-  /// The library never prints. These are called instead, on rank 0 alone, so they must neither
-  /// throw nor communicate. What they refer to must outlive all that is made in the context.
+  /// The library never prints. These are called instead, on rank 0 alone, so they must not
+  /// communicate. Nor may they throw, except that `on_progress` can so end a call of a single rank.
+  /// What they refer to must outlive all that is made in the context.
   std::function<void(std::string_view message)> on_warning{};
   std::function<void(std::string_view task, double fraction_done)> on_progress{};
 };

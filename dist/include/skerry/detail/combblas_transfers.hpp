@@ -20,7 +20,7 @@ namespace skerry::detail {
 /// The value that stands for one of CombBLAS's: the same, or `std::int64_t` for any integer.
 template <class Theirs>
 using ValueFor =
-    std::conditional_t<ValueType<Theirs>, Theirs,
+    std::conditional_t<ValueType<Theirs> && !std::same_as<Theirs, std::int32_t>, Theirs,
                        std::conditional_t<std::is_integral_v<Theirs>, std::int64_t, void>>;
 
 template <class T>
