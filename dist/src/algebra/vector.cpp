@@ -85,7 +85,6 @@ VectorData VectorData::blank(Shared distribution, Type type) {
   VectorData vector(std::move(distribution), type, false);
   const Grid& grid = vector.grid();
   const std::size_t count = vector.distribution_->piece_size();
-  grid.context().require_memory(static_cast<double>(count * bytes_of(type)), "a vector");
   vector.arrays_ = grid.world().together([&] {
     return std::make_unique<SparseArrays>(
         SparseArrays{{grid.device(), 0}, {grid.device(), count * bytes_of(type)}, count});
@@ -95,6 +94,8 @@ VectorData VectorData::blank(Shared distribution, Type type) {
 
 VectorData VectorData::dense(Shared distribution, Type type, Scalar value) {
   VectorData vector = blank(std::move(distribution), type);
+  vector.grid().context().require_memory(static_cast<double>(vector.arrays_->values.size()),
+                                         "a vector");
   fill(vector.arrays_->values, type, value, vector.grid().threads());
   return vector;
 }

@@ -58,8 +58,6 @@ class OpenClCombinationKernels final : public CombinationKernels {
   }
 
   void launch_few(Combination sum, const Combination* rider, Bytes& table) {
-    // A sum without terms follows a product, which has gone forwards.
-    goes_backwards_ = sum.terms.empty() || !goes_backwards_;
     sum.terms.resize(2);
     sum.against.resize(1);
     const std::size_t count = sum.y->size() / bytes_of(type_);
@@ -68,7 +66,7 @@ class OpenClCombinationKernels final : public CombinationKernels {
                                          : Combination::Term{};
     device_.launch(combine_few_, groups_for(count), *sum.y, to_uint(count), table,
                    arguments_of(sum.terms[0]), arguments_of(sum.terms[1]), sum.weights, sum.against,
-                   arguments_of(ridden), cl_uint{goes_backwards_}, sums_);
+                   arguments_of(ridden), sums_);
     if (sum.against[0] != nullptr)
       device_.launch(enter_sums_, 1, sums_, to_uint(groups_for(count)), sum.first_sum, table);
   }
@@ -114,7 +112,6 @@ class OpenClCombinationKernels final : public CombinationKernels {
   Kernel combine_{};
   Kernel combine_few_{};
   Kernel enter_sums_{};
-  bool goes_backwards_ = false;
 };
 
 }  // namespace

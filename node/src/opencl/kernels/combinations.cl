@@ -52,18 +52,16 @@ GROUP_KERNEL combine(global Value* y, uint count, global const Value* table, TER
 }
 
 // The same for up to two terms and one product, in few enough registers to fill a GPU. A `rider`
-// gets a multiple of the old y. Going `backwards` finds in the cache what the last kernel has left.
+// gets a multiple of the old y.
 GROUP_KERNEL combine_few(global Value* y, uint count, global const Value* table, TERM(0), TERM(1),
                          global const Value* weights, global const Value* w, Value constant2,
-                         uint over2, uint under2, global Value* rider, uint backwards,
-                         global Value* sums) {
+                         uint over2, uint under2, global Value* rider, global Value* sums) {
   local Value scratch[GROUP];
   const Value c0 = COEFFICIENT(0);
   const Value c1 = COEFFICIENT(1);
   const Value c2 = COEFFICIENT(2);
   Total total = {ZERO};
-  for (uint k = get_global_id(0); k < count; k += get_global_size(0)) {
-    const uint at = backwards ? count - 1 - k : k;
+  for (uint at = get_global_id(0); at < count; at += get_global_size(0)) {
     const Value first = x0 != 0 ? x0[at] : y[at];
     const Value second = x1 != 0 ? x1[at] : ZERO;
     const Value weight = weights != 0 ? weights[at] : ZERO;
