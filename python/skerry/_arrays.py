@@ -61,6 +61,48 @@ def checked_sparse(a: Any) -> Any:
     return a if a.format in ("csr", "csc", "coo") else a.tocoo()
 
 
+def require_offsets(a: Any) -> None:
+    """Of a CSR or CSC array, before anything follows them."""
+    offsets, entries = a.indptr, len(a.indices)
+    lines = 1 if a.ndim == 1 else a.shape[a.format == "csc"]
+    if offsets.shape != (lines + 1,) or offsets[0] != 0 or offsets[-1] != entries or np.any(
+            offsets[1:] < offsets[:-1]):
+        raise ValueError(f"the {lines + 1} offsets must rise from 0 to the {entries} entries")
+
+
+def _coordinates(a: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    if a.format == "coo":
+        return a.row, a.col
+    require_offsets(a)
+    major = np.repeat(np.arange(len(a.indptr) - 1), np.diff(a.indptr))
+    return (major, a.indices) if a.format == "csr" else (a.indices, major)
+
+
+def without_repeats(a: Any) -> Any:
+    """A `checked_sparse` array itself if it is canonical, or else a copy with their sums."""
+    import scipy.sparse
+
+    if a.format != "coo":
+        require_offsets(a)
+    if a.has_canonical_format:
+        return a
+    coordinates = _coordinates(a)
+    for indices, size in zip(coordinates, a.shape):
+        if len(indices) and not 0 <= indices.min() <= indices.max() < size:
+            raise ValueError(f"an entry lies outside the shape {a.shape}")
+
+    def sums_of(values: NDArray[Any]) -> Any:
+        return scipy.sparse.coo_array((values, coordinates), a.shape).tocsr()
+
+    if a.dtype.kind not in "iu":
+        return sums_of(a.data)
+    sums = sums_of(plain(a.data, np.dtype(np.int64)))
+    # A sum that has wrapped around is 2**64 away from that of the doubles.
+    if sums.nnz < a.nnz and np.any(abs(sums_of(a.data.astype(float)).data - sums.data) > 2**63):
+        raise OverflowError("a sum of repeated entries overflows a signed integer of 64 bits")
+    return sums
+
+
 def network_of(ranks: Ranks, a: Any, has_values: bool, undirected: bool) -> _core.Network:
     """Collective. Each rank has some rows, `checked_sparse`, after those of the rank before."""
     shapes = ranks.allgather((a.shape, a.format == "csr"))
@@ -72,13 +114,7 @@ def network_of(ranks: Ranks, a: Any, has_values: bool, undirected: bool) -> _cor
         offsets, columns = index_arrays(a.indptr, a.indices)
         return _core.from_csr(ranks.context, a.shape[1], offsets, columns, values, undirected)
     with ranks.together():
-        if a.format == "coo":
-            rows, columns = a.coords
-        else:
-            if a.indptr[0] != 0 or a.indptr[-1] != len(a.indices) or np.any(np.diff(a.indptr) < 0):
-                raise ValueError(f"the offsets must rise from 0 to the {len(a.indices)} entries")
-            major = np.repeat(np.arange(len(a.indptr) - 1), np.diff(a.indptr))
-            rows, columns = (major, a.indices) if a.format == "csr" else (a.indices, major)
+        rows, columns = _coordinates(a)
         if first := sum(heights[:ranks.rank]):
             rows = rows + np.int64(first)
         rows, columns = index_arrays(rows, columns)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import checked_sparse, index_arrays, network_of, tuple_values
+from ._arrays import checked_sparse, index_arrays, network_of, tuple_values, without_repeats
 from ._ids import Ids, ListedIds, as_array, for_pandas, numbered
 from ._matrix import Matrix
 from ._options import Options, chosen, settings_of
@@ -29,9 +29,9 @@ class Graph:
     """A graph that never changes, with a copy of its edges and the user's ids of its vertices.
 
     `Graph(a)` takes any sparse array of SciPy's, or a `Matrix`: entry (i, j) is the edge i → j with
-    its weight, and the ids are 0, 1, .... With `undirected`, each edge also runs the other way, and
-    `unweighted` leaves the weights out. Under `comm`, each rank passes its own rows, which follow
-    those of the rank before it. `options` are the defaults of all calls on the graph.
+    its weight, repeated entries add up, and the ids are 0, 1, .... With `undirected`, each edge
+    also runs the other way, and `unweighted` leaves the weights out. Under `comm`, each rank passes
+    its own rows, which follow those of the rank before it. `options` are the defaults of its calls.
     """
 
     def __init__(self, a: Any, *, undirected: bool = False, unweighted: bool = False,
@@ -39,7 +39,7 @@ class Graph:
         ranks = a._ranks if isinstance(a, Matrix) else ranks_of(comm)
         a = a.to_scipy() if isinstance(a, Matrix) else a
         with ranks.together():
-            a = checked_sparse(a)
+            a = checked_sparse(a) if unweighted else without_repeats(checked_sparse(a))
             if not unweighted and a.dtype.kind == "f" and np.isnan(a.data.min(initial=0)):
                 raise ValueError("the weights have a NaN")
         network = network_of(ranks, a, not unweighted, bool(undirected))

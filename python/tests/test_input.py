@@ -99,6 +99,27 @@ def test_unsorted_repeats_that_are_strided_and_read_only():
     assert given.indices.tolist() == [2, 0, 2, 1]
 
 
+@pytest.mark.parametrize("given, distance", [
+    (sp.coo_array(([1.0, 2.0], ([0, 0], [1, 1])), shape=(2, 2)), 3),
+    (sp.csr_array(([1.0, 2.0], [1, 1], [0, 2, 2]), shape=(2, 2)), 3),
+    (sp.csc_array(([1.0, 2.0], [0, 0], [0, 0, 2]), shape=(2, 2)), 3),
+    (sp.bsr_array(([[[1.0]], [[2.0]]], [1, 1], [0, 2, 2]), shape=(2, 2)), 3),
+    (sp.coo_array((np.int8([100, 100]), ([0, 0], [1, 1])), shape=(2, 2)), 200)])
+def test_repeated_entries_are_one_edge(given, distance):
+    assert skerry.sssp(given, 0)[1] == distance
+    assert given.nnz == 2
+
+
+@pytest.mark.parametrize("values, columns, error, cause", [
+    ([2**62, 2**62], [1, 1], OverflowError, "sum"), ([1, 1], [1, 10**9], ValueError, "outside"),
+    ([np.inf, -np.inf], [1, 1], ValueError, "NaN"), ([1, 1], [1, -1], ValueError, "outside")])
+def test_bad_repeats(values, columns, error, cause):
+    given = sp.coo_array((values, ([0, 0], [1, 1])), shape=(2, 2))
+    given.col[:] = columns
+    with pytest.raises(error, match=cause):
+        Graph(given)
+
+
 def test_a_graph_has_its_own_copy(a):
     graph, expected = Graph(a), skerry.pagerank(a.copy()).to_numpy()
     a.data[::2], a.indices[:] = 9, 0
