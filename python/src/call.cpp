@@ -1,7 +1,10 @@
 #include "call.hpp"
 
+#include <pthread.h>
+
 #include <chrono>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 namespace skerry::python {
@@ -15,6 +18,10 @@ constexpr std::chrono::milliseconds between_reports(50);
 std::recursive_mutex turn;
 std::mutex leftovers_lock;
 std::vector<std::function<void()>> leftovers;
+
+// The GIL guards these.
+int presences = 0;
+std::optional<std::thread::id> exiting_thread;
 
 struct Call {
   bool is_running = false;
@@ -35,6 +42,22 @@ nb::bytes bytes_of(std::string_view text) {
   return nb::bytes(text.data(), text.size());
 }
 
+// SystemExit ends a thread silently and frees its locks, so a later exit handler can still join it.
+void heed_exit() {
+  if (!exiting_thread || exiting_thread == std::this_thread::get_id()) return;
+  PyErr_SetNone(PyExc_SystemExit);
+  throw nb::python_error();
+}
+
+void end_calls() {
+  exiting_thread = std::this_thread::get_id();
+  while (presences > 0) {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const nb::gil_scoped_release released;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
 void call_back(const std::function<void()>& work) {
   if (call.raised) return;
   const nb::gil_scoped_acquire gil;
@@ -48,7 +71,10 @@ void call_back(const std::function<void()>& work) {
 
 void show_progress(std::string_view task, double fraction_done) {
   if (!call.is_running || Clock::now() < call.next_report) return;
-  call_back([&] { tell("progress", std::string(task), fraction_done); });
+  call_back([&] {
+    heed_exit();
+    tell("progress", std::string(task), fraction_done);
+  });
   call.has_shown_progress = true;
   call.next_report = Clock::now() + between_reports;
 }
@@ -63,6 +89,21 @@ void destroy_leftovers() {
 }
 
 }  // namespace
+
+Presence::Presence() {
+  heed_exit();
+  ++presences;
+}
+
+Presence::~Presence() {
+  --presences;
+}
+
+void end_calls_at_exit() {
+  nb::module_::import_("atexit").attr("register")(nb::cpp_function(end_calls));
+  // A forked child has none of the other threads to wait for.
+  pthread_atfork(nullptr, nullptr, [] { presences = 0; });
+}
 
 Turn::Turn() {
   if (call.is_running) throw std::runtime_error("Skerry cannot be called from its own callback");
@@ -109,6 +150,7 @@ void translate_errors() {
       try {
         std::rethrow_exception(call.raised ? std::exchange(call.raised, nullptr) : thrown);
       } catch (const Error& error) {
+        const Presence presence;
         const nb::object exception =
             tell("exception_for", static_cast<int>(error.fault()), bytes_of(error.what()));
         PyErr_SetObject(exception.type().ptr(), exception.ptr());

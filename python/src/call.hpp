@@ -24,6 +24,20 @@ namespace skerry::python {
 
 namespace nb = nanobind;
 
+/// Keeps the interpreter from ending. That kills each daemon thread when it next takes the GIL,
+/// which aborts the process if the thread is in C++. Making and destroying one needs the GIL.
+class Presence {
+ public:
+  /// Raises SystemExit if another thread has begun to end the interpreter.
+  Presence();
+  Presence(const Presence&) = delete;
+  Presence& operator=(const Presence&) = delete;
+  ~Presence();
+};
+
+/// Has the interpreter's exit interrupt the calls of other threads, and wait for each Presence.
+void end_calls_at_exit();
+
 /// While it lives, Python's other threads run, and wait for their turn if they call the library.
 /// It ends by throwing what a callback has raised, such as a KeyboardInterrupt.
 class Turn {
@@ -34,6 +48,7 @@ class Turn {
   ~Turn() noexcept(false);
 
  private:
+  Presence presence_;
   PyThreadState* thread_;
 };
 

@@ -85,6 +85,7 @@ NB_MODULE(_core, module) {
 
   nb::set_leak_warnings(false);  // A daemon thread or a cache may hold objects to the end.
   translate_errors();
+  end_calls_at_exit();
   module.attr("version") = SKERRY_VERSION;
   const nb::class_<skerry::Context> opaque(module, "Context");
   nb::class_<Settings>(module, "Settings")

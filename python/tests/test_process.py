@@ -72,6 +72,28 @@ def test_threads_share_a_graph(a):
         np.testing.assert_allclose(result, call(a))
 
 
+@pytest.mark.parametrize("call", ["skerry.betweenness(large)", "skerry.degrees(small)",
+                                  "skerry.pagerank(small, damping=2)"])
+def test_the_exit_ends_the_calls_of_daemon_threads(call):
+    script = f"""
+import atexit, contextlib, threading, time
+atexit.register(lambda: print(threads[0].join(), skerry.triangles(small)))
+import skerry
+large, small = skerry.generate("mesh:700x700", unweighted=True), skerry.generate("mesh:3x3")
+def work():
+    while True:
+        with contextlib.suppress(ValueError):
+            {call}
+threads = [threading.Thread(target=work, daemon=True) for _ in range(3)]
+for thread in threads:
+    thread.start()
+time.sleep(0.5)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True,
+                          timeout=300, check=False)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "None 0\n", "")
+
+
 def triangles_on_two_threads():
     return skerry.triangles(skerry.generate("kronecker:scale=12"), threads=2)
 
