@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._arrays import as_column
 from ._matrix import Matrix, as_matrix, is_sparse
 from ._options import Options, settings_of, whole
 from ._ranks import Comm, ranks_of
@@ -21,7 +22,8 @@ def spmv(a: Matrix | Any, x: Any, *, transpose: bool = False, semiring: str = "p
     """
     a = as_matrix(a, options)
     if is_sparse(x):
-        column = x.reshape((-1, 1)) if x.ndim == 1 else x
+        with a._ranks.together():
+            column = as_column(x) if x.ndim == 1 else x
         return spgemm(a.T if transpose else a, column, semiring=semiring, **options)
     return a._times_dense(x, semiring, bool(transpose), options)
 

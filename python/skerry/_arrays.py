@@ -56,12 +56,23 @@ def checked_sparse(a: Any) -> Any:
         raise TypeError(f"a sparse array of SciPy's is needed, not {type(a).__name__}")
     if a.ndim != 2:
         raise ValueError(f"a matrix has two dimensions, not the shape {a.shape}")
+    if a.format in ("csr", "csc", "coo"):
+        return a
+    # SciPy's conversions write past their arrays if these do not fit.
     if a.format == "bsr":
         a.check_format()
-    return a if a.format in ("csr", "csc", "coo") else a.tocoo()
+    elif a.format == "lil":
+        if len(a.rows) != a.shape[0] or list(map(len, a.rows)) != list(map(len, a.data)):
+            raise ValueError(f"each of the {a.shape[0]} rows needs as many values as columns")
+    elif a.format == "dia":
+        if a.data.ndim != 2 or a.offsets.shape != a.data.shape[:1]:
+            raise ValueError("each of the offsets needs one row of values")
+        within = (a.offsets > -a.shape[0]) & (a.offsets < a.shape[1])
+        a = scipy.sparse.dia_array((a.data[within], a.offsets[within]), a.shape)
+    return a.tocoo()
 
 
-def require_offsets(a: Any) -> None:
+def _require_offsets(a: Any) -> None:
     """Of a CSR or CSC array, before anything follows them."""
     offsets, entries = a.indptr, len(a.indices)
     lines = 1 if a.ndim == 1 else a.shape[a.format == "csc"]
@@ -70,10 +81,17 @@ def require_offsets(a: Any) -> None:
         raise ValueError(f"the {lines + 1} offsets must rise from 0 to the {entries} entries")
 
 
+def as_column(x: Any) -> Any:
+    """A sparse array of one dimension, as one of two."""
+    if x.format == "csr":
+        _require_offsets(x)
+    return x.reshape((-1, 1))
+
+
 def _coordinates(a: Any) -> tuple[NDArray[Any], NDArray[Any]]:
     if a.format == "coo":
         return a.row, a.col
-    require_offsets(a)
+    _require_offsets(a)
     major = np.repeat(np.arange(len(a.indptr) - 1), np.diff(a.indptr))
     return (major, a.indices) if a.format == "csr" else (a.indices, major)
 
@@ -83,7 +101,7 @@ def without_repeats(a: Any) -> Any:
     import scipy.sparse
 
     if a.format != "coo":
-        require_offsets(a)
+        _require_offsets(a)
     if a.has_canonical_format:
         return a
     coordinates = _coordinates(a)

@@ -165,6 +165,36 @@ def test_corrupt_arrays_are_refused(a, kind, array, at, value):
         Graph(given)
 
 
+@pytest.mark.parametrize("make", [Graph, Matrix])
+@pytest.mark.parametrize("kind, array, spoilt", [
+    ("lil", "data", np.array([[1.0] * 100_000, [1.0], [1.0]], object)),
+    ("lil", "rows", np.array([[0] * 100_000, [1], [2]], object)),
+    ("lil", "rows", np.array([[0], []], object)),
+    ("dia", "offsets", np.arange(-2, 3)), ("dia", "data", np.ones((100_000, 3))),
+    ("bsr", "indptr", np.array([0, 10**6, 2, 3])), ("bsr", "data", np.ones((1, 1, 1))),
+    ("coo", "data", np.ones(100_000)), ("coo", "coords", (np.arange(3), np.arange(2))),
+    ("csr", "data", np.ones(1)), ("csr", "indptr", np.array([0, 3])),
+    ("csc", "data", np.ones(1)), ("csc", "indptr", np.array([0, 3]))])
+def test_arrays_that_do_not_fit_are_refused(make, kind, array, spoilt):
+    given = sp.eye_array(3, format=kind)
+    setattr(given, array, spoilt)
+    with pytest.raises(ValueError):
+        make(given)
+
+
+def test_diagonals_outside_the_shape_are_empty():
+    given = sp.dia_array((np.ones((2, 2)), [0, 1]), shape=(2, 2))
+    given.offsets = np.array([0, 2**32 + 1])
+    assert Matrix(given).to_scipy().toarray().tolist() == [[1, 0], [0, 1]]
+
+
+def test_a_corrupt_sparse_vector_is_refused():
+    x = sp.csr_array(np.ones(3))
+    x.indptr[1] = 10**8
+    with pytest.raises(ValueError, match="offsets"):
+        skerry.spmv(sp.eye_array(3), x)
+
+
 def test_bad_matrices(a):
     with pytest.raises(ValueError, match="square"):
         Graph(a[:5])
