@@ -10,9 +10,10 @@ from . import _core
 from ._arrays import as_column
 from ._matrix import Matrix, as_matrix, is_sparse
 from ._options import Options, settings_of, whole
-from ._ranks import Comm, ranks_of
+from ._ranks import Comm, collective, ranks_of
 
 
+@collective
 def spmv(a: Matrix | Any, x: Any, *, transpose: bool = False, semiring: str = "plus-times",
          **options: Unpack[Options]) -> Any:
     """A·x or Aᵀ·x: an array for a vector or the columns of an array, and a Matrix for a sparse x.
@@ -28,6 +29,7 @@ def spmv(a: Matrix | Any, x: Any, *, transpose: bool = False, semiring: str = "p
     return a._times_dense(x, semiring, bool(transpose), options)
 
 
+@collective
 def spgemm(a: Matrix | Any, b: Matrix | Any, *more: Matrix | Any, semiring: str = "plus-times",
            mask: Matrix | Any = None, complement: bool = False,
            **options: Unpack[Options]) -> Matrix:
@@ -35,9 +37,10 @@ def spgemm(a: Matrix | Any, b: Matrix | Any, *more: Matrix | Any, semiring: str 
 
     The product keeps the entries that the mask has too, or with `complement` those that it has not.
     """
+    first = as_matrix(a, options)
+    first._ranks.agree({"the number of factors": 2 + len(more), "having a mask": mask is not None})
     if complement and mask is None:
         raise TypeError("complement is for a mask")
-    first = as_matrix(a, options)
     runs = dict(enumerate([first, *map(first._beside, (b, *more))]))  # By their first factors.
     kept = None if mask is None else first._beside(mask)
     for start, split, _ in _core.order_factors([(*run.shape, run.nnz) for run in runs.values()]):
@@ -48,6 +51,7 @@ def spgemm(a: Matrix | Any, b: Matrix | Any, *more: Matrix | Any, semiring: str 
     return runs[0]
 
 
+@collective
 def transpose(a: Matrix | Any, **options: Unpack[Options]) -> Matrix:
     """Aᵀ, as `a.T` is. Complex values are not conjugated."""
     return as_matrix(a, options)._transposed(options)
@@ -58,6 +62,7 @@ def _dividing_type(a: Matrix, sides: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(np.float64) if dtype.kind == "i" else dtype
 
 
+@collective
 def sptrsv(a: Matrix | Any, b: Any, triangle: Literal["lower", "upper"] = "lower", *,
            unit_diagonal: bool = False, **options: Unpack[Options]) -> NDArray[Any]:
     """Solves with one triangle of a square matrix, for a vector or the columns of an array.
@@ -80,6 +85,7 @@ class LinearSolver:
     `report` has the last solve's `iterations`, true `residual`, `variant` and `preconditioner`.
     """
 
+    @collective
     def __init__(self, a: Matrix | Any, *, tolerance: float | None = None,
                  preconditioner: str = "auto", max_iterations: int = 10_000,
                  restart: int | None = None, **options: Unpack[Options]) -> None:
@@ -104,6 +110,7 @@ class LinearSolver:
                             lambda b, x: self.report.update(self._solvers[dtype].solve(b, x)))
 
 
+@collective
 def solve(a: Matrix | Any, b: Any, *, tolerance: float | None = None, preconditioner: str = "auto",
           max_iterations: int = 10_000, restart: int | None = None,
           **options: Unpack[Options]) -> NDArray[Any]:
@@ -117,10 +124,14 @@ def solve(a: Matrix | Any, b: Any, *, tolerance: float | None = None, preconditi
                         max_iterations=max_iterations, restart=restart, **options).solve(b)
 
 
+@collective
 def chain(dims: Iterable[int], *, comm: Comm = None, **options: Unpack[Options]) -> tuple[int, str]:
     """The fewest multiplications for a chain of dense matrices, and the order that has them.
 
     Matrix k has the shape (dims[k], dims[k + 1]).
     """
-    sizes = [whole("each of dims", size, 0, 2**48) for size in dims]
-    return _core.chain(ranks_of(comm).context, settings_of(options), sizes)
+    ranks = ranks_of(comm)
+    with ranks.together():
+        sizes = [whole("each of dims", size, 0, 2**48) for size in dims]
+    ranks.agree({"dims": sizes})
+    return _core.chain(ranks.context, settings_of(options), sizes)

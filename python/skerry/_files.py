@@ -10,7 +10,7 @@ from ._graph import Graph
 from ._ids import ListedIds
 from ._matrix import Matrix
 from ._options import Options
-from ._ranks import Comm, ranks_of
+from ._ranks import Comm, collective, ranks_of
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -52,6 +52,7 @@ def _only_read(path: PathLike, comm: Comm, keywords: ReadOptions) -> _core.Netwo
     return _read(path, comm, keywords)
 
 
+@collective
 def read(path: PathLike, *, comm: Comm = None, **keywords: Unpack[_Keywords]) -> Graph:
     """The graph in a file, a folder or a glob of parts, under the file's own ids.
 
@@ -61,6 +62,7 @@ def read(path: PathLike, *, comm: Comm = None, **keywords: Unpack[_Keywords]) ->
     return Graph._of(network, ListedIds(ranks_of(comm), network.take_ids()), keywords)
 
 
+@collective
 def read_matrix(path: PathLike, *, dtype: DTypeLike | None = None, comm: Comm = None,
                 **keywords: Unpack[_Keywords]) -> Matrix:
     """The same as a matrix of any shape, whose rows the ranks share evenly."""
@@ -76,12 +78,14 @@ def generate(spec: str, *, comm: Comm = None, **keywords: Unpack[_Keywords]) -> 
     return read(spec, comm=comm, **keywords)
 
 
+@collective
 def convert(path: PathLike, output: PathLike, *, comm: Comm = None,
             **keywords: Unpack[ReadOptions]) -> None:
     """Writes the same tuples in the format that the output's name says."""
     _only_read(path, comm, keywords).write(os.fsencode(output))
 
 
+@collective
 def info(path: PathLike | Graph | Matrix, *, comm: Comm = None,
          **keywords: Unpack[ReadOptions]) -> dict[str, Any]:
     """Describes a file, a Graph or a Matrix: its shape, entries, values, symmetry and rows."""

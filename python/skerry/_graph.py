@@ -14,7 +14,7 @@ from ._arrays import checked_sparse, index_arrays, network_of, tuple_values, wit
 from ._ids import Ids, ListedIds, as_array, for_pandas, numbered
 from ._matrix import Matrix
 from ._options import Options, chosen, settings_of
-from ._ranks import Comm, Ranks, alone, ranks_of
+from ._ranks import Comm, Ranks, alone, collective, ranks_of
 
 if TYPE_CHECKING:
     import pandas
@@ -34,6 +34,7 @@ class Graph:
     its own rows, which follow those of the rank before it. `options` are the defaults of its calls.
     """
 
+    @collective
     def __init__(self, a: Any, *, undirected: bool = False, unweighted: bool = False,
                  comm: Comm = None, **options: Unpack[Options]) -> None:
         ranks = a._ranks if isinstance(a, Matrix) else ranks_of(comm)
@@ -46,6 +47,7 @@ class Graph:
         self._take(network, Ids(ranks, a.shape[1]), options)
 
     @classmethod
+    @collective
     def from_edges(cls, sources: Any, targets: Any, weights: Any = None, *, vertices: Any = None,
                    undirected: bool = False, comm: Comm = None,
                    **options: Unpack[Options]) -> Graph:
@@ -123,6 +125,7 @@ class Graph:
         """Collective. This rank's rows of the adjacency matrix, in which repeated edges add up."""
         return Matrix(self).to_scipy()
 
+    @collective
     def gather(self, root: int | None = None) -> Graph:
         """Collective. The whole graph in each process; with a root, the others get an empty one."""
         if self._description["symmetry"] not in ("general", "symmetric"):

@@ -9,7 +9,7 @@ from typing import Any, Literal, Unpack
 
 from . import _core
 from ._options import Options, settings_of, whole
-from ._ranks import Comm, ranks_of
+from ._ranks import Comm, collective, ranks_of
 from ._reports import exception_for
 
 
@@ -18,6 +18,7 @@ def devices() -> list[dict[str, Any]]:
     return _core.devices()
 
 
+@collective
 def tune(*, seconds: float = 20, comm: Comm = None) -> dict[str, Any]:
     """Measures the machine for about so long, and caches and returns the autotuner's profile."""
     if not 0 < seconds <= 3600:
@@ -25,6 +26,7 @@ def tune(*, seconds: float = 20, comm: Comm = None) -> dict[str, Any]:
     return dict(json.loads(_core.tune(ranks_of(comm).context, seconds)))
 
 
+@collective
 def graph500(scale: int, *, edgefactor: int = 16, seed: int = 1,
              kernels: Literal["bfs", "sssp", "bfs,sssp"] = "bfs", comm: Comm = None,
              **options: Unpack[Options]) -> dict[str, Any]:

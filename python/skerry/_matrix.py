@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 from . import _core
 from ._arrays import agreed_type, checked_sparse, network_of, plain, stored_type
 from ._options import Options, chosen, settings_of
-from ._ranks import Comm, Ranks, alone, ranks_of
+from ._ranks import Comm, Ranks, alone, collective, ranks_of
 
 _SEMIRINGS = ["plus-times", "min-plus", "max-min", "min-second", "or-and"]
 _TYPES_OF_VALUES = {"integer": np.int64, "complex": np.complex128}
@@ -33,6 +33,7 @@ class Matrix:
     __array_ufunc__ = None  # So that NumPy leaves `x @ a` to this class.
     ndim = 2
 
+    @collective
     def __init__(self, a: Any, *, dtype: DTypeLike | None = None, comm: Comm = None,
                  **options: Unpack[Options]) -> None:
         from ._graph import Graph
@@ -90,6 +91,7 @@ class Matrix:
         return scipy.sparse.csr_array((values.astype(self.dtype, copy=False), (rows, columns)),
                                       (len(self.own_rows), self.shape[1]))
 
+    @collective
     def gather(self, root: int | None = None) -> Matrix:
         """Collective. The whole matrix in each process; with a root, the others get no rows."""
         import scipy.sparse
@@ -99,6 +101,7 @@ class Matrix:
         return Matrix.__new__(Matrix)._lay_out(alone(), network_of(alone(), whole, True, False),
                                                self.dtype, {})
 
+    @collective
     def write(self, path: str | os.PathLike[str]) -> None:
         """Collective. Writes one file of Matrix Market, whole or not at all."""
         self._operand.write(os.fsencode(path))
@@ -143,6 +146,7 @@ class Matrix:
     def __rsub__(self, other: Any) -> Matrix:
         return -self + other if is_sparse(other) else NotImplemented
 
+    @collective
     def __mul__(self, factor: complex) -> Matrix:
         """By a number, which all ranks give."""
         if not isinstance(factor, int | float | complex | np.number):
@@ -152,6 +156,7 @@ class Matrix:
 
     __rmul__ = __mul__
 
+    @collective
     def __truediv__(self, divisor: complex) -> Matrix:
         return self * (1 / divisor)
 

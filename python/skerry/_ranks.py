@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import inspect
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from functools import cache, wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
+
+import numpy as np
 
 from . import _core
 
@@ -13,7 +17,12 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
 T = TypeVar("T")
+P = ParamSpec("P")
 Comm: TypeAlias = "MPI.Intracomm | None"
+
+# The parameters that hold a rank's own share, or a collection that its function checks `together`.
+_NOT_COMPARED = {"self", "cls", "comm", "graph", "a", "b", "x", "more", "mask", "sources",
+                 "targets", "weights", "vertices", "personalize", "dims"}
 
 
 class Ranks:
@@ -63,6 +72,52 @@ class Ranks:
                 if self.size > 1:
                     raised.add_note(f"It was raised on rank {rank}.")
                 raise failure if failure and rank == self.rank else raised
+
+    def agree(self, mine: Mapping[str, Any]) -> None:
+        """Raises on all ranks unless they have the same values. A missing one is None."""
+        if self.size == 1:
+            return
+        all_ranks = self.allgather({name: _spelt(value) for name, value in mine.items()})
+        for name in sorted(set().union(*all_ranks)):
+            first, *others = (values.get(name, "None") for values in all_ranks)
+            for rank, other in enumerate(others, 1):
+                if other != first:
+                    raise ValueError(f"the ranks must agree on {name}, but rank 0 gives "
+                                     f"{first:.80} and rank {rank} gives {other:.80}")
+
+
+def _spelt(value: Any) -> str:
+    """As text, which can always be sent, and in which a NaN equals itself."""
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def collective(function: Callable[P, T]) -> Callable[P, T]:
+    """Has the ranks agree on the arguments first, so that any later check fails on all or none."""
+    signature = inspect.signature(function)
+    packed = {name for name, it in signature.parameters.items() if it.kind is it.VAR_KEYWORD}
+
+    @wraps(function)
+    def agreed(*args: P.args, **kwargs: P.kwargs) -> T:
+        ranks = _ranks_in(args, kwargs)
+        if ranks.size > 1:
+            with ranks.together():
+                bound = signature.bind(*args, **kwargs)
+            bound.apply_defaults()
+            given = bound.arguments | bound.kwargs
+            ranks.agree({name: given[name] for name in given.keys() - _NOT_COMPARED - packed})
+        return function(*args, **kwargs)
+
+    return agreed
+
+
+def _ranks_in(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Ranks:
+    """Those of the first graph, matrix or result, or else of `comm`."""
+    for argument in (*args, *kwargs.values()):
+        if isinstance(ranks := getattr(argument, "_ranks", None), Ranks):
+            return ranks
+    return ranks_of(kwargs.get("comm"))
 
 
 def _require_mpi() -> None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._ids import Id, Ids, Labels, as_array, as_id, for_pandas
-from ._ranks import Ranks, alone
+from ._ranks import Ranks, alone, collective
 
 if TYPE_CHECKING:
     import pandas
@@ -93,6 +93,7 @@ class VertexValues:
         columns = {name: for_pandas(values) for name, values in self._columns.items()}
         return pandas.DataFrame(columns, self._index(), copy=False)
 
+    @collective
     def gather(self, root: int | None = None) -> VertexValues:
         """Collective. The result for all vertices; with a root, the other ranks get none."""
         if self._ranks.size == 1 and not root:
@@ -180,6 +181,7 @@ class Distances:
             self._distances, pandas.Index(for_pandas(self._sources), name="source"),
             pandas.Index(for_pandas(self._targets), name="target"), copy=False)
 
+    @collective
     def gather(self, root: int | None = None) -> Distances:
         """Collective. The rows of all sources; with a root, the other ranks get none."""
         if self._ranks.size == 1 and not root:

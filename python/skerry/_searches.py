@@ -8,6 +8,7 @@ from . import _core
 from ._graph import Graph, as_graph
 from ._ids import Id, as_array
 from ._options import Options, Precision, is_single, whole
+from ._ranks import collective
 from ._results import Distances, VertexValues
 
 
@@ -22,6 +23,7 @@ def _ends(graph: Graph, source: Id, target: Id | None) -> tuple[int, int | None]
     return graph._ids.index(source), None if target is None else graph._ids.index(target)
 
 
+@collective
 def bfs(graph: Graph | Any, source: Id, target: Id | None = None,
         **options: Unpack[Options]) -> VertexValues:
     """Searches breadth-first along the edges: the columns `level` and `parent`.
@@ -33,6 +35,7 @@ def bfs(graph: Graph | Any, source: Id, target: Id | None = None,
                             graph._ids)
 
 
+@collective
 def sssp(graph: Graph | Any, source: Id, target: Id | None = None, *, delta: float | None = None,
          precision: Precision = "double", **options: Unpack[Options]) -> VertexValues:
     """Finds the shortest paths from a source: the columns `distance` and `parent`.
@@ -49,6 +52,7 @@ def sssp(graph: Graph | Any, source: Id, target: Id | None = None, *, delta: flo
     return VertexValues._of(found, graph._ids)
 
 
+@collective
 def paths(graph: Graph | Any, source: Id, target: Id, k: int = 1,
           **options: Unpack[Options]) -> list[Path]:
     """The k shortest paths that visit no vertex twice, or all that there are, on every rank."""
@@ -59,6 +63,7 @@ def paths(graph: Graph | Any, source: Id, target: Id, k: int = 1,
             for length, indices in found]
 
 
+@collective
 def apsp(graph: Graph | Any, *, predecessors: bool = False, precision: Precision = "double",
          **options: Unpack[Options]) -> Distances:
     """Finds the distances between all pairs, and with `predecessors` the routes too."""

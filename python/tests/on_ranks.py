@@ -93,6 +93,36 @@ def check_that_one_ranks_fault_is_raised_on_all():
         skerry.subgraph(graph, ["c" if is_last else "a"])
 
 
+def check_that_arguments_must_agree():
+    graph = skerry.Graph.from_edges(["a"], ["b"], comm=comm)
+    A = skerry.Matrix(sp.eye_array(90, format="csr")[share(90)], comm=comm)
+    b = np.ones(len(A.own_rows))
+    for name, usual, odd, call in [
+            ("source", "a", None, lambda it: skerry.bfs(graph, it)),
+            ("source", "a", "zz", lambda it: skerry.bfs(graph, it)),
+            ("source", 0, 90, lambda it: skerry.bfs(skerry.Graph(A), it)),
+            ("target", "b", None, lambda it: skerry.sssp(graph, "a", it)),
+            ("threads", 1, 0, lambda it: skerry.pagerank(graph, threads=it)),
+            ("damping", 0.5, "high", lambda it: skerry.pagerank(graph, damping=it)),
+            ("personalize", ["a"], None, lambda it: skerry.pagerank(graph, personalize=it)),
+            ("personalize", {"a": 1}, {"a": -1}, lambda it: skerry.pagerank(graph, personalize=it)),
+            ("root", 0, -1, skerry.cores(graph).gather),
+            ("device", "cpu", "dial", lambda it: skerry.Matrix(A, device=it)),
+            ("divisor", 2, 0, lambda it: A / it),
+            ("mask", A, None, lambda it: skerry.spgemm(A, A, mask=it)),
+            ("tolerance", 1e-6, -1, lambda it: skerry.solve(A, b, tolerance=it)),
+            ("dims", [2, 3], [2], lambda it: skerry.chain(it, comm=comm)),
+            ("path", "mesh:3x3", None, lambda it: skerry.read(it, comm=comm))]:
+        with pytest.raises(ValueError, match=f"agree on .*{name}, but"):
+            call(odd if is_last else usual)
+    with pytest.raises(TypeError, match="source"):
+        skerry.bfs(graph, *([] if is_last else ["a"]))
+    with pytest.raises(TypeError, match="give one of"):
+        skerry.subgraph(graph, None if is_last else ["a"])
+    same = skerry.bfs(graph, source=np.str_("a")) if is_last else skerry.bfs(graph, "a", None)
+    assert same.gather().to_numpy().tolist() == [0, 1]
+
+
 def check_a_communicator_that_is_freed():
     half = comm.Split(comm.rank % 2)
     graph, size = skerry.Graph.from_edges([half.rank], [half.rank + 1], comm=half), half.size
@@ -105,6 +135,7 @@ check_frames(lambda numbers: np.char.add("v", numbers.astype(str)))
 check_frames(lambda numbers: numbers * 2**40 - 5)
 check_matrices()
 check_that_one_ranks_fault_is_raised_on_all()
+check_that_arguments_must_agree()
 survivor = check_a_communicator_that_is_freed()
 MPI.Finalize()
 with pytest.raises(RuntimeError, match="MPI is not running"):
