@@ -6,6 +6,7 @@
 #include "array.hpp"
 #include "network.hpp"
 #include "skerry/all_pairs.hpp"
+#include "skerry/betweenness.hpp"
 
 namespace skerry::python {
 namespace {
@@ -94,6 +95,7 @@ void for_each_edge(const nb::dict& adjacency, Visit visit) {
 std::tuple<Array, Array, std::optional<Array>, bool> read_adjacency(
     const nb::dict& adjacency, const nb::dict& indices, bool undirected,
     const std::optional<nb::object>& attribute) {
+  const Presence presence;  // A node's own code may let go of the GIL.
   NodeIndex index_of(indices);
   std::vector<std::int32_t> sources;
   std::vector<std::int32_t> targets;
@@ -155,10 +157,18 @@ Array measure_reach(Network& network) {
   return Array::of(std::move(all).as<double>());
 }
 
+// Those that betweenness searches from with this sample and seed.
+Array drawn_sources(Network& network, Index sample, std::int64_t seed) {
+  const Layout layout(network, {},
+                      {.algorithm = "draw", .operators = Betweenness::operators(1, false)});
+  return Array::of(Betweenness(layout.graph(), {sample, seed}).sources());
+}
+
 }  // namespace
 
 void bind_networkx(nb::module_& module) {
   module.def("read_adjacency", read_adjacency);
+  module.def("drawn_sources", drawn_sources, Released());
   module.def("measure_reach", measure_reach, Released());
 }
 

@@ -114,11 +114,17 @@ def test_communities_are_as_good(name):
     assert nx.community.modularity(G, found) > 0.55
 
 
-def test_sampled_betweenness_is_an_estimate():
-    G = nx.barabasi_albert_graph(300, 2, seed=1)
-    estimate = nx.betweenness_centrality(G, k=150, seed=1, backend="skerry")
-    exact = nx.betweenness_centrality(G)
-    assert estimate != exact and estimate == pytest.approx(exact, abs=0.04)
+@pytest.mark.parametrize("normalized", [True, False])
+@pytest.mark.parametrize("G", [
+    nx.star_graph(4), nx.path_graph(2), nx.empty_graph(3),
+    *map(random_graph, ["dense", "sparse whole loops", "directed", "directed sparse loops"])])
+def test_sampled_betweenness_is_networkxs(G, normalized):
+    for seed, k in enumerate([1, 1, 2, len(G) // 2, len(G) - 1, len(G)]):
+        for weight in [None, "weight"]:
+            ours, theirs = (nx.betweenness_centrality(G, k, normalized, weight, seed=seed,
+                                                      backend=backend)
+                            for backend in ["skerry", "networkx"])
+            assert ours == pytest.approx(theirs, nan_ok=True)
 
 
 def test_ties_in_a_spanning_tree_go_as_in_networkx():

@@ -1,5 +1,6 @@
 """PageRank, betweenness and the centralities by degree."""
 
+from dataclasses import replace
 from itertools import repeat
 from random import Random
 from typing import Any
@@ -8,8 +9,8 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _analysis
-from ._converted import Converted
+from .. import _analysis, _core
+from ._converted import Converted, Edges
 from ._coverage import ALL_PAIRS, MANY_PASSES, ON_REQUEST, covers, decline
 
 
@@ -52,19 +53,46 @@ def pagerank(G: Converted, alpha: float = 0.85, personalization: Any = None, max
 def betweenness_centrality(G: Converted, k: int | None = None, normalized: bool = True,
                            weight: Any = None, endpoints: bool = False,
                            seed: Random | None = None) -> dict[Any, float]:
-    """Skerry draws the k sources, from the nodes that an edge leaves."""
+    """The k sources are those that NetworkX draws, and the sums are scaled as it scales them."""
     decline(endpoints=bool(endpoints), no_sources=k == 0)
     if k is not None and not 0 <= k <= len(G):
         raise ValueError(f"k is {k}, which is negative or larger than the {len(G)} nodes")
     edges = G.edges(weight)
     decline(weights_that_are_not_positive=edges.lightest <= 0)
-    values = _analysis.betweenness(edges.graph, sample=k, normalized=normalized,
-                                   seed=1 if k is None else drawn_seed(seed))
-    return G.by_node(values.to_numpy())
+    if k is None or k == len(G) or len(G) < 3:
+        return G.by_node(_analysis.betweenness(edges.graph, normalized=normalized).to_numpy())
+    sources = np.array((seed or Random()).sample(range(len(G)), k))
+    # A source lies within none of its own paths, so it has one sample fewer.
+    samples = np.full(len(G), float(k))
+    samples[sources] = k - 1 or np.nan
+    scale = 1 / (len(G) - 2) if normalized else (len(G) - 1) / (2 if edges.undirected else 1)
+    return G.by_node(_dependencies(edges, sources) * scale / samples)
 
 
-def drawn_seed(random: Random | None) -> int:
-    return int((random or Random()).random() * 2**53)
+def _dependencies(edges: Edges, sources: NDArray[Any]) -> NDArray[Any]:
+    """Each node's share of the shortest paths from these sources, added up.
+
+    The library takes no sources, but draws them by their indices from the nodes that an edge
+    leaves. So the nodes are renumbered for its draw to hit them.
+    """
+    is_link = edges.sources != edges.targets
+    leads_on = np.zeros(edges.nodes, bool)
+    leads_on[edges.sources[is_link]] = True
+    leads_on[edges.targets[is_link]] |= edges.undirected
+    sources = sources[leads_on[sources]]
+    if len(sources) == 0:
+        return np.zeros(edges.nodes)
+    # In a ring it may draw any index, and those still come first where it has fewer to draw from.
+    index = np.arange(edges.nodes)
+    ring = Edges(edges.nodes, index, np.roll(index, 1), None, True, False)
+    drawn = _core.drawn_sources(ring.graph._network, len(sources), 1)
+    here, there = np.setdiff1d(sources, drawn), np.setdiff1d(drawn, sources)
+    index[here], index[there] = there, here
+    moved = replace(edges, sources=index[edges.sources], targets=index[edges.targets])
+    estimates = _analysis.betweenness(moved.graph, sample=len(sources), seed=1).to_numpy()
+    # It has scaled the sums up to all sources, and counted an undirected pair once.
+    sums: NDArray[Any] = estimates[index] * (len(sources) / leads_on.sum())
+    return 2 * sums if edges.undirected else sums
 
 
 def _by_degree(G: Converted, column: str) -> dict[Any, float]:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from .. import _analysis
 from .._results import VertexValues
-from ._centrality import drawn_seed
 from ._converted import Converted
 from ._coverage import MANY_PASSES, ONE_PASS, covers, decline
 
@@ -93,7 +92,7 @@ def _communities(G: Converted, variant: str, weight: Any, resolution: float, max
     edges = G.edges(weight)
     decline(negative_weights=edges.lightest < 0)
     labels = _analysis.communities(edges.graph, variant=variant, resolution=resolution,
-                                   seed=drawn_seed(seed))
+                                   seed=int((seed or Random()).random() * 2**53))
     return G.groups(labels.to_numpy())
 
 

@@ -3,11 +3,6 @@
 from typing import Any
 
 LEFT_OUT: dict[str, list[str]] = {
-    "it expects the sources that NetworkX draws for a seed, and Skerry draws its own": [
-        "test_betweenness_centrality.py::TestBetweennessCentrality::test_sample_from_P3",
-        "test_betweenness_centrality.py::TestBetweennessCentrality::test_scale_with_k_on_star_graph",
-        "test_betweenness_centrality.py::TestBetweennessCentrality::test_scale_with_k_on_cycle_graph",
-    ],
     "it expects the communities in the order in which NetworkX comes upon them for a seed": [
         "test_louvain.py::test_karate_club_partition",
         "test_louvain.py::test_undirected_selfloops",
