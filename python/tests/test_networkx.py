@@ -127,6 +127,15 @@ def test_sampled_betweenness_is_networkxs(G, normalized):
             assert ours == pytest.approx(theirs, nan_ok=True)
 
 
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_a_negative_loop_counts_only_within_reach(kind):
+    G = kind([(0, 1, {"weight": 2}), (2, 3), (3, 3, {"weight": -1}), (4, 4, {"weight": -1})])
+    assert nx.single_source_bellman_ford_path_length(G, 0, backend="skerry") == {0: 0, 1: 2}
+    for source in [2, 3, 4]:
+        with pytest.raises(nx.NetworkXUnbounded):
+            nx.single_source_bellman_ford_path_length(G, source, backend="skerry")
+
+
 def test_ties_in_a_spanning_tree_go_as_in_networkx():
     G = nx.gnm_random_graph(50, 300, 1)
     nx.set_edge_attributes(G, {edge: sum(edge) % 3 for edge in G.edges}, "weight")

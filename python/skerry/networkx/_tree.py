@@ -41,9 +41,6 @@ class Tree:
                  reverse: bool = False, negative: bool = False) -> Tree:
         edges = G.edges(weight).reversed if reverse else G.edges(weight)
         decline(negative_weights=edges.lightest < 0 and not negative)
-        if edges.lightest < 0 and edges.weights is not None and np.any(
-                edges.weights[edges.sources == edges.targets] < 0):
-            raise nx.NetworkXUnbounded("Negative cycle detected.")
         try:
             found = sssp(edges.graph, source)
         except NegativeCycleError:
