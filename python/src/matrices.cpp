@@ -94,6 +94,14 @@ Matrix<T> on_grid(const Matrix<T>& a, const Grid& grid) {
                      a.column_distribution()->partition());
 }
 
+// A product has one factor's rows and another's columns, but a solve needs both split alike.
+template <class T>
+Matrix<T> by_rows_if_square(const Matrix<T>& a) {
+  const Partition& rows = a.row_distribution()->partition();
+  if (a.rows() != a.columns() || rows == a.column_distribution()->partition()) return a;
+  return laid_out<T>(a.local_entries(), a.grid(), rows, rows);
+}
+
 template <class T>
 autotune::Workload products_of(double runs) {
   return {.runs = runs, .value_bytes = sizeof(T), .plain_real = std::is_floating_point_v<T>};
@@ -266,7 +274,7 @@ SharedOperand multiply_matrices(const Operand& a, const Settings& settings, cons
     return with_semiring<T>(semiring, [&]<class S>(S) {
       const Matrix<T> product = MatrixProduct<S>(left, right, options).result();
       if (settings.check) require_sound(check_product<S>(left, right, product, options));
-      return shared(Operand{product, a.runs});
+      return shared(Operand{by_rows_if_square(product), a.runs});
     });
   };
   return std::visit(multiply_as, a.matrix);

@@ -65,6 +65,11 @@ def check_matrices():
     assert_allclose((A + 2 * A.T) @ np.eye(90)[mine], (a + 2 * a.T).toarray()[mine])
     assert_allclose(A.gather().to_scipy().toarray(), a.toarray())
     assert_allclose(A @ skerry.solve(A, x[mine]), x[mine], atol=1e-6)
+    B = skerry.Matrix(a if is_last else a[:0], comm=comm)
+    for product, whole in [(A @ B, a @ a), (B @ A, a @ a), ((A @ B).T + A, (a @ a).T + a)]:
+        own = product.own_rows
+        assert product.own_columns == own
+        assert_allclose(skerry.solve(product, (whole @ x[:90])[own]), x[own], atol=1e-6)
     assert_allclose(skerry.sptrsv(A, x[mine]), skerry.sptrsv(a, x[:90])[mine])
     assert_allclose(skerry.sssp(skerry.Graph(a[mine], comm=comm), 3).gather(), skerry.sssp(a, 3))
     assert skerry.triangles(skerry.read("kronecker:scale=7", comm=comm)) == skerry.triangles(
