@@ -125,7 +125,10 @@ def triangles(graph: Graph | Any, **options: Unpack[Options]) -> int:
 
 @collective
 def forest(graph: Graph | Any, **options: Unpack[Options]) -> Graph:
-    """A minimum spanning forest, as an undirected graph of the same vertices."""
+    """A minimum spanning forest, as an undirected graph of the same vertices.
+
+    Integer weights stay integers, but one that a double would round is a ValueError.
+    """
     graph = as_graph(graph)
     return Graph._of(graph._run(_core.forest, options), graph._ids, graph._options)
 

@@ -20,14 +20,22 @@ def stored_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 def plain(values: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
     """Contiguous, aligned and of that type, which takes a copy only if it is not."""
+    if values.size == 0:
+        return np.empty(values.shape, dtype)
     if dtype.kind == "i" and values.dtype.kind == "u" and values.max(initial=0) >= 2**63:
         raise OverflowError(f"the value {values.max()} overflows a signed integer of 64 bits")
     return np.require(values, dtype, ["C", "A"])
 
 
-def agreed_type(ranks: Ranks, dtype: np.dtype[Any]) -> np.dtype[Any]:
+def types_of(ranks: Ranks, values: NDArray[Any]) -> list[np.dtype[Any]]:
+    """Collective. Of the ranks that have values, if any has: an empty array's is an accident."""
+    kinds = ranks.allgather((values.dtype, values.size))
+    return [dtype for dtype, size in kinds if size] or [dtype for dtype, _ in kinds]
+
+
+def agreed_type(ranks: Ranks, values: NDArray[Any]) -> np.dtype[Any]:
     """Collective. The stored type that suits the values of all ranks."""
-    return stored_type(np.result_type(*map(stored_type, ranks.allgather(dtype))))
+    return stored_type(np.result_type(*map(stored_type, types_of(ranks, values))))
 
 
 def tuple_values(ranks: Ranks, values: NDArray[Any] | None) -> NDArray[Any] | None:
@@ -36,7 +44,7 @@ def tuple_values(ranks: Ranks, values: NDArray[Any] | None) -> NDArray[Any] | No
         raise ValueError("some ranks give weights and others do not")
     if values is None:
         return None
-    dtype = agreed_type(ranks, values.dtype)
+    dtype = agreed_type(ranks, values)
     with ranks.together():
         return plain(values, np.dtype(np.float64) if dtype.kind == "f" else dtype)
 

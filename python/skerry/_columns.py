@@ -83,7 +83,7 @@ def weight_column(given: Any) -> NDArray[Any]:
     column = _in_arrow("weights", given)
     _require_present(column, "the weights have a NaN or a null")
     kind = column.type
-    if pa.types.is_decimal(kind) or pa.types.is_null(kind):
+    if pa.types.is_decimal(kind) or (len(column) == 0 and not pa.types.is_integer(kind)):
         column = column.cast(pa.float64())
     elif not (pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind == pa.bool_()):
         raise TypeError(f"weights are numbers, but these are of the type {kind}")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._arrays import agreed_type, checked_sparse, network_of, plain, stored_type
+from ._arrays import agreed_type, checked_sparse, network_of, plain, stored_type, types_of
 from ._options import Options, chosen, settings_of
 from ._ranks import Comm, Ranks, alone, collective, ranks_of
 
@@ -48,7 +48,7 @@ class Matrix:
         with ranks.together():
             a = checked_sparse(a)
         self._lay_out(ranks, network_of(ranks, a, True, False),
-                      agreed_type(ranks, a.dtype) if dtype is None else dtype, options, a.shape[0])
+                      agreed_type(ranks, a.data) if dtype is None else dtype, options, a.shape[0])
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -214,7 +214,7 @@ class Matrix:
                 other = checked_sparse(other)
             return Matrix.__new__(Matrix)._lay_out(
                 self._ranks, network_of(self._ranks, other, True, False),
-                agreed_type(self._ranks, other.dtype), {}, other.shape[0])
+                agreed_type(self._ranks, other.data), {}, other.shape[0])
         if other._ranks is not self._ranks:
             raise ValueError("the matrices were made with different communicators")
         return other
@@ -234,10 +234,9 @@ class Matrix:
             if x.ndim not in (1, 2) or len(x) != len(part):
                 raise ValueError(f"{len(part)} values are needed for a matrix of the shape "
                                  f"{self.shape}, not an array of the shape {x.shape}")
-        kinds = self._ranks.allgather((x.shape[1:], x.dtype))
-        if len({columns for columns, _ in kinds}) > 1:
+        if len(set(self._ranks.allgather(x.shape[1:]))) > 1:
             raise ValueError("the ranks give different numbers of columns")
-        return x, np.result_type(*(dtype for _, dtype in kinds))
+        return x, np.result_type(*types_of(self._ranks, x))
 
     def _by_column(self, x: NDArray[Any], dtype: np.dtype[Any], rows: int,
                    apply: Callable[[NDArray[Any], NDArray[Any]], object]) -> NDArray[Any]:

@@ -290,7 +290,34 @@ Index find_triangles(Network& network, const Settings& settings) {
   return count;
 }
 
+// The library compares a forest's weights as doubles. Loops are in no forest.
+void require_exact_as_doubles(const Entries& edges, const Buffer<Index>& weights) {
+  edges.context.world().together([&] {
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      const Tuple edge = edges.tuples[i];
+      const auto rounded = static_cast<double>(weights[i]);
+      if (edge.is_loop() || (rounded < 0x1p63 && static_cast<Index>(rounded) == weights[i]))
+        continue;
+      throw Error(
+          Fault::bad_input,
+          fmt::format("the edge from {} to {} has the weight {}, which a double would round",
+                      edge.row(), edge.column(), weights[i]));
+    }
+  });
+}
+
+void make_weights_whole(Entries& edges) {
+  const auto* reals = std::get_if<Buffer<double>>(&edges.values);
+  if (reals == nullptr) return;
+  Buffer<Index> whole(reals->size());
+  std::ranges::transform(*reals, whole.begin(),
+                         [](double real) { return static_cast<Index>(real); });
+  edges.values = std::move(whole);
+}
+
 SharedNetwork find_forest(Network& network, const Settings& settings) {
+  const auto* integers = std::get_if<Buffer<Index>>(&network.edges.values);
+  if (integers != nullptr) require_exact_as_doubles(network.edges, *integers);
   const auto variant = settings.variant_by(parse_forest_variant);
   const Layout layout(network, settings,
                       {.algorithm = "forest",
@@ -301,6 +328,7 @@ SharedNetwork find_forest(Network& network, const Settings& settings) {
   search.run();
   Entries forest = search.edges();
   if (settings.check) require_sound(check_forest(layout.edges(), forest));
+  if (integers != nullptr) make_weights_whole(forest);
   return shared(Network{std::move(forest)});
 }
 

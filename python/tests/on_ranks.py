@@ -80,6 +80,16 @@ def check_matrices():
         A @ skerry.Matrix(a)
 
 
+def check_that_an_empty_share_leaves_integers_exact():
+    odd = 2**53 + 1
+    graph = skerry.Graph.from_edges(*([1], [2], [odd]) if is_last else ([], [], []), comm=comm)
+    assert graph.gather().to_pandas()["weight"].tolist() == [odd]
+    with pytest.raises(ValueError, match=f"from 1 to 2 has the weight {odd}"):
+        skerry.forest(graph)
+    A = skerry.Matrix(sp.csr_array([[odd]] if is_last else (0, 1)), comm=comm)
+    assert (A @ ([1] * is_last)).tolist() == [odd] * is_last
+
+
 def check_that_one_ranks_fault_is_raised_on_all():
     for faulty, error, cause in [(([None], ["b"], [1]), ValueError, "null id"),
                                  ((["a"], ["b"], [np.nan]), ValueError, "NaN"),
@@ -139,6 +149,7 @@ def check_a_communicator_that_is_freed():
 check_frames(lambda numbers: np.char.add("v", numbers.astype(str)))
 check_frames(lambda numbers: numbers * 2**40 - 5)
 check_matrices()
+check_that_an_empty_share_leaves_integers_exact()
 check_that_one_ranks_fault_is_raised_on_all()
 check_that_arguments_must_agree()
 survivor = check_a_communicator_that_is_freed()

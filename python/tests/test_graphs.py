@@ -129,6 +129,17 @@ def test_communities(variant):
     assert found.report["modularity"] == pytest.approx(nx.community.modularity(G, groups))
 
 
+def test_a_forest_keeps_integers_or_refuses_them():
+    def forest(weights):
+        return skerry.forest(Graph.from_edges(list("xyz"), list("yzx"), weights), check=True)
+
+    kept = forest([2**53 + 2, 2**53, -3]).to_pandas()["weight"]
+    assert kept.dtype == np.int64 and sorted(kept) == [-3, 2**53]
+    for odd in [2**53 + 1, 2**63 - 1]:
+        with pytest.raises(ValueError, match=f"from 'x' to 'y' has the weight {odd}, which"):
+            forest([odd, 2**53, 2**53])
+
+
 def test_subgraphs(ferries):
     def ids(**choice):
         return skerry.subgraph(ferries, check=True, **choice).ids().tolist()
