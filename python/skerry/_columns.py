@@ -1,5 +1,7 @@
 """Columns of ids and of weights from any array, series or list, by way of Arrow."""
 
+import operator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -26,15 +28,24 @@ def column_named(frame: Any, name: Any) -> Any:
     return frame[name]
 
 
+def _chunked(given: Any) -> Any:
+    try:
+        is_stream = hasattr(given, "__arrow_c_stream__")
+        return pa.chunked_array(given if is_stream else [pa.array(given, from_pandas=True)])
+    except OverflowError:  # Arrow takes Python's integers to be signed.
+        numbers = [None if item is None else operator.index(item) for item in given]
+        return pa.chunked_array([numbers], pa.uint64())
+
+
 def _in_arrow(what: str, given: Any) -> Any:
     if isinstance(given, str | bytes) or getattr(given, "ndim", 1) != 1:
         raise ValueError(f"the {what} must be an array of one dimension")
     if isinstance(given, np.ndarray):
-        given = given.astype(object if given.dtype.kind == "T" else given.dtype.newbyteorder("="),
+        # Arrow would end NumPy's strings at their first NUL.
+        given = given.astype(object if given.dtype.kind in "TU" else given.dtype.newbyteorder("="),
                              copy=False)
     try:
-        is_stream = hasattr(given, "__arrow_c_stream__")
-        column = pa.chunked_array(given if is_stream else [pa.array(given, from_pandas=True)])
+        column = _chunked(list(given) if isinstance(given, Iterator) else given)
     except (pa.ArrowException, OverflowError, TypeError) as error:
         raise TypeError(f"the {what} are not of one type that Skerry takes: {error}") from None
     if pa.types.is_dictionary(column.type):

@@ -55,6 +55,17 @@ def for_pandas(labels: Labels) -> Any:
     return labels.to_pandas().array if is_names else as_array(labels)
 
 
+def with_nulls(labels: Labels) -> Any:
+    """For pandas, with a null where there is no vertex, since any integer may be an id."""
+    import pandas
+
+    if isinstance(labels, np.ndarray):
+        return pandas.arrays.IntegerArray(labels, labels < 0)
+    if labels.type == "large_string":
+        return for_pandas(labels)
+    return pandas.arrays.IntegerArray(as_array(labels), as_array(labels.is_null()))
+
+
 class Ids:
     """The ids 0, 1, ..., which are the indices themselves. Every method is collective."""
 

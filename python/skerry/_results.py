@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._ids import Id, Ids, Labels, as_array, as_id, for_pandas
+from ._ids import Id, Ids, Labels, as_array, as_id, for_pandas, with_nulls
 from ._ranks import Ranks, alone, collective
 
 if TYPE_CHECKING:
@@ -80,17 +80,17 @@ class VertexValues:
         return as_array(self._columns[self._named(column)])
 
     def to_pandas(self, column: str | None = None) -> pandas.Series:
-        """The same as a Series that is indexed by id."""
+        """The same as a Series that is indexed by id, in which a missing `parent` is a null."""
         import pandas
 
         name = self._named(column)
-        return pandas.Series(for_pandas(self._columns[name]), self._index(), name=name, copy=False)
+        return pandas.Series(self._for_pandas(name), self._index(), name=name, copy=False)
 
     def to_frame(self) -> pandas.DataFrame:
         """All columns, indexed by id."""
         import pandas
 
-        columns = {name: for_pandas(values) for name, values in self._columns.items()}
+        columns = {name: self._for_pandas(name) for name in self._columns}
         return pandas.DataFrame(columns, self._index(), copy=False)
 
     @collective
@@ -135,6 +135,9 @@ class VertexValues:
         if column is not None and column not in self._columns:
             raise KeyError(f"there is no column {column!r} among {self.columns}")
         return column or self.columns[0]
+
+    def _for_pandas(self, name: str) -> Any:
+        return (with_nulls if name == "parent" else for_pandas)(self._columns[name])
 
     def _index(self) -> pandas.Index:
         import pandas

@@ -52,6 +52,15 @@ def test_results_are_under_the_names(ferries):
     assert skerry.apsp(ferries).to_pandas().loc["Éire", "Iona"] == 655
 
 
+@pytest.mark.parametrize("graph, source", [
+    (Graph.from_edges([-1], [1], vertices=[2]), -1), (Graph(np.diag([1, 0], 1)), 0),
+    (Graph.from_edges([2**64 - 1], [1], vertices=[2]), 2**64 - 1)])
+def test_no_parent_is_a_null(graph, source):
+    found = skerry.bfs(graph, source)
+    for parents in [found.to_frame()["parent"], found.to_pandas("parent")]:
+        assert parents.dropna().to_dict() == {source: source, 1: source}
+
+
 def test_errors_are_under_the_names():
     graph = Graph.from_edges(["x", "y"], ["y", "y"], [1, -2])
     with pytest.raises(skerry.NegativeCycleError, match="the vertex 'y'"):

@@ -52,7 +52,8 @@ def test_many_names_in_chunks(rng):
     [7, -3, 2**62], np.array([7, 3, 200], np.uint8), np.array([7, 3, 2**64 - 1], np.uint64),
     np.array([7, 3, 9], ">i4"), np.array([7, 0, 3, 0, 9])[::2], np.array([7.0, 3.0, 9.0]),
     np.array(["b", "", "a\nb"]), np.array(["b", "c", "a"], np.dtypes.StringDType()),
-    pd.Series([7, 3, 9], dtype="Int32"), range(5, 8),
+    pd.Series([7, 3, 9], dtype="Int32"), range(5, 8), [2**63, 1, 2],
+    pd.Series([2**63, 1, 2], dtype=object), np.array(["a\0b", "a\0c", "a"]),
 ], ids=repr)
 def test_ids_of_any_type(ids):
     graph = Graph.from_edges(ids[:2], ids[1:])
@@ -139,6 +140,7 @@ def test_a_graph_has_its_own_copy(a):
     (([1, "a"], [1, 2]), TypeError, "sources are not of one type"),
     (([0.5], [1]), TypeError, "ids are integers or strings"),
     (([2**70], [1]), TypeError, "sources"),
+    (([2**63, -1], [1, 2]), TypeError, "sources"),
     (([1], [2], ["heavy"]), TypeError, "weights are numbers"),
     ((np.ones((2, 2), int), [1, 2]), ValueError, "one dimension"),
     ((None, None), TypeError, "sources"),
