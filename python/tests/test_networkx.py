@@ -136,6 +136,11 @@ def test_a_negative_loop_counts_only_within_reach(kind):
             nx.single_source_bellman_ford_path_length(G, source, backend="skerry")
 
 
+def test_the_null_graph_has_no_center():
+    with pytest.raises(nx.NetworkXPointlessConcept):
+        nx.center(nx.Graph(), backend="skerry")
+
+
 def test_ties_in_a_spanning_tree_go_as_in_networkx():
     G = nx.gnm_random_graph(50, 300, 1)
     nx.set_edge_attributes(G, {edge: sum(edge) % 3 for edge in G.edges}, "weight")
@@ -163,6 +168,14 @@ def test_by_priority_it_runs_only_where_it_can_and_gains(caplog):
     assert not is_used(nx.pagerank, nx.cycle_graph(10))
     assert not is_used(nx.clustering, large, weight="weight")
     assert not is_used(nx.pagerank, nx.MultiGraph(large))
+
+
+def test_a_weight_that_is_set_in_place_needs_the_cache_cleared():
+    G = nx.Graph([(0, 1, {"weight": 2})])
+    assert nx.dijkstra_path_length(G, 0, 1, backend="skerry") == 2
+    G[0][1]["weight"] = 9
+    G.__networkx_cache__.clear()
+    assert nx.dijkstra_path_length(G, 0, 1, backend="skerry") == 9
 
 
 def test_the_cache_follows_changes_and_survives_copies():

@@ -72,7 +72,10 @@ def radius(G: Converted, e: Any = None, usebounds: bool = False, weight: Any = N
 @covers(ALL_PAIRS, "usebounds")
 def center(G: Converted, e: Any = None, usebounds: bool = False, weight: Any = None) -> Any:
     # NetworkX finds the centre of a tree in linear time.
-    decline(a_tree=weight is None and not G.nx.is_directed() and G.nx.size() < len(G))
+    if e is None and weight is None and not G.nx.is_directed():
+        if len(G) == 0:
+            raise nx.NetworkXPointlessConcept("G has no nodes.")
+        decline(a_tree=G.nx.size() < len(G))
     return _extreme(G, min, e, weight)[1]
 
 
