@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._arrays import agreed_type, checked_sparse, network_of, plain, stored_type
+from ._arrays import agreed_type, checked_sparse, network_of, plain, stored_type, types_of
 from ._options import Options, chosen, settings_of
-from ._ranks import Comm, Ranks, alone, ranks_of
+from ._ranks import Comm, Ranks, alone, collective, ranks_of
 
 _SEMIRINGS = ["plus-times", "min-plus", "max-min", "min-second", "or-and"]
 _TYPES_OF_VALUES = {"integer": np.int64, "complex": np.complex128}
@@ -33,6 +33,7 @@ class Matrix:
     __array_ufunc__ = None  # So that NumPy leaves `x @ a` to this class.
     ndim = 2
 
+    @collective
     def __init__(self, a: Any, *, dtype: DTypeLike | None = None, comm: Comm = None,
                  **options: Unpack[Options]) -> None:
         from ._graph import Graph
@@ -47,7 +48,7 @@ class Matrix:
         with ranks.together():
             a = checked_sparse(a)
         self._lay_out(ranks, network_of(ranks, a, True, False),
-                      agreed_type(ranks, a.dtype) if dtype is None else dtype, options, a.shape[0])
+                      agreed_type(ranks, a.data) if dtype is None else dtype, options, a.shape[0])
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -90,6 +91,7 @@ class Matrix:
         return scipy.sparse.csr_array((values.astype(self.dtype, copy=False), (rows, columns)),
                                       (len(self.own_rows), self.shape[1]))
 
+    @collective
     def gather(self, root: int | None = None) -> Matrix:
         """Collective. The whole matrix in each process; with a root, the others get no rows."""
         import scipy.sparse
@@ -99,6 +101,7 @@ class Matrix:
         return Matrix.__new__(Matrix)._lay_out(alone(), network_of(alone(), whole, True, False),
                                                self.dtype, {})
 
+    @collective
     def write(self, path: str | os.PathLike[str]) -> None:
         """Collective. Writes one file of Matrix Market, whole or not at all."""
         self._operand.write(os.fsencode(path))
@@ -143,6 +146,7 @@ class Matrix:
     def __rsub__(self, other: Any) -> Matrix:
         return -self + other if is_sparse(other) else NotImplemented
 
+    @collective
     def __mul__(self, factor: complex) -> Matrix:
         """By a number, which all ranks give."""
         if not isinstance(factor, int | float | complex | np.number):
@@ -152,6 +156,7 @@ class Matrix:
 
     __rmul__ = __mul__
 
+    @collective
     def __truediv__(self, divisor: complex) -> Matrix:
         return self * (1 / divisor)
 
@@ -209,7 +214,7 @@ class Matrix:
                 other = checked_sparse(other)
             return Matrix.__new__(Matrix)._lay_out(
                 self._ranks, network_of(self._ranks, other, True, False),
-                agreed_type(self._ranks, other.dtype), {}, other.shape[0])
+                agreed_type(self._ranks, other.data), {}, other.shape[0])
         if other._ranks is not self._ranks:
             raise ValueError("the matrices were made with different communicators")
         return other
@@ -229,10 +234,9 @@ class Matrix:
             if x.ndim not in (1, 2) or len(x) != len(part):
                 raise ValueError(f"{len(part)} values are needed for a matrix of the shape "
                                  f"{self.shape}, not an array of the shape {x.shape}")
-        kinds = self._ranks.allgather((x.shape[1:], x.dtype))
-        if len({columns for columns, _ in kinds}) > 1:
+        if len(set(self._ranks.allgather(x.shape[1:]))) > 1:
             raise ValueError("the ranks give different numbers of columns")
-        return x, np.result_type(*(dtype for _, dtype in kinds))
+        return x, np.result_type(*types_of(self._ranks, x))
 
     def _by_column(self, x: NDArray[Any], dtype: np.dtype[Any], rows: int,
                    apply: Callable[[NDArray[Any], NDArray[Any]], object]) -> NDArray[Any]:

@@ -52,6 +52,15 @@ def test_results_are_under_the_names(ferries):
     assert skerry.apsp(ferries).to_pandas().loc["Éire", "Iona"] == 655
 
 
+@pytest.mark.parametrize("graph, source", [
+    (Graph.from_edges([-1], [1], vertices=[2]), -1), (Graph(np.diag([1, 0], 1)), 0),
+    (Graph.from_edges([2**64 - 1], [1], vertices=[2]), 2**64 - 1)])
+def test_no_parent_is_a_null(graph, source):
+    found = skerry.bfs(graph, source)
+    for parents in [found.to_frame()["parent"], found.to_pandas("parent")]:
+        assert parents.dropna().to_dict() == {source: source, 1: source}
+
+
 def test_errors_are_under_the_names():
     graph = Graph.from_edges(["x", "y"], ["y", "y"], [1, -2])
     with pytest.raises(skerry.NegativeCycleError, match="the vertex 'y'"):
@@ -127,6 +136,17 @@ def test_communities(variant):
     labels = found.to_pandas()
     groups = map(set, labels.groupby(labels).groups.values())
     assert found.report["modularity"] == pytest.approx(nx.community.modularity(G, groups))
+
+
+def test_a_forest_keeps_integers_or_refuses_them():
+    def forest(weights):
+        return skerry.forest(Graph.from_edges(list("xyz"), list("yzx"), weights), check=True)
+
+    kept = forest([2**53 + 2, 2**53, -3]).to_pandas()["weight"]
+    assert kept.dtype == np.int64 and sorted(kept) == [-3, 2**53]
+    for odd in [2**53 + 1, 2**63 - 1]:
+        with pytest.raises(ValueError, match=f"from 'x' to 'y' has the weight {odd}, which"):
+            forest([odd, 2**53, 2**53])
 
 
 def test_subgraphs(ferries):

@@ -52,7 +52,8 @@ def test_many_names_in_chunks(rng):
     [7, -3, 2**62], np.array([7, 3, 200], np.uint8), np.array([7, 3, 2**64 - 1], np.uint64),
     np.array([7, 3, 9], ">i4"), np.array([7, 0, 3, 0, 9])[::2], np.array([7.0, 3.0, 9.0]),
     np.array(["b", "", "a\nb"]), np.array(["b", "c", "a"], np.dtypes.StringDType()),
-    pd.Series([7, 3, 9], dtype="Int32"), range(5, 8),
+    pd.Series([7, 3, 9], dtype="Int32"), range(5, 8), [2**63, 1, 2],
+    pd.Series([2**63, 1, 2], dtype=object), np.array(["a\0b", "a\0c", "a"]),
 ], ids=repr)
 def test_ids_of_any_type(ids):
     graph = Graph.from_edges(ids[:2], ids[1:])
@@ -99,6 +100,27 @@ def test_unsorted_repeats_that_are_strided_and_read_only():
     assert given.indices.tolist() == [2, 0, 2, 1]
 
 
+@pytest.mark.parametrize("given, distance", [
+    (sp.coo_array(([1.0, 2.0], ([0, 0], [1, 1])), shape=(2, 2)), 3),
+    (sp.csr_array(([1.0, 2.0], [1, 1], [0, 2, 2]), shape=(2, 2)), 3),
+    (sp.csc_array(([1.0, 2.0], [0, 0], [0, 0, 2]), shape=(2, 2)), 3),
+    (sp.bsr_array(([[[1.0]], [[2.0]]], [1, 1], [0, 2, 2]), shape=(2, 2)), 3),
+    (sp.coo_array((np.int8([100, 100]), ([0, 0], [1, 1])), shape=(2, 2)), 200)])
+def test_repeated_entries_are_one_edge(given, distance):
+    assert skerry.sssp(given, 0)[1] == distance
+    assert given.nnz == 2
+
+
+@pytest.mark.parametrize("values, columns, error, cause", [
+    ([2**62, 2**62], [1, 1], OverflowError, "sum"), ([1, 1], [1, 10**9], ValueError, "outside"),
+    ([np.inf, -np.inf], [1, 1], ValueError, "NaN"), ([1, 1], [1, -1], ValueError, "outside")])
+def test_bad_repeats(values, columns, error, cause):
+    given = sp.coo_array((values, ([0, 0], [1, 1])), shape=(2, 2))
+    given.col[:] = columns
+    with pytest.raises(error, match=cause):
+        Graph(given)
+
+
 def test_a_graph_has_its_own_copy(a):
     graph, expected = Graph(a), skerry.pagerank(a.copy()).to_numpy()
     a.data[::2], a.indices[:] = 9, 0
@@ -118,6 +140,7 @@ def test_a_graph_has_its_own_copy(a):
     (([1, "a"], [1, 2]), TypeError, "sources are not of one type"),
     (([0.5], [1]), TypeError, "ids are integers or strings"),
     (([2**70], [1]), TypeError, "sources"),
+    (([2**63, -1], [1, 2]), TypeError, "sources"),
     (([1], [2], ["heavy"]), TypeError, "weights are numbers"),
     ((np.ones((2, 2), int), [1, 2]), ValueError, "one dimension"),
     ((None, None), TypeError, "sources"),
@@ -142,6 +165,36 @@ def test_corrupt_arrays_are_refused(a, kind, array, at, value):
     getattr(given, array)[at] = value
     with pytest.raises(ValueError, match="outside|offsets"):
         Graph(given)
+
+
+@pytest.mark.parametrize("make", [Graph, Matrix])
+@pytest.mark.parametrize("kind, array, spoilt", [
+    ("lil", "data", np.array([[1.0] * 100_000, [1.0], [1.0]], object)),
+    ("lil", "rows", np.array([[0] * 100_000, [1], [2]], object)),
+    ("lil", "rows", np.array([[0], []], object)),
+    ("dia", "offsets", np.arange(-2, 3)), ("dia", "data", np.ones((100_000, 3))),
+    ("bsr", "indptr", np.array([0, 10**6, 2, 3])), ("bsr", "data", np.ones((1, 1, 1))),
+    ("coo", "data", np.ones(100_000)), ("coo", "coords", (np.arange(3), np.arange(2))),
+    ("csr", "data", np.ones(1)), ("csr", "indptr", np.array([0, 3])),
+    ("csc", "data", np.ones(1)), ("csc", "indptr", np.array([0, 3]))])
+def test_arrays_that_do_not_fit_are_refused(make, kind, array, spoilt):
+    given = sp.eye_array(3, format=kind)
+    setattr(given, array, spoilt)
+    with pytest.raises(ValueError):
+        make(given)
+
+
+def test_diagonals_outside_the_shape_are_empty():
+    given = sp.dia_array((np.ones((2, 2)), [0, 1]), shape=(2, 2))
+    given.offsets = np.array([0, 2**32 + 1])
+    assert Matrix(given).to_scipy().toarray().tolist() == [[1, 0], [0, 1]]
+
+
+def test_a_corrupt_sparse_vector_is_refused():
+    x = sp.csr_array(np.ones(3))
+    x.indptr[1] = 10**8
+    with pytest.raises(ValueError, match="offsets"):
+        skerry.spmv(sp.eye_array(3), x)
 
 
 def test_bad_matrices(a):

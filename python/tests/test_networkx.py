@@ -114,11 +114,31 @@ def test_communities_are_as_good(name):
     assert nx.community.modularity(G, found) > 0.55
 
 
-def test_sampled_betweenness_is_an_estimate():
-    G = nx.barabasi_albert_graph(300, 2, seed=1)
-    estimate = nx.betweenness_centrality(G, k=150, seed=1, backend="skerry")
-    exact = nx.betweenness_centrality(G)
-    assert estimate != exact and estimate == pytest.approx(exact, abs=0.04)
+@pytest.mark.parametrize("normalized", [True, False])
+@pytest.mark.parametrize("G", [
+    nx.star_graph(4), nx.path_graph(2), nx.empty_graph(3),
+    *map(random_graph, ["dense", "sparse whole loops", "directed", "directed sparse loops"])])
+def test_sampled_betweenness_is_networkxs(G, normalized):
+    for seed, k in enumerate([1, 1, 2, len(G) // 2, len(G) - 1, len(G)]):
+        for weight in [None, "weight"]:
+            ours, theirs = (nx.betweenness_centrality(G, k, normalized, weight, seed=seed,
+                                                      backend=backend)
+                            for backend in ["skerry", "networkx"])
+            assert ours == pytest.approx(theirs, nan_ok=True)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_a_negative_loop_counts_only_within_reach(kind):
+    G = kind([(0, 1, {"weight": 2}), (2, 3), (3, 3, {"weight": -1}), (4, 4, {"weight": -1})])
+    assert nx.single_source_bellman_ford_path_length(G, 0, backend="skerry") == {0: 0, 1: 2}
+    for source in [2, 3, 4]:
+        with pytest.raises(nx.NetworkXUnbounded):
+            nx.single_source_bellman_ford_path_length(G, source, backend="skerry")
+
+
+def test_the_null_graph_has_no_center():
+    with pytest.raises(nx.NetworkXPointlessConcept):
+        nx.center(nx.Graph(), backend="skerry")
 
 
 def test_ties_in_a_spanning_tree_go_as_in_networkx():
@@ -148,6 +168,14 @@ def test_by_priority_it_runs_only_where_it_can_and_gains(caplog):
     assert not is_used(nx.pagerank, nx.cycle_graph(10))
     assert not is_used(nx.clustering, large, weight="weight")
     assert not is_used(nx.pagerank, nx.MultiGraph(large))
+
+
+def test_a_weight_that_is_set_in_place_needs_the_cache_cleared():
+    G = nx.Graph([(0, 1, {"weight": 2})])
+    assert nx.dijkstra_path_length(G, 0, 1, backend="skerry") == 2
+    G[0][1]["weight"] = 9
+    G.__networkx_cache__.clear()
+    assert nx.dijkstra_path_length(G, 0, 1, backend="skerry") == 9
 
 
 def test_the_cache_follows_changes_and_survives_copies():
