@@ -7,7 +7,7 @@ namespace skerry::detail {
 void DirectProduct::multiply(const Bytes* x, Bytes& y, bool transposed) {
   const SideInput factors =
       x != nullptr ? side(transposed ? Along::rows : Along::columns).expand(*x) : SideInput();
-  BlockSide& out = side(transposed ? Along::columns : Along::rows);
+  SideExchange& out = side(transposed ? Along::columns : Along::rows);
   const LocalMatrix& block = *matrix_->local;
   if (transposed) {
     with_kernels(matrix_->grid(), &code_, [&](MatrixKernels& kernels) {
@@ -24,8 +24,8 @@ void DirectProduct::multiply(const Bytes* x, Bytes& y, bool transposed) {
   out.fold(y);
 }
 
-BlockSide& DirectProduct::side(Along along) {
-  std::optional<BlockSide>& known = along == Along::rows ? rows_ : columns_;
+SideExchange& DirectProduct::side(Along along) {
+  std::optional<SideExchange>& known = along == Along::rows ? rows_ : columns_;
   return known ? *known : known.emplace(*matrix_, along, code_, width_);
 }
 

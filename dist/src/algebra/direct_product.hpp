@@ -1,6 +1,6 @@
 #pragma once
 
-#include "algebra/entrywise/block_side.hpp"
+#include "algebra/entrywise/sides.hpp"
 
 namespace skerry::detail {
 
@@ -16,13 +16,13 @@ class DirectProduct {
   void multiply(const Bytes* x, Bytes& y, bool transposed);
 
  private:
-  BlockSide& side(Along along);
+  SideExchange& side(Along along);
 
   SharedMatrix matrix_;
   const SemiringCode& code_;
   std::size_t width_;
-  std::optional<BlockSide> rows_;
-  std::optional<BlockSide> columns_;
+  std::optional<SideExchange> rows_;
+  std::optional<SideExchange> columns_;
 };
 
 }  // namespace skerry::detail

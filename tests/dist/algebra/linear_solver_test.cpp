@@ -170,7 +170,7 @@ TEST_F(LinearSolves, NewValuesGiveTheFactorsThatANewSolverWouldHave) {
       Vector<double> anew(a.row_distribution());
       EXPECT_EQ(solver.solve(b, x).iterations,
                 LinearSolver<double>(a, options).solve(b, anew).iterations);
-      EXPECT_EQ(dot(x, b), dot(anew, b));
+      EXPECT_NEAR(dot(x, b), dot(anew, b), 1e-13);  // Their products add in different orders.
     }
   }
 }

@@ -2,7 +2,7 @@
 // could have one, the host first goes through two matrices of the expression's operands.
 
 #include "algebra/blocks.hpp"
-#include "algebra/entrywise/block_side.hpp"
+#include "algebra/entrywise/sides.hpp"
 #include "skerry/detail/block_rows.hpp"
 #include "skerry/detail/code_of.hpp"
 #include "skerry/detail/require.hpp"

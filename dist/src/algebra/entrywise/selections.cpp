@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "algebra/blocks.hpp"
-#include "algebra/entrywise/block_side.hpp"
+#include "algebra/entrywise/sides.hpp"
 #include "skerry/detail/block_rows.hpp"
 #include "skerry/detail/code_of.hpp"
 #include "skerry/detail/require.hpp"

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "algebra/blocks.hpp"
-#include "algebra/entrywise/block_side.hpp"
+#include "algebra/entrywise/sides.hpp"
 #include "layout/assembly.hpp"
 #include "skerry/detail/extraction.hpp"
 #include "skerry/detail/require.hpp"

@@ -7,10 +7,11 @@ namespace skerry::detail {
 
 /// The rows or the columns of a rank's block, and the way between them and the pieces of a vector.
 /// A side of one piece uses that piece in place. Everything is collective.
-class BlockSide {
+class SideExchange {
  public:
   /// For items of `width` values, which `code` adds up.
-  BlockSide(const MatrixData& matrix, Along along, const SemiringCode& code, std::size_t width = 1);
+  SideExchange(const MatrixData& matrix, Along along, const SemiringCode& code,
+               std::size_t width = 1);
 
   /// Valid until the next call.
   SideInput expand(const Bytes& piece);
@@ -42,7 +43,7 @@ class SideValues {
   void expand(const MatrixData& matrix, Along along, const VectorData& vector);
 
   std::optional<VectorData> indices_;
-  std::optional<BlockSide> side_;
+  std::optional<SideExchange> side_;
   SideInput input_;
 };
 

@@ -1,4 +1,4 @@
-#include "algebra/entrywise/block_side.hpp"
+#include "algebra/entrywise/sides.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 
 namespace skerry::detail {
 
-BlockSide::BlockSide(const MatrixData& matrix, Along along, const SemiringCode& code,
-                     std::size_t width)
+SideExchange::SideExchange(const MatrixData& matrix, Along along, const SemiringCode& code,
+                           std::size_t width)
     : grid_(matrix.grid()), code_(code) {
   const bool by_row = along == Along::rows;
   const Axis& axis = by_row ? matrix.local->shape().rows : matrix.local->shape().columns;
@@ -19,18 +19,18 @@ BlockSide::BlockSide(const MatrixData& matrix, Along along, const SemiringCode& 
                                  *used_, code, width);
 }
 
-SideInput BlockSide::expand(const Bytes& piece) {
+SideInput SideExchange::expand(const Bytes& piece) {
   if (!halo_) return {&piece};
   halo_->start_expand(piece);
   halo_->finish_expand();
   return {&halo_->block(), &used_.value().set()};
 }
 
-SideOutput BlockSide::sums_for(Bytes& piece) {
+SideOutput SideExchange::sums_for(Bytes& piece) {
   return halo_ ? SideOutput{&halo_->block(), &used_.value().set()} : SideOutput{&piece};
 }
 
-void BlockSide::fold(Bytes& piece) {
+void SideExchange::fold(Bytes& piece) {
   if (!halo_) return;
   with_kernels(grid_, &code_, [&](MatrixKernels& kernels) { kernels.clear(code_, piece); });
   halo_->start_fold();
