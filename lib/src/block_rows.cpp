@@ -127,7 +127,7 @@ void ShardWriter::append_to(Block<std::byte>& block) {
   }
 }
 
-Block<std::byte> write_block(const BlockShape& shape, std::span<const Extent> parts,
+Block<std::byte> write_block(const BlockForm& shape, std::span<const Extent> parts,
                              FunctionRef<void(Extent words, ShardWriter&)> write) {
   Buffer<Word> stored(shape.rows.words());
   std::vector<std::unique_ptr<ShardWriter>> writers(parts.size());

@@ -97,8 +97,7 @@ class RowCopier {
 }  // namespace
 
 Block<std::byte> extracted(const Block<std::byte>& block, std::span<const LocalIndex> rows,
-                           const Buffer<LocalIndex>* columns, const BlockShape& shape,
-                           int threads) {
+                           const Buffer<LocalIndex>* columns, const BlockForm& shape, int threads) {
   const Pattern& pattern = block.pattern;
   const auto source_of = [&, bytes = bytes_of(shape.type)](std::size_t i) {
     return rows[i] < pattern.rows.size() ? find_row(block, rows[i], bytes) : BlockRow{};

@@ -9,7 +9,7 @@ class DenseMatrices : public AlgebraTest {
  protected:
   // Each column is the one before, moved up by one.
   template <class S, class T = typename S::Value>
-  void expect_products(const PlainMatrix& plain, const Plan& plan, std::vector<Index> widths,
+  void expect_products(const PlainMatrix& plain, const Plan& plan, const std::vector<Index>& widths,
                        MatrixOptions options = {}) {
     const Matrix<T> a = matrix_of<T>(plain, plan, options);
     DenseMatrixProduct<S> product(a);

@@ -98,8 +98,8 @@ struct Choice {
 SharedMatrix copied_rows(const MatrixData& a, const Choice& rows, const Choice& columns) {
   const MatrixData like{a.type, rows.own, columns.own, a.options};
   return matrix_like(like, a.grid().world().together([&] {
-    const BlockShape shape{Axis::of(1, rows.own->active_places()),
-                           Axis::of(1, columns.own->active_places()), a.type, a.panel_limit()};
+    const BlockForm shape{Axis::of(1, rows.own->active_places()),
+                          Axis::of(1, columns.own->active_places()), a.type, a.panel_limit()};
     const bool has_columns = columns.list != nullptr;
     const Buffer<LocalIndex> sources = has_columns ? columns.places() : Buffer<LocalIndex>();
     return std::make_shared<LocalMatrix>(

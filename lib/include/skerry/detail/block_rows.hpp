@@ -55,7 +55,7 @@ std::vector<Extent> even_parts(std::size_t words, int parts,
 std::vector<Extent> even_parts(const Pattern& pattern, int parts);
 
 /// What a new block must be like.
-struct BlockShape {
+struct BlockForm {
   Axis rows;
   Axis columns;
   Type type;
@@ -65,7 +65,7 @@ struct BlockShape {
 /// The shards of one part, which get their rows in order.
 class ShardWriter {
  public:
-  ShardWriter(const BlockShape& shape, Word* stored) : shape_(shape), stored_(stored) {}
+  ShardWriter(const BlockForm& shape, Word* stored) : shape_(shape), stored_(stored) {}
 
   /// At most so many are to come. Memory is taken only as it is filled.
   void expect(std::size_t rows, std::size_t entries) {
@@ -99,7 +99,7 @@ class ShardWriter {
   void make_room(std::size_t entries);
   void close_shard();
 
-  BlockShape shape_;
+  BlockForm shape_;
   Word* stored_;
   std::vector<Shard> shards_;
   std::vector<Buffer<std::byte>> values_;
@@ -111,7 +111,7 @@ class ShardWriter {
 };
 
 /// Each part gets a thread.
-Block<std::byte> write_block(const BlockShape& shape, std::span<const Extent> parts,
+Block<std::byte> write_block(const BlockForm& shape, std::span<const Extent> parts,
                              FunctionRef<void(Extent words, ShardWriter&)> write);
 
 /// The entries that `choose` flags. Threads call it at once, for different runs.

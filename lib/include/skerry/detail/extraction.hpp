@@ -8,6 +8,6 @@ namespace skerry::detail {
 /// one piece. Indices may repeat, or lie beyond the block. Without `columns`, those stay as they
 /// are.
 Block<std::byte> extracted(const Block<std::byte>& block, std::span<const LocalIndex> rows,
-                           const Buffer<LocalIndex>* columns, const BlockShape& shape, int threads);
+                           const Buffer<LocalIndex>* columns, const BlockForm& shape, int threads);
 
 }  // namespace skerry::detail
