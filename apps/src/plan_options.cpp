@@ -4,96 +4,10 @@
 
 #include "options.hpp"
 #include "skerry/error.hpp"
+#include "skerry/plan_words.hpp"
 #include "skerry/text.hpp"
 
 namespace skerry::app {
-namespace {
-
-Tuning tuning_from(const Arguments& arguments) {
-  Tuning tuning;
-  if (const auto block = arguments.choice("block")) {
-    const std::size_t cross = block->find('x');
-    const auto side = [&](std::string_view digits, int least) {
-      return static_cast<int>(
-          parse_integer("each side of --block RxC", digits, least, BlockShape::most));
-    };
-    tuning.block = {side(block->substr(0, cross), 1),
-                    side(cross == std::string::npos ? "" : block->substr(cross + 1), 3)};
-  }
-  if (arguments.choice("near-diagonals"))
-    tuning.near_diagonals =
-        static_cast<int>(arguments.integer("near-diagonals", 0, Tuning::most_near_diagonals));
-  if (arguments.choice("group-size"))
-    tuning.group_size = static_cast<int>(arguments.integer("group-size", 32, 1024));
-  if (const auto share = arguments.choice("cpu-share"))
-    tuning.sharing.cpu_share = parse_real("--cpu-share", *share);
-  if (arguments.choice("turn-length"))
-    tuning.sharing.turn_length = static_cast<int>(arguments.integer("turn-length", 1, 1 << 30));
-  if (const auto growth = arguments.choice("growth")) {
-    if (growth != "in-place" && growth != "copy")
-      throw Error(Fault::bad_input,
-                  fmt::format("there is no growth '{}'; choose in-place or copy", *growth));
-    tuning.growth = growth == "copy" ? Growth::by_copy : Growth::in_place;
-  }
-  if (const auto name = arguments.choice("schedule")) tuning.schedule = parse_schedule(*name);
-  if (const auto name = arguments.choice("partitioner"))
-    tuning.partitioner = parse_partitioner(*name);
-  if (const auto size = arguments.choice("part-capacity"))
-    tuning.part_capacity = parse_bytes("--part-capacity", *size);
-  return tuning;
-}
-
-// A setting implies the variant or the device that has it.
-void follow_tuning(autotune::PlanOptions& requested) {
-  const auto require = [](bool holds, const char* otherwise) {
-    if (!holds) throw Error(Fault::bad_input, otherwise);
-  };
-  if (requested.tuning.near_diagonals) {
-    requested.variant = requested.variant.value_or("symmetric");
-    require(requested.variant == "symmetric", "--near-diagonals is for the variant symmetric");
-  }
-  if (requested.tuning.block) {
-    requested.variant = requested.variant.value_or("bitmask");
-    require(requested.variant == "bitmask" || requested.variant == "symmetric",
-            "--block is for the variants bitmask and symmetric");
-  }
-  if (requested.tuning.growth) {
-    requested.variant = requested.variant.value_or("progressive");
-    require(requested.variant == "progressive", "--growth is for the variant progressive");
-  }
-  if (requested.tuning.sharing.cpu_share || requested.tuning.sharing.turn_length) {
-    requested.device = requested.device.value_or(DeviceChoice{DeviceKind::hybrid});
-    require(requested.device->kind == DeviceKind::hybrid,
-            "--cpu-share and --turn-length are for --device hybrid");
-  }
-  if (requested.tuning.group_size) {
-    requested.device = requested.device.value_or(DeviceChoice{DeviceKind::opencl});
-    require(
-        requested.device->kind != DeviceKind::cpu && requested.device->kind != DeviceKind::hybrid,
-        "--group-size is for OpenCL alone");
-  }
-}
-
-void follow_schedule(autotune::PlanOptions& requested, const char* scheduled_variant) {
-  std::optional<Schedule>& schedule = requested.tuning.schedule;
-  if (requested.tuning.partitioner || requested.tuning.part_capacity) {
-    schedule = schedule.value_or(Schedule::cache_fit_queue);
-    if (schedule == Schedule::none)
-      throw Error(Fault::bad_input, "--partitioner and --part-capacity are for a schedule");
-  }
-  if (schedule.value_or(Schedule::none) == Schedule::none) return;
-  if (scheduled_variant == nullptr) {
-    throw Error(Fault::bad_input,
-                fmt::format("this command has no schedule '{}'; only spmv, pagerank and sssp have",
-                            to_string(*schedule)));
-  }
-  requested.variant = requested.variant.value_or(scheduled_variant);
-  if (requested.variant == scheduled_variant) return;
-  throw Error(Fault::bad_input, fmt::format("a schedule is for the variant {}, not {}",
-                                            scheduled_variant, *requested.variant));
-}
-
-}  // namespace
 
 std::vector<Option> choice_options(const std::string& variants) {
   return {
@@ -157,22 +71,12 @@ std::optional<double> expected_runs(const Arguments& arguments) {
   return count ? std::optional(parse_count("the number of runs", *count, 0x1p62)) : std::nullopt;
 }
 
-autotune::PlanOptions plan_options_from(const Job& job, const char* scheduled_variant) {
+autotune::PlanOptions plan_options_from(const Job& job, std::optional<Kernel> scheduled) {
   const Arguments& arguments = job.arguments();
-  autotune::PlanOptions requested{.may_probe = true};
+  autotune::PlanOptions requested = autotune::parse_plan_options(
+      [&](const std::string& option) { return arguments.choice(option); }, scheduled);
   if (arguments.choice("threads")) requested.threads = job.context().threads();
-  if (const auto grid = arguments.choice("grid")) requested.grid = parse_grid(*grid);
-  if (const auto device = arguments.choice("device")) requested.device = parse_device(*device);
-  if (const auto order = arguments.choice("order")) requested.order = parse_order(*order);
-  requested.variant = arguments.choice("variant");
-  if (const auto size = arguments.choice("device-memory")) {
-    requested.limits.memory = parse_bytes("--device-memory", *size);
-  }
-
   precision_from(arguments);
-  requested.tuning = tuning_from(arguments);
-  follow_tuning(requested);
-  follow_schedule(requested, scheduled_variant);
   requested.workload.transposed = arguments.has("transpose");
   requested.workload.runs = expected_runs(arguments).value_or(
       parse_count("the number of runs", arguments.text("repeat").value_or("1"), 0x1p62));

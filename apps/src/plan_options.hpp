@@ -25,9 +25,9 @@ std::optional<Precision> precision_from(const Arguments& arguments);
 /// Those of `--runs`, if that is given.
 std::optional<double> expected_runs(const Arguments& arguments);
 
-/// Collective, since it reads `--profile`. A schedule implies the `scheduled_variant`, and is
-/// refused if the command has none.
-autotune::PlanOptions plan_options_from(const Job& job, const char* scheduled_variant = nullptr);
+/// Collective, since it reads `--profile`. A schedule is refused unless the command names its
+/// kernel.
+autotune::PlanOptions plan_options_from(const Job& job, std::optional<Kernel> scheduled = {});
 
 /// Refuses any but `degree`.
 void require_order_for_triangles(const autotune::PlanOptions& requested);

@@ -13,6 +13,17 @@
 namespace skerry::autotune {
 namespace {
 
+// The entries of one rank, as far as a sample needs them.
+struct Population {
+  const Context& context;
+  Index rows;
+  Index columns;
+  Symmetry symmetry;
+  std::size_t size;
+  FunctionRef<Index(std::size_t)> row;
+  FunctionRef<Index(std::size_t)> column;
+};
+
 double degree_variation(const Entries& entries) {
   const Communicator& world = entries.context.world();
   const detail::Ends ends =
@@ -31,18 +42,18 @@ double degree_variation(const Entries& entries) {
 }
 
 // So many that this many `pairs` of them meet if all degrees are equal.
-double draws_for(const Entries& entries, double pairs) {
+double draws_for(const Population& entries, double pairs) {
   return std::ceil(std::sqrt(2 * pairs * static_cast<double>(entries.rows)));
 }
 
 // Two ends that are drawn at random are the same vertex as often as the squares of the degrees say.
-double sample_degree_variation(const Entries& entries, double pairs) {
+double sample_degree_variation(const Population& entries, double pairs) {
   const auto vertices = static_cast<double>(entries.rows);
   const double draws = draws_for(entries, pairs);
   std::vector<Index> ends(detail::to_size(draws));
   for (std::size_t i = 0; i < ends.size(); ++i) {
-    const Tuple tuple = entries.tuples[detail::mix(i + 1) % entries.tuples.size()];
-    ends[i] = i % 2 == 0 || entries.rows != entries.columns ? tuple.row() : tuple.column();
+    const std::size_t at = detail::mix(i + 1) % entries.size;
+    ends[i] = i % 2 == 0 || entries.rows != entries.columns ? entries.row(at) : entries.column(at);
   }
   std::vector<std::pair<Index, int>> seen(std::bit_ceil(2 * ends.size()));
   double meetings = 0;
@@ -57,13 +68,13 @@ double sample_degree_variation(const Entries& entries, double pairs) {
   return std::sqrt(std::max(0.0, chance * vertices - 1 - by_luck));
 }
 
-void sample_locality(const Entries& entries, std::size_t samples, Features& features) {
+void sample_locality(const Population& entries, std::size_t samples, Features& features) {
   const Index reach = std::max<Index>(entries.rows / 16, 1);
-  const std::size_t stride = entries.tuples.size() / samples | 1;
+  const std::size_t stride = entries.size / samples | 1;
   std::array<double, 3> sums{};
   auto& [sampled, near, distances] = sums;
-  for (std::size_t i = 0; i < entries.tuples.size(); i += stride) {
-    const Index distance = std::abs(entries.tuples[i].row() - entries.tuples[i].column());
+  for (std::size_t i = 0; i < entries.size; i += stride) {
+    const Index distance = std::abs(entries.row(i) - entries.column(i));
     if (distance == 0) continue;
     sampled += 1;
     if (distance > reach) continue;
@@ -75,30 +86,28 @@ void sample_locality(const Entries& entries, std::size_t samples, Features& feat
   features.band = distances / std::max(near, 1.0);
 }
 
-bool has_negative_weights(const Entries& entries) {
-  const auto has_one = [&]<class Kind>(const Kind& values) {
-    if constexpr (std::is_same_v<Kind, Buffer<double>> ||
-                  std::is_same_v<Kind, Buffer<std::int64_t>>) {
-      const bool is_skew = entries.symmetry == Symmetry::skew;
-      std::atomic<bool> found = false;
-      detail::parallel_for(entries.context.threads(), values.size(), [&](std::size_t i) {
-        if (values[i] < 0 || (is_skew && values[i] > 0)) found = true;
+// A skew matrix mirrors each value with the other sign.
+template <class T>
+bool has_negative(std::span<const T> values, const Population& entries) {
+  const bool is_skew = entries.symmetry == Symmetry::skew;
+  std::atomic<bool> found = false;
+  detail::parallel_shares(
+      detail::threads_for(values.size(), entries.context.threads()), values.size(),
+      [&](std::size_t, std::size_t begin, std::size_t end) {
+        if (std::ranges::any_of(values.subspan(begin, end - begin),
+                                [is_skew](T value) { return value < 0 || (is_skew && value > 0); }))
+          found = true;
       });
-      return found.load();
-    } else {
-      return false;
-    }
-  };
-  return entries.context.world().any(std::visit(has_one, entries.values));
+  return entries.context.world().any(found.load());
 }
 
 // Several ranks have a grid to choose, for which a guess will not do.
-bool may_sample(const Entries& entries) {
-  return entries.context.world().size() == 1 && entries.tuples.size() >= 1 << 16;
+bool may_sample(const Population& entries) {
+  return entries.context.world().size() == 1 && entries.size >= 1 << 16;
 }
 
 // Whether the job goes through its entries only a few times.
-bool is_brief(const Entries& entries, Kernel kernel, double runs) {
+bool is_brief(const Population& entries, Kernel kernel, double runs) {
   constexpr std::array in_one_pass{Kernel::bfs,   Kernel::sssp,      Kernel::components,
                                    Kernel::color, Kernel::mis,       Kernel::spmv,
                                    Kernel::spmsv, Kernel::transpose, Kernel::sptrsv};
@@ -114,44 +123,104 @@ double guess_growth(const Features& features) {
   return degree < 5.5 ? 2 : 4;
 }
 
+constexpr double pairs_in_a_guess = 64;
+constexpr std::size_t samples_in_a_guess = 2'000;
+
+Features shape_of(const Population& entries, double degree_variation, std::size_t samples) {
+  const Communicator& world = entries.context.world();
+  const bool directed = entries.symmetry == Symmetry::general;
+  Features features{.vertices = static_cast<double>(entries.rows),
+                    .entries = static_cast<double>(world.sum(entries.size)) * (directed ? 1 : 2),
+                    .degree_variation = degree_variation,
+                    .directed = directed,
+                    .symmetric = entries.symmetry == Symmetry::symmetric,
+                    .columns = entries.rows == entries.columns
+                                   ? 0
+                                   : std::max(static_cast<double>(entries.columns), 1.0)};
+  sample_locality(entries, samples, features);
+  // Sums of floating-point numbers may round differently on different ranks.
+  return world.broadcast(features, 0);
+}
+
+// Where there are hubs, two edges lead nearly everywhere.
+bool needs_growth(const Features& features, Kernel kernel) {
+  const bool is_product = kernel == Kernel::spmv || kernel == Kernel::spmsv ||
+                          kernel == Kernel::transpose || kernel == Kernel::triangles;
+  return (features.locality < 0.9 || !is_product) && features.is_square() &&
+         features.degree_variation < 2;
+}
+
+Features guess(const Population& entries, Kernel kernel) {
+  Features features =
+      shape_of(entries, sample_degree_variation(entries, pairs_in_a_guess), samples_in_a_guess);
+  if (needs_growth(features, kernel)) features.growth = guess_growth(features);
+  return features;
+}
+
+Features survey(const Entries& entries, const Population& population, Kernel kernel, double runs) {
+  constexpr double pairs = 2048;
+  const bool samples = may_sample(population) &&
+                       32 * draws_for(population, pairs) < static_cast<double>(population.size);
+  Features features = shape_of(
+      population, samples ? sample_degree_variation(population, pairs) : degree_variation(entries),
+      100'000);
+  if (needs_growth(features, kernel)) {
+    const double degree = features.entries / std::max(features.vertices, 1.0);
+    // To a product it matters only for an order that takes long to repay.
+    const bool matters = kernel != Kernel::spmv || runs >= 1000 || !may_sample(population);
+    features.growth = matters ? sample_growth(entries, degree) : guess_growth(features);
+  }
+  if (kernel == Kernel::spmv) sample_fill(entries, features);
+  return features;
+}
+
 }  // namespace
 
 Features features_of(const Entries& entries, Kernel kernel, double runs) {
-  const Communicator& world = entries.context.world();
-  const bool guesses = is_brief(entries, kernel, runs);
-  const double pairs = guesses ? 64 : 2048;
-  const bool samples =
-      guesses || (may_sample(entries) &&
-                  32 * draws_for(entries, pairs) < static_cast<double>(entries.tuples.size()));
-  const bool directed = entries.symmetry == Symmetry::general;
-  Features features{
-      .vertices = static_cast<double>(entries.rows),
-      .entries = static_cast<double>(world.sum(entries.tuples.size())) * (directed ? 1 : 2),
-      .degree_variation =
-          samples ? sample_degree_variation(entries, pairs) : degree_variation(entries),
-      .directed = directed,
-      .symmetric = entries.symmetry == Symmetry::symmetric,
-      .columns = entries.rows == entries.columns
-                     ? 0
-                     : std::max(static_cast<double>(entries.columns), 1.0)};
-  sample_locality(entries, guesses ? 2'000 : 100'000, features);
-  // Sums of floating-point numbers may round differently on different ranks.
-  features = world.broadcast(features, 0);
-  // Where there are hubs, two edges lead nearly everywhere.
-  const bool needs_growth =
-      features.locality < 0.9 || !(kernel == Kernel::spmv || kernel == Kernel::spmsv ||
-                                   kernel == Kernel::transpose || kernel == Kernel::triangles);
-  if (needs_growth && features.is_square() && features.degree_variation < 2) {
-    const double degree = features.entries / std::max(features.vertices, 1.0);
-    // To a product it matters only for an order that takes long to repay.
-    const bool matters = kernel != Kernel::spmv || runs >= 1000 || !may_sample(entries);
-    features.growth = guesses || !matters ? guess_growth(features) : sample_growth(entries, degree);
-  }
-  if (kernel == Kernel::spmv && !guesses) sample_fill(entries, features);
+  const auto row = [&](std::size_t at) { return entries.tuples[at].row(); };
+  const auto column = [&](std::size_t at) { return entries.tuples[at].column(); };
+  const Population population{
+      entries.context,       entries.rows, entries.columns, entries.symmetry,
+      entries.tuples.size(), row,          column};
+  Features features = is_brief(population, kernel, runs)
+                          ? guess(population, kernel)
+                          : survey(entries, population, kernel, runs);
   features.weighted = !std::holds_alternative<std::monostate>(entries.values);
-  if (kernel == Kernel::sssp) features.negative_weights = has_negative_weights(entries);
+  if (kernel != Kernel::sssp) return features;
+  const auto* reals = std::get_if<Buffer<double>>(&entries.values);
+  const auto* integers = std::get_if<Buffer<Index>>(&entries.values);
+  features.negative_weights =
+      integers != nullptr
+          ? has_negative<Index>(*integers, population)
+          : has_negative(reals != nullptr ? *reals : std::span<const double>(), population);
   return features;
 }
+
+// The arrays have not been checked yet, which can spoil only the guess.
+template <class I>
+Features features_of(const Context& context, CsrView<I> mine, Kernel kernel, double runs) {
+  const Index size = context.world().sum(mine.rows());
+  const auto row = [&](std::size_t at) {
+    Index first = 0;
+    for (Index count = size; count > 1; count -= count / 2)
+      first += mine.offsets[detail::to_size(first + count / 2)] <= static_cast<Index>(at)
+                   ? count / 2
+                   : 0;
+    return first;
+  };
+  const auto column = [&](std::size_t at) { return std::clamp<Index>(mine.columns[at], 0, size); };
+  const Population population{context, size,  size, Symmetry::general, mine.columns.size(),
+                              row,     column};
+  if (size == 0 || !is_brief(population, kernel, runs))
+    return features_of(from_csr(context, size, mine), kernel, runs);
+  Features features = guess(population, kernel);
+  features.weighted = !mine.values.empty();
+  features.negative_weights = kernel == Kernel::sssp && has_negative(mine.values, population);
+  return features;
+}
+
+template Features features_of(const Context&, CsrView<std::int32_t>, Kernel, double);
+template Features features_of(const Context&, CsrView<std::int64_t>, Kernel, double);
 
 Features features_of(const graph500::Problem& problem) {
   const double vertices = std::ldexp(1.0, problem.scale);

@@ -26,7 +26,7 @@ from ._analysis import (
 )
 from ._files import ReadOptions, convert, generate, info, read, read_matrix
 from ._graph import Graph
-from ._machine import devices, graph500, plan, study, tune
+from ._machine import devices, graph500, memory, plan, study, trace, tune
 from ._matrix import Matrix
 from ._options import Options
 from ._reports import ConvergenceError, NegativeCycleError, on_progress
@@ -38,9 +38,9 @@ __all__ = [
     "ConvergenceError", "Distances", "Graph", "LinearSolver", "Matrix", "NegativeCycleError",
     "Options", "Path", "ReadOptions", "VertexValues", "apsp", "betweenness", "bfs", "chain",
     "clustering", "color", "communities", "components", "convert", "cores", "degrees", "devices",
-    "forest", "generate", "graph500", "info", "mis", "on_progress", "pagerank", "paths", "plan",
-    "read", "read_matrix", "solve", "spgemm", "spmv", "sptrsv", "sssp", "study", "subgraph",
-    "transpose", "triangles", "tune",
+    "forest", "generate", "graph500", "info", "memory", "mis", "on_progress", "pagerank", "paths",
+    "plan", "read", "read_matrix", "solve", "spgemm", "spmv", "sptrsv", "sssp", "study", "subgraph",
+    "trace", "transpose", "triangles", "tune",
 ]
 
 # A child of multiprocessing would wait for OpenMP's threads, which it does not inherit.

@@ -1,13 +1,15 @@
 """Products and solves. Each takes a Matrix, or whatever `Matrix(a)` takes."""
 
+import os
 from collections.abc import Iterable
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import as_column
+from ._files import PathLike
 from ._matrix import Matrix, as_matrix, is_sparse
 from ._options import Options, settings_of, whole
 from ._ranks import Comm, collective, ranks_of
@@ -29,13 +31,22 @@ def spmv(a: Matrix | Any, x: Any, *, transpose: bool = False, semiring: str = "p
     return a._times_dense(x, semiring, bool(transpose), options)
 
 
+@overload
+def spgemm(a: Matrix | Any, b: Matrix | Any, *more: Matrix | Any, semiring: str = ...,
+           mask: Matrix | Any = ..., complement: bool = ..., output: None = ...,
+           **options: Unpack[Options]) -> Matrix: ...
+@overload
+def spgemm(a: Matrix | Any, b: Matrix | Any, *more: Matrix | Any, semiring: str = ...,
+           mask: Matrix | Any = ..., complement: bool = ..., output: PathLike,
+           **options: Unpack[Options]) -> None: ...
 @collective
 def spgemm(a: Matrix | Any, b: Matrix | Any, *more: Matrix | Any, semiring: str = "plus-times",
-           mask: Matrix | Any = None, complement: bool = False,
-           **options: Unpack[Options]) -> Matrix:
+           mask: Matrix | Any = None, complement: bool = False, output: PathLike | None = None,
+           **options: Unpack[Options]) -> Matrix | None:
     """Multiplies matrices over a semiring of `spmv`'s, in the order that has the fewest terms.
 
     The product keeps the entries that the mask has too, or with `complement` those that it has not.
+    With an `output`, it is streamed to that file of Matrix Market, and need not fit the memory.
     """
     first = as_matrix(a, options)
     first._ranks.agree({"the number of factors": 2 + len(more), "having a mask": mask is not None})
@@ -46,8 +57,9 @@ def spgemm(a: Matrix | Any, b: Matrix | Any, *more: Matrix | Any, semiring: str 
     for start, split, _ in _core.order_factors([(*run.shape, run.nnz) for run in runs.values()]):
         right = runs.pop(split + 1)
         is_last = len(runs) == 1
-        runs[start] = runs[start]._times_sparse(right, semiring, kept if is_last else None,
-                                                is_last and bool(complement), options)
+        runs[start] = runs[start]._times_sparse(
+            right, semiring, kept if is_last else None, is_last and bool(complement), options,
+            os.fsencode(output) if is_last and output is not None else None)
     return runs[0]
 
 

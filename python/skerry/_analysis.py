@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Unpack
 
 from . import _core
+from ._borrowed import for_one_search
 from ._graph import Graph, as_graph
 from ._ids import Id, ListedIds, as_id
 from ._options import Options, Precision, count, is_single, whole
@@ -78,7 +79,10 @@ def betweenness(graph: Graph | Any, *, sample: int | None = None, seed: int = 1,
 def components(graph: Graph | Any, *, strong: bool = False,
                **options: Unpack[Options]) -> VertexValues:
     """Labels each vertex with the least id in its weak component, or in its strong one."""
-    return _by_vertex(_core.strong_components if strong else _core.components, graph, options)
+    if strong:
+        return _by_vertex(_core.strong_components, graph, options)
+    graph = for_one_search(graph, options, needs_weights=False)
+    return VertexValues._of(graph._run(_core.components, options), graph._ids)
 
 
 @collective

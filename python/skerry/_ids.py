@@ -192,18 +192,14 @@ def _buffers(chunk: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
 def _sorted_codes(ranks: Ranks, columns: list[Any]) -> tuple[Any, list[NDArray[Any]]]:
     """The distinct values of this rank's columns, ascending, and each row's place among them."""
     import pyarrow as pa
-    import pyarrow.compute as pc
 
     chunks = [chunk for column in columns for chunk in column.chunks if len(chunk)]
-    chosen, rows = _core.find_duplicates(ranks.context, list(map(_buffers, chunks)))
+    codes, rows, order = _core.number_ids(ranks.context, list(map(_buffers, chunks)),
+                                          columns[0].type == "int64")
     starts = np.cumsum([0, *map(len, chunks)])
     parts = zip(chunks, starts, np.split(rows, np.searchsorted(rows, starts[1:])))
     distinct = _joined([chunk.take(own - start) for chunk, start, own in parts]
                        or [pa.array([], columns[0].type)])
-    order = pc.array_sort_indices(distinct)
-    places = np.empty(len(chosen), np.int32 if len(rows) < 2**31 else np.int64)
-    places[rows[order.to_numpy()]] = np.arange(len(rows))
-    codes = pc.take(places, chosen).to_numpy()
     return distinct.take(order), np.split(codes, np.cumsum(list(map(len, columns[:-1])), dtype=int))
 
 

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _core
 from ._arrays import agreed_type, checked_sparse, network_of, plain, stored_type, types_of
-from ._options import Options, chosen, settings_of
+from ._options import Options, chosen, placing, settings_of
 from ._ranks import Comm, Ranks, alone, collective, ranks_of
 
 _SEMIRINGS = ["plus-times", "min-plus", "max-min", "min-second", "or-and"]
@@ -39,8 +39,8 @@ class Matrix:
         from ._graph import Graph
 
         if isinstance(a, Graph):
-            kept: Any = {name: value for name, value in a._options.items()
-                         if name not in ("variant", "order")}
+            kept = placing(a._options)
+            kept.pop("order", None)
             self._lay_out(a._ranks, a._network, dtype, kept | options)
             return
         ranks = a._ranks if isinstance(a, Matrix) else ranks_of(comm)
@@ -177,7 +177,7 @@ class Matrix:
         if dtype is None:
             dtype = _TYPES_OF_VALUES.get(network.describe()["values"], np.float64)
         stored = stored_type(np.dtype(dtype))
-        operand = _core.matrix(network, stored.name, settings_of(options), own_rows)
+        operand = _core.matrix(network, stored.name, settings_of(placing(options)), own_rows)
         return self._take(ranks, operand, stored, chosen(options))
 
     def _take(self, ranks: Ranks, operand: _core.Operand, dtype: np.dtype[Any],
@@ -188,8 +188,7 @@ class Matrix:
         return self
 
     def _result(self, operand: _core.Operand, dtype: np.dtype[Any]) -> Matrix:
-        options = {name: value for name, value in self._options.items() if name != "variant"}
-        return Matrix.__new__(Matrix)._take(self._ranks, operand, dtype, options)
+        return Matrix.__new__(Matrix)._take(self._ranks, operand, dtype, placing(self._options))
 
     def _settings(self, options: Options) -> _core.Settings:
         """Its own variant is one for products with vectors, and so no default of other calls."""
@@ -197,14 +196,15 @@ class Matrix:
 
     def _as(self, dtype: np.dtype[Any], options: Options) -> _core.Operand:
         """Itself, or a copy that it keeps if the type or the options call for one."""
-        placing = {name: value for name, value in chosen(options).items()
-                   if name not in ("variant", "check") and value != self._description.get(name)}
-        if dtype == self.dtype and not placing:
+        changes = {name: value for name, value in placing(chosen(options)).items()
+                   if name != "check" and value != self._description.get(name)
+                   and value != self._options.get(name)}
+        if dtype == self.dtype and not changes:
             return self._operand
-        key = (dtype, *sorted(placing.items()))
+        key = (dtype, *sorted(changes.items()))
         if key not in self._copies:
             self._copies[key] = self._operand.converted(
-                dtype.name, settings_of({**self._options, **placing}))
+                dtype.name, settings_of(placing(self._options) | changes))
         return self._copies[key]
 
     def _beside(self, other: Any) -> Matrix:
@@ -256,7 +256,7 @@ class Matrix:
         operand, settings = self._as(dtype, options), settings_of(wishes)
         # The product with several columns reads the matrix once, but has no variants and no check.
         if x.ndim == 2 and x.shape[1] > 1 and not (
-                transposed or wishes.get("variant") or wishes.get("check")):
+                transposed or wishes != placing(wishes) or wishes.get("check")):
             with self._ranks.together():
                 x = plain(x, dtype)
             return operand.spmm(x, x.shape[1], semiring).reshape(-1, x.shape[1])
@@ -264,12 +264,15 @@ class Matrix:
                                lambda x, y: operand.spmv(settings, x, y, semiring, transposed))
 
     def _times_sparse(self, other: Matrix, semiring: str, mask: Matrix | None, complement: bool,
-                      options: Options) -> Matrix:
+                      options: Options, output: bytes | None = None) -> Any:
+        """A Matrix, or None if the product goes to a file."""
         dtype = self._common_type(other.dtype, semiring)
-        product = self._as(dtype, options).spgemm(
-            self._settings(options), other._as(dtype, options), semiring,
-            None if mask is None else mask._operand, complement)
-        return self._result(product, dtype)
+        left = self._as(dtype, options)
+        arguments = (self._settings(options), other._as(dtype, options), semiring,
+                     None if mask is None else mask._operand, complement)
+        if output is not None:
+            return left.stream_product(*arguments, output)
+        return self._result(left.spgemm(*arguments), dtype)
 
     def _transposed(self, options: Options) -> Matrix:
         return self._result(self._as(self.dtype, options).transpose(self._settings(options)),
@@ -283,5 +286,4 @@ def is_sparse(operand: Any) -> bool:
 def as_matrix(a: Any, options: Options) -> Matrix:
     if isinstance(a, Matrix):
         return a
-    placing: Any = {name: value for name, value in options.items() if name != "variant"}
-    return Matrix(a, **placing)
+    return Matrix(a, **placing(options))

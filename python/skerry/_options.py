@@ -1,6 +1,7 @@
 """The keywords that say how a call is to run."""
 
 import operator
+import os
 from collections.abc import Mapping
 from typing import Any, Literal, TypedDict
 
@@ -9,6 +10,8 @@ from . import _core
 Precision = Literal["double", "single"]
 
 _MOST_THREADS = 1024
+# These choose among the kernels that can run on a matrix as it lies.
+_OF_KERNELS = {"variant", "schedule", "partitioner", "part_capacity", "block", "near_diagonals"}
 
 
 class Options(TypedDict, total=False):
@@ -21,6 +24,11 @@ class Options(TypedDict, total=False):
     order: "natural", "degree", "rcm" or "partition".
     runs: how many such calls to plan for.
     check: whether to verify the result by a method that shares no code with the kernels.
+    profile: a file with the autotuner's figures, in place of the cached ones.
+    device_memory: each rank's budget on an OpenCL device, in bytes or as "2G".
+    cpu_share, turn_length: how a hybrid shares its work.
+    schedule, partitioner, part_capacity: a cache-fit schedule of spmv, pagerank or sssp.
+    block, near_diagonals, group_size, growth: the finer settings of products.
     """
 
     device: str
@@ -30,6 +38,17 @@ class Options(TypedDict, total=False):
     order: str
     runs: float | Literal["auto"]
     check: bool
+    profile: str | os.PathLike[str]
+    device_memory: int | str
+    cpu_share: float | Literal["auto"]
+    turn_length: int | Literal["auto"]
+    schedule: str
+    partitioner: str
+    part_capacity: int | str
+    block: str | tuple[int, int]
+    near_diagonals: int | Literal["auto"]
+    group_size: int | Literal["auto"]
+    growth: str
 
 
 def chosen(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -37,8 +56,9 @@ def chosen(options: Mapping[str, Any]) -> dict[str, Any]:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given = {name: value for name, value in options.items() if value not in ("auto", None)}
-    if isinstance(given.get("grid"), tuple | list):
-        given["grid"] = "x".join(map(str, given["grid"]))
+    for name in given.keys() & {"grid", "block"}:
+        if isinstance(given[name], tuple | list):
+            given[name] = "x".join(map(str, given[name]))
     for name in given.keys() & {"device", "grid", "variant", "order"}:
         if not isinstance(given[name], str):
             raise TypeError(f"{name} must be a str, not {given[name]!r}")
@@ -49,10 +69,17 @@ def chosen(options: Mapping[str, Any]) -> dict[str, Any]:
     return given
 
 
+def placing(options: Mapping[str, Any]) -> Any:
+    """Those that say where and how a matrix lies."""
+    return {name: value for name, value in options.items() if name not in _OF_KERNELS}
+
+
 def settings_of(options: Mapping[str, Any]) -> _core.Settings:
-    get = chosen(options).get
-    return _core.Settings(get("device"), get("grid"), get("threads"), get("variant"), get("order"),
-                          get("runs"), bool(get("check")))
+    others = chosen(options)
+    threads, variant, runs, check = (others.pop(name, None)
+                                     for name in ("threads", "variant", "runs", "check"))
+    return _core.Settings(threads, variant, runs, bool(check),
+                          {name.replace("_", "-"): str(value) for name, value in others.items()})
 
 
 def whole(name: str, value: Any, least: int = 0, most: int = 2**63 - 1) -> int:

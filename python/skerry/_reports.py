@@ -10,8 +10,10 @@ from collections.abc import Callable
 
 _CHECK_FAILED, _BAD_INPUT = 1, 2
 _SECONDS_UNSEEN = 1
-_OPTIONS = re.compile(r"--(columns|decimal|device|format|grid|ids|max-iterations|precision|"
-                      r"preconditioner|restart|threads|tolerance|undirected|unweighted|variant)\b")
+_OPTIONS = re.compile(
+    r"--(block|columns|cpu-share|decimal|device-memory|device|format|grid|group-size|growth|ids|"
+    r"max-iterations|memory|near-diagonals|part-capacity|partitioner|precision|preconditioner|"
+    r"restart|threads|tolerance|turn-length|undirected|unweighted|variant)\b")
 _FILE_FAULTS = [errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENOSPC, errno.EROFS]
 
 

@@ -70,6 +70,11 @@ std::shared_ptr<T> shared(T value) {
   return {new T(std::move(value)), [](T* owned) { between_turns([owned] { delete owned; }); }};
 }
 
+/// Needs the GIL. Paths come as bytes, since they need not be UTF-8.
+inline std::string text_of(const nb::bytes& path) {
+  return {path.c_str(), path.size()};
+}
+
 inline void require(bool holds, const std::string& otherwise) {
   if (!holds) throw Error(Fault::bad_input, otherwise);
 }
@@ -78,10 +83,10 @@ inline void require_sound(const std::optional<std::string>& fault) {
   if (fault) throw Error(Fault::check_failed, "the check failed: " + *fault);
 }
 
-void bind_duplicates(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_matrices(nb::module_& module);
 void bind_networks(nb::module_& module);
 void bind_networkx(nb::module_& module);
+void bind_numbering(nb::module_& module);
 
 }  // namespace skerry::python

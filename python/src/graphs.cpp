@@ -44,7 +44,7 @@ void require_variant(const Settings& settings, const char* only) {
           fmt::format("there is no such variant; the only one is {}", only));
 }
 
-Findings find_levels(Network& network, const Settings& settings, Index source,
+Findings find_levels(Searched network, const Settings& settings, Index source,
                      std::optional<Index> target) {
   const Layout layout(network, settings, {.algorithm = "bfs", .kernel = Kernel::bfs});
   Bfs search(layout.graph());
@@ -58,11 +58,14 @@ Findings find_levels(Network& network, const Settings& settings, Index source,
       .noting({{"reached", summary.reached}, {"depth", summary.depth}});
 }
 
-Findings find_distances(Network& network, const Settings& settings, Index source,
+Findings find_distances(Searched network, const Settings& settings, Index source,
                         std::optional<Index> target, std::optional<double> delta, bool single) {
-  const Layout layout(
-      network, settings,
-      {.algorithm = "sssp", .kernel = Kernel::sssp, .weights = true, .single_precision = single});
+  const Layout layout(network, settings,
+                      {.algorithm = "sssp",
+                       .kernel = Kernel::sssp,
+                       .weights = true,
+                       .single_precision = single,
+                       .has_schedules = true});
   Sssp search(layout.graph(), {.single_precision = single, .bucket_width = delta});
   const Index rounds = search.run(source);
   SearchTree<> tree = search.tree();
@@ -98,13 +101,18 @@ std::span<const T> viewed_as(const Buffer<std::byte>& bytes) {
   return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
-// This rank's sources, their rows of distances, and those of predecessors.
-std::tuple<Array, Array, Array> find_all_pairs(Network& network, Settings settings,
-                                               bool predecessors, bool single) {
+Layout layout_of_pairs(Network& network, Settings settings, bool predecessors, bool single) {
   if (predecessors && !settings.variant) settings.variant = "sssp";
-  const Layout layout(
-      network, settings,
-      {.algorithm = "apsp", .kernel = Kernel::apsp, .weights = true, .single_precision = single});
+  return {
+      network,
+      settings,
+      {.algorithm = "apsp", .kernel = Kernel::apsp, .weights = true, .single_precision = single}};
+}
+
+// This rank's sources, their rows of distances, and those of predecessors.
+std::tuple<Array, Array, Array> find_all_pairs(Network& network, const Settings& settings,
+                                               bool predecessors, bool single) {
+  const Layout layout = layout_of_pairs(network, settings, predecessors, single);
   const auto pairs =
       shared(AllPairs(layout.graph(), {.single_precision = single, .predecessors = predecessors}));
   pairs->run();
@@ -114,6 +122,33 @@ std::tuple<Array, Array, Array> find_all_pairs(Network& network, Settings settin
           single ? Array(pairs, viewed_as<float>(rows.distances))
                  : Array(pairs, viewed_as<double>(rows.distances)),
           Array(pairs, std::span<const std::int32_t>(rows.predecessors))};
+}
+
+// Wave by wave, if the memory cannot hold the result.
+void write_all_pairs(Network& network, const Settings& settings, const nb::bytes& output,
+                     const std::optional<nb::bytes>& routes, bool single) {
+  using enum DistanceFile::Content;
+  std::vector paths{text_of(output)};
+  if (routes) paths.push_back(text_of(*routes));
+  const Turn turn;
+  const Entries& edges = network.edges;
+  std::vector<DistanceFile> files;
+  files.emplace_back(edges.context, paths[0], edges.rows, single ? floats : doubles);
+  if (routes)
+    files.emplace_back(edges.context, paths[1], edges.rows, predecessors, files[0].bytes());
+  const Layout layout = layout_of_pairs(network, settings, routes.has_value(), single);
+  AllPairs pairs(layout.graph(), {.single_precision = single, .predecessors = routes.has_value()});
+  const auto take = [&](const DistanceRows& rows) {
+    if (settings.check) require_sound(check_distances(layout.edges(), rows));
+    for (DistanceFile& file : files) file.write(rows);
+  };
+  if (pairs.variant() == ApspVariant::sssp && !pairs.fits()) {
+    pairs.stream(take);
+  } else {
+    pairs.run();
+    take(pairs.rows());
+  }
+  for (DistanceFile& file : files) file.commit();
 }
 
 Findings find_ranks(Network& network, const Settings& settings, double damping,
@@ -129,6 +164,7 @@ Findings find_ranks(Network& network, const Settings& settings, double damping,
                        .kernel = Kernel::pagerank,
                        .weights = true,
                        .single_precision = single,
+                       .has_schedules = true,
                        .iterations = iterations});
   PageRank ranking(layout.graph(), options);
   const PageRankSummary summary = ranking.run();
@@ -152,7 +188,7 @@ Findings of_components(const Layout& layout, VertexValues<Index> labels,
       .noting({{"components", layout.graph().context().world().sum(count)}});
 }
 
-Findings find_components(Network& network, const Settings& settings) {
+Findings find_components(Searched network, const Settings& settings) {
   const double runs = settings.runs.value_or(1);
   const Layout layout(network, settings,
                       {.algorithm = "components",
@@ -167,7 +203,7 @@ Findings find_components(Network& network, const Settings& settings) {
 
 Findings find_strong_components(Network& network, const Settings& settings) {
   if (!settings.variant && network.edges.symmetry != Symmetry::general)
-    return find_components(network, settings);
+    return find_components(&network, settings);
   const auto variant = settings.variant_by(parse_strong_variant);
   const Layout layout(network, settings,
                       {.algorithm = "strong",
@@ -363,6 +399,7 @@ void bind_graphs(nb::module_& module) {
   module.def("sssp", find_distances, Released());
   module.def("paths", find_paths, Released());
   module.def("apsp", find_all_pairs, Released());
+  module.def("write_apsp", write_all_pairs);
   module.def("pagerank", find_ranks, Released());
   module.def("components", find_components, Released());
   module.def("strong_components", find_strong_components, Released());

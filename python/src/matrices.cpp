@@ -114,7 +114,7 @@ SharedOperand planned(const Entries& entries, const std::string& type, const Set
   const double runs = settings.runs.value_or(usual_runs);
   const autotune::Features features = autotune::features_of(entries, Kernel::spmv, runs);
   return with_type(type, [&]<class T>(T) {
-    autotune::PlanOptions requested = settings.requested();
+    autotune::PlanOptions requested = settings.requested(context);
     require(requested.order.value_or(Order::natural) == Order::natural,
             "a Matrix keeps the caller's order, which is natural");
     requested.order = Order::natural;
@@ -193,11 +193,16 @@ Vector<T> writing(const SharedDistribution& distribution, const Output& given) {
 }
 
 template <Semiring S, class T = typename S::Value>
-Product<S> prepare_product(Operand& a, const std::optional<std::string>& variant, bool transposed) {
+Product<S> prepare_product(Operand& a, const Settings& settings, bool transposed) {
   const Matrix<T>& matrix = std::get<Matrix<T>>(a.matrix);
   if (!a.features) a.features = autotune::features_of(matrix.local_entries(), Kernel::spmv, a.runs);
   const Plan& laid = matrix.grid().plan();
-  autotune::PlanOptions requested{laid.grid, laid.threads, laid.device, variant, Order::natural};
+  autotune::PlanOptions requested = settings.requested(matrix.grid().context(), Kernel::spmv);
+  requested.grid = laid.grid;
+  requested.threads = laid.threads;
+  requested.device = laid.device;
+  requested.order = Order::natural;
+  requested.may_probe = false;
   requested.workload = products_of<T>(a.runs);
   requested.workload.plain_real &= std::same_as<S, PlusTimes<T>>;
   requested.workload.transposed = transposed;
@@ -213,9 +218,9 @@ void multiply_vector(Operand& a, const Settings& settings, const Input& x, const
     const Vector<T> from = reading<T>(transposed ? rows : columns, x);
     Vector<T> to = writing<T>(transposed ? columns : rows, y);
     with_semiring<T>(semiring, [&]<class S>(S) {
-      a.remembered(fmt::format("{} {} {}", semiring, transposed, settings.variant.value_or("")),
-                   [&] { return prepare_product<S>(a, settings.variant, transposed); })
-          .multiply(from, to, {.transposed = transposed});
+      a.remembered(fmt::format("{} {} {}", semiring, transposed, settings.key()), [&] {
+         return prepare_product<S>(a, settings, transposed);
+       }).multiply(from, to, {.transposed = transposed});
       matrix.grid().wait();
       if (settings.check)
         require_sound(check_product<S>(matrix.local_entries(), from, to, transposed));
@@ -260,10 +265,12 @@ SharedOperand scaled(const Operand& a, const Input& factor) {
       a.matrix);
 }
 
-SharedOperand multiply_matrices(const Operand& a, const Settings& settings, const Operand& b,
-                                const std::string& semiring, std::optional<SharedOperand> mask,
-                                bool complement) {
-  const auto multiply_as = [&]<class T>(const Matrix<T>& left) {
+// Calls `use(semiring, left, right, options)` with the operands on one grid.
+template <class Use>
+auto with_factors(const Operand& a, const Settings& settings, const Operand& b,
+                  const std::string& semiring, const std::optional<SharedOperand>& mask,
+                  bool complement, Use use) {
+  const auto use_as = [&]<class T>(const Matrix<T>& left) {
     const Matrix<T> right = on_grid(std::get<Matrix<T>>(b.matrix), left.grid());
     MatrixProductOptions options{.complement = complement,
                                  .variant = settings.variant_by(parse_spgemm_variant)};
@@ -271,13 +278,34 @@ SharedOperand multiply_matrices(const Operand& a, const Settings& settings, cons
       options.mask = std::visit([&](const auto& kept) { return Mask(on_grid(kept, left.grid())); },
                                 (*mask)->matrix);
     }
-    return with_semiring<T>(semiring, [&]<class S>(S) {
-      const Matrix<T> product = MatrixProduct<S>(left, right, options).result();
-      if (settings.check) require_sound(check_product<S>(left, right, product, options));
-      return shared(Operand{by_rows_if_square(product), a.runs});
-    });
+    return with_semiring<T>(semiring, [&](auto ring) { return use(ring, left, right, options); });
   };
-  return std::visit(multiply_as, a.matrix);
+  return std::visit(use_as, a.matrix);
+}
+
+SharedOperand multiply_matrices(const Operand& a, const Settings& settings, const Operand& b,
+                                const std::string& semiring,
+                                const std::optional<SharedOperand>& mask, bool complement) {
+  const auto multiply = [&]<class S>(S, const auto& left, const auto& right,
+                                     const MatrixProductOptions& options) {
+    const auto product = MatrixProduct<S>(left, right, options).result();
+    if (settings.check) require_sound(check_product<S>(left, right, product, options));
+    return shared(Operand{by_rows_if_square(product), a.runs});
+  };
+  return with_factors(a, settings, b, semiring, mask, complement, multiply);
+}
+
+void stream_product(const Operand& a, const Settings& settings, const Operand& b,
+                    const std::string& semiring, const std::optional<SharedOperand>& mask,
+                    bool complement, const nb::bytes& path) {
+  const std::string output = text_of(path);
+  const Turn turn;
+  require(!settings.check, "a product that is streamed to a file cannot be checked");
+  const auto stream = [&]<class S>(S, const auto& left, const auto& right,
+                                   const MatrixProductOptions& options) {
+    MatrixProduct<S>(left, right, options).stream(output);
+  };
+  with_factors(a, settings, b, semiring, mask, complement, stream);
 }
 
 // The first, the last of the left part and the last factor of each product.
@@ -345,7 +373,7 @@ std::shared_ptr<Solver> prepare_solver(Operand& a, const Settings& settings,
 }
 
 void write_operand(const Operand& a, const nb::bytes& path) {
-  const std::string output(path.c_str(), path.size());
+  const std::string output = text_of(path);
   const Turn turn;
   std::visit([&](const auto& matrix) { write_matrix(matrix, output); }, a.matrix);
 }
@@ -364,6 +392,7 @@ void bind_matrices(nb::module_& module) {
       .def("added", added, Released())
       .def("scaled", scaled, Released())
       .def("spgemm", multiply_matrices, Released())
+      .def("stream_product", stream_product)
       .def("transpose", transposed, Released())
       .def("sptrsv", solve_triangle, Released())
       .def("solver", prepare_solver, Released());

@@ -6,6 +6,8 @@
 #include "skerry/chain.hpp"
 #include "skerry/devices.hpp"
 #include "skerry/graph500.hpp"
+#include "skerry/io.hpp"
+#include "skerry/text.hpp"
 
 namespace skerry::python {
 namespace {
@@ -20,6 +22,19 @@ Context context_of(std::optional<int> handle) {
                 "mpi4py uses another MPI than the one that Skerry was built with");
   const Communicator ranks(MPI_Comm_f2c(*handle));
   return Context(ranks, reporting_options(ranks.size() == 1));
+}
+
+// Returns the limit that it replaces.
+std::optional<std::size_t> limit_memory(const Context& context,
+                                        const std::optional<std::string>& size) {
+  return context.limit_memory(size ? std::optional(parse_bytes("the memory", *size))
+                                   : std::nullopt);
+}
+
+void write_phases(const Context& context, const nb::bytes& path) {
+  const std::string output = text_of(path);
+  const Turn turn;
+  write_trace(context, output);
 }
 
 std::vector<Report> list_devices() {
@@ -44,7 +59,7 @@ std::vector<Report> list_devices() {
 Report run_graph500(const Context& context, const Settings& settings, int scale, int edgefactor,
                     std::int64_t seed, bool bfs, bool sssp) {
   const graph500::Problem problem{scale, edgefactor, seed, bfs, sssp};
-  autotune::PlanOptions requested = settings.requested();
+  autotune::PlanOptions requested = settings.requested(context);
   requested.workload = {.runs = 64, .value_bytes = sizeof(float)};
   const graph500::Result result =
       graph500::run(context, problem,
@@ -64,7 +79,7 @@ std::pair<std::uint64_t, std::string> order_chain(const Context& context, const 
   require(dimensions.size() >= 2, "a chain needs at least two dimensions");
   const Plan plan =
       autotune::plan(context, {.vertices = static_cast<double>(dimensions.size() - 1)},
-                     Kernel::chain, settings.requested());
+                     Kernel::chain, settings.requested(context));
   const ChainOrder order = chain_order(context, dimensions, plan);
   if (settings.check) require_sound(check_chain(context, dimensions, order));
   return {order.cost, to_string(order)};
@@ -81,15 +96,18 @@ std::string tune_machine(const Context& context, double seconds) {
 
 NB_MODULE(_core, module) {
   using namespace skerry::python;
-  using Word = std::optional<std::string>;
 
   nb::set_leak_warnings(false);  // A daemon thread or a cache may hold objects to the end.
   translate_errors();
   end_calls_at_exit();
   module.attr("version") = SKERRY_VERSION;
-  const nb::class_<skerry::Context> opaque(module, "Context");
+  nb::class_<skerry::Context>(module, "Context")
+      .def("limit_memory", limit_memory, Released())
+      .def("restart_trace", &skerry::Context::restart_trace, Released())
+      .def("write_trace", write_phases);
   nb::class_<Settings>(module, "Settings")
-      .def(nb::init<Word, Word, std::optional<int>, Word, Word, std::optional<double>, bool>());
+      .def(nb::init<std::optional<int>, std::optional<std::string>, std::optional<double>, bool,
+                    std::map<std::string, std::string>>());
   module.def("context", context_of, Released());
   module.def("devices", list_devices, Released());
   module.def("graph500", run_graph500, Released());
@@ -97,7 +115,7 @@ NB_MODULE(_core, module) {
   module.def("tune", tune_machine, Released());
   module.def("end_threads", [] { omp_pause_resource_all(omp_pause_hard); });
   bind_networks(module);
-  bind_duplicates(module);
+  bind_numbering(module);
   bind_graphs(module);
   bind_matrices(module);
   bind_networkx(module);

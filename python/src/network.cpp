@@ -6,7 +6,6 @@
 
 #include <numeric>
 
-#include "array.hpp"
 #include "skerry/arrays.hpp"
 #include "skerry/io.hpp"
 #include "skerry/summary.hpp"
@@ -16,38 +15,60 @@ namespace {
 
 constexpr std::size_t layouts_kept = 3;
 
-// Waking a thread would take longer than the work, and far longer on a busy machine.
-bool is_tiny(const Entries& edges) {
-  return edges.context.world().size() == 1 && edges.rows + std::ssize(edges.tuples) < 2000;
-}
-
-autotune::PlanOptions options_for(const Entries& edges, const Settings& settings,
+// `size` counts this rank's vertices and edges.
+autotune::PlanOptions options_for(const Context& context, Index size, const Settings& settings,
                                   const Need& need) {
-  const Context& context = edges.context;
-  autotune::PlanOptions options = settings.requested();
+  // Waking a thread would take longer than the work, and far longer on a busy machine.
+  const bool is_tiny = context.world().size() == 1 && size < 2000;
+  autotune::PlanOptions options =
+      settings.requested(context, need.has_schedules ? std::optional(need.kernel) : std::nullopt);
   options.workload.value_bytes = need.single_precision ? sizeof(float) : sizeof(double);
   options.workload.iterations = need.iterations;
   options.workload.operators = need.operators;
   if (need.kernel == Kernel::operators) options.variant.reset();
-  if (!options.threads && is_tiny(edges)) options.threads = 1;
+  if (!options.threads && is_tiny) options.threads = 1;
   if (need.cpu && !options.device) options.device.emplace();
   if (need.whole_rows && !options.grid) options.grid = {context.world().size(), 1};
   return options;
 }
 
+// The ranks' indices may be of different widths, for which the library communicates alike.
+template <class Make>
+auto by_width(const Input& first, const Input& second, Make make) {
+  if (holds<Index>(first)) return make(items_of<const Index>(first), items_of<const Index>(second));
+  return make(items_of<const std::int32_t>(first), items_of<const std::int32_t>(second));
+}
+
 Graph graph_for(Network& network, const Settings& settings, const Need& need) {
-  const std::string key = fmt::format(
-      "{} {} {} {} {} {}|{}|{}|{}|{}|{}", need.algorithm, need.weights, need.both_ways,
-      need.single_precision, need.iterations.has_value(), settings.device.value_or(""),
-      settings.grid.value_or(""), settings.threads.value_or(0), settings.variant.value_or(""),
-      settings.order.value_or(""), settings.runs.value_or(0));
+  const std::string key =
+      fmt::format("{} {} {} {} {} {}", need.algorithm, need.weights, need.both_ways,
+                  need.single_precision, need.iterations.has_value(), settings.key());
   for (const auto& [known, graph] : network.layouts) {
     if (known == key) return graph;
   }
   if (network.layouts.size() == layouts_kept) network.layouts.pop_back();
   const Entries& edges = network.edges;
-  const Plan plan = autotune::plan(edges, need.kernel, options_for(edges, settings, need));
+  const Trace::Span span(edges.context.trace(), "build");
+  const Plan plan = autotune::plan(
+      edges, need.kernel,
+      options_for(edges.context, edges.rows + std::ssize(edges.tuples), settings, need));
   return network.layouts.emplace_front(key, Graph(edges, plan)).second;
+}
+
+Graph graph_for(const BorrowedRows& rows, const Settings& settings, const Need& need) {
+  const Context& context = rows.context;
+  const Trace::Span span(context.trace(), "build");
+  return by_width(rows.offsets, rows.targets,
+                  [&]<class I>(std::span<const I> offsets, std::span<const I> targets) {
+                    CsrView<I> csr{offsets, targets};
+                    if (rows.weights) csr.values = items_of<const double>(*rows.weights);
+                    const autotune::PlanOptions options =
+                        options_for(context, csr.rows() + std::ssize(targets), settings, need);
+                    const autotune::Features features =
+                        autotune::features_of(context, csr, need.kernel, options.workload.runs);
+                    return Graph(context, csr,
+                                 autotune::plan(context, features, need.kernel, options));
+                  });
 }
 
 template <class T>
@@ -74,13 +95,6 @@ SharedNetwork with_values(Entries edges, const std::optional<Input>& values, boo
   return shared(Network{std::move(edges)});
 }
 
-// The ranks' indices may be of different widths, for which the library communicates alike.
-template <class Make>
-Entries by_width(const Input& first, const Input& second, Make make) {
-  if (holds<Index>(first)) return make(items_of<const Index>(first), items_of<const Index>(second));
-  return make(items_of<const std::int32_t>(first), items_of<const std::int32_t>(second));
-}
-
 SharedNetwork of_triples(const Context& context, Index rows, Index columns, const Input& sources,
                          const Input& targets, const std::optional<Input>& values,
                          bool undirected) {
@@ -101,14 +115,14 @@ SharedNetwork of_rows(const Context& context, Index columns, const Input& offset
 SharedNetwork read_network(const Context& context, const nb::bytes& path, const std::string& format,
                            bool undirected, bool unweighted, const std::string& ids,
                            const std::string& columns, const std::string& decimal) {
-  const std::string input(path.c_str(), path.size());
+  const std::string input = text_of(path);
   const Turn turn;
   return shared(Network{
       read_entries(context, input, {format, undirected, !unweighted, ids, columns, decimal})});
 }
 
 void write_network(const Network& network, const nb::bytes& path) {
-  const std::string output(path.c_str(), path.size());
+  const std::string output = text_of(path);
   const Turn turn;
   write_entries(network.edges, output);
   if (const auto loss = loss_in_writing(network.edges, output)) network.edges.context.warn(*loss);
@@ -184,8 +198,16 @@ Layout::Form::~Form() {
   if (set_aside) edges.values = std::move(*set_aside);
 }
 
-Layout::Layout(Network& network, const Settings& settings, const Need& need)
-    : form_(network.edges, need), graph_(graph_for(network, settings, need)) {}
+Layout::Layout(Searched source, const Settings& settings, const Need& need)
+    : graph_(lay_out(source, settings, need)) {}
+
+Graph Layout::lay_out(Searched source, const Settings& settings, const Need& need) {
+  if (const auto* rows = std::get_if<const BorrowedRows*>(&source))
+    return graph_for(**rows, settings, need);
+  Network& network = *std::get<Network*>(source);
+  form_.emplace(network.edges, need);
+  return graph_for(network, settings, need);
+}
 
 void bind_networks(nb::module_& module) {
   nb::class_<Network>(module, "Network")
@@ -194,6 +216,8 @@ void bind_networks(nb::module_& module) {
       .def("arrays", arrays_of, Released())
       .def("describe", describe, Released())
       .def("measure_rows", measure_rows, Released());
+  nb::class_<BorrowedRows>(module, "BorrowedRows")
+      .def(nb::init<Context, Input, Input, std::optional<Input>>());
   module.def("from_triples", of_triples, Released());
   module.def("from_csr", of_rows, Released());
   module.def("read", read_network);

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "array.hpp"
 #include "settings.hpp"
 #include "skerry/entries.hpp"
 #include "skerry/graph.hpp"
@@ -18,6 +19,16 @@ struct Network {
 
 using SharedNetwork = std::shared_ptr<Network>;
 
+/// The CSR arrays of a graph on a single rank, which one search borrows. It needs no tuples then.
+struct BorrowedRows {
+  Context context;
+  Input offsets;
+  Input targets;
+  std::optional<Input> weights;
+};
+
+using Searched = std::variant<Network*, const BorrowedRows*>;
+
 /// What an algorithm wants of its graph.
 struct Need {
   std::string algorithm;
@@ -27,6 +38,7 @@ struct Need {
   bool single_precision = false;
   bool whole_rows = false;
   bool cpu = false;
+  bool has_schedules = false;
   std::optional<int> iterations{};
   std::vector<OperatorUse> operators{};
 };
@@ -34,9 +46,12 @@ struct Need {
 /// A network as an algorithm needs it. Its tuples have that form for as long as this lives.
 class Layout {
  public:
-  Layout(Network& network, const Settings& settings, const Need& need);
+  Layout(Searched source, const Settings& settings, const Need& need);
+  Layout(Network& network, const Settings& settings, const Need& need)
+      : Layout(&network, settings, need) {}
 
-  const Entries& edges() const { return form_.edges; }
+  /// Borrowed rows have none.
+  const Entries& edges() const { return form_.value().edges; }
   const Graph& graph() const { return graph_; }
 
  private:
@@ -51,7 +66,9 @@ class Layout {
     std::optional<Values> set_aside;
   };
 
-  Form form_;
+  Graph lay_out(Searched source, const Settings& settings, const Need& need);
+
+  std::optional<Form> form_;
   Graph graph_;
 };
 

@@ -26,7 +26,7 @@ void run_pagerank(Job& job) {
   const Arguments& arguments = job.arguments();
   PageRankOptions options = options_from(arguments);
   top_count(arguments);
-  autotune::PlanOptions requested = plan_options_from(job, "power");
+  autotune::PlanOptions requested = plan_options_from(job, Kernel::pagerank);
   requested.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);
   requested.workload.iterations = options.iterations;
   job.expect(Kernel::pagerank, requested);

@@ -206,7 +206,7 @@ void require_vector_fits(const SpmvTask& task) {
 void run_spmv(Job& job) {
   const Arguments& arguments = job.arguments();
   const Arithmetic arithmetic(arguments);
-  const autotune::PlanOptions requested = plan_options_from(job, "csr");
+  const autotune::PlanOptions requested = plan_options_from(job, Kernel::spmv);
   const bool scheduled = requested.tuning.schedule.value_or(Schedule::none) != Schedule::none;
 
   std::optional<Entries> x = read_vector(job);

@@ -15,7 +15,7 @@ namespace {
 void run_sssp(Job& job) {
   const Arguments& arguments = job.arguments();
   const std::string source_id = arguments.required("source");
-  autotune::PlanOptions requested = plan_options_from(job, "bellman-ford");
+  autotune::PlanOptions requested = plan_options_from(job, Kernel::sssp);
   SsspOptions options{.single_precision = wants_single(arguments),
                       .expected_runs = static_cast<std::int64_t>(requested.workload.runs)};
   requested.workload.value_bytes = options.single_precision ? sizeof(float) : sizeof(double);

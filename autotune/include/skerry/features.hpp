@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "skerry/arrays.hpp"
 #include "skerry/entries.hpp"
 #include "skerry/graph500.hpp"
 
@@ -62,6 +63,10 @@ struct Features {
 /// that, it guesses them from a sample.
 Features features_of(const Entries& entries, Kernel kernel = Kernel::bfs,
                      double runs = std::numeric_limits<double>::infinity());
+
+/// Collective. The same for the graph of some CSR arrays. A guess takes no copy of them.
+template <class I>
+Features features_of(const Context& context, CsrView<I> mine, Kernel kernel, double runs);
 
 /// Those of Graph500's graph, which are known without making it.
 Features features_of(const graph500::Problem& problem);

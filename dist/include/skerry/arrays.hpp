@@ -25,6 +25,8 @@ struct CsrView {
   std::span<const I> offsets;        ///< One more than the rows, rising from 0; or none at all.
   std::span<const I> columns;        ///< In the whole matrix.
   std::span<const double> values{};  ///< Empty on all ranks for a pattern.
+
+  Index rows() const { return offsets.empty() ? 0 : std::ssize(offsets) - 1; }
 };
 
 /// Both throw an Error for an index outside the matrix, for arrays whose lengths do not fit, and

@@ -82,6 +82,11 @@ class Context {
 
   // Not promised.
 
+  /// Gives this rank another budget, or the default one, for what it takes from now on. Returns the
+  /// one that it had been given.
+  std::optional<std::size_t> limit_memory(std::optional<std::size_t> bytes) const;
+  /// Drops what the trace has recorded, and turns it on or off.
+  void restart_trace(bool enabled) const;
   /// Runs `work`, and counts its time as that.
   void prepare(FunctionRef<void()> work) const;
   /// Collective. In words, how the first rank's threads are bound to processors.

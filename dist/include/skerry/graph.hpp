@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "skerry/arrays.hpp"
 #include "skerry/devices.hpp"
 #include "skerry/entries.hpp"
 #include "skerry/matrix.hpp"
@@ -21,6 +22,11 @@ class Graph {
   /// Collective. It keeps no reference to `edges`. Throws an Error unless they are square, or if
   /// the plan's grid, its device or the memory cannot be had.
   Graph(const Entries& edges, const Plan& plan);
+
+  /// Collective. The graph of `from_csr`, with as many vertices as all ranks have rows. For one
+  /// search on one rank, it is a plain copy of arrays whose rows are sorted and have no repeats.
+  template <class I>
+  Graph(const Context& context, CsrView<I> mine, const Plan& plan);
 
   /// Collective. The graph in which entry (i, j) is the edge i → j, by the matrix's plan. It is
   /// undirected if the matrix is symmetric, and has the ids from 0 unless it is given others.

@@ -15,13 +15,19 @@
 #include "skerry/text.hpp"
 
 namespace skerry {
+namespace {
+
+std::size_t budget_of(std::optional<std::size_t> given, const Communicator& node) {
+  return given.value_or(detail::available_memory() / detail::to_size(node.size()));
+}
+
+}  // namespace
 
 struct Context::State {
   ContextOptions options;
   Communicator world;
   Communicator node = world.split_by_node();
-  std::size_t budget =
-      options.memory.value_or(detail::available_memory() / detail::to_size(node.size()));
+  std::size_t budget = budget_of(options.memory, node);
   Trace trace{options.trace, budget};
   int threads = 1;
   double seconds_preparing = 0;
@@ -106,6 +112,16 @@ void Context::prepare(FunctionRef<void()> work) const {
 
 std::size_t Context::memory_budget() const {
   return state_->budget;
+}
+
+std::optional<std::size_t> Context::limit_memory(std::optional<std::size_t> bytes) const {
+  state_->budget = budget_of(bytes, node());
+  state_->resident_at_start = detail::resident_memory();
+  return std::exchange(state_->options.memory, bytes);
+}
+
+void Context::restart_trace(bool enabled) const {
+  state_->trace = Trace(enabled, state_->budget);
 }
 
 std::size_t Context::free_memory() const {

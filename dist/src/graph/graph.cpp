@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "layout/csr_assembly.hpp"
 #include "operators/engine.hpp"
 #include "skerry/detail/device.hpp"
 #include "skerry/detail/require.hpp"
@@ -24,21 +25,23 @@ std::shared_ptr<detail::Device> device_for(const Context& context, const Plan& p
 }
 
 // A graph pads nothing, so its shards can be as large as the device allows.
+MatrixOptions options_on(const DeviceInfo& device, bool has_weights, bool by_targets) {
+  return {.repeats = Repeats::keep_lightest,
+          .transposed = by_targets,
+          .values = has_weights,
+          .shard_bytes = device.largest_allocation};
+}
+
 Matrix<double> matrix_of(const Entries& edges, const Plan& plan, bool by_targets) {
   const std::shared_ptr<detail::Device> device = device_for(edges.context, plan);
   const bool has_weights = std::holds_alternative<Buffer<double>>(edges.values) ||
                            std::holds_alternative<Buffer<std::int64_t>>(edges.values);
-  return {square(edges),
-          plan,
-          {.repeats = Repeats::keep_lightest,
-           .transposed = by_targets,
-           .values = has_weights,
-           .shard_bytes = device->info().largest_allocation}};
+  return {square(edges), plan, options_on(device->info(), has_weights, by_targets)};
 }
 
 // On a single rank, these need only the edges out of each vertex, and files list those.
-bool only_pushes(const Entries& edges, const Plan& plan) {
-  return edges.symmetry == Symmetry::general && edges.context.world().size() == 1 &&
+bool only_pushes(const Context& context, const Plan& plan) {
+  return context.world().size() == 1 &&
          (detail::planned_variant<BfsVariant>(plan) == BfsVariant::lockstep ||
           detail::planned_variant<SsspVariant>(plan) == SsspVariant::delta_stepping ||
           detail::planned_variant<ComponentsVariant>(plan) == ComponentsVariant::union_find);
@@ -69,13 +72,17 @@ struct Graph::State {
       : ids(edges.ids),
         directed(edges.symmetry == Symmetry::general),
         complex(std::holds_alternative<Buffer<Complex>>(edges.values)),
-        is_by_sources(only_pushes(edges, plan)),
+        is_by_sources(directed && only_pushes(edges.context, plan)),
         built(matrix_of(edges, plan, !is_by_sources)) {}
 
+  explicit State(std::shared_ptr<detail::MatrixData> by_sources)
+      : ids(IdTable::numbered(by_sources->grid().context(), by_sources->rows->size(), 0)),
+        built(std::move(by_sources)) {}
+
   IdTable ids;
-  bool directed;
-  bool complex;
-  bool is_by_sources;
+  bool directed = true;
+  bool complex = false;
+  bool is_by_sources = true;
   Matrix<double> built;
   std::optional<Matrix<double>> by_targets;  // Unless that is the one that was built.
   std::optional<detail::Pattern> outgoing;
@@ -85,6 +92,22 @@ struct Graph::State {
 
 Graph::Graph(const Entries& edges, const Plan& plan)
     : state_(std::make_shared<State>(edges, plan)) {}
+
+template <class I>
+Graph::Graph(const Context& context, CsrView<I> mine, const Plan& plan) {
+  if (plan.order == Order::natural && only_pushes(context, plan)) {
+    const Grid grid(context, plan);
+    if (auto matrix = detail::copied_matrix(
+            grid, mine, options_on(grid.device_info(), !mine.values.empty(), false))) {
+      state_ = std::make_shared<State>(std::move(matrix));
+      return;
+    }
+  }
+  state_ = std::make_shared<State>(from_csr(context, context.world().sum(mine.rows()), mine), plan);
+}
+
+template Graph::Graph(const Context&, CsrView<std::int32_t>, const Plan&);
+template Graph::Graph(const Context&, CsrView<std::int64_t>, const Plan&);
 
 DeviceInfo Graph::require_feasible(const Context& context, const Plan& plan) {
   return device_for(context, plan)->info();

@@ -49,7 +49,8 @@ Index count_triangles(const Graph& graph) {
   std::unique_ptr<SpgemmKernels> kernels;
   std::vector<Extent> ranges;
   compile_leader_first(grid, [&] {
-    kernels = grid.device().spgemm_kernels({code_of<PlusTimes<float>>(), {}, {}});
+    kernels = grid.device().spgemm_kernels(
+        {code_of<PlusTimes<float>>(), {}, {}, progress_on(grid, "counting triangles")});
     ranges = stages.ranges_for(lower.block().pattern);
   });
   std::size_t count = 0;

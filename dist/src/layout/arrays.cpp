@@ -73,7 +73,7 @@ template <class I>
 Entries from_csr(const Context& context, Index columns, CsrView<I> mine) {
   const Communicator& world = context.world();
   const std::span<const I> offsets = mine.offsets;
-  const Index rows = offsets.empty() ? 0 : std::ssize(offsets) - 1;
+  const Index rows = mine.rows();
   const Index first_row = world.sum_before(rows);
   Entries entries =
       start_entries(context, world.sum(rows), columns, mine.columns.size(), mine.values);

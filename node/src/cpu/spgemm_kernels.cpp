@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "cpu/cpu_device.hpp"
+#include "cpu/pass_progress.hpp"
 #include "cpu/row_adder.hpp"
 #include "cpu/row_finder.hpp"
 #include "cpu/simd.hpp"
@@ -164,7 +165,7 @@ class CpuSpgemmKernels final : public SpgemmKernels {
     in_parts(load, fine_parts(load), [&](Worker& worker, std::size_t, Extent rows) {
       std::size_t count = 0;
       for (std::size_t row = rows.offset; row < rows.end(); ++row) {
-        worker.finder.look_ahead(row);
+        worker.begin(row, load);
         count += worker.finder.count_terms(row, mask.rows().row(row - mask.first_row));
       }
       total += count;
@@ -176,6 +177,12 @@ class CpuSpgemmKernels final : public SpgemmKernels {
   struct Worker {
     RowFinder finder;
     RowAdder adder;
+    PassProgress::Member progress;
+
+    void begin(std::size_t row, const Workload& load) {
+      finder.look_ahead(row);
+      progress.add(load.terms(row));
+    }
   };
 
   void find_words() {
@@ -193,8 +200,10 @@ class CpuSpgemmKernels final : public SpgemmKernels {
     const RowWords none;
     const std::size_t team = to_size(team_for(load));
     std::atomic<std::size_t> next = 0;
-    parallel_tasks(team_for(load), team, [&](std::size_t) {
-      Worker worker{{*a_, *b_, bytes_, words_ ? *words_ : none}, {*a_, *b_, setup_.code}};
+    PassProgress progress(load.terms(), setup_.on_progress);
+    parallel_tasks(team_for(load), team, [&](std::size_t member) {
+      Worker worker{
+          {*a_, *b_, bytes_, words_ ? *words_ : none}, {*a_, *b_, setup_.code}, {progress, member}};
       with_isa(resources_.avx2, [&](auto /*isa*/) {
         for (std::size_t part = next++; part < parts; part = next++)
           body(worker, part, load.share(part, parts));
@@ -206,7 +215,7 @@ class CpuSpgemmKernels final : public SpgemmKernels {
   void for_each_row(const Workload& load, Body&& body) const {
     in_parts(load, fine_parts(load), [&](Worker& worker, std::size_t, Extent rows) {
       for (std::size_t row = rows.offset; row < rows.end(); ++row) {
-        worker.finder.look_ahead(row);
+        worker.begin(row, load);
         body(worker, row);
       }
     });
@@ -259,7 +268,7 @@ class CpuSpgemmKernels final : public SpgemmKernels {
       GrowingPanels panels(rows, b_->width, setup_, wanted.panel_limit);
       std::size_t untold = 0;
       for (std::size_t row = rows.offset; row < rows.end(); ++row) {
-        worker.finder.look_ahead(row);
+        worker.begin(row, load);
         const bool spreads = may_spread && worker.adder.is_heavy(load.terms(row));
         const auto columns = spreads ? worker.finder.find_flagged(worker.adder.spread(row))
                                      : find(worker.finder, wanted, row, load.terms(row));

@@ -10,6 +10,7 @@
 #include "algebra/spgemm/exact_product.hpp"
 #include "algebra/spgemm/layers.hpp"
 #include "algebra/spgemm/on_device.hpp"
+#include "algebra/spgemm/stages.hpp"
 #include "files/row_batches.hpp"
 #include "skerry/detail/require.hpp"
 #include "skerry/text.hpp"
@@ -206,7 +207,9 @@ class GridMatrixProduct final : public MatrixProductEngine {
   void prepare(Factors factors) {
     has_run_ = false;
     product_.reset();
-    product_ = product_of(std::move(factors), setup_, sizes_ ? sizes_->own : 0);
+    SpgemmSetup watched = setup_;
+    watched.on_progress = progress_on(factors.a->grid(), "multiplying");
+    product_ = product_of(std::move(factors), std::move(watched), sizes_ ? sizes_->own : 0);
     versions_ = versions();
   }
 

@@ -386,4 +386,9 @@ std::vector<Extent> Stages::ranges_for(const Pattern& pattern) const {
   return ranges_within(lengths, limit_);
 }
 
+std::function<void(double)> progress_on(const Grid& grid, const char* task) {
+  if (grid.world().size() > 1 || grid.plan().device.kind != DeviceKind::cpu) return {};
+  return [context = grid.context(), task](double done) { context.progress(task, done); };
+}
+
 }  // namespace skerry::detail

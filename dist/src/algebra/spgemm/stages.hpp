@@ -103,4 +103,7 @@ class Stages {
   Transfers along_column_{grid_.along_column()};
 };
 
+/// For `SpgemmSetup`. It is empty unless a single rank's CPU does all of the `task`.
+std::function<void(double)> progress_on(const Grid& grid, const char* task);
+
 }  // namespace skerry::detail

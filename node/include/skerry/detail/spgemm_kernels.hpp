@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "skerry/detail/arithmetic_code.hpp"
@@ -27,6 +28,8 @@ struct SpgemmSetup {
   const SemiringCode& code;
   SpgemmVariant variant;
   Growth growth;
+  /// The CPU tells it, on the calling thread, how far a pass over the rows has come. It may throw.
+  std::function<void(double)> on_progress{};
 };
 
 /// Multiplies two panels, where A's columns number B's rows and need not ascend. Every call can
