@@ -20,8 +20,8 @@ struct Population {
   Index columns;
   Symmetry symmetry;
   std::size_t size;
-  FunctionRef<Index(std::size_t)> row;
-  FunctionRef<Index(std::size_t)> column;
+  /// Those at some places. Asking for many at once lets the waits for memory overlap.
+  FunctionRef<std::vector<Tuple>(std::span<const std::size_t>)> at;
 };
 
 double degree_variation(const Entries& entries) {
@@ -50,11 +50,12 @@ double draws_for(const Population& entries, double pairs) {
 double sample_degree_variation(const Population& entries, double pairs) {
   const auto vertices = static_cast<double>(entries.rows);
   const double draws = draws_for(entries, pairs);
-  std::vector<Index> ends(detail::to_size(draws));
-  for (std::size_t i = 0; i < ends.size(); ++i) {
-    const std::size_t at = detail::mix(i + 1) % entries.size;
-    ends[i] = i % 2 == 0 || entries.rows != entries.columns ? entries.row(at) : entries.column(at);
-  }
+  std::vector<std::size_t> places(detail::to_size(draws));
+  for (std::size_t i = 0; i < places.size(); ++i) places[i] = detail::mix(i + 1) % entries.size;
+  std::vector<Index> ends;
+  for (const Tuple tuple : entries.at(places))
+    ends.push_back(ends.size() % 2 == 0 || entries.rows != entries.columns ? tuple.row()
+                                                                           : tuple.column());
   std::vector<std::pair<Index, int>> seen(std::bit_ceil(2 * ends.size()));
   double meetings = 0;
   for (const Index end : ends) {
@@ -73,8 +74,10 @@ void sample_locality(const Population& entries, std::size_t samples, Features& f
   const std::size_t stride = entries.size / samples | 1;
   std::array<double, 3> sums{};
   auto& [sampled, near, distances] = sums;
-  for (std::size_t i = 0; i < entries.size; i += stride) {
-    const Index distance = std::abs(entries.row(i) - entries.column(i));
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < entries.size; i += stride) places.push_back(i);
+  for (const Tuple tuple : entries.at(places)) {
+    const Index distance = std::abs(tuple.row() - tuple.column());
     if (distance == 0) continue;
     sampled += 1;
     if (distance > reach) continue;
@@ -177,11 +180,13 @@ Features survey(const Entries& entries, const Population& population, Kernel ker
 }  // namespace
 
 Features features_of(const Entries& entries, Kernel kernel, double runs) {
-  const auto row = [&](std::size_t at) { return entries.tuples[at].row(); };
-  const auto column = [&](std::size_t at) { return entries.tuples[at].column(); };
-  const Population population{
-      entries.context,       entries.rows, entries.columns, entries.symmetry,
-      entries.tuples.size(), row,          column};
+  const auto at = [&](std::span<const std::size_t> places) {
+    std::vector<Tuple> found(places.size());
+    std::ranges::transform(places, found.begin(), [&](std::size_t i) { return entries.tuples[i]; });
+    return found;
+  };
+  const Population population{entries.context,  entries.rows,          entries.columns,
+                              entries.symmetry, entries.tuples.size(), at};
   Features features = is_brief(population, kernel, runs)
                           ? guess(population, kernel)
                           : survey(entries, population, kernel, runs);
@@ -200,17 +205,21 @@ Features features_of(const Entries& entries, Kernel kernel, double runs) {
 template <class I>
 Features features_of(const Context& context, CsrView<I> mine, Kernel kernel, double runs) {
   const Index size = context.world().sum(mine.rows());
-  const auto row = [&](std::size_t at) {
-    Index first = 0;
-    for (Index count = size; count > 1; count -= count / 2)
-      first += mine.offsets[detail::to_size(first + count / 2)] <= static_cast<Index>(at)
-                   ? count / 2
-                   : 0;
-    return first;
+  const auto at = [&](std::span<const std::size_t> places) {
+    // All bisections take each step together, and without a branch.
+    std::vector<std::size_t> rows(places.size());
+    for (std::size_t count = detail::to_size(size); count > 1; count -= count / 2) {
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        rows[i] +=
+            count / 2 *
+            std::size_t{static_cast<std::size_t>(mine.offsets[rows[i] + count / 2]) <= places[i]};
+    }
+    std::vector<Tuple> found(places.size());
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      found[i] = {static_cast<Index>(rows[i]), std::clamp<Index>(mine.columns[places[i]], 0, size)};
+    return found;
   };
-  const auto column = [&](std::size_t at) { return std::clamp<Index>(mine.columns[at], 0, size); };
-  const Population population{context, size,  size, Symmetry::general, mine.columns.size(),
-                              row,     column};
+  const Population population{context, size, size, Symmetry::general, mine.columns.size(), at};
   if (size == 0 || !is_brief(population, kernel, runs))
     return features_of(from_csr(context, size, mine), kernel, runs);
   Features features = guess(population, kernel);

@@ -49,7 +49,7 @@ Findings find_levels(Searched network, const Settings& settings, Index source,
   const Layout layout(network, settings, {.algorithm = "bfs", .kernel = Kernel::bfs});
   Bfs search(layout.graph());
   const BfsSummary summary = search.run(source);
-  SearchTree<> tree = search.tree();
+  SearchTree<> tree = std::move(search).into_tree();
   if (settings.check) require_sound(check_bfs(layout.edges(), tree).fault);
   Findings found(layout, tree.partition);
   if (target) found.route = route_to(layout.graph().context(), tree, *target);

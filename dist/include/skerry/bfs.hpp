@@ -44,6 +44,8 @@ class Bfs {
 
   /// A copy of the last run's result, or an Error before the first.
   SearchTree<> tree() const;
+  /// The same from a search that is done with, which on the CPU takes no copy.
+  SearchTree<> into_tree() &&;
 
   /// The same where it lies, for which it may have to search again for the levels. Not promised.
   detail::TreeArrays arrays();

@@ -69,11 +69,12 @@ class Distribution {
   LocalIndex position_at(LocalIndex place) const { return reordered_ ? positions_[place] : place; }
   Index index_at(LocalIndex place) const {
     if (migration_) return migration_->index_at(position_at(place));
-    return partition_.index(grid_.world().rank(), position_at(place));
+    return partition_.index(rank_, position_at(place));
   }
 
  private:
   Grid grid_;
+  int rank_ = grid_.world().rank();
   Partition partition_;
   std::size_t active_places_;
   bool reordered_ = false;

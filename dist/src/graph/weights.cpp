@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "algebra/blocks.hpp"
@@ -62,6 +63,23 @@ double weight_quantile(const LocalGraph& graph, double share) {
   const auto at = static_cast<std::size_t>(share * static_cast<double>(sample.size()));
   const double quantile = graph.grid().world().max(sample.empty() ? 0 : sample[at]);
   return quantile > 0 ? quantile : 1;
+}
+
+// Positive doubles are ordered as their bits are, which compare far sooner one after the other.
+WeightRange widened(WeightRange range, std::span<const double> weights) {
+  constexpr auto infinity = std::bit_cast<std::uint64_t>(highest<double>);
+  std::uint64_t least = std::bit_cast<std::uint64_t>(range.lightest) - 1;
+  auto most = std::bit_cast<std::uint64_t>(range.heaviest);
+  for (const double weight : weights) {
+    std::uint64_t bits = std::bit_cast<std::uint64_t>(weight);
+    if (bits >= infinity) [[unlikely]] {
+      range.is_plain &= weight >= 0;
+      bits = std::isfinite(weight) ? std::bit_cast<std::uint64_t>(-weight) : 0;
+    }
+    least = std::min(least, bits - 1);  // A zero wraps around.
+    most = std::max(most, bits);
+  }
+  return {std::bit_cast<double>(least + 1), std::bit_cast<double>(most), range.is_plain};
 }
 
 struct Degrees {
@@ -141,15 +159,7 @@ WeightRange weight_range(const LocalGraph& graph) {
     const auto weights = weights_in(shard);
     parallel_shares(threads_for(weights.size(), threads), weights.size(),
                     [&](std::size_t part, std::size_t begin, std::size_t end) {
-                      WeightRange range = parts[part];
-                      for (const double weight : weights.subspan(begin, end - begin)) {
-                        const double size = std::abs(weight);
-                        range.is_plain &= weight >= 0;
-                        if (size == 0 || size == highest<double>) continue;
-                        range.lightest = std::min(range.lightest, size);
-                        range.heaviest = std::max(range.heaviest, size);
-                      }
-                      parts[part] = range;
+                      parts[part] = widened(parts[part], weights.subspan(begin, end - begin));
                     });
   }
   const Communicator& world = graph.grid().world();

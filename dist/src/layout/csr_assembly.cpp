@@ -60,8 +60,9 @@ std::optional<Pattern> copied_pattern(CsrView<I> csr, int threads) {
   const Axis axis = Axis::of(1, size);
   IndexSet stored = rows_with_entries(csr.offsets, axis);
   Buffer<LocalIndex> offsets(stored.size() + std::size_t{1});
-  stored.for_each(
-      [&](LocalIndex row, LocalIndex slot) { offsets[slot] = saturated(csr.offsets[row]); });
+  stored.for_each(threads_for(size, threads), [&](LocalIndex row, LocalIndex slot) {
+    offsets[slot] = saturated(csr.offsets[row]);
+  });
   offsets[stored.size()] = saturated(csr.offsets.back());
   if (offsets[0] != 0 || offsets[stored.size()] != csr.columns.size() || !rise_strictly(offsets))
     return std::nullopt;

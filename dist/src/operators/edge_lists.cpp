@@ -46,12 +46,19 @@ Adjacency view_of(const LocalGraph& graph, std::optional<Type> weights) {
     const LocalIndex end =
         i + 1 < pattern.shards.size() ? pattern.shards[i + 1].first_row : vertices;
     Panel& panel = adjacency.panels.emplace_back(Panel::empty({first, end - first}, vertices));
-    parallel_for(threads, panel.offsets.size(), [&](std::size_t k) {
-      const auto row = static_cast<LocalIndex>(first + k);
-      panel.offsets[k] = row < shard.end_row
-                             ? shard.offsets[pattern.stored.slot(row) - shard.first_slot]
-                             : shard.offsets.end()[-1];
-    });
+    const std::size_t rows = panel.offsets.size();
+    parallel_shares(
+        threads_for(rows, threads), rows, [&](std::size_t, std::size_t begin, std::size_t stop) {
+          const std::size_t stored = std::clamp<std::size_t>(shard.end_row - first, begin, stop);
+          std::fill(&panel.offsets[stored], &panel.offsets[stop], shard.offsets.end()[-1]);
+          if (begin == stored) return;
+          LocalIndex slot =
+              pattern.stored.slot(static_cast<LocalIndex>(first + begin)) - shard.first_slot;
+          for (std::size_t k = begin; k < stored; ++k) {
+            panel.offsets[k] = shard.offsets[slot];
+            slot += pattern.stored.contains(static_cast<LocalIndex>(first + k)) ? 1U : 0U;
+          }
+        });
     panel.columns = shard.columns.data();
     if (!graph.vertices().is_alone) {
       panel.own_columns = Buffer<LocalIndex>(panel.rows().entries());

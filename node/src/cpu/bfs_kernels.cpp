@@ -34,8 +34,10 @@ class CpuBfs final : public BfsKernels {
     }
     if (!graph.stencil && graph.outgoing->shards.size() == 1) team_.emplace(search_, resources);
     // So that the first search does not pay for the pages.
-    std::fill_n(search_.parents, graph.places() + 1, unreached);
-    std::fill_n(state.tree_parents.data(), state.tree_parents.size(), unreached);
+    parallel_for(resources.threads, graph.places() + std::size_t{1},
+                 [parents = search_.parents](std::size_t i) { parents[i] = unreached; });
+    parallel_for(resources.threads, state.tree_parents.size(),
+                 [parents = state.tree_parents.data()](std::size_t i) { parents[i] = unreached; });
     state.levels.data()[graph.places()] = unreached;
   }
 

@@ -24,6 +24,10 @@ SearchTree<> Bfs::tree() const {
   return search_->tree();
 }
 
+SearchTree<> Bfs::into_tree() && {
+  return std::move(*std::exchange(search_, nullptr)).into_tree();
+}
+
 detail::TreeArrays Bfs::arrays() {
   return search_->arrays();
 }
@@ -33,7 +37,7 @@ namespace {
 SearchTree<> search_once(const Graph& graph, Index source) {
   Bfs search(graph);
   const BfsSummary summary = search.run(source);
-  SearchTree<> tree = search.tree();
+  SearchTree<> tree = std::move(search).into_tree();
   tree.summary = summary;
   return tree;
 }

@@ -57,10 +57,25 @@ void label_alone(BfsGraph& block, const Distribution& vertices) {
   const Pattern& outgoing = *block.outgoing;
   block.labels = PackedLabels(outgoing.stored.size() * block.label_bytes);
   const auto label_as = [&]<class Label>(Label* labels) {
-    outgoing.stored.for_each(vertices.grid().threads(), [&](LocalIndex place, LocalIndex slot) {
-      labels[slot] = static_cast<Label>(vertices.position_at(place));
-      block.degrees[place] = static_cast<LocalIndex>(outgoing.row_at(slot).size());
-    });
+    for (const Shard& shard : outgoing.shards) {
+      const std::size_t first_word = shard.first_row / word_bits;
+      const std::size_t words = words_for(shard.end_row) - first_word;
+      parallel_shares(threads_for(words * word_bits, vertices.grid().threads()), words,
+                      [&](std::size_t, std::size_t begin, std::size_t end) {
+                        const LocalIndex* offsets = shard.offsets.data();
+                        const LocalIndex first_slot = shard.first_slot;
+                        const std::size_t slots = shard.offsets.size() - 1;
+                        LocalIndex* degrees = block.degrees.data();
+                        outgoing.stored.for_each_in(
+                            {first_word + begin, end - begin},
+                            [&](LocalIndex place, LocalIndex slot) {
+                              const LocalIndex own = slot - first_slot;
+                              if (own >= slots) return;  // Shards can share a word.
+                              labels[slot] = static_cast<Label>(vertices.position_at(place));
+                              degrees[place] = offsets[own + 1] - offsets[own];
+                            });
+                      });
+    }
   };
   block.label_bytes == sizeof(Index)
       ? label_as(reinterpret_cast<Index*>(block.labels.data()))

@@ -397,4 +397,17 @@ SearchTree<> Bfs::Search::tree() const {
   return tree;
 }
 
+SearchTree<> Bfs::Search::into_tree() && {
+  if (graph_.plan().device.kind != DeviceKind::cpu || !with_levels_) return tree();
+  const Partition& partition = graph_.distribution().partition();
+  const auto taken = [&](detail::Array<Index>& array) {
+    auto values =
+        detail::VectorData::shown(detail::on_cpu(grid_, partition), detail::type_of<Index>);
+    values.output().values = std::move(array).as_bytes();
+    return VertexValues<Index>(std::move(values), ids());
+  };
+  return {partition, last_source(), taken(state_.tree_parents), taken(state_.tree_levels),
+          VertexValues<double>::none(grid_, ids())};
+}
+
 }  // namespace skerry

@@ -19,6 +19,7 @@ class Bfs::Search {
   BfsVariant variant() const { return variant_; }
   BfsSummary run(Index source, bool with_levels);
   SearchTree<> tree() const;
+  SearchTree<> into_tree() &&;
   detail::TreeArrays arrays();
   const IdTable& ids() const { return graph_.ids(); }
 

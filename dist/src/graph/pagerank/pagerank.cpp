@@ -4,6 +4,10 @@
 // it is, which makes every multiple of the answer a fixed point, and the end divides by it. An
 // error in the total would otherwise fade only as fast as the damping.
 //
+// A vertex that leads only to itself, as many pages of a crawl do, would settle no faster than the
+// damping either. So Gauss-Seidel solves for its loop, for as long as that does not magnify
+// rounding.
+//
 // A change that outlasts the iterations that exact arithmetic would need is rounding: the total
 // creeps, or the ranks swing between two sides of the graph. From then on the jumps are taken from
 // a fixed total, which stops the one, and the ranks go half of each step, which stops the other.
@@ -47,7 +51,11 @@ class IterationIn final : public PageRank::Iteration {
         in_place_(variant == PageRankVariant::gauss_seidel),
         edges_(walk.edges),
         first_(array_from<T>(graph, walk.first_ranks)),
-        fraction_(array_from<T>(graph, walk.fractions)) {}
+        fraction_(array_from<T>(graph, walk.fractions)) {
+    if (!in_place_) return;
+    if (const auto gains = loop_gains(graph, walk, options_.damping))
+      gain_ = array_from<T>(graph, *gains);
+  }
 
   PageRankSummary run() override {
     vertex_map(graph_, SKERRY_VERTEX((first_, fraction_, rank_, share_, total_, sinks_), {
@@ -61,6 +69,8 @@ class IterationIn final : public PageRank::Iteration {
     const int needed = options_.iterations.value_or(needed_iterations_of(options_));
     OverRelaxation over(may_over_relax_, options_.damping);
     double total = total_.value();
+    const double noise = 16 * std::numeric_limits<T>::epsilon() / (1 - options_.damping);
+    bool solves_loops = gain_.has_value();
     PageRankSummary summary;
     while (summary.iterations < most && (options_.iterations || !summary.converged)) {
       graph_.context().progress("ranking", std::min(1.0, summary.iterations / (needed + 1.0)));
@@ -70,9 +80,11 @@ class IterationIn final : public PageRank::Iteration {
       // Rows that have all but settled rest, but never in the iteration that ends the run.
       const bool may_rest = relaxation == 1 && summary.iterations % 4 != 0 &&
                             summary.residual > 8 * tolerance && summary.iterations + 1 < most;
+      solves_loops =
+          solves_loops && !is_overdue && (summary.iterations == 0 || summary.residual > noise);
       const Index rested =
           iterate((1 - options_.damping) * total + options_.damping * sinks_.value(), relaxation,
-                  may_rest ? tolerance / 4 / size_ : 0);
+                  may_rest ? tolerance / 4 / size_ : 0, solves_loops);
       ++summary.iterations;
       summary.residual =
           total_.value() > 0 ? change_.value() / total_.value() / std::min(relaxation, 1.0) : 0;
@@ -92,7 +104,7 @@ class IterationIn final : public PageRank::Iteration {
 
  private:
   // Each rank moves by `relaxation` times its change. Returns how many vertices have rested.
-  Index iterate(double jumping, double relaxation, double resting_change) {
+  Index iterate(double jumping, double relaxation, double resting_change, bool solves_loops) {
     const bool is_personal = !options_.personal.empty();  // The first ranks are then the jumps.
     const auto jump = static_cast<T>(relaxation * (is_personal ? jumping : jumping / size_));
     const auto damping = static_cast<T>(relaxation * options_.damping);
@@ -122,6 +134,8 @@ class IterationIn final : public PageRank::Iteration {
     const auto along = [&]<class Weight>(const Edges<Weight>& edges, const auto& term) {
       if (!in_place_) return neighbor_reduce<Reduction::sum>(edges, term, update);
       const Resting resting(change_, resting_change);
+      if (solves_loops)
+        return solve_loops(edges, term, jump, damping, static_cast<T>(relaxation), resting);
       if (!is_personal)
         return neighbor_reduce<Reduction::sum>(edges, term, update, share_evenly, resting);
       return neighbor_reduce<Reduction::sum>(edges, term, update, share_personally, resting);
@@ -133,6 +147,34 @@ class IterationIn final : public PageRank::Iteration {
     return along(Edges<T>(edges_), weighed);
   }
 
+  // The same in place, with each change multiplied by the gain of its vertex's loop.
+  template <class Weight, class Term>
+  Index solve_loops(const Edges<Weight>& edges, const Term& term, T jump, T damping, T relaxation,
+                    const Resting& resting) {
+    const bool is_personal = !options_.personal.empty();
+    const VertexArray<T>& gain = gain_.value();
+    const auto share = SKERRY_VERTEX(
+        (is_personal, jump, damping, relaxation, gain, first_, fraction_, rank_, share_), {
+          const auto step =
+              damping * value + ((is_personal ? jump * first_[v] : jump) - relaxation * rank_[v]);
+          share_[v] = fraction_[v] * abs(rank_[v] + gain[v] * step);
+        });
+    const auto update = SKERRY_VERTEX(
+        (is_personal, jump, damping, relaxation, gain, first_, fraction_, rank_, share_, total_,
+         sinks_, change_),
+        {
+          const auto step =
+              damping * value + ((is_personal ? jump * first_[v] : jump) - relaxation * rank_[v]);
+          const auto rank = abs(rank_[v] + gain[v] * step);
+          total_ += rank;
+          sinks_ += fraction_[v] == 0 ? rank : 0;
+          change_ += abs(rank - rank_[v]);
+          share_[v] = fraction_[v] * rank;
+          rank_[v] = rank;
+        });
+    return neighbor_reduce<Reduction::sum>(edges, term, update, share, resting);
+  }
+
   Graph graph_;
   PageRankOptions options_;
   bool in_place_;
@@ -142,6 +184,7 @@ class IterationIn final : public PageRank::Iteration {
   EdgeView edges_;
   const VertexArray<T> first_;
   const VertexArray<T> fraction_;  // Of its rank that a vertex gives for a weight of 1.
+  std::optional<VertexArray<T>> gain_;
   VertexArray<T> rank_{graph_};
   VertexArray<T> share_{graph_};
   Total<T> total_;

@@ -254,4 +254,37 @@ Walk walk_of(const Graph& graph, const PageRankOptions& options) {
   return walk;
 }
 
+std::optional<Buffer<double>> loop_gains(const Graph& graph, const Walk& walk, double damping) {
+  constexpr double likely = 0.125;
+  const LocalGraph& local = graph.engine()->local();
+  const Adjacency& incoming = walk.edges.incoming();
+  const auto chance_of = [&](LocalIndex vertex) {
+    const double fraction = walk.fractions[vertex];
+    if (!incoming.weight_type && fraction < likely) return 0.0;
+    const auto sources = incoming.neighbors(vertex);
+    const auto at = to_size(std::ranges::find(sources, vertex) - sources.begin());
+    if (at == sources.size()) return 0.0;
+    if (!incoming.weight_type) return fraction;
+    return fraction * (incoming.weight_type == Type::f32 ? incoming.weights<float>(vertex)[at]
+                                                         : incoming.weights<double>(vertex)[at]);
+  };
+  const Communicator& world = local.grid().world();
+  auto gains = world.together([&] { return Buffer<double>(local.vertices().own); });
+  std::atomic<bool> matters = false;
+  parallel_chunks(local.grid().threads(), gains.size(), 4096,
+                  [&](std::size_t begin, std::size_t end) {
+                    double highest = 0;
+                    for (std::size_t i = begin; i < end; ++i) {
+                      const double chance = std::min(chance_of(static_cast<LocalIndex>(i)), 1.0);
+                      gains[i] = 1 / (1 - damping * chance);
+                      highest = std::max(highest, chance);
+                    }
+                    // Up to here, a loop is no slower than two vertices that lead only to each
+                    // other.
+                    if (highest > damping) matters = true;
+                  });
+  if (!world.any(matters.load())) return std::nullopt;
+  return gains;
+}
+
 }  // namespace skerry::detail

@@ -19,6 +19,10 @@ struct Walk {
 /// Error that names a weight that no walk can follow.
 Walk walk_of(const Graph& graph, const PageRankOptions& options);
 
+/// Collective. By place, 1 / (1 - damping × the chance to take the own loop): what a vertex's
+/// change comes to once it has gone round that loop. Nothing if no loop is likely enough to matter.
+std::optional<Buffer<double>> loop_gains(const Graph& graph, const Walk& walk, double damping);
+
 /// Collective. One of a walk's arrays on the device.
 template <class T>
 VertexArray<T> array_from(const Graph& graph, const Buffer<double>& by_place) {

@@ -194,7 +194,18 @@ class Array {
   /// For a device's kernels.
   DeviceMemory* memory() const { return memory_.get(); }
 
+  /// The same memory as bytes.
+  Array<std::byte> as_bytes() && {
+    Array<std::byte> bytes(std::as_writable_bytes(std::exchange(host_, {})));
+    bytes.own_ = std::move(own_).template as<std::byte>();
+    bytes.memory_ = std::move(memory_);
+    return bytes;
+  }
+
  private:
+  template <class U>
+  friend class Array;
+
   Buffer<T> own_;
   std::span<T> host_;
   std::unique_ptr<DeviceMemory> memory_;
