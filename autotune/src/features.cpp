@@ -126,6 +126,22 @@ double guess_growth(const Features& features) {
   return degree < 5.5 ? 2 : 4;
 }
 
+// All the bisections for their rows take each step together, and without a branch.
+template <class I>
+void locate(CsrView<I> csr, std::span<const std::size_t> places, Tuple* found) {
+  const I* offsets = csr.offsets.data();
+  std::vector<std::size_t> rows(places.size());
+  for (std::size_t count = detail::to_size(csr.rows()); count > 1; count -= count / 2) {
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const bool is_later = static_cast<std::size_t>(offsets[rows[i] + count / 2]) <= places[i];
+      rows[i] += count / 2 * std::size_t{is_later};
+    }
+  }
+  for (std::size_t i = 0; i < places.size(); ++i)
+    found[i] = {static_cast<Index>(rows[i]),
+                std::clamp<Index>(csr.columns[places[i]], 0, csr.rows())};
+}
+
 constexpr double pairs_in_a_guess = 64;
 constexpr std::size_t samples_in_a_guess = 2'000;
 
@@ -206,17 +222,11 @@ template <class I>
 Features features_of(const Context& context, CsrView<I> mine, Kernel kernel, double runs) {
   const Index size = context.world().sum(mine.rows());
   const auto at = [&](std::span<const std::size_t> places) {
-    // All bisections take each step together, and without a branch.
-    std::vector<std::size_t> rows(places.size());
-    for (std::size_t count = detail::to_size(size); count > 1; count -= count / 2) {
-      for (std::size_t i = 0; i < rows.size(); ++i)
-        rows[i] +=
-            count / 2 *
-            std::size_t{static_cast<std::size_t>(mine.offsets[rows[i] + count / 2]) <= places[i]};
-    }
     std::vector<Tuple> found(places.size());
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      found[i] = {static_cast<Index>(rows[i]), std::clamp<Index>(mine.columns[places[i]], 0, size)};
+    detail::parallel_chunks(context.threads(), places.size(), 512,
+                            [&](std::size_t begin, std::size_t end) {
+                              locate(mine, places.subspan(begin, end - begin), &found[begin]);
+                            });
     return found;
   };
   const Population population{context, size, size, Symmetry::general, mine.columns.size(), at};

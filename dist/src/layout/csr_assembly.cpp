@@ -19,16 +19,21 @@ LocalIndex saturated(I number) {
 }
 
 template <class I>
-IndexSet rows_with_entries(std::span<const I> offsets, const Axis& axis) {
+IndexSet rows_with_entries(std::span<const I> offsets, const Axis& axis, int threads) {
   const std::size_t rows = offsets.size() - 1;
   Buffer<Word> stored(axis.words());
-  for (std::size_t first = 0; first < rows; first += word_bits) {
-    std::array<bool, word_bits> has_entries{};
-    const I* bounds = &offsets[first];
-    for (std::size_t bit = 0; bit < std::min<std::size_t>(word_bits, rows - first); ++bit)
-      has_entries[bit] = bounds[bit] != bounds[bit + 1];
-    stored[first / word_bits] = word_of(has_entries);
-  }
+  parallel_shares(threads_for(rows, threads), words_for(rows),
+                  [&](std::size_t, std::size_t begin, std::size_t end) {
+                    for (std::size_t word = begin; word < end; ++word) {
+                      std::array<bool, word_bits> has_entries{};
+                      const I* bounds = &offsets[word * word_bits];
+                      const std::size_t count =
+                          std::min<std::size_t>(word_bits, rows - word * word_bits);
+                      for (std::size_t bit = 0; bit < count; ++bit)
+                        has_entries[bit] = bounds[bit] != bounds[bit + 1];
+                      stored[word] = word_of(has_entries);
+                    }
+                  });
   return IndexSet(std::move(stored));
 }
 
@@ -58,7 +63,7 @@ template <class I>
 std::optional<Pattern> copied_pattern(CsrView<I> csr, int threads) {
   const auto size = static_cast<LocalIndex>(csr.offsets.size() - 1);
   const Axis axis = Axis::of(1, size);
-  IndexSet stored = rows_with_entries(csr.offsets, axis);
+  IndexSet stored = rows_with_entries(csr.offsets, axis, threads);
   Buffer<LocalIndex> offsets(stored.size() + std::size_t{1});
   stored.for_each(threads_for(size, threads), [&](LocalIndex row, LocalIndex slot) {
     offsets[slot] = saturated(csr.offsets[row]);

@@ -33,7 +33,7 @@ class BfsTeam {
     if (members_.empty()) members_.emplace_back();
     const Level first = load(levels);
     const std::size_t size = size_for(first.edges);
-    room_ = std::max<std::size_t>(room_, 2 * std::size_t{first.edges});
+    if (first.edges > room_ / 2) room_ = 16 * std::size_t{first.edges};
     while (members_.size() < size) members_.emplace_back();
     for (std::size_t rank = 0; rank < size; ++rank) make_room(members_[rank], rank, first);
     Level last = first;
@@ -159,7 +159,9 @@ class BfsTeam {
   void push(Member& own, const Level& level, LocalIndex begin, LocalIndex end) {
     constexpr LocalIndex at_once = 8;
     constexpr LocalIndex pool = 4 * word_bits;
-    constexpr std::ptrdiff_t ahead = 32;
+    constexpr std::ptrdiff_t ahead = 16;
+    constexpr LocalIndex per_line = 16;
+    constexpr LocalIndex lines_ahead = 4;
     constexpr std::ptrdiff_t in_cache = 2048;  // Rows, until the next level.
     std::array<LocalIndex, pool + 2 * at_once> rows{};
     std::array<LocalIndex, pool + 2 * at_once> parents;
@@ -188,13 +190,17 @@ class BfsTeam {
     const Source* source =
         std::ranges::upper_bound(last - level.vertices, last, begin, {}, &Source::edges_before) - 1;
     for (LocalIndex edge = begin; edge < end; ++source) {
-      prefetch(entries + source[std::min(ahead, last - source)].first_entry);
+      const Source* coming = source + std::min(ahead, last - 1 - source);
+      const LocalIndex length = coming[1].edges_before - coming->edges_before;
+      for (LocalIndex line = 0; line < lines_ahead; ++line)
+        prefetch(entries + coming->first_entry + std::min(line * per_line, length));
       const LocalIndex* row = entries + source->first_entry + (edge - source->edges_before);
       const LocalIndex row_end = std::min(source[1].edges_before, end);
       do {
         std::memcpy(&rows[pooled], row, at_once * sizeof(LocalIndex));
         std::fill_n(&parents[pooled], at_once, source->row);
         const LocalIndex count = std::min(at_once, row_end - edge);
+        prefetch(row + std::min(lines_ahead * per_line, row_end - edge));
         row += count;
         edge += count;
         if ((pooled += count) > pool - at_once) post_pooled();
