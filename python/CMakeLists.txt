@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOSTRIP NOMINSIZE ${sources})
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 target_compile_definitions(_core PRIVATE SKERRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE skerry::skerry fmt::fmt)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)

@@ -40,6 +40,28 @@ def test_searches_from_many_sources(a, device):
     assert results[0][0].report["device"].startswith("cpu" if device == "auto" else device)
 
 
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("width, dtype", [(np.int32, float), (np.int64, int), (np.int32, bool)])
+def test_one_search_of_a_large_array(rng, device, width, dtype):
+    a = skerry.generate("mesh:200x200").to_scipy()
+    a.data = rng.integers(1, 9, a.nnz) * (rng.random(a.nnz) < 0.6)
+    a.eliminate_zeros()
+    a = a.astype(dtype)
+    a.indptr, a.indices = a.indptr.astype(width), a.indices.astype(width)
+    source = int(np.argmax(np.diff(a.indptr)))
+    hops = csgraph.dijkstra(a, indices=source, unweighted=True)
+    assert_array_equal(skerry.bfs(a, source, device=device), np.where(np.isinf(hops), -1, hops))
+    assert_array_equal(skerry.sssp(a, source, device=device), csgraph.dijkstra(a, indices=source))
+    assert_array_equal(np.unique(skerry.components(a, device=device), return_inverse=True)[1],
+                       csgraph.connected_components(a)[1])
+
+
+def test_one_search_names_a_weight_that_is_no_number(a):
+    a.data[5] = np.nan
+    with pytest.raises(ValueError, match="has the weight nan"):
+        skerry.sssp(a, 0)
+
+
 def test_results_are_under_the_names(ferries):
     found = skerry.sssp(ferries, "Oban", target="Iona")
     assert found.route == ["Oban", "Mull", "Iona"]

@@ -48,6 +48,20 @@ def test_many_names_in_chunks(rng):
     assert edges_of(Graph.from_edges(sources, targets)) == list(zip(*ends))
 
 
+@pytest.mark.parametrize("draw", [
+    lambda rng: rng.integers(-2**63, 2**63, 90_000),
+    lambda rng: rng.integers(0, 2**64, 90_000, np.uint64),
+    lambda rng: [f"https://example.org/{page % 97}/é/{page}" for page in range(90_000)],
+    lambda rng: [filler * length for filler in ("a", "\0") for length in range(1, 3000)] + [""],
+], ids=["signed", "unsigned", "long", "prefixes"])
+def test_ids_ascend(rng, draw):
+    ids = pa.array(draw(rng))
+    sources, targets = (ids.take(rng.permutation(len(ids))) for _ in range(2))
+    graph = Graph.from_edges(sources, targets)
+    assert graph.ids().tolist() == sorted(ids.to_pylist())
+    assert edges_of(graph) == list(zip(sources.to_pylist(), targets.to_pylist()))
+
+
 @pytest.mark.parametrize("ids", [
     [7, -3, 2**62], np.array([7, 3, 200], np.uint8), np.array([7, 3, 2**64 - 1], np.uint64),
     np.array([7, 3, 9], ">i4"), np.array([7, 0, 3, 0, 9])[::2], np.array([7.0, 3.0, 9.0]),
@@ -160,11 +174,12 @@ def test_a_missing_column(trips, kind):
 @pytest.mark.parametrize("array, at, value", [
     ("indices", 5, 300), ("indices", 5, -1), ("indptr", 7, 10**6), ("indptr", -1, 10**6),
     ("indptr", 0, -4)])
-def test_corrupt_arrays_are_refused(a, kind, array, at, value):
+@pytest.mark.parametrize("take", [Graph, skerry.components, lambda a: skerry.sssp(a, 0)])
+def test_corrupt_arrays_are_refused(a, kind, array, at, value, take):
     given = a.asformat(kind)
     getattr(given, array)[at] = value
     with pytest.raises(ValueError, match="outside|offsets"):
-        Graph(given)
+        take(given)
 
 
 @pytest.mark.parametrize("make", [Graph, Matrix])

@@ -43,6 +43,8 @@ def test_ctrl_c_from_another_thread_stops_a_call(large):
     ("ranking", lambda graph: skerry.pagerank(graph, iterations=10**9)),
     ("finding paths", lambda graph: skerry.paths(graph, 0, 9000, k=10**7)),
     ("multiplying tiles", lambda _: skerry.apsp(skerry.generate("mesh:70x70"), variant="min-plus")),
+    ("multiplying", lambda _: skerry.spgemm(*[np.ones((1500, 1500))] * 2, device="cpu")),
+    ("counting triangles", lambda _: skerry.triangles(np.ones((3000, 3000)), device="cpu")),
     ("solving", lambda _: skerry.solve(skerry.read_matrix("mesh:700x700"), np.arange(490_000),
                                        restart=10_000, preconditioner="none", tolerance=1e-14)),
 ])

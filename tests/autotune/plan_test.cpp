@@ -24,6 +24,21 @@ TEST(Features, GrowthTellsMeshesFromCliquesAndRandomGraphs) {
   EXPECT_LT(features_of(entries_of("ssca2:scale=12")).growth, 6);
 }
 
+TEST(Features, OfCsrArraysAreThoseOfTheirTuples) {
+  const Entries mesh = generate(MPI_COMM_WORLD, *Generator::from_spec("mesh:150x150"));
+  LocalCsr csr = to_csr(mesh, Partition::even(mesh.rows, mesh.context.world().size()));
+  csr.values.back() = -1;
+  const CsrView<Index> view{csr.offsets, csr.columns, csr.values};
+  const autotune::Features found = features_of(mesh.context, view, Kernel::sssp, 1);
+  const autotune::Features right =
+      features_of(from_csr(mesh.context, mesh.rows, view), Kernel::sssp, 1);
+  using autotune::Features;
+  for (const auto figure : {&Features::vertices, &Features::entries, &Features::degree_variation,
+                            &Features::band, &Features::growth})
+    EXPECT_EQ(found.*figure, right.*figure);
+  EXPECT_TRUE(found.negative_weights);
+}
+
 TEST(Features, KroneckersAreKnownWithoutTheGraph) {
   const graph500::Problem problem{.scale = 12};
   const autotune::Features known = features_of(problem);

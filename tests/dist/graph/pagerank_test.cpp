@@ -162,6 +162,32 @@ TEST_F(Ranking, OverRelaxationSavesIterationsWhereEveryEdgeGoesBothWays) {
   }
 }
 
+TEST_F(Ranking, VerticesThatLeadOnlyToThemselvesCostFewIterations) {
+  PlainGraph plain = generated("uniform:scale=8,degree=6,directed=1");
+  std::erase_if(plain.edges, [](Tuple edge) { return edge.row() % 16 == 0; });
+  for (Index vertex = 0; vertex < 256; vertex += 8) plain.edges.emplace_back(vertex, vertex);
+  std::vector<double> jumps(256);
+  jumps[3] = 1;
+  const auto expect_quick = [&](const auto& graph, const Plan& plan) {
+    for (const bool is_personal : {false, true}) {
+      const auto right = serial_ranks(graph, 200, is_personal ? jumps : std::vector<double>());
+      for (const bool single : {false, true}) {
+        PageRankOptions options{.variant = PageRankVariant::gauss_seidel,
+                                .single_precision = single};
+        if (is_personal) options.personal = {{3, 1}};
+        PageRank ranking(Graph(deal(context, graph), plan), options);
+        EXPECT_LT(ranking.run().iterations, 60);
+        EXPECT_THAT(whole_of(ranking.ranks()), Pointwise(DoubleNear(single ? 1e-5 : 1e-8), right));
+      }
+    }
+  };
+  for (const Plan& plan : some_plans()) {
+    if (plan.device.kind != DeviceKind::cpu) continue;
+    expect_quick(plain, plan);
+    expect_quick(in_sevenths(plain), plan);
+  }
+}
+
 TEST_F(Ranking, PersonalJumpsWorkInSinglePrecisionAndSmallShards) {
   const PlainGraph plain = generated("uniform:scale=8,degree=12,directed=1");
   std::vector<double> jumps(256);

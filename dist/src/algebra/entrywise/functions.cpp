@@ -31,14 +31,6 @@ void rehearse_entries(const SharedMatrix& a, const EntryOperation& f) {
   rehearse_pairs(f, *a, *apply_to_entries(a, {second_operand(a->type), {}, f.second, f.along}, {}));
 }
 
-NewMatrix joined(const MatrixData& a, const MatrixData& b, Join which, const ExpressionCode* code,
-                 Scalar s) {
-  const void* program = code != nullptr ? static_cast<const void*>(code) : &bitwise_code(a.type);
-  return matrix_like(a, with_kernels(a.grid(), program, [&](MatrixKernels& kernels) {
-                       return kernels.join(*a.local, *b.local, {which, code, s, a.panel_limit()});
-                     }));
-}
-
 }  // namespace
 
 NewMatrix apply_to_entries(SharedMatrix a, const EntryOperation& f, const MaskOptions& options) {
@@ -80,8 +72,8 @@ NewMatrix join_entries(SharedMatrix a, SharedMatrix b, Join which, const EntryOp
   a = laid_as(a, rows, columns);
   b = laid_as(b, rows, columns);
   if (f.code.rehearse != nullptr) {
-    const NewMatrix left = joined(*a, *b, Join::both, nullptr, {});
-    rehearse_pairs(f, *left, *joined(*b, *a, Join::both, nullptr, {}));
+    const NewMatrix left = joined(*a, *b, Join::both);
+    rehearse_pairs(f, *left, *joined(*b, *a, Join::both));
   }
   if (which == Join::either) require_room_for(a->entries < b->entries ? *b : *a, a->type);
   return joined(*a, *b, which, &f.code, f.s);
@@ -92,7 +84,7 @@ void replace_values(MatrixData& matrix, const SharedMatrix& values) {
   require_same_shape(matrix, *values, "the matrix of new values");
   const SharedMatrix source = laid_as(operand_of(values), matrix.rows, matrix.columns);
   require(values->entries == matrix.entries &&
-              joined(matrix, *source, Join::both, nullptr, {})->entries == matrix.entries,
+              joined(matrix, *source, Join::both)->entries == matrix.entries,
           "the new values have their entries in other places; only values can be replaced");
   if (source.get() == &matrix) return;
   with_kernels(matrix.grid(), nullptr,

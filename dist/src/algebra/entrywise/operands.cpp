@@ -36,12 +36,7 @@ SharedMatrix operand_of(SharedMatrix matrix, const MaskOptions& options) {
   }
   require_same_shape(*a, *options.mask.data(), "the mask");
   const SharedMatrix mask = laid_as(options.mask.data(), a->rows, a->columns);
-  const JoinSetup setup{
-      options.complement ? Join::only_first : Join::both, nullptr, {}, a->panel_limit()};
-  return matrix_like(*a,
-                     with_kernels(a->grid(), &bitwise_code(a->type), [&](MatrixKernels& kernels) {
-                       return kernels.join(*a->local, *mask->local, setup);
-                     }));
+  return joined(*a, *mask, options.complement ? Join::only_first : Join::both);
 }
 
 void require_same_grid(const MatrixData& a, const Grid& other, std::string_view name) {
@@ -67,7 +62,7 @@ SharedDistribution without_idle(const SharedDistribution& distribution) {
 }
 
 VectorData laid_as(const VectorData& vector, const SharedDistribution& distribution) {
-  VectorData copy = VectorData::dense(distribution, vector.type(), {});
+  VectorData copy = VectorData::blank(distribution, vector.type());
   copy.set_piece(vector.values());
   return copy;
 }
@@ -77,6 +72,14 @@ NewMatrix matrix_like(const MatrixData& like, SharedBlock block) {
       block->shape().type, like.rows, like.columns, {.shard_bytes = like.options.shard_bytes}});
   matrix->set_block(std::move(block));
   return matrix;
+}
+
+NewMatrix joined(const MatrixData& a, const MatrixData& b, Join which, const ExpressionCode* code,
+                 Scalar s) {
+  const void* program = code != nullptr ? static_cast<const void*>(code) : &bitwise_code(a.type);
+  return matrix_like(a, with_kernels(a.grid(), program, [&](MatrixKernels& kernels) {
+                       return kernels.join(*a.local, *b.local, {which, code, s, a.panel_limit()});
+                     }));
 }
 
 std::size_t shard_limit_for(const MatrixData& like, Type type) {

@@ -25,6 +25,9 @@ VectorData laid_as(const VectorData& vector, const SharedDistribution& distribut
 
 /// Of a block that lies as another's.
 NewMatrix matrix_like(const MatrixData& like, SharedBlock block);
+/// Of two that lie alike. Without a `code`, an entry of both has A's value.
+NewMatrix joined(const MatrixData& a, const MatrixData& b, Join which,
+                 const ExpressionCode* code = nullptr, Scalar s = {});
 /// The most entries in a shard of a result of this type.
 std::size_t shard_limit_for(const MatrixData& like, Type type);
 void require_room_for(const MatrixData& like, Type type);
