@@ -24,9 +24,10 @@ from ._analysis import (
     subgraph,
     triangles,
 )
+from ._blocks import memory, trace
 from ._files import ReadOptions, convert, generate, info, read, read_matrix
 from ._graph import Graph
-from ._machine import devices, graph500, memory, plan, study, trace, tune
+from ._machine import devices, graph500, plan, study, tune
 from ._matrix import Matrix
 from ._options import Options
 from ._reports import ConvergenceError, NegativeCycleError, on_progress

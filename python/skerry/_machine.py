@@ -5,8 +5,6 @@ import os
 import shutil
 import subprocess
 import sysconfig
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, Literal, Unpack
 
 from . import _core
@@ -18,35 +16,6 @@ from ._reports import exception_for
 def devices() -> list[dict[str, Any]]:
     """This node's CPU and OpenCL devices. Each one's `device` is what that keyword takes."""
     return _core.devices()
-
-
-@contextmanager
-def memory(size: int | str, *, comm: Comm = None) -> Iterator[None]:
-    """Lets each rank take so many more bytes, or such as "8G", for the calls in a `with` block.
-
-    What needs more raises a MemoryError, or is streamed if it has an `output`.
-    """
-    ranks = ranks_of(comm)
-    with ranks.together():
-        before = ranks.context.limit_memory(str(size))
-    try:
-        yield
-    finally:
-        ranks.context.limit_memory(None if before is None else str(before))
-
-
-@contextmanager
-def trace(path: str | os.PathLike[str], *, comm: Comm = None) -> Iterator[None]:
-    """Writes the phases of the calls in a `with` block as Trace Event JSON, which Perfetto opens."""
-    ranks = ranks_of(comm)
-    ranks.agree({"path": path})
-    output = os.fsencode(path)
-    ranks.context.restart_trace(True)
-    try:
-        yield
-        ranks.context.write_trace(output)
-    finally:
-        ranks.context.restart_trace(False)
 
 
 @collective

@@ -11,7 +11,8 @@ Precision = Literal["double", "single"]
 
 _MOST_THREADS = 1024
 # These choose among the kernels that can run on a matrix as it lies.
-_OF_KERNELS = {"variant", "schedule", "partitioner", "part_capacity", "block", "near_diagonals"}
+_OF_KERNELS = {"variant", "schedule", "partitioner", "part_capacity", "block", "near_diagonals",
+               "growth"}
 
 
 class Options(TypedDict, total=False):
@@ -62,6 +63,8 @@ def chosen(options: Mapping[str, Any]) -> dict[str, Any]:
     for name in given.keys() & {"device", "grid", "variant", "order"}:
         if not isinstance(given[name], str):
             raise TypeError(f"{name} must be a str, not {given[name]!r}")
+    if "profile" in given:
+        given["profile"] = os.fsdecode(given["profile"])
     if "threads" in given:
         given["threads"] = whole("threads", given["threads"], 1, _MOST_THREADS)
     if not 1 <= given.get("runs", 1) <= 2**62:

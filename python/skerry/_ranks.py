@@ -24,6 +24,9 @@ Comm: TypeAlias = "MPI.Intracomm | None"
 _NOT_COMPARED = {"self", "cls", "comm", "graph", "a", "b", "x", "more", "mask", "sources",
                  "targets", "weights", "vertices", "personalize", "dims"}
 
+# Each hears of the ranks that a call is about to use.
+watchers: list[Callable[[Ranks], None]] = []
+
 
 class Ranks:
     """A context of the library's, and collectives on Python's objects among the same ranks."""
@@ -42,6 +45,8 @@ class Ranks:
     def require_running(self) -> None:
         if self._comm is not None:
             _require_mpi()
+        for watch in watchers:
+            watch(self)
 
     def allgather(self, mine: T) -> list[T]:
         self.require_running()

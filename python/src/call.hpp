@@ -72,7 +72,9 @@ std::shared_ptr<T> shared(T value) {
 
 /// Needs the GIL. Paths come as bytes, since they need not be UTF-8.
 inline std::string text_of(const nb::bytes& path) {
-  return {path.c_str(), path.size()};
+  std::string text(path.c_str(), path.size());
+  if (text.find('\0') != std::string::npos) throw nb::value_error("a path has a null byte");
+  return text;
 }
 
 inline void require(bool holds, const std::string& otherwise) {

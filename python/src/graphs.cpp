@@ -40,7 +40,7 @@ struct Findings {
 };
 
 void require_variant(const Settings& settings, const char* only) {
-  require(settings.variant.value_or(only) == only,
+  require(settings.implied_variant().value_or(only) == only,
           fmt::format("there is no such variant; the only one is {}", only));
 }
 
@@ -217,8 +217,8 @@ Findings find_strong_components(Network& network, const Settings& settings) {
 
 Findings find_communities(Network& network, const Settings& settings, double resolution,
                           std::optional<int> iterations, std::int64_t seed) {
-  const CommunityOptions options{parse_community_variant(settings.variant.value_or("")), resolution,
-                                 iterations, seed};
+  const CommunityOptions options{parse_community_variant(settings.implied_variant().value_or("")),
+                                 resolution, iterations, seed};
   options.require_valid();
   const Layout layout(network, settings,
                       {.algorithm = "communities",
@@ -288,7 +288,7 @@ Findings find_cores(Network& network, const Settings& settings) {
 }
 
 Findings find_degrees(Network& network, const Settings& settings) {
-  require(!settings.variant, "degrees has no variants");
+  require(!settings.implied_variant(), "degrees has no variants");
   const Layout layout(network, settings, need_of_one_pass());
   VertexDegrees found = degrees(layout.graph());
   if (settings.check) require_sound(check_degrees(layout.edges(), found));

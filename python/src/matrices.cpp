@@ -273,7 +273,8 @@ auto with_factors(const Operand& a, const Settings& settings, const Operand& b,
   const auto use_as = [&]<class T>(const Matrix<T>& left) {
     const Matrix<T> right = on_grid(std::get<Matrix<T>>(b.matrix), left.grid());
     MatrixProductOptions options{.complement = complement,
-                                 .variant = settings.variant_by(parse_spgemm_variant)};
+                                 .variant = settings.variant_by(parse_spgemm_variant),
+                                 .growth = settings.parsed({}).tuning.growth};
     if (mask) {
       options.mask = std::visit([&](const auto& kept) { return Mask(on_grid(kept, left.grid())); },
                                 (*mask)->matrix);

@@ -24,13 +24,6 @@ Context context_of(std::optional<int> handle) {
   return Context(ranks, reporting_options(ranks.size() == 1));
 }
 
-// Returns the limit that it replaces.
-std::optional<std::size_t> limit_memory(const Context& context,
-                                        const std::optional<std::string>& size) {
-  return context.limit_memory(size ? std::optional(parse_bytes("the memory", *size))
-                                   : std::nullopt);
-}
-
 void write_phases(const Context& context, const nb::bytes& path) {
   const std::string output = text_of(path);
   const Turn turn;
@@ -102,13 +95,15 @@ NB_MODULE(_core, module) {
   end_calls_at_exit();
   module.attr("version") = SKERRY_VERSION;
   nb::class_<skerry::Context>(module, "Context")
-      .def("limit_memory", limit_memory, Released())
+      .def("limit_memory", &skerry::Context::limit_memory, Released())
       .def("restart_trace", &skerry::Context::restart_trace, Released())
       .def("write_trace", write_phases);
   nb::class_<Settings>(module, "Settings")
       .def(nb::init<std::optional<int>, std::optional<std::string>, std::optional<double>, bool,
                     std::map<std::string, std::string>>());
   module.def("context", context_of, Released());
+  module.def("parse_bytes",
+             [](const std::string& size) { return skerry::parse_bytes("the memory", size); });
   module.def("devices", list_devices, Released());
   module.def("graph500", run_graph500, Released());
   module.def("chain", order_chain, Released());

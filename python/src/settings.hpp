@@ -25,9 +25,12 @@ struct Settings {
     return options;
   }
 
+  /// The one that is named, or that a finer setting belongs to.
+  std::optional<std::string> implied_variant() const { return parsed({}).variant; }
+
   template <class Variant>
   std::optional<Variant> variant_by(Variant (*parse)(std::string_view)) const {
-    const std::optional<std::string> name = parsed({}).variant;
+    const std::optional<std::string> name = implied_variant();
     return name ? std::optional(parse(*name)) : std::nullopt;
   }
 

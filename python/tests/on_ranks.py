@@ -1,7 +1,10 @@
 """Run by test_mpi.py under mpirun. Each rank holds its answers to those of a single process."""
 
 import importlib
+import json
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -138,6 +141,19 @@ def check_that_arguments_must_agree():
     assert same.gather().to_numpy().tolist() == [0, 1]
 
 
+def check_blocks():
+    graph = skerry.generate("mesh:40x40", comm=comm, grid=grid)
+    with skerry.memory(1 if is_last else "1G"), pytest.raises(MemoryError):
+        skerry.apsp(graph)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(comm.bcast(folder)) / "trace.json"
+        with skerry.trace(path):
+            skerry.bfs(graph, 0)
+        events = json.loads(path.read_text())["traceEvents"]
+        comm.Barrier()
+    assert sum(event["name"] == "reset" for event in events) == comm.size
+
+
 def check_a_communicator_that_is_freed():
     half = comm.Split(comm.rank % 2)
     graph, size = skerry.Graph.from_edges([half.rank], [half.rank + 1], comm=half), half.size
@@ -149,6 +165,7 @@ def check_a_communicator_that_is_freed():
 check_frames(lambda numbers: np.char.add("v", numbers.astype(str)))
 check_frames(lambda numbers: numbers * 2**40 - 5)
 check_matrices()
+check_blocks()
 check_that_an_empty_share_leaves_integers_exact()
 check_that_one_ranks_fault_is_raised_on_all()
 check_that_arguments_must_agree()

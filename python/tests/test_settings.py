@@ -41,6 +41,8 @@ def test_settings_of_products(a, rng, options):
      "symmetric"),
     (lambda a, **more: skerry.spgemm(a, a, **more), {"growth": "copy", "variant": "two-pass"},
      ValueError, "`growth` is for the variant progressive"),
+    (skerry.cores, {"block": (4, 4)}, ValueError, "no such variant"),
+    (skerry.apsp, {"output": "a\0b.npy"}, ValueError, "null byte"),
     (skerry.apsp, {"predecessors": "routes.npy"}, TypeError, "output"),
     (skerry.apsp, {"output": "a.npy", "predecessors": "./a.npy"}, ValueError, "the same file"),
 ])
@@ -49,10 +51,14 @@ def test_settings_that_do_not_suit(a, call, options, error, cause):
         call(a, **options)
 
 
+def test_a_product_does_not_inherit_how_it_grew(a):
+    assert_allclose(skerry.spgemm(a, a, growth="copy") @ np.ones(300), (a @ a).sum(axis=1))
+
+
 def test_distances_beyond_the_memory_are_streamed(tmp_path):
     graph = skerry.generate("mesh:50x50")
     with skerry.memory("40M"):
-        with pytest.raises(MemoryError, match="`memory`"):
+        with pytest.raises(MemoryError, match="stream them"):
             skerry.apsp(graph, predecessors=True)
         skerry.apsp(graph, output=tmp_path / "d.npy", predecessors=tmp_path / "p.npy")
     assert_array_equal(np.load(tmp_path / "d.npy"), skerry.apsp(graph, variant="sssp"))
@@ -74,3 +80,5 @@ def test_a_trace_has_the_calls_of_its_block(a, tmp_path):
 
     assert {"build", "reset"} <= names_in(lambda: skerry.bfs(a, 0))
     assert "reset" not in names_in(lambda: skerry.degrees(a))
+    with skerry.trace(tmp_path / "outer.json"), pytest.raises(RuntimeError, match="another"):
+        names_in(lambda: skerry.bfs(a, 0))

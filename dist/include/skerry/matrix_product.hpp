@@ -22,6 +22,8 @@ struct MatrixProductOptions {
   bool complement = false;
   /// By default the plan's, or else `progressive` on the CPU and `two_pass` on OpenCL.
   std::optional<SpgemmVariant> variant{};
+  /// Of `progressive`; by default the plan's.
+  std::optional<Growth> growth{};
 };
 
 struct ProductSize {

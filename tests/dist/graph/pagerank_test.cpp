@@ -188,6 +188,19 @@ TEST_F(Ranking, VerticesThatLeadOnlyToThemselvesCostFewIterations) {
   }
 }
 
+TEST_F(Ranking, HeavyLoopsDoNotSlowWhatConvergesSoon) {
+  const WeightedGraph pair{2, false, {{0, 0, 30}, {0, 1, 2}, {1, 1, 1}}};
+  const WeightedGraph cycle{3, true, {{0, 0, 1000}, {0, 1, 1}, {1, 2, 1}, {2, 0, 1}}};
+  for (const WeightedGraph& graph : {pair, cycle}) {
+    PageRank ranking(Graph(deal(context, graph), {}), {.personal = {{1, 1}}});
+    EXPECT_LT(ranking.run().iterations, 40);
+    std::vector<double> jumps(to_size(graph.vertices));
+    jumps[1] = 1;
+    EXPECT_THAT(whole_of(ranking.ranks()),
+                Pointwise(DoubleNear(1e-8), serial_ranks(graph, 200, jumps)));
+  }
+}
+
 TEST_F(Ranking, PersonalJumpsWorkInSinglePrecisionAndSmallShards) {
   const PlainGraph plain = generated("uniform:scale=8,degree=12,directed=1");
   std::vector<double> jumps(256);

@@ -38,8 +38,8 @@ SpgemmSetup setup_for(const Grid& grid, const SemiringCode& code,
                       const MatrixProductOptions& options) {
   const bool on_cpu = grid.plan().device.kind == DeviceKind::cpu;
   const bool shares_memory = !grid.world().any(!on_cpu && !grid.device_info().unified_memory);
-  const Growth growth =
-      grid.plan().tuning.growth.value_or(shares_memory ? Growth::in_place : Growth::by_copy);
+  const Growth growth = options.growth.value_or(
+      grid.plan().tuning.growth.value_or(shares_memory ? Growth::in_place : Growth::by_copy));
   if (growth == Growth::in_place && !shares_memory) {
     throw Error(Fault::resources,
                 "memory can grow in place only on a device that shares it with the host");

@@ -4,9 +4,8 @@
 // it is, which makes every multiple of the answer a fixed point, and the end divides by it. An
 // error in the total would otherwise fade only as fast as the damping.
 //
-// A vertex that leads only to itself, as many pages of a crawl do, would settle no faster than the
-// damping either. So Gauss-Seidel solves for its loop, for as long as that does not magnify
-// rounding.
+// A vertex that leads only to itself, as many pages of a crawl do, settles no faster than the
+// damping either. Where it cannot over-relax, Gauss-Seidel then solves for the loops.
 //
 // A change that outlasts the iterations that exact arithmetic would need is rounding: the total
 // creeps, or the ranks swing between two sides of the graph. From then on the jumps are taken from
@@ -16,6 +15,7 @@
 
 #include <fmt/format.h>
 
+#include "graph/pagerank/loop_solving.hpp"
 #include "graph/pagerank/over_relaxation.hpp"
 #include "graph/pagerank/rank_settings.hpp"
 #include "graph/pagerank/transitions.hpp"
@@ -52,7 +52,7 @@ class IterationIn final : public PageRank::Iteration {
         edges_(walk.edges),
         first_(array_from<T>(graph, walk.first_ranks)),
         fraction_(array_from<T>(graph, walk.fractions)) {
-    if (!in_place_) return;
+    if (!in_place_ || may_over_relax_) return;
     if (const auto gains = loop_gains(graph, walk, options_.damping))
       gain_ = array_from<T>(graph, *gains);
   }
@@ -69,8 +69,7 @@ class IterationIn final : public PageRank::Iteration {
     const int needed = options_.iterations.value_or(needed_iterations_of(options_));
     OverRelaxation over(may_over_relax_, options_.damping);
     double total = total_.value();
-    const double noise = 16 * std::numeric_limits<T>::epsilon() / (1 - options_.damping);
-    bool solves_loops = gain_.has_value();
+    LoopSolving loops(gain_.has_value(), options_.damping, std::numeric_limits<T>::epsilon());
     PageRankSummary summary;
     while (summary.iterations < most && (options_.iterations || !summary.converged)) {
       graph_.context().progress("ranking", std::min(1.0, summary.iterations / (needed + 1.0)));
@@ -80,16 +79,15 @@ class IterationIn final : public PageRank::Iteration {
       // Rows that have all but settled rest, but never in the iteration that ends the run.
       const bool may_rest = relaxation == 1 && summary.iterations % 4 != 0 &&
                             summary.residual > 8 * tolerance && summary.iterations + 1 < most;
-      solves_loops =
-          solves_loops && !is_overdue && (summary.iterations == 0 || summary.residual > noise);
       const Index rested =
           iterate((1 - options_.damping) * total + options_.damping * sinks_.value(), relaxation,
-                  may_rest ? tolerance / 4 / size_ : 0, solves_loops);
+                  may_rest ? tolerance / 4 / size_ : 0, loops.is_on() && !is_overdue);
       ++summary.iterations;
       summary.residual =
           total_.value() > 0 ? change_.value() / total_.value() / std::min(relaxation, 1.0) : 0;
       summary.converged = summary.residual <= tolerance && rested == 0;
       over.note(summary.residual);
+      loops.note(summary.residual);
     }
     const auto scale = static_cast<T>(1 / total_.value());
     result_.keep(SKERRY_VERTEX((rank_, scale), { return scale * rank_[v]; }));
@@ -134,8 +132,7 @@ class IterationIn final : public PageRank::Iteration {
     const auto along = [&]<class Weight>(const Edges<Weight>& edges, const auto& term) {
       if (!in_place_) return neighbor_reduce<Reduction::sum>(edges, term, update);
       const Resting resting(change_, resting_change);
-      if (solves_loops)
-        return solve_loops(edges, term, jump, damping, static_cast<T>(relaxation), resting);
+      if (solves_loops) return solve_loops(edges, term, jump, damping, resting);
       if (!is_personal)
         return neighbor_reduce<Reduction::sum>(edges, term, update, share_evenly, resting);
       return neighbor_reduce<Reduction::sum>(edges, term, update, share_personally, resting);
@@ -147,24 +144,23 @@ class IterationIn final : public PageRank::Iteration {
     return along(Edges<T>(edges_), weighed);
   }
 
-  // The same in place, with each change multiplied by the gain of its vertex's loop.
+  // The same in place and without relaxation, with each change multiplied by the gain of its
+  // vertex's loop.
   template <class Weight, class Term>
-  Index solve_loops(const Edges<Weight>& edges, const Term& term, T jump, T damping, T relaxation,
+  Index solve_loops(const Edges<Weight>& edges, const Term& term, T jump, T damping,
                     const Resting& resting) {
     const bool is_personal = !options_.personal.empty();
     const VertexArray<T>& gain = gain_.value();
-    const auto share = SKERRY_VERTEX(
-        (is_personal, jump, damping, relaxation, gain, first_, fraction_, rank_, share_), {
-          const auto step =
-              damping * value + ((is_personal ? jump * first_[v] : jump) - relaxation * rank_[v]);
+    const auto share =
+        SKERRY_VERTEX((is_personal, jump, damping, gain, first_, fraction_, rank_, share_), {
+          const auto step = damping * value + ((is_personal ? jump * first_[v] : jump) - rank_[v]);
           share_[v] = fraction_[v] * abs(rank_[v] + gain[v] * step);
         });
     const auto update = SKERRY_VERTEX(
-        (is_personal, jump, damping, relaxation, gain, first_, fraction_, rank_, share_, total_,
-         sinks_, change_),
+        (is_personal, jump, damping, gain, first_, fraction_, rank_, share_, total_, sinks_,
+         change_),
         {
-          const auto step =
-              damping * value + ((is_personal ? jump * first_[v] : jump) - relaxation * rank_[v]);
+          const auto step = damping * value + ((is_personal ? jump * first_[v] : jump) - rank_[v]);
           const auto rank = abs(rank_[v] + gain[v] * step);
           total_ += rank;
           sinks_ += fraction_[v] == 0 ? rank : 0;
