@@ -3,6 +3,8 @@
 #include "skerry/detail/combination_kernels.hpp"
 
 #include <array>
+#include <numeric>
+#include <utility>
 
 #include "cpu/wide_vectors.hpp"
 #include "skerry/detail/parallel.hpp"
@@ -53,9 +55,12 @@ class CpuCombinationKernels final : public CombinationKernels {
  private:
   using Sum = std::conditional_t<std::is_same_v<T, float>, double, T>;
   static constexpr std::size_t stretch = 8192 / sizeof(T);
+  static constexpr std::size_t streams = 4;
 
   void run(std::span<const Combination> combinations, Extent items, Sum* sums) const {
-    const auto at = [&](const Bytes* vector) { return as<T>(vector->data()) + items.offset; };
+    const auto at = [&](const Bytes* vector) -> const T* {
+      return as<T>(vector->data()) + items.offset;
+    };
     const T* factor = factors_.data();
     for (const Combination& each : combinations) {
       T* const y = as<T>(each.y->data()) + items.offset;
@@ -63,39 +68,65 @@ class CpuCombinationKernels final : public CombinationKernels {
 #pragma omp simd
         for (std::size_t i = 0; i < items.count; ++i) y[i] = value_at(i);
       };
-      // Two terms at a time, of which the first is the sum so far from the second pair on.
-      for (std::size_t k = 1; k < each.terms.size(); ++k) {
+      // Several terms at a time keep more reads under way. The first is the sum so far.
+      for (std::size_t k = 1; k < each.terms.size();) {
         const T* const first = k == 1 ? at(each.terms[0].x) : y;
-        const T* const second = at(each.terms[k].x);
-        set([=, a = k == 1 ? factor[0] : T(1), b = factor[k]](std::size_t i) {
-          return times(a, first[i]) + times(b, second[i]);
-        });
+        const T a = k == 1 ? factor[0] : T(1);
+        const auto add = [&]<std::size_t... J>(std::index_sequence<J...>) {
+          set([first, a, x = std::array{at(each.terms[k + J].x)...},
+               b = std::array{factor[k + J]...}](std::size_t i) {
+            return (times(a, first[i]) + ... + times(b[J], x[J][i]));
+          });
+          k += sizeof...(J);
+        };
+        k + streams <= each.terms.size() ? add(std::make_index_sequence<streams>())
+                                         : add(std::index_sequence<0>());
       }
       if (each.terms.size() == 1)
         set([x = at(each.terms[0].x), a = factor[0]](std::size_t i) { return times(a, x[i]); });
       factor += each.terms.size();
       if (each.weights != nullptr)
         set([y, weights = at(each.weights)](std::size_t i) { return times(weights[i], y[i]); });
-      for (const Bytes* other : each.against) *sums++ += inner(at(other), y, items.count);
+      for (std::size_t k = 0; k < each.against.size();) {
+        const auto add = [&]<std::size_t... J>(std::index_sequence<J...>) {
+          add_inner(std::array{at(each.against[k + J])...}, y, items.count, sums + k);
+          k += sizeof...(J);
+        };
+        k + streams <= each.against.size() ? add(std::make_index_sequence<streams>())
+                                           : add(std::index_sequence<0>());
+      }
+      sums += each.against.size();
     }
   }
 
-  static T inner(const T* a, const T* b, std::size_t count) {
-    T sum{};
-    if constexpr (std::is_same_v<T, Complex>) {
-      for (std::size_t i = 0; i < count; ++i) sum += times(std::conj(a[i]), b[i]);
-    } else {
+  template <std::size_t Count>
+  static void add_inner(std::array<T const*, Count> others, const T* y, std::size_t count,
+                        Sum* totals) {
+    std::array<T, Count> sums{};
+    std::size_t i = 0;
+    if constexpr (!std::is_same_v<T, Complex>) {
       // Enough sums that no addition waits for the one before.
-      std::array<T, 128 / sizeof(T)> sums{};
-      std::size_t i = 0;
-      for (; i + sums.size() <= count; i += sums.size()) {
+      constexpr std::size_t lanes = 128 / sizeof(T);
+      std::array<std::array<T, lanes>, Count> parts{};
+      for (; i + lanes <= count; i += lanes) {
+#pragma GCC unroll 4
+        for (std::size_t j = 0; j < Count; ++j) {
 #pragma omp simd
-        for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += a[i + k] * b[i + k];
+          for (std::size_t k = 0; k < lanes; ++k) parts[j][k] += others[j][i + k] * y[i + k];
+        }
       }
-      for (; i < count; ++i) sum += a[i] * b[i];
-      for (const T part : sums) sum += part;
+      for (std::size_t j = 0; j < Count; ++j)
+        sums[j] = std::accumulate(parts[j].begin(), parts[j].end(), T{});
     }
-    return sum;
+    for (; i < count; ++i) {
+      for (std::size_t j = 0; j < Count; ++j) sums[j] += times(conjugate(others[j][i]), y[i]);
+    }
+    for (std::size_t j = 0; j < Count; ++j) totals[j] += sums[j];
+  }
+
+  static T conjugate(T value) {
+    if constexpr (std::is_same_v<T, Complex>) return std::conj(value);
+    return value;
   }
 
   Resources resources_;

@@ -12,7 +12,8 @@
 namespace skerry::detail::cpu {
 namespace {
 
-template <class T>
+// It is bound by memory, so a unit diagonal is not read.
+template <bool IsUnit, class T>
 void solve_rows(const TriangularRows& system, Extent rows, const T* b, T* x) {
   constexpr std::size_t ahead = 256;
   const LocalIndex* places = system.places.data();
@@ -43,7 +44,8 @@ void solve_rows(const TriangularRows& system, Extent rows, const T* b, T* x) {
         last = x[columns[at]];
       rest -= times(values[at++], last);
     }
-    x[last_place = places[row]] = last = divides ? rest / pivots[row] : times(rest, pivots[row]);
+    if constexpr (!IsUnit) rest = divides ? rest / pivots[row] : times(rest, pivots[row]);
+    x[last_place = places[row]] = last = rest;
   }
 }
 
@@ -59,8 +61,9 @@ class CpuSolveKernels : public SolveKernels {
   void run(std::size_t task, std::span<const SolveOperands> operands) const {
     with_type(type_, [&]<class T>(T) {
       if constexpr (!std::is_integral_v<T>) {
+        const auto solve = system_.has_unit_diagonal ? solve_rows<true, T> : solve_rows<false, T>;
         for (const auto [b, x] : operands)
-          solve_rows(system_, schedule_.rows_of(task), as<T>(b->data()), as<T>(x->data()));
+          solve(system_, schedule_.rows_of(task), as<T>(b->data()), as<T>(x->data()));
       }
     });
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <numeric>
+#include <algorithm>
 
 #include "algebra/solve/solver.hpp"
 #include "skerry/detail/code_of.hpp"
@@ -11,38 +11,47 @@
 // the block of its own rows and columns, so applying them takes no messages.
 namespace skerry::detail::krylov {
 
-/// Gaussian elimination within the pattern is ILU(0). Symmetric Gauss-Seidel is the same without
-/// the updates, since (D + L)·D⁻¹·(D + U) = (I + L·D⁻¹)·(D + U). A zero pivot stays zero.
+/// Gaussian elimination within the pattern, which is ILU(0). A zero pivot stays zero.
 template <class T>
 void eliminate(const OwnRows& lower, const OwnRows& upper, const Distribution& distribution,
-               bool updates, std::span<T> values) {
-  std::vector<LocalIndex> source_in_row(distribution.piece_size(), padding);
+               T* values) {
+  // A row is spread out by its columns. What falls outside its pattern is never read.
+  Buffer<T> spread(distribution.piece_size());
   std::vector<LocalIndex> order;
-  for (LocalIndex position = 0; position < source_in_row.size(); ++position) {
+  for (LocalIndex position = 0; position < spread.size(); ++position) {
     const LocalIndex row = distribution.place_of(position);
-    const auto mark = [&](bool is_on) {
-      source_in_row[row] = is_on ? upper.pivots[row] : padding;
+    const auto for_each_entry = [&](auto visit) {
+      if (upper.pivots[row] != padding) visit(spread[row], values[upper.pivots[row]]);
       for (const OwnRows* side : {&lower, &upper}) {
         for (LocalIndex at = side->offsets[row]; at < side->offsets[row + 1]; ++at)
-          source_in_row[side->columns[at]] = is_on ? side->sources[at] : padding;
+          visit(spread[side->columns[at]], values[side->sources[at]]);
       }
     };
-    order.resize(lower.offsets[row + 1] - lower.offsets[row]);
-    std::iota(order.begin(), order.end(), lower.offsets[row]);
-    std::ranges::sort(order, {},
-                      [&](LocalIndex at) { return distribution.position_at(lower.columns[at]); });
-    if (updates) mark(true);
-    for (const LocalIndex at : order) {
-      const LocalIndex above = lower.columns[at];
-      if (upper.pivots[above] == padding) continue;
-      const T multiplier = values[lower.sources[at]] /= values[upper.pivots[above]];
-      for (LocalIndex k = upper.offsets[above]; updates && k < upper.offsets[above + 1]; ++k) {
-        const LocalIndex target = source_in_row[upper.columns[k]];
-        if (target != padding) values[target] -= multiplier * values[upper.sources[k]];
-      }
+    std::span<const LocalIndex> earlier = lower.rows().row(row);
+    const auto position_of = [&](LocalIndex place) { return distribution.position_at(place); };
+    if (!std::ranges::is_sorted(earlier, {}, position_of)) {
+      order.assign(earlier.begin(), earlier.end());
+      std::ranges::sort(order, {}, position_of);
+      earlier = order;
     }
-    if (updates) mark(false);
+    for_each_entry([](T& in_row, T value) { in_row = value; });
+    for (const LocalIndex above : earlier) {
+      if (upper.pivots[above] == padding) continue;
+      const T multiplier = spread[above] /= values[upper.pivots[above]];
+      for (LocalIndex k = upper.offsets[above]; k < upper.offsets[above + 1]; ++k)
+        spread[upper.columns[k]] -= times(multiplier, values[upper.sources[k]]);
+    }
+    for_each_entry([](T in_row, T& value) { value = in_row; });
   }
+}
+
+/// Symmetric Gauss-Seidel has no updates, since (D + L)·D⁻¹·(D + U) = (I + L·D⁻¹)·(D + U).
+template <class T>
+void divide_by_pivots(const OwnRows& lower, const OwnRows& upper, int threads, T* values) {
+  parallel_for(threads, lower.columns.size(), [&](std::size_t at) {
+    const LocalIndex pivot = upper.pivots[lower.columns[at]];
+    if (pivot != padding) values[lower.sources[at]] /= values[pivot];
+  });
 }
 
 /// The factors of one matrix. All of it is collective.
@@ -63,7 +72,11 @@ class BlockFactors {
     const Buffer<T> factors = a.grid().world().together([&] {
       Buffer<T> values(given.size());
       parallel_copy(a.grid().threads(), std::as_bytes(given), values.data());
-      eliminate<T>(*lower_, upper_.value(), *matrix.rows, kind == Preconditioning::ilu, values);
+      if (kind == Preconditioning::ilu) {
+        eliminate(*lower_, upper_.value(), *matrix.rows, values.data());
+      } else {
+        divide_by_pivots(*lower_, upper_.value(), a.grid().threads(), values.data());
+      }
       return values;
     });
     const std::byte* values = as<std::byte>(factors.data());

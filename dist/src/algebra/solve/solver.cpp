@@ -229,6 +229,7 @@ class GridSolver final : public SolveEngine {
     });
     const std::span pivots(as<T>(system.pivots.data()), system.places.size());
     system.divides = false;
+    system.has_unit_diagonal = options_.unit_diagonal;
     parallel_for(grid_.threads(), pivots.size(), [&](std::size_t i) {
       pivots[i] = options_.unit_diagonal ? T(1) : values[own_->pivots[system.places[i]]];
       if (!has_reciprocal(pivots[i])) poke(system.divides, true);

@@ -20,6 +20,7 @@ struct TriangularRows {
   /// Their reciprocals, unless one of those is out of range and so a row `divides`.
   Buffer<std::byte> pivots{};
   bool divides = false;
+  bool has_unit_diagonal = false;
 
   Rows rows() const { return {offsets, columns.data(), width}; }
 };
