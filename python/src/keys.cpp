@@ -33,8 +33,8 @@ class KeySorter {
 
   Buffer<std::uint32_t> order(int threads) && {
 #pragma omp parallel for num_threads(threads)
-    for (std::uint32_t place = 0; place < rows_.size(); ++place)
-      items_[place] = {digit_of(keys_, rows_[place], 0), place};
+    for (std::size_t place = 0; place < rows_.size(); ++place)
+      items_[place] = {digit_of(keys_, rows_[place], 0), static_cast<std::uint32_t>(place)};
     const std::vector<Run> runs = split_down(
         {0, rows_.size(), 0}, rows_.size() / 4 / static_cast<std::size_t>(threads), threads);
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
