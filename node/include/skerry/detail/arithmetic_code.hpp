@@ -17,8 +17,9 @@
 // for the CPU. Everything that drives them is compiled once, and serves a user's own as well.
 namespace skerry::detail {
 
-/// Whether a semiring is of one of the library's kinds.
-template <class S, template <ValueType> class Kind>
+/// Whether a semiring is of one of the library's kinds. A constraint on Kind's parameter can make
+/// GCC 12 give all types one answer to `IntegerType`, and compile the wrong branch in silence.
+template <class S, template <class> class Kind>
 concept OfKind = ValueType<typename S::Value> && std::same_as<S, Kind<typename S::Value>>;
 
 using SparseLayout = std::variant<Csr, Diagonals, Bitmasks, Slices, Tiles, Csb>;
